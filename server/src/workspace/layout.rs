@@ -1,0 +1,123 @@
+//! Which project a file belongs to, and which configuration file applies to it.
+
+use std::ffi::OsStr;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::CONFIG_FILE;
+
+const HARNESS_FOLDER: &str = ".harness";
+
+/// Remembers what it saw of each folder: make a new one when the disk may have changed.
+///
+/// Paths are absolute. The files need not exist.
+#[derive(Default)]
+pub struct Layout {
+    folders: FxHashMap<PathBuf, Landmarks>,
+}
+
+/// The closest of each, at or above a folder.
+#[derive(Clone, Default)]
+struct Landmarks {
+    git_root: Option<Arc<Path>>,
+    marked_root: Option<Arc<Path>>,
+    config: Option<Arc<Path>>,
+}
+
+impl Layout {
+    /// The git root above `file`, else the folder that holds `.harness/` or the configuration.
+    ///
+    /// With none, the project is whatever the user named or opened.
+    pub fn root(&mut self, file: &Path) -> Option<Arc<Path>> {
+        let landmarks = self.landmarks(file.parent()?);
+        landmarks.git_root.or(landmarks.marked_root)
+    }
+
+    /// The closest configuration file above `file`.
+    pub fn config_path(&mut self, file: &Path) -> Option<Arc<Path>> {
+        self.landmarks(file.parent()?).config
+    }
+
+    fn landmarks(&mut self, folder: &Path) -> Landmarks {
+        if let Some(known) = self.folders.get(folder) {
+            return known.clone();
+        }
+        let mut found = folder.parent().map(|parent| self.landmarks(parent)).unwrap_or_default();
+        if folder.join(".git").exists() {
+            found.git_root = Some(folder.into());
+        }
+        let config = folder.join(CONFIG_FILE);
+        let has_config = config.symlink_metadata().is_ok();
+        if has_config {
+            found.config = Some(config.into());
+        }
+        if found.git_root.is_none() {
+            if folder.file_name() == Some(OsStr::new(HARNESS_FOLDER)) {
+                found.marked_root = folder.parent().map(Arc::from);
+            } else if !is_inside_harness_folder(folder) && (has_config || holds_pipelines(folder)) {
+                found.marked_root = Some(folder.into());
+            }
+        }
+        self.folders.insert(folder.to_owned(), found.clone());
+        found
+    }
+}
+
+fn is_inside_harness_folder(folder: &Path) -> bool {
+    folder.components().any(|part| part.as_os_str() == HARNESS_FOLDER)
+}
+
+/// A `~/.harness` of some tool's settings must not make the whole home folder one project.
+fn holds_pipelines(folder: &Path) -> bool {
+    folder.join(HARNESS_FOLDER).is_dir() && std::env::home_dir().is_none_or(|home| home != folder)
+}
+
+/// One spelling for a path: absolute, with links among its folders resolved.
+///
+/// A link to a file keeps its own name, since its place decides its project and configuration.
+pub fn absolute(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let skipped = usize::from(!path.is_dir());
+    for ancestor in path.ancestors().skip(skipped) {
+        if let (Ok(mut real), Ok(rest)) =
+            (dunce::canonicalize(ancestor), path.strip_prefix(ancestor))
+        {
+            for part in rest.components() {
+                match part {
+                    Component::ParentDir => drop(real.pop()),
+                    part => real.push(part),
+                }
+            }
+            return real;
+        }
+    }
+    path
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::fs;
+
+    #[test]
+    fn the_git_root_wins_over_the_other_marks() {
+        let scratch = tempfile::tempdir().unwrap();
+        let top = scratch.path();
+        for folder in ["git/.git", "git/a/.harness", "plain/.harness/team", "configured", "bare"] {
+            fs::create_dir_all(top.join(folder)).unwrap();
+        }
+        for folder in ["git/a", "plain/.harness/team", "configured"] {
+            fs::write(top.join(folder).join(CONFIG_FILE), "").unwrap();
+        }
+        let mut layout = Layout::default();
+        let mut root = |file| layout.root(&top.join(file)).map(|root| root.to_path_buf());
+
+        assert_eq!(root("git/a/.harness/p.yaml"), Some(top.join("git")));
+        assert_eq!(root("plain/.harness/team/p.yaml"), Some(top.join("plain")));
+        assert_eq!(root("plain/other/p.yaml"), Some(top.join("plain")));
+        assert_eq!(root("configured/deep/p.yaml"), Some(top.join("configured")));
+        assert_eq!(root("bare/p.yaml"), None);
+    }
+}
