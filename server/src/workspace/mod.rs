@@ -12,4 +12,4 @@ pub use config::{CONFIG_FILE, Config, ConfigError};
 pub use encoding::{Encoding, Source};
 pub use file::{MAX_FILE_SIZE, ReadError, read, read_from, reason, write};
 pub use layout::{Layout, absolute};
-pub use walk::{Walk, WalkFilter, is_yaml, walk};
+pub use walk::{is_yaml, walk, walker};

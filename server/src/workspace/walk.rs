@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use ignore::{DirEntry, IncrementalIgnore, WalkBuilder};
-use rustc_hash::FxHashSet;
+use ignore::{DirEntry, WalkBuilder};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reason;
 
@@ -13,6 +13,14 @@ pub struct Walk {
     pub files: Vec<PathBuf>,
     /// The folders that could not be read, each with the reason.
     pub unreadable: Vec<(PathBuf, String)>,
+    destinations: FxHashMap<PathBuf, PathBuf>,
+}
+
+impl Walk {
+    /// Where one of `files` leads if it is a link, else the file itself.
+    pub fn real_path<'a>(&'a self, file: &'a Path) -> &'a Path {
+        self.destinations.get(file).map_or(file, PathBuf::as_path)
+    }
 }
 
 pub fn is_yaml(path: &Path) -> bool {
@@ -27,7 +35,7 @@ pub fn is_yaml(path: &Path) -> bool {
 pub fn walk(folder: &Path) -> Walk {
     let mut found = Walk::default();
     let mut links = Vec::new();
-    for entry in builder(folder).filter_entry(|entry| entry.file_name() != ".git").build() {
+    for entry in walker(folder).filter_entry(|entry| entry.file_name() != ".git").build() {
         match entry {
             Ok(entry) if !is_yaml(entry.path()) => {}
             Ok(entry) if is_regular(&entry) => found.files.push(entry.into_path()),
@@ -39,33 +47,21 @@ pub fn walk(folder: &Path) -> Walk {
     if !links.is_empty() {
         let mut seen: FxHashSet<_> = found.files.iter().cloned().collect();
         links.sort();
-        links.retain(|link| dunce::canonicalize(link).is_ok_and(|real| seen.insert(real)));
-        found.files.append(&mut links);
+        for link in links {
+            if let Ok(real) = dunce::canonicalize(&link)
+                && seen.insert(real.clone())
+            {
+                found.destinations.insert(link.clone(), real);
+                found.files.push(link);
+            }
+        }
     }
     found.files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     found
 }
 
-/// Tells whether `walk` would reach a file, without walking. It remembers the ignore files it read.
-pub struct WalkFilter {
-    folder: PathBuf,
-    matcher: Option<IncrementalIgnore>,
-}
-
-impl WalkFilter {
-    pub fn new(folder: &Path) -> WalkFilter {
-        WalkFilter { folder: folder.to_owned(), matcher: builder(folder).build_matchers().pop() }
-    }
-
-    pub fn admits(&mut self, file: &Path) -> bool {
-        let Ok(relative) = file.strip_prefix(&self.folder) else { return false };
-        is_yaml(file)
-            && relative.components().all(|part| part.as_os_str() != ".git")
-            && self.matcher.as_mut().is_none_or(|git| !git.matched(relative, false).is_ignore())
-    }
-}
-
-fn builder(folder: &Path) -> WalkBuilder {
+/// The settings of `walk`, for a caller that prunes for itself. It must leave out `.git`.
+pub fn walker(folder: &Path) -> WalkBuilder {
     // Requiring git inside a repository is what stops `.gitignore` files above it from applying.
     let in_repository = folder.ancestors().any(|above| above.join(".git").exists());
     let mut builder = WalkBuilder::new(folder);
