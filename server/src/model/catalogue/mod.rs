@@ -1,1 +1,148 @@
-//! What Harness accepts.
+//! What may be written where: Harness's types, keys and values.
+//!
+//! The facts are in `schemas/catalogue.txt`, corrected by `schemas/overlay.txt`. A shape is
+//! read on first use, so a run pays only for the shapes that its files contain.
+
+mod derive;
+mod shape;
+mod source;
+mod table;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{LazyLock, OnceLock};
+
+use derive::Part;
+pub use shape::{Extent, Form, Key, Role, Scalar, Shape, ShapeRef, Value, Variant};
+use table::Block;
+
+const TABLE: &str = include_str!("../../../../schemas/catalogue.txt");
+const OVERLAY: &str = include_str!("../../../../schemas/overlay.txt");
+const HEADER: &str = "# Written by `harnesslint catalogue`. Corrections go in overlay.txt.\n";
+
+pub struct Catalogue {
+    table: Cow<'static, str>,
+    /// Sorted by name.
+    entries: Vec<Entry>,
+}
+
+/// A shape's lines in the table and in the overlay; it has at least one of the two.
+struct Entry {
+    derived: Option<Block>,
+    corrections: Option<Block>,
+    shape: OnceLock<Box<Shape>>,
+}
+
+impl Catalogue {
+    pub fn builtin() -> &'static Self {
+        static BUILTIN: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::new(TABLE.into()));
+        &BUILTIN
+    }
+
+    /// The derived table, without the overlay.
+    pub fn table(&self) -> &str {
+        &self.table
+    }
+
+    /// The shape of that name, such as `Step` or `v1/Pipeline`.
+    pub fn named(&self, name: &str) -> Option<&Shape> {
+        self.find(name).ok().map(|index| self.read(index))
+    }
+
+    /// The shape that a value has when it is a mapping.
+    pub fn shape_of(&self, value: &Value) -> Option<&Shape> {
+        let shape = value.map.as_ref()?;
+        shape.index.get_or_init(|| self.find(&shape.name).ok()).map(|index| self.read(index))
+    }
+
+    /// The step types that a stage type admits: all of them, if the stage type is not known.
+    pub fn step_types(&self, stage_type: Option<&str>) -> impl Iterator<Item = &Variant> {
+        let known = stage_type
+            .filter(|name| self.named("Stage").is_some_and(|s| s.variant(name).is_some()));
+        let steps = self.named("Step").into_iter().flat_map(|step| &step.variants);
+        steps.filter(move |step| known.is_none_or(|stage| step.admitted_in(stage)))
+    }
+
+    /// `table` must be sorted by name, as `derive` writes it.
+    fn new(table: Cow<'static, str>) -> Self {
+        let entry = |derived, corrections| Entry { derived, corrections, shape: OnceLock::new() };
+        let derived = table::blocks(&table).into_iter().map(|block| entry(Some(block), None));
+        let mut catalogue = Self { entries: derived.collect(), table };
+        for block in table::blocks(OVERLAY) {
+            match catalogue.find(&OVERLAY[block.name.clone()]) {
+                Ok(index) => catalogue.entries[index].corrections = Some(block),
+                Err(index) => catalogue.entries.insert(index, entry(None, Some(block))),
+            }
+        }
+        catalogue
+    }
+
+    fn derive(schemas: Vec<(Part, serde_json::Value)>) -> Result<Self, String> {
+        let mut blocks = BTreeMap::new();
+        let mut rest = schemas;
+        for part in Part::ALL {
+            let given;
+            (given, rest) = rest.into_iter().partition::<Vec<_>, _>(|(of, _)| *of == part);
+            let documents: Vec<_> = given.into_iter().map(|(_, schema)| schema).collect();
+            if documents.is_empty() {
+                let built_in = table::blocks(TABLE).into_iter().map(|block| {
+                    let text = TABLE[block.name.start..block.body.end].trim_end();
+                    (Box::from(&TABLE[block.name]), format!("{text}\n"))
+                });
+                blocks.extend(built_in.filter(|(name, _)| Part::of_shape(name) == part));
+            } else {
+                let shapes = derive::shapes(part, &documents)?;
+                blocks.extend(shapes.iter().map(|shape| (shape.name.clone(), shape.to_string())));
+            }
+        }
+        let lines = blocks.values().flat_map(|block| ["\n", block]);
+        Ok(Self::new(std::iter::once(HEADER).chain(lines).collect::<String>().into()))
+    }
+
+    fn name(&self, entry: &Entry) -> &str {
+        match (&entry.derived, &entry.corrections) {
+            (Some(block), _) => &self.table[block.name.clone()],
+            (None, Some(block)) => &OVERLAY[block.name.clone()],
+            (None, None) => "",
+        }
+    }
+
+    fn find(&self, name: &str) -> Result<usize, usize> {
+        self.entries.binary_search_by(|entry| self.name(entry).cmp(name))
+    }
+
+    fn read(&self, index: usize) -> &Shape {
+        let entry = &self.entries[index];
+        // A correction that a newer schema has overtaken is passed over.
+        entry.shape.get_or_init(|| Box::new(self.parse(entry).0))
+    }
+
+    /// The shape, and the lines that did not apply to it.
+    fn parse(&self, entry: &Entry) -> (Shape, Vec<&str>) {
+        let name = self.name(entry);
+        let mut shape = Shape { name: name.into(), role: Role::of(name), ..Shape::default() };
+        let derived = entry.derived.iter().map(|block| &self.table[block.body.clone()]);
+        let corrections = entry.corrections.iter().map(|block| &OVERLAY[block.body.clone()]);
+        let mut rejected = Vec::new();
+        for body in derived.chain(corrections) {
+            rejected.extend(table::apply(&mut shape, body, |other| self.named(other).cloned()));
+        }
+        (shape, rejected)
+    }
+}
+
+impl fmt::Debug for Catalogue {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Catalogue({} shapes)", self.entries.len())
+    }
+}
+
+impl PartialEq for Catalogue {
+    fn eq(&self, other: &Self) -> bool {
+        self.table == other.table
+    }
+}
+
+#[cfg(test)]
+mod tests;
