@@ -1,0 +1,171 @@
+//! Parses one item of a block sequence by itself and splices it into the last tree.
+
+use std::ops::Range;
+
+use super::builder::{Failure, Stop, build};
+use super::cursor::Cursor;
+use super::text::has_content;
+use super::tree::{NodeData, Parsed};
+use super::{Node, Style, Tree, content_end, indent_at, line_end, line_start, lines};
+
+/// The whole lines of a block sequence's item. They read the same alone as in their file, for as
+/// long as each stays deeper than the dash.
+pub struct Island<'a> {
+    pub item: Node<'a>,
+    pub lines: Range<usize>,
+    dash: usize,
+}
+
+impl<'a> Node<'a> {
+    /// Where the dash of this block sequence item stands.
+    pub fn dash(self) -> Option<usize> {
+        let sequence = self.parent().filter(|parent| parent.style() == Style::BlockSequence)?;
+        let before = self.tree.node(self.id - 1);
+        let sibling = before.ancestors().find(|node| node.parent() == Some(sequence));
+        let from = sibling.map_or(sequence.data().start, |sibling| sibling.data().end);
+        let mut cursor = Cursor::new(self.tree.parsed_text(), from as usize);
+        (cursor.peek() == Some(b'-')).then_some(cursor.at)
+    }
+
+    /// The islands that hold this node, innermost first.
+    pub fn islands(self) -> impl Iterator<Item = Island<'a>> {
+        let usable = !self.tree.parsed.entangled;
+        self.ancestors().filter(move |_| usable).filter_map(Island::of)
+    }
+}
+
+impl<'a> Island<'a> {
+    fn of(item: Node<'a>) -> Option<Self> {
+        let text = item.tree.parsed_text();
+        let dash = item.dash()?;
+        let start = line_start(text, dash);
+        let mut later = lines(text, line_end(text, item.data().end as usize));
+        let end = later.find(|(_, line)| has_content(line)).map_or(text.len(), |(at, _)| at);
+        (start + indent_at(text, start) == dash).then_some(Self { item, lines: start..end, dash })
+    }
+
+    fn column(&self) -> usize {
+        self.dash - self.lines.start
+    }
+
+    /// Whether a change to `range` of the file lies inside, clear of the dash.
+    pub fn covers(&self, range: &Range<usize>) -> bool {
+        self.dash + 1 < range.start && range.end <= self.lines.end
+    }
+
+    /// Whether `text` in place of these lines leaves the rest of the file as it reads now.
+    pub fn admits(&self, text: &str) -> bool {
+        let ends_line = text.ends_with('\n') || self.lines.end == self.item.tree.text.len();
+        ends_line
+            && lines(text, 0).skip(1).all(|(_, line)| {
+                let indent = indent_at(line, 0);
+                !line[indent..].starts_with('\t') && (indent > self.column() || !has_content(line))
+            })
+    }
+}
+
+/// What a full parse of `text` would give, or `None` where only a full parse can tell.
+pub(super) fn reparse(base: &Tree, text: &str) -> Option<Result<Parsed, Failure>> {
+    let old = base.parsed_text();
+    let changed = changed_range(old.as_bytes(), text.as_bytes());
+    let mut islands = base.node_before(changed.start)?.islands();
+    let (island, end) = islands.find_map(|island| {
+        let end = island.covers(&changed).then(|| island.lines.end + text.len() - old.len())?;
+        island.admits(text.get(island.lines.start..end)?).then_some((island, end))
+    })?;
+    let start = island.lines.start;
+    let mut piece = text[start..end].to_owned();
+    let is_last = end == text.len();
+    if !is_last {
+        // A block scalar reads differently at the end of input, so an empty item follows it.
+        piece += &format!("{}-", " ".repeat(island.column()));
+    }
+    let Ok(mut parsed) = build(&piece, &piece) else {
+        return local_failure(text, start..end).map(Err);
+    };
+    let item_nodes = parsed.nodes.get(2)?.size as usize;
+    let is_one_item = parsed.nodes.len() == 2 + item_nodes + usize::from(!is_last);
+    let is_shallow = parsed.nodes.len() < 64 || max_depth(&parsed.nodes) < 64;
+    let fits = is_one_item && is_shallow && island.item.ancestors().count() < 64;
+    parsed.nodes.truncate(2 + item_nodes);
+    (fits && !parsed.entangled).then(|| Ok(splice(&base.parsed, &island, parsed, end)))
+}
+
+fn max_depth(nodes: &[NodeData]) -> u32 {
+    let mut depths = vec![0; nodes.len()];
+    for (id, node) in nodes.iter().enumerate().skip(1) {
+        depths[id] = depths[node.parent as usize] + 1;
+    }
+    depths.into_iter().max().unwrap_or(0)
+}
+
+/// The text before an island parses, so an error inside it is the file's first.
+fn local_failure(text: &str, island: Range<usize>) -> Option<Failure> {
+    let rest = &text[island.start..];
+    let Err(Failure::Syntax(stop)) = build(rest, rest) else { return None };
+    let (line, reached) = (island.start + stop.line, island.start + stop.reached);
+    // How yaml-rust2 reads an open bracket depends on the braces earlier in the file.
+    let unread = text.get(line_start(text, reached.min(line))..content_end(text, line))?;
+    let is_local = line <= island.end && reached < island.end && !stop.partial.entangled;
+    (is_local && stop.open_flow.is_none() && !unread.contains(['[', '{', '*', '!']))
+        .then_some(Failure::Syntax(Stop { line, reached, partial: Box::default(), ..stop }))
+}
+
+/// The part of `old` that was replaced to give `new`.
+fn changed_range(old: &[u8], new: &[u8]) -> Range<usize> {
+    const CHUNK: usize = 64;
+    let whole = old.chunks_exact(CHUNK).zip(new.chunks_exact(CHUNK));
+    let skip = whole.take_while(|(a, b)| a == b).count() * CHUNK;
+    let prefix = skip + old[skip..].iter().zip(&new[skip..]).take_while(|(a, b)| a == b).count();
+    let (old, new) = (&old[prefix..], &new[prefix..]);
+    let whole = old.rchunks_exact(CHUNK).zip(new.rchunks_exact(CHUNK));
+    let skip = whole.take_while(|(a, b)| a == b).count() * CHUNK;
+    let pairs = old.iter().rev().zip(new.iter().rev()).skip(skip);
+    prefix..prefix + old.len() - skip - pairs.take_while(|(a, b)| a == b).count()
+}
+
+fn splice(old: &Parsed, island: &Island<'_>, piece: Parsed, new_end: usize) -> Parsed {
+    let (item, id) = (island.item.data(), island.item.id);
+    let (first, past) = (id as usize, (id + item.size) as usize);
+    let start = island.lines.start;
+    // Differences wrap around, so adding them also subtracts.
+    let shift = (new_end as u32).wrapping_sub(island.lines.end as u32);
+    let growth = piece.nodes[2].size.wrapping_sub(item.size);
+
+    let cooked = |nodes: &[NodeData]| nodes.iter().filter(|node| node.cooked).count();
+    let kept = cooked(&old.nodes[..first]);
+    let dropped = cooked(&old.nodes[first..past]);
+    let more_values = (piece.values.len() as u32).wrapping_sub(dropped as u32);
+
+    let mut nodes = Vec::with_capacity(old.nodes.len() + piece.nodes.len());
+    nodes.extend_from_slice(&old.nodes[..first]);
+    nodes.extend(piece.nodes[2..].iter().map(|node| NodeData {
+        start: node.start + start as u32,
+        end: node.end + start as u32,
+        parent: if node.parent == 1 { item.parent } else { node.parent + id - 2 },
+        link: if node.cooked { node.link + kept as u32 } else { 0 },
+        ..*node
+    }));
+    nodes.extend(old.nodes[past..].iter().map(|node| NodeData {
+        start: node.start.wrapping_add(shift),
+        end: node.end.wrapping_add(shift),
+        parent: if node.parent < id { node.parent } else { node.parent.wrapping_add(growth) },
+        link: if node.cooked { node.link.wrapping_add(more_values) } else { 0 },
+        ..*node
+    }));
+    let item_end = nodes[first].end;
+    for ancestor in island.item.ancestors().skip(1).map(Node::id).chain([0]) {
+        let node = &mut nodes[ancestor as usize];
+        node.size = node.size.wrapping_add(growth);
+        node.end = if node.end == item.end { item_end } else { node.end.wrapping_add(shift) };
+    }
+
+    let values = [&old.values[..kept], &piece.values, &old.values[kept + dropped..]].concat();
+    let before = old.comments.iter().filter(|comment| comment.start < start).cloned();
+    let inside = piece.comments.iter().map(|comment| comment.start + start..comment.end + start);
+    let moved = |offset: usize| offset + new_end - island.lines.end;
+    let after = old.comments.iter().filter(|comment| comment.start >= island.lines.end);
+    let after = after.map(|comment| moved(comment.start)..moved(comment.end));
+    let comments = before.chain(inside).chain(after).collect();
+    Parsed { nodes, values, comments, has_aliases: false, entangled: false }
+}

@@ -1,0 +1,20 @@
+//! YAML as a flat tree with exact byte ranges and comments. Knows nothing of Harness.
+
+mod builder;
+mod cursor;
+mod incremental;
+mod leniency;
+mod masks;
+mod node;
+mod offsets;
+mod recovery;
+#[cfg(test)]
+mod tests;
+mod text;
+mod tree;
+
+pub use incremental::Island;
+pub use masks::has_placeholder;
+pub use node::{Kind, Node};
+pub use text::{LineIndex, TextEdit, apply, content_end, indent_at, line_end, line_start, lines};
+pub use tree::{NodeId, Style, Tree};

@@ -1,0 +1,265 @@
+//! A handle on one node. Reading through it follows aliases and `<<`; its range is where it is written.
+
+use std::ops::Range;
+
+use super::tree::{Gap, NodeData, STREAM};
+use super::{NodeId, Style, Tree, offsets};
+
+const MERGE_KEY: &str = "<<";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Scalar,
+    Mapping,
+    Sequence,
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    pub(super) tree: &'a Tree,
+    pub(super) id: NodeId,
+}
+
+impl<'a> Node<'a> {
+    pub(super) fn data(self) -> &'a NodeData {
+        &self.tree.parsed.nodes[self.id as usize]
+    }
+
+    pub fn id(self) -> NodeId {
+        self.id
+    }
+
+    pub fn tree(self) -> &'a Tree {
+        self.tree
+    }
+
+    /// How this node is written; `Alias` for an alias.
+    pub fn style(self) -> Style {
+        self.data().style
+    }
+
+    /// The node that an alias stands for, or else this one.
+    pub fn target(self) -> Self {
+        if self.style() == Style::Alias { self.tree.node(self.data().link) } else { self }
+    }
+
+    pub fn kind(self) -> Kind {
+        match self.target().style() {
+            Style::BlockMapping | Style::FlowMapping | Style::FlowPair => Kind::Mapping,
+            Style::BlockSequence | Style::FlowSequence => Kind::Sequence,
+            _ => Kind::Scalar,
+        }
+    }
+
+    pub fn is_key(self) -> bool {
+        self.data().is_key
+    }
+
+    pub fn is_flow(self) -> bool {
+        matches!(self.style(), Style::FlowMapping | Style::FlowSequence | Style::FlowPair)
+    }
+
+    /// Bytes of the file, quotes included, anchor and tag left out.
+    pub fn range(self) -> Range<usize> {
+        self.in_file(self.data().start as usize..self.data().end as usize)
+    }
+
+    /// A scalar's value.
+    pub fn text(self) -> Option<&'a str> {
+        let data = self.target().data();
+        let (start, end) = (data.start as usize, data.end as usize);
+        match data.style {
+            _ if data.cooked => Some(&self.tree.parsed.values[data.link as usize]),
+            Style::Plain => Some(&self.tree.text[start..end]),
+            Style::SingleQuoted | Style::DoubleQuoted => Some(&self.tree.text[start + 1..end - 1]),
+            _ => None,
+        }
+    }
+
+    pub fn is_null(self) -> bool {
+        self.target().style() == Style::Plain
+            && matches!(self.text(), Some("" | "~" | "null" | "Null" | "NULL"))
+    }
+
+    /// Where a part of a scalar's value stands in the file.
+    pub fn source_range(self, part: Range<usize>) -> Range<usize> {
+        self.source_ranges(&[part]).remove(0)
+    }
+
+    /// `source_range` for many parts, reading the scalar once.
+    pub fn source_ranges(self, parts: &[Range<usize>]) -> Vec<Range<usize>> {
+        self.local_ranges(parts).into_iter().map(|range| self.in_file(range)).collect()
+    }
+
+    /// Like `source_range`, but within the tree's own text even when that is embedded.
+    pub fn local_range(self, part: Range<usize>) -> Range<usize> {
+        self.local_ranges(&[part]).remove(0)
+    }
+
+    fn local_ranges(self, parts: &[Range<usize>]) -> Vec<Range<usize>> {
+        let data = self.target().data();
+        let origins = data.cooked.then(|| self.byte_origins());
+        let start = data.start as usize + usize::from(data.style != Style::Plain);
+        let locate = |part: &Range<usize>| match &origins {
+            Some(origins) => offsets::project(origins, part.clone()),
+            None => start + part.start..start + part.end,
+        };
+        parts.iter().map(locate).collect()
+    }
+
+    /// The position in a scalar's value that a position in the file falls on.
+    pub fn value_offset(self, offset: usize) -> usize {
+        let origins = self.byte_origins();
+        let length = origins.len() - 1;
+        let at = origins[..length].partition_point(|origin| {
+            self.in_file(origin.start as usize..origin.end as usize).start < offset
+        });
+        let value = self.text().unwrap_or_default();
+        (at..length).find(|&at| value.is_char_boundary(at)).unwrap_or(length)
+    }
+
+    pub(super) fn byte_origins(self) -> Vec<Range<u32>> {
+        offsets::origins(self.target())
+    }
+
+    fn in_file(self, range: Range<usize>) -> Range<usize> {
+        match &self.tree.host {
+            Some(host) => offsets::project(&host.offsets, range),
+            None => range,
+        }
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        let parent = self.data().parent;
+        (parent != STREAM).then(|| self.tree.node(parent))
+    }
+
+    /// This node, then its parent, and so on up to the document's root.
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |node| node.parent())
+    }
+
+    /// This node and all that is written inside it; aliases are not followed.
+    pub fn descendants(self) -> impl DoubleEndedIterator<Item = Self> {
+        (self.id..self.id + self.data().size).map(move |id| self.tree.node(id))
+    }
+
+    /// Whether `other` is this node or is written inside it.
+    pub fn contains(self, other: Node<'_>) -> bool {
+        std::ptr::eq(self.tree, other.tree)
+            && (self.id..self.id + self.data().size).contains(&other.id)
+    }
+
+    /// The items of a sequence, or the keys and values of a mapping in turn.
+    pub fn children(self) -> impl Iterator<Item = Self> + Clone {
+        let owner = self.target();
+        let (mut next, end) = (owner.id + 1, owner.id + owner.data().size);
+        std::iter::from_fn(move || {
+            let child = (next < end).then(|| self.tree.node(next))?;
+            next += child.data().size;
+            Some(child)
+        })
+    }
+
+    /// Empty unless this is a sequence.
+    pub fn items(self) -> impl Iterator<Item = Self> + Clone {
+        self.children().take(if self.kind() == Kind::Sequence { usize::MAX } else { 0 })
+    }
+
+    /// The entries as written, duplicates and `<<` included. Empty unless this is a mapping.
+    pub fn entries(self) -> impl Iterator<Item = (Self, Self)> + Clone {
+        let is_mapping = self.kind() == Kind::Mapping;
+        let mut children = self.children();
+        std::iter::from_fn(move || is_mapping.then(|| children.next().zip(children.next()))?)
+    }
+
+    /// The mappings that this one takes in through `<<`.
+    pub fn merged(self) -> impl Iterator<Item = Self> {
+        let sources = self.entries().filter(|(key, _)| key.is_text(MERGE_KEY));
+        sources
+            .flat_map(|(_, value)| value.items().chain([value]))
+            .filter(|source| source.kind() == Kind::Mapping)
+    }
+
+    fn is_text(self, wanted: &str) -> bool {
+        let data = self.data();
+        let differs = data.style == Style::Plain
+            && !data.cooked
+            && (data.end - data.start) as usize != wanted.len();
+        !differs && self.text() == Some(wanted)
+    }
+
+    /// The first entry with this key, own or merged.
+    pub fn entry(self, key: &str) -> Option<(Self, Self)> {
+        let own = self.entries().find(|(name, _)| name.is_text(key));
+        if own.is_some() || !self.tree.parsed.has_aliases {
+            return own;
+        }
+        self.merged().find_map(|source| source.entry(key))
+    }
+
+    pub fn get(self, key: &str) -> Option<Self> {
+        self.entry(key).map(|(_, value)| value)
+    }
+
+    /// `get` along a dotted path.
+    pub fn at(self, path: &str) -> Option<Self> {
+        path.split('.').try_fold(self, Self::get)
+    }
+
+    /// The text of the scalar under this key.
+    pub fn text_of(self, key: &str) -> Option<&'a str> {
+        self.get(key)?.text()
+    }
+
+    /// The key that this value stands under.
+    pub fn key(self) -> Option<Self> {
+        let parent = self.parent().filter(|parent| parent.kind() == Kind::Mapping)?;
+        let before = self.tree.node(self.id - 1);
+        (!self.is_key()).then(|| before.ancestors().find(|node| node.parent() == Some(parent)))?
+    }
+
+    /// The value of this key.
+    pub fn value(self) -> Option<Self> {
+        self.is_key().then(|| self.tree.node(self.id + self.data().size))
+    }
+
+    /// Left-out text inside this node or right beside it, which may have belonged to it.
+    pub fn gaps(self) -> &'a [Gap] {
+        let gaps = &self.tree.gaps[..];
+        if gaps.is_empty() {
+            return gaps;
+        }
+        let (node, nodes) = (self.target(), &self.tree.parsed.nodes);
+        let earlier = nodes[1..node.id as usize].iter().rev().find(|earlier| earlier.size == 1);
+        let from = earlier.map_or(0, |earlier| earlier.end as usize);
+        let later = nodes.get((node.id + node.data().size) as usize);
+        let to = later.map_or(usize::MAX, |later| later.start as usize);
+        let first = gaps.partition_point(|gap| gap.range.end <= from);
+        &gaps[first..gaps.partition_point(|gap| gap.range.start < to).max(first)]
+    }
+
+    /// Whether part of this node may be unread, so that nothing can be called missing from it.
+    pub fn has_gap(self) -> bool {
+        !self.gaps().is_empty()
+    }
+
+    /// Whether a syntax error lies in this node.
+    pub fn is_damaged(self) -> bool {
+        self.gaps().iter().any(|gap| !gap.is_placeholder)
+    }
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id && std::ptr::eq(self.tree, other.tree)
+    }
+}
+
+impl Eq for Node<'_> {}
+
+impl std::fmt::Debug for Node<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{:?}@{:?}", self.style(), self.range())
+    }
+}

@@ -1,0 +1,72 @@
+//! Maps the bytes of a scalar's value back to the source, through escapes and folded lines.
+
+use std::ops::Range;
+
+use super::cursor::is_blank;
+use super::{Node, Style, content_end};
+
+/// For each byte of the value the source bytes it comes from, then an empty range at the end.
+pub(super) fn origins(scalar: Node<'_>) -> Vec<Range<u32>> {
+    let data = scalar.data();
+    let text = scalar.tree.parsed_text();
+    let value = scalar.text().unwrap_or_default().as_bytes();
+    let (start, end) = (data.start as usize, data.end as usize);
+    let (mut at, end) = match data.style {
+        Style::SingleQuoted | Style::DoubleQuoted => (start + 1, end - 1),
+        Style::BlockScalar => (content_end(text, start).min(end), end),
+        _ => (start, end),
+    };
+    if !data.cooked {
+        let bytes = (at as u32..).take(value.len()).map(|at| at..at + 1);
+        return bytes.chain(std::iter::once(end as u32..end as u32)).collect();
+    }
+    let source = &text.as_bytes()[..end];
+    let mut origins = Vec::with_capacity(value.len() + 1);
+    while let Some(&byte) = value.get(origins.len()) {
+        at = skip_folding(source, at, data.style, is_blank(byte));
+        let (read, written) = unit(source, at, data.style, &value[origins.len()..]);
+        let next = (at + read).min(end);
+        origins.extend(std::iter::repeat_n(at as u32..next as u32, written));
+        at = next;
+    }
+    origins.truncate(value.len());
+    origins.push(at as u32..at as u32);
+    origins
+}
+
+/// Skips source text that adds nothing to the value: indentation and escaped line breaks.
+fn skip_folding(source: &[u8], mut at: usize, style: Style, keep_blanks: bool) -> usize {
+    loop {
+        match source[at..] {
+            [b'\\', b'\n' | b'\r', ..] if style == Style::DoubleQuoted => {
+                at += 1 + source[at + 1..].iter().take_while(|&&byte| is_blank(byte)).count();
+            }
+            [byte, ..] if is_blank(byte) && !keep_blanks => at += 1,
+            _ => return at,
+        }
+    }
+}
+
+/// How many source bytes give how many bytes at the start of `value`.
+fn unit(source: &[u8], at: usize, style: Style, value: &[u8]) -> (usize, usize) {
+    match (style, &source[at..]) {
+        (Style::DoubleQuoted, [b'\\', escape, ..]) => {
+            let digits = match escape {
+                b'x' => 2,
+                b'u' => 4,
+                b'U' => 8,
+                _ => 0,
+            };
+            (2 + digits, (value[0].leading_ones() as usize).max(1))
+        }
+        (_, [byte, ..]) if is_blank(value[0]) => (usize::from(is_blank(*byte)), 1),
+        (Style::SingleQuoted, [b'\'', b'\'', ..]) => (2, 1),
+        _ => (1, 1),
+    }
+}
+
+pub(super) fn project(origins: &[Range<u32>], part: Range<usize>) -> Range<usize> {
+    let origin = |index: usize| &origins[index.min(origins.len() - 1)];
+    let start = origin(part.start).start as usize;
+    if part.is_empty() { start..start } else { start..origin(part.end - 1).end as usize }
+}

@@ -1,0 +1,354 @@
+//! Gets a tree out of any text, by overwriting the lines that do not parse and trying again.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::builder::{Failure, Stop, build};
+use super::cursor::is_blank;
+use super::leniency::{padding, separating_tabs, split_line, value_end};
+use super::masks::{conflicts, has_placeholder, placeholders};
+use super::text::has_content;
+use super::tree::{Gap, Parsed, SyntaxError};
+use super::{TextEdit, Tree, apply, content_end, incremental, indent_at};
+use super::{line_end, line_start, lines};
+
+const MAX_ROUNDS: usize = 3;
+/// Recovery parses again many times, so past this size the tree ends at the first error.
+const MAX_RECOVERED_BYTES: usize = 1 << 20;
+
+const TABS: &str = "this line is indented with a tab; YAML allows only spaces";
+const CONFLICT: &str = "this is an unresolved merge conflict";
+
+pub(super) fn parse(text: String, base: Option<&Tree>) -> Tree {
+    let mut recovery = Recovery {
+        base,
+        draft: Draft { text: Cow::Borrowed(&text), colons: Vec::new() },
+        errors: Vec::new(),
+        gaps: Vec::new(),
+    };
+    let outcome = recovery.run();
+    let Recovery { draft, mut errors, gaps, .. } = recovery;
+    let masked = match draft.text {
+        Cow::Owned(masked) => Some(masked),
+        Cow::Borrowed(_) => None,
+    };
+    errors.sort_by_key(|error| error.range.start);
+    match outcome {
+        Ok(parsed) => Tree { text, masked, parsed, errors, gaps: merged(gaps), ..Tree::default() },
+        Err(limit) => {
+            Tree { text, parsed: Parsed::empty(), refusal: Some(limit), ..Tree::default() }
+        }
+    }
+}
+
+fn merged(mut gaps: Vec<Gap>) -> Vec<Gap> {
+    gaps.sort_by_key(|gap| gap.range.start);
+    gaps.dedup_by(|later, earlier| {
+        let overlaps = later.range.start < earlier.range.end;
+        if overlaps {
+            earlier.range.end = earlier.range.end.max(later.range.end);
+            earlier.is_placeholder &= later.is_placeholder;
+        }
+        overlaps
+    });
+    gaps
+}
+
+/// The text with the repairs made so far.
+#[derive(Clone)]
+struct Draft<'a> {
+    text: Cow<'a, str>,
+    /// Where keys lack their colon.
+    colons: Vec<usize>,
+}
+
+impl Draft<'_> {
+    /// Overwrites all but line breaks, so that every offset stays.
+    fn overwrite(&mut self, range: Range<usize>, filler: char) {
+        let fill = |byte: u8| if matches!(byte, b'\n' | b'\r') { char::from(byte) } else { filler };
+        let filled: String = self.text[range.clone()].bytes().map(fill).collect();
+        self.text.to_mut().replace_range(range, &filled);
+    }
+
+    fn parse_with(&self, mut insertions: Vec<TextEdit>) -> Result<Parsed, Failure> {
+        insertions
+            .extend(self.colons.iter().map(|&at| TextEdit { range: at..at, text: ":".into() }));
+        if insertions.is_empty() {
+            return build(&self.text, &self.text);
+        }
+        insertions.sort_by_key(|insertion| insertion.range.start);
+        let parsed = build(&self.text, &apply(&self.text, &insertions))?;
+        Ok(Parsed { entangled: true, ..parsed })
+    }
+
+    fn parse(&self, base: Option<&Tree>) -> Result<Parsed, Failure> {
+        let base = base.filter(|_| self.colons.is_empty());
+        let quick = base.and_then(|base| incremental::reparse(base, &self.text));
+        let strict = quick.unwrap_or_else(|| self.parse_with(Vec::new()));
+        match &strict {
+            Err(Failure::Syntax(stop)) if stop.reason.starts_with("invalid indentation") => {
+                let padding = padding(&self.text);
+                if padding.is_empty() { strict } else { self.parse_with(padding) }
+            }
+            _ => strict,
+        }
+    }
+}
+
+enum Repair {
+    AddColon,
+    Blank(Range<usize>),
+}
+
+struct Recovery<'a> {
+    base: Option<&'a Tree>,
+    draft: Draft<'a>,
+    errors: Vec<SyntaxError>,
+    gaps: Vec<Gap>,
+}
+
+impl<'a> Recovery<'a> {
+    fn run(&mut self) -> Result<Parsed, String> {
+        if u32::try_from(self.draft.text.len()).is_err() {
+            return Err("it is larger than the limit of 4 GiB".into());
+        }
+        self.mask_nul_bytes();
+        let mut outcome = self.draft.parse(self.base);
+        let mut wholesale =
+            vec![Self::mask_tabs as Mask<'a>, Self::mask_conflicts, Self::mask_placeholders];
+        let mut rounds = if self.draft.text.len() > MAX_RECOVERED_BYTES { 0 } else { MAX_ROUNDS };
+        loop {
+            let stop = match outcome {
+                Ok(parsed) => return Ok(parsed),
+                Err(Failure::Limit(limit)) => return Err(limit),
+                Err(Failure::Syntax(stop)) => stop,
+            };
+            if let Some(used) = wholesale.iter().position(|mask| mask(self, &stop)) {
+                wholesale.remove(used);
+                outcome = self.draft.parse(self.base);
+            } else if let Some(next) = (rounds > 0).then(|| self.repair(&stop)).flatten() {
+                rounds -= 1;
+                outcome = next;
+            } else {
+                return Ok(self.give_up(stop));
+            }
+        }
+    }
+
+    fn mask_nul_bytes(&mut self) {
+        let Some(first) = memchr::memchr(0, self.draft.text.as_bytes()) else { return };
+        self.draft.text = self.draft.text.replace('\0', " ").into();
+        self.report(first..first + 1, "this is a NUL byte, which YAML does not allow".into());
+        self.gaps.push(Gap { range: first..first + 1, is_placeholder: false });
+    }
+
+    fn mask_tabs(&mut self, stop: &Stop) -> bool {
+        let blamed = stop.reason.contains("valid YAML whitespace");
+        let tabs = if blamed { separating_tabs(&self.draft.text) } else { Vec::new() };
+        tabs.iter().for_each(|&tab| self.draft.overwrite(tab..tab + 1, ' '));
+        !tabs.is_empty()
+    }
+
+    fn mask_conflicts(&mut self, _: &Stop) -> bool {
+        let has_marker = self.draft.text.contains("<<<<<<<");
+        let found = if has_marker { conflicts(&self.draft.text) } else { Vec::new() };
+        for conflict in &found {
+            self.errors
+                .push(SyntaxError { range: conflict.marker.clone(), message: CONFLICT.into() });
+            self.leave_out(conflict.marker.clone(), false);
+            self.leave_out(conflict.theirs.clone(), false);
+        }
+        !found.is_empty()
+    }
+
+    fn mask_placeholders(&mut self, stop: &Stop) -> bool {
+        let text = &self.draft.text;
+        if !suspects(text, stop).into_iter().any(|line| has_placeholder(&text[line])) {
+            return false;
+        }
+        let found = placeholders(text);
+        found.inline.iter().for_each(|span| self.draft.overwrite(span.clone(), '_'));
+        found.lines.iter().for_each(|line| self.leave_out(line.clone(), true));
+        !(found.inline.is_empty() && found.lines.is_empty())
+    }
+
+    fn leave_out(&mut self, range: Range<usize>, is_placeholder: bool) {
+        self.draft.overwrite(range.clone(), ' ');
+        self.gaps.push(Gap { range, is_placeholder });
+    }
+
+    /// Takes the first repair after which all parses, else the one that gets the parser furthest.
+    fn repair(&mut self, stop: &Stop) -> Option<Result<Parsed, Failure>> {
+        let text = &self.draft.text;
+        let suspects = suspects(text, stop);
+        let small =
+            suspects.iter().flat_map(|line| line_repairs(text, line).map(move |it| (line, it)));
+        let large = suspects.iter().filter_map(|line| Some((line, block_repair(text, line)?)));
+        let mut best = None;
+        let mut furthest = stop.line;
+        for (line, repair) in small.chain(large.take(2)) {
+            let mut draft = self.draft.clone();
+            let gap = match repair {
+                Repair::AddColon => {
+                    draft.colons.push(line.end);
+                    line.clone()
+                }
+                Repair::Blank(range) => {
+                    draft.overwrite(range.clone(), ' ');
+                    draft.colons.retain(|&colon| !(range.start..=range.end).contains(&colon));
+                    range
+                }
+            };
+            let outcome = draft.parse(self.base);
+            let progress = match &outcome {
+                Err(Failure::Syntax(next)) => next.line,
+                _ => usize::MAX,
+            };
+            if progress > furthest {
+                furthest = progress;
+                best = Some((line.clone(), gap, draft, outcome));
+            }
+            if progress == usize::MAX {
+                break;
+            }
+        }
+        let (line, gap, draft, outcome) = best?;
+        self.report(line.clone(), explain(&self.draft.text, &line, &stop.reason));
+        self.gaps.push(Gap { range: gap, is_placeholder: false });
+        self.draft = draft;
+        Some(outcome)
+    }
+
+    /// Keeps what came before the error.
+    fn give_up(&mut self, stop: Stop) -> Parsed {
+        let text = &self.draft.text;
+        let line = suspects(text, &stop).into_iter().next().unwrap_or(stop.line..stop.line);
+        let unread = line.start.min(stop.reached)..text.len();
+        // After other errors this one may be an effect of their repair.
+        if self.errors.is_empty() {
+            self.report(line.clone(), explain(text, &line, &stop.reason));
+        }
+        self.gaps.push(Gap { range: unread, is_placeholder: false });
+        // A failure found incrementally carries no nodes.
+        let outcome =
+            if stop.partial.nodes.is_empty() { self.draft.parse(None) } else { Ok(*stop.partial) };
+        let partial = match outcome {
+            Ok(parsed) => parsed,
+            Err(Failure::Syntax(stop)) => *stop.partial,
+            Err(Failure::Limit(_)) => Parsed::empty(),
+        };
+        Parsed { entangled: true, ..partial }
+    }
+
+    /// One mistake gives one error, also when it takes several repairs.
+    fn report(&mut self, range: Range<usize>, message: String) {
+        let follows_last = self.gaps.last().is_some_and(|gap| {
+            let between = self.draft.text.get(gap.range.end..range.start);
+            !gap.is_placeholder
+                && between.is_none_or(|text| !lines(text, 0).any(|(_, line)| has_content(line)))
+        });
+        let repeats = message == TABS && self.errors.iter().any(|error| error.message == TABS);
+        if !follows_last && !repeats {
+            self.errors.push(SyntaxError { range, message });
+        }
+    }
+}
+
+type Mask<'a> = fn(&mut Recovery<'a>, &Stop) -> bool;
+
+/// The lines that may hold the mistake, without their outer blanks, likeliest first.
+fn suspects(text: &str, stop: &Stop) -> Vec<Range<usize>> {
+    let is_content = |&start: &usize| has_content(&text[start..content_end(text, start)]);
+    let previous = |&start: &usize| {
+        let before =
+            text[..start].strip_suffix("\r\n").map_or(start.checked_sub(1), |it| Some(it.len()));
+        before.map(|end| line_start(text, end))
+    };
+    let at_and_before = std::iter::successors(Some(stop.line), previous).filter(is_content).take(2);
+    let reached = line_start(text, stop.reached);
+    let unread =
+        lines(text, reached).map(|(start, _)| start).take_while(|&start| start < stop.line);
+    let open_flow = stop.open_flow.map(|at| line_start(text, at));
+    let mut found: Vec<Range<usize>> = Vec::new();
+    for start in at_and_before.chain(open_flow).chain(unread.filter(is_content).take(2)) {
+        let line = text[start..content_end(text, start)].trim_end_matches([' ', '\t']);
+        let content = line.trim_start_matches([' ', '\u{feff}']);
+        let range = start + line.len() - content.len()..start + line.len();
+        if !found.contains(&range) {
+            found.push(range);
+        }
+    }
+    found.sort_by_key(|line| own_fault(text, line).is_none());
+    found
+}
+
+/// What is wrong with a line when it is read alone.
+fn own_fault(text: &str, line: &Range<usize>) -> Option<&'static str> {
+    let content = &text[line.clone()];
+    let (owner, value) = split_line(content);
+    let has_key = content[owner..value].contains(':');
+    match content.as_bytes().get(value) {
+        _ if content.starts_with('\t') => Some(TABS),
+        _ if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|it| content.starts_with(it)) => {
+            Some(CONFLICT)
+        }
+        Some(b'"' | b'\'') if value_end(content, value).is_none() => {
+            Some("this quoted value is not closed, or text follows its closing quote")
+        }
+        Some(b'[' | b'{') if value_end(content, value).is_none() => {
+            Some("this bracket is not closed, or text follows it")
+        }
+        Some(b'"' | b'\'' | b'[' | b'{' | b'#') | None => None,
+        Some(_) if has_key => {
+            let plain = content[value..].split(" #").next().unwrap_or_default();
+            (plain.contains(": ") || plain.ends_with(':'))
+                .then_some("this value holds a colon, so it needs quotes")
+        }
+        Some(_) if value > 0 && deeper_lines(text, line).is_none() => None,
+        Some(_) => {
+            Some("this line is not a `key: value` pair; a colon, or the space after it, is missing")
+        }
+    }
+}
+
+fn explain(text: &str, line: &Range<usize>, reason: &str) -> String {
+    const MISPLACED: [&str; 4] =
+        ["expected key", "expected '-'", "not allowed in this context", "expected <document"];
+    match own_fault(text, line) {
+        Some(fault) if fault == TABS || !reason.contains("anchor") => fault.to_owned(),
+        _ if MISPLACED.iter().any(|it| reason.contains(it)) => {
+            "this line does not fit the lines around it; check its indentation".to_owned()
+        }
+        _ => reason.to_owned(),
+    }
+}
+
+/// The end of the lines below `line` that are indented deeper than it.
+fn deeper_lines(text: &str, line: &Range<usize>) -> Option<usize> {
+    let indent = indent_at(text, line_start(text, line.start));
+    let below = lines(text, line_end(text, line.end)).filter(|(_, line)| has_content(line));
+    below
+        .take_while(|(_, line)| indent_at(line, 0) > indent)
+        .last()
+        .map(|(at, line)| at + line.len())
+}
+
+fn line_repairs(text: &str, line: &Range<usize>) -> impl Iterator<Item = Repair> + use<> {
+    let content = &text[line.clone()];
+    let after_dash = content.strip_prefix("- ");
+    let word = after_dash.unwrap_or(content).trim_start();
+    let is_bare_key = !word.is_empty() && word.bytes().all(|byte| !is_blank(byte) && byte != b':');
+    let has_children = deeper_lines(text, line).is_some();
+    let repairs = [
+        (is_bare_key && has_children && word.starts_with(char::is_alphabetic))
+            .then_some(Repair::AddColon),
+        // Without its dash, the rest of an item would join the item before it.
+        (after_dash.is_some() && has_children).then(|| Repair::Blank(line.start + 1..line.end)),
+        Some(Repair::Blank(line.clone())),
+    ];
+    repairs.into_iter().flatten()
+}
+
+fn block_repair(text: &str, line: &Range<usize>) -> Option<Repair> {
+    deeper_lines(text, line).map(|end| Repair::Blank(line.start..end))
+}

@@ -1,0 +1,179 @@
+//! The tree's storage: nodes in document order, each followed by its descendants.
+
+use std::ops::Range;
+
+use super::{Node, recovery};
+
+pub type NodeId = u32;
+
+/// The node above every document.
+pub(super) const STREAM: NodeId = 0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    SingleQuoted,
+    DoubleQuoted,
+    /// `|` or `>`.
+    BlockScalar,
+    BlockMapping,
+    FlowMapping,
+    /// `a: b` as an item of `[...]`.
+    FlowPair,
+    BlockSequence,
+    FlowSequence,
+    Alias,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct NodeData {
+    pub start: u32,
+    pub end: u32,
+    pub parent: NodeId,
+    /// The nodes in this subtree, itself included.
+    pub size: u32,
+    /// An alias's target, or the index of a cooked scalar's value.
+    pub link: u32,
+    pub style: Style,
+    /// Whether the value differs from the source text, through escapes or folding.
+    pub cooked: bool,
+    pub is_key: bool,
+}
+
+/// What one successful run of the parser gives.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Parsed {
+    pub nodes: Vec<NodeData>,
+    pub values: Vec<Box<str>>,
+    pub comments: Vec<Range<usize>>,
+    pub has_aliases: bool,
+    /// Set by whatever makes one part's reading depend on another's, such as an anchor.
+    pub entangled: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub range: Range<usize>,
+    pub message: String,
+}
+
+/// Text that the tree leaves out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gap {
+    pub range: Range<usize>,
+    /// Filled in by a templating tool, rather than broken.
+    pub is_placeholder: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tree {
+    pub(super) text: String,
+    /// The text as it was parsed, where lines had to be overwritten. It has the same length.
+    pub(super) masked: Option<String>,
+    pub(super) parsed: Parsed,
+    pub(super) errors: Vec<SyntaxError>,
+    pub(super) gaps: Vec<Gap>,
+    pub(super) refusal: Option<String>,
+    pub(super) host: Option<Host>,
+}
+
+/// The scalar of another tree whose value this tree was parsed from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Host {
+    pub node: NodeId,
+    /// For each byte of the value, where it stands in the host's text.
+    pub offsets: Vec<Range<u32>>,
+}
+
+impl Tree {
+    /// Always gives a tree; what could not be read is in `errors`.
+    pub fn parse(text: String) -> Self {
+        recovery::parse(text, None)
+    }
+
+    /// Equals `Tree::parse(text)`, but parses only the list item around the change where it can.
+    pub fn reparse(&self, text: String) -> Self {
+        recovery::parse(text, Some(self))
+    }
+
+    /// Parses a scalar's value as YAML. The new nodes' ranges point into the scalar's own file.
+    pub fn embedded(scalar: Node<'_>) -> Option<Self> {
+        let tree = Self::parse(scalar.text()?.to_owned());
+        let host = Host { node: scalar.target().id(), offsets: scalar.byte_origins() };
+        (tree.errors.is_empty() && tree.refusal.is_none())
+            .then_some(Self { host: Some(host), ..tree })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The root of each document.
+    pub fn documents(&self) -> impl Iterator<Item = Node<'_>> {
+        self.node(STREAM).children()
+    }
+
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        Node { tree: self, id }
+    }
+
+    /// Every node as written, in document order; aliases are not followed.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        self.node(STREAM).descendants().skip(1)
+    }
+
+    /// The innermost node whose range holds `offset`, ends included.
+    pub fn node_at(&self, offset: usize) -> Option<Node<'_>> {
+        let last = self.node_before(offset)?;
+        last.ancestors().find(|node| offset <= node.data().end as usize)
+    }
+
+    /// The last node that starts at or before `offset`.
+    pub fn node_before(&self, offset: usize) -> Option<Node<'_>> {
+        let after = self.parsed.nodes[1..].partition_point(|node| node.start as usize <= offset);
+        (after > 0).then(|| self.node(after as NodeId))
+    }
+
+    /// The first node that starts after `offset`.
+    pub fn node_after(&self, offset: usize) -> Option<Node<'_>> {
+        let next = self.node_before(offset).map_or(STREAM, Node::id) + 1;
+        ((next as usize) < self.parsed.nodes.len()).then(|| self.node(next))
+    }
+
+    /// Each comment, from its `#` to the end of its line.
+    pub fn comments(&self) -> &[Range<usize>] {
+        &self.parsed.comments
+    }
+
+    pub fn comments_in(&self, range: Range<usize>) -> &[Range<usize>] {
+        let all = self.comments();
+        let index = |offset| all.partition_point(|comment| comment.start < offset);
+        &all[index(range.start)..index(range.end.max(range.start))]
+    }
+
+    pub fn errors(&self) -> &[SyntaxError] {
+        &self.errors
+    }
+
+    pub fn gaps(&self) -> &[Gap] {
+        &self.gaps
+    }
+
+    /// Why the text was not read, when it is past a limit. The tree is then empty.
+    pub fn refusal(&self) -> Option<&str> {
+        self.refusal.as_deref()
+    }
+
+    pub fn has_aliases(&self) -> bool {
+        self.parsed.has_aliases
+    }
+
+    /// For an embedded tree, the scalar that holds it.
+    pub fn host(&self) -> Option<NodeId> {
+        self.host.as_ref().map(|host| host.node)
+    }
+
+    pub(super) fn parsed_text(&self) -> &str {
+        self.masked.as_deref().unwrap_or(&self.text)
+    }
+}
