@@ -1,0 +1,111 @@
+//! Lossless edits on the syntax tree. Knows nothing of Harness.
+//!
+//! A change is a list of [`Op`]s. It is spelt out as text edits, and those are trusted only when
+//! the edited text parses to the tree that the same operations give on paper.
+
+mod content;
+mod layout;
+mod render;
+mod scalar;
+mod spell;
+#[cfg(test)]
+mod tests;
+mod verify;
+
+use std::ops::Range;
+
+pub use content::Content;
+
+use crate::syntax::{Node, NodeId, TextEdit, Tree};
+
+/// Positions count a collection's items or entries as they are before any operation.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Op {
+    Set {
+        scalar: NodeId,
+        value: String,
+    },
+    /// Replaces part of a scalar's value.
+    Patch {
+        scalar: NodeId,
+        part: Range<usize>,
+        text: String,
+    },
+    /// Adds an item to a sequence, or with a key an entry to a mapping.
+    Insert {
+        collection: NodeId,
+        position: usize,
+        key: Option<String>,
+        content: Content,
+    },
+    /// Takes out an item, or an entry by its value. Comments that move nowhere stay behind.
+    Remove {
+        node: NodeId,
+    },
+}
+
+impl Op {
+    /// Gives a scalar, key or value, another text in the same quotes.
+    pub fn set(scalar: Node<'_>, value: impl Into<String>) -> Self {
+        let value = value.into();
+        match scalar.tree().host() {
+            Some(_) => Self::patch(scalar, 0..scalar.text().map_or(0, str::len), value),
+            None => Self::Set { scalar: scalar.id(), value },
+        }
+    }
+
+    pub fn patch(scalar: Node<'_>, part: Range<usize>, text: impl Into<String>) -> Self {
+        let (scalar, part) = match scalar.tree().host() {
+            Some(host) => (host, scalar.local_range(part)),
+            None => (scalar.target().id(), part),
+        };
+        Self::Patch { scalar, part, text: text.into() }
+    }
+
+    pub fn insert_item(sequence: Node<'_>, position: usize, content: Content) -> Self {
+        Self::Insert { collection: sequence.target().id(), position, key: None, content }
+    }
+
+    /// Adds an entry after the one named `after`, or last when there is none such.
+    pub fn insert_entry(mapping: Node<'_>, after: &str, key: &str, content: Content) -> Self {
+        let found = mapping.entries().position(|(name, _)| name.text() == Some(after));
+        let position = found.map_or_else(|| mapping.entries().count(), |index| index + 1);
+        let key = Some(key.to_owned());
+        Self::Insert { collection: mapping.target().id(), position, key, content }
+    }
+
+    pub fn remove(node: Node<'_>) -> Self {
+        Self::Remove { node: node.id() }
+    }
+
+    /// Moves an item, with its comments.
+    pub fn move_item(item: Node<'_>, sequence: Node<'_>, position: usize) -> [Self; 2] {
+        [Self::remove(item), Self::insert_item(sequence, position, Content::moved(item))]
+    }
+
+    /// Moves an entry, named by its value, with its comments.
+    pub fn move_entry(value: Node<'_>, mapping: Node<'_>, after: &str) -> [Self; 2] {
+        let key = value.key().and_then(Node::text).unwrap_or_default();
+        [Self::remove(value), Self::insert_entry(mapping, after, key, Content::moved(value))]
+    }
+
+    /// The node whose own text or children change.
+    pub fn subject<'a>(&self, tree: &'a Tree) -> Node<'a> {
+        match *self {
+            Self::Set { scalar: id, .. }
+            | Self::Patch { scalar: id, .. }
+            | Self::Insert { collection: id, .. } => tree.node(id),
+            Self::Remove { node } => tree.node(node).parent().unwrap_or(tree.node(node)),
+        }
+    }
+}
+
+/// Sorted, verified edits, or `None` when the change cannot be made without harm.
+pub fn text_edits(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
+    spell::spell(tree, ops).filter(|edits| verify::gives_intended_tree(tree, ops, edits))
+}
+
+/// Whether edits that add comments leave every node as it is.
+pub fn keeps_tree(tree: &Tree, edits: &[TextEdit]) -> bool {
+    verify::keeps_tree(tree, edits)
+}

@@ -1,0 +1,56 @@
+//! Spelling a scalar.
+
+use crate::syntax::{Node, Style, TextEdit};
+
+/// Whether YAML 1.1, which Harness reads, takes this plain text for a string.
+pub(super) fn reads_as_string(text: &str) -> bool {
+    const WORDS: [&str; 9] = ["", "~", "null", "true", "false", "yes", "no", "on", "off"];
+    let is_number = text.contains(|c: char| c.is_ascii_digit()) && text.parse::<f64>().is_ok();
+    !is_number && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+fn can_be_plain(text: &str, in_flow: bool) -> bool {
+    let first = |c: char| !c.is_whitespace() && !"-?:,[]{}#&*!|>'\"%@`".contains(c);
+    text.starts_with(first)
+        && !text.ends_with([' ', ':'])
+        && !text.contains(": ")
+        && !text.contains(" #")
+        && !text.contains(|c: char| c.is_control() || (in_flow && ",[]{}".contains(c)))
+}
+
+pub(super) fn double_quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+pub(super) fn string(text: &str, in_flow: bool) -> String {
+    let plain = can_be_plain(text, in_flow) && reads_as_string(text);
+    if plain { text.to_owned() } else { double_quoted(text) }
+}
+
+pub(super) fn set(scalar: Node<'_>, value: &str) -> TextEdit {
+    let in_flow = scalar.parent().is_some_and(Node::is_flow);
+    let was_literal = scalar.text().is_some_and(|old| !reads_as_string(old));
+    let is_boolean = matches!(value, "true" | "false");
+    let text = match scalar.style() {
+        Style::DoubleQuoted => double_quoted(value),
+        Style::SingleQuoted if !value.contains(char::is_control) => {
+            format!("'{}'", value.replace('\'', "''"))
+        }
+        _ if (was_literal || is_boolean) && can_be_plain(value, in_flow) => value.to_owned(),
+        _ => string(value, in_flow),
+    };
+    let range = scalar.range();
+    TextEdit { text: if range.is_empty() { format!(" {text}") } else { text }, range }
+}
+
+pub(super) fn patch(scalar: Node<'_>, part: std::ops::Range<usize>, text: &str) -> TextEdit {
+    let text = match scalar.style() {
+        Style::SingleQuoted => text.replace('\'', "''"),
+        Style::DoubleQuoted => {
+            let quoted = double_quoted(text);
+            quoted[1..quoted.len() - 1].to_owned()
+        }
+        _ => text.to_owned(),
+    };
+    TextEdit { range: scalar.source_range(part), text }
+}
