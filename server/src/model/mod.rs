@@ -1,1 +1,16 @@
+//! Harness entities as tolerant views of one file. Knows nothing of other files.
+
 pub mod catalogue;
+mod document;
+pub mod duration;
+mod entity;
+pub mod expression;
+pub mod input;
+pub mod nearest;
+mod recognise;
+mod step;
+
+pub use document::{Document, Name};
+pub use entity::{Dialect, Entity, EntityKind, Scope};
+pub use recognise::may_be_harness;
+pub use step::{Action, Approval, Operation, Tool, classify, command_paths};

@@ -1,0 +1,132 @@
+//! A file's tree, the entities in it, and the names that tie it to other files.
+
+use std::sync::Arc;
+
+use super::{Dialect, Entity, EntityKind, recognise};
+use crate::syntax::{Node, NodeId, Tree};
+
+/// A name by which files find each other, without its scope.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Name {
+    Template(Box<str>),
+    Pipeline(Box<str>),
+}
+
+#[derive(Debug)]
+struct Found {
+    kind: EntityKind,
+    dialect: Dialect,
+    root: NodeId,
+    body: NodeId,
+    input_yaml: Option<Tree>,
+}
+
+#[derive(Debug)]
+struct Contents {
+    tree: Tree,
+    entities: Vec<Found>,
+    is_harness: bool,
+}
+
+/// Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Document(Arc<Contents>);
+
+impl Document {
+    pub fn new(text: String) -> Self {
+        Self::of(Tree::parse(text))
+    }
+
+    /// The document for a changed text, parsing as little again as it can.
+    pub fn edited(&self, text: String) -> Self {
+        Self::of(self.tree().reparse(text))
+    }
+
+    fn of(tree: Tree) -> Self {
+        let found = |root| {
+            let (kind, dialect, body) = recognise::entity(root)?;
+            let input_yaml = body.get("inputYaml").and_then(Tree::embedded);
+            Some(Found { kind, dialect, root: root.id(), body: body.id(), input_yaml })
+        };
+        let entities: Vec<_> = tree.documents().filter_map(found).collect();
+        let is_unread = !tree.errors().is_empty() || tree.refusal().is_some();
+        let is_harness =
+            !entities.is_empty() || (is_unread && recognise::reads_like_harness(tree.text()));
+        Self(Arc::new(Contents { tree, entities, is_harness }))
+    }
+
+    pub fn tree(&self) -> &Tree {
+        &self.0.tree
+    }
+
+    pub fn text(&self) -> &str {
+        self.tree().text()
+    }
+
+    pub fn is_harness(&self) -> bool {
+        self.0.is_harness
+    }
+
+    /// Why a Harness file was not read: the limit that it is past.
+    pub fn refusal(&self) -> Option<String> {
+        self.tree().refusal().filter(|_| self.is_harness()).map(str::to_owned)
+    }
+
+    pub fn entity(&self, index: u32) -> Entity<'_> {
+        let found = &self.0.entities[index as usize];
+        Entity {
+            index,
+            kind: found.kind,
+            dialect: found.dialect,
+            root: self.tree().node(found.root),
+            body: self.tree().node(found.body),
+            input_yaml: found.input_yaml.as_ref(),
+        }
+    }
+
+    pub fn entities(&self) -> impl Iterator<Item = Entity<'_>> {
+        (0..self.0.entities.len() as u32).map(|index| self.entity(index))
+    }
+
+    /// The entity whose document holds a position, else the nearest one before it.
+    pub fn entity_at(&self, offset: usize) -> Option<Entity<'_>> {
+        let earlier = self.entities().take_while(|entity| entity.root.range().start <= offset);
+        earlier.last().or_else(|| self.entities().next())
+    }
+
+    /// The templates that this file calls and the pipelines that it feeds or chains.
+    pub fn mentions(&self) -> Vec<Name> {
+        let linked = |key: Node<'_>| match key.text()? {
+            "templateRef" => Some(Name::Template(Name::unscoped(key.value()?.text()?).into())),
+            "pipeline" => Some(Name::Pipeline(key.value()?.text()?.into())),
+            _ => None,
+        };
+        let keys =
+            self.entities().flat_map(|entity| entity.root.descendants()).filter(|it| it.is_key());
+        let targets = self
+            .entities()
+            .filter_map(|entity| Some(Name::Pipeline(entity.target()?.text()?.into())));
+        let mut names: Vec<_> = keys.filter_map(linked).chain(targets).collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+}
+
+impl Name {
+    pub fn of(entity: Entity<'_>) -> Option<Self> {
+        match entity.kind {
+            EntityKind::Pipeline => Some(Self::Pipeline(entity.identifier()?.into())),
+            EntityKind::Template => Some(Self::Template(entity.identifier()?.into())),
+            _ => None,
+        }
+    }
+
+    /// A reference without its `account.` or `org.`.
+    pub fn unscoped(reference: &str) -> &str {
+        reference
+            .strip_prefix("account.")
+            .or_else(|| reference.strip_prefix("org."))
+            .unwrap_or(reference)
+    }
+}

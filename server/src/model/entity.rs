@@ -1,0 +1,87 @@
+//! One pipeline, template, input set, overlay, trigger or fragment: a document of a file.
+
+use crate::syntax::{Node, Tree};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntityKind {
+    Pipeline,
+    Template,
+    InputSet,
+    Overlay,
+    Trigger,
+    /// Stages or steps pasted without their pipeline.
+    Fragment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    V0,
+    V1,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Scope<'a> {
+    pub org: Option<&'a str>,
+    pub project: Option<&'a str>,
+}
+
+impl Scope<'_> {
+    /// Whether nothing that both state differs.
+    pub fn agrees_with(self, other: Scope<'_>) -> bool {
+        let agree = |a: Option<&str>, b: Option<&str>| a.zip(b).is_none_or(|(a, b)| a == b);
+        agree(self.org, other.org) && agree(self.project, other.project)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Entity<'a> {
+    /// Its position among the entities of its file.
+    pub index: u32,
+    pub kind: EntityKind,
+    pub dialect: Dialect,
+    /// The document's root.
+    pub root: Node<'a>,
+    /// The mapping under `pipeline:`, `template:` and so on; a fragment's root.
+    pub body: Node<'a>,
+    /// A trigger's `inputYaml`, parsed.
+    pub input_yaml: Option<&'a Tree>,
+}
+
+fn stated<'a>(node: Node<'a>, key: &str) -> Option<&'a str> {
+    node.get(key).filter(|value| !value.is_null())?.text().filter(|text| !text.is_empty())
+}
+
+impl<'a> Entity<'a> {
+    pub fn identifier(self) -> Option<&'a str> {
+        stated(self.body, "identifier").or_else(|| stated(self.body, "id"))
+    }
+
+    pub fn scope(self) -> Scope<'a> {
+        Scope {
+            org: stated(self.body, "orgIdentifier"),
+            project: stated(self.body, "projectIdentifier"),
+        }
+    }
+
+    /// A template's version.
+    pub fn version(self) -> Option<&'a str> {
+        stated(self.body, "versionLabel")
+    }
+
+    /// The identifier of the pipeline that an input set, overlay or trigger is for.
+    pub fn target(self) -> Option<Node<'a>> {
+        match self.kind {
+            EntityKind::InputSet => self.body.at("pipeline.identifier"),
+            EntityKind::Overlay | EntityKind::Trigger => self.body.get("pipelineIdentifier"),
+            _ => None,
+        }
+    }
+
+    /// The sparse pipeline in which an input set or a trigger gives its values.
+    pub fn inputs(self) -> Option<Node<'a>> {
+        match self.kind {
+            EntityKind::InputSet => self.body.get("pipeline"),
+            _ => self.input_yaml?.documents().next()?.get("pipeline"),
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Harness expressions, `<+...>`.
+
+mod spans;
+
+pub use spans::{outermost, whole};

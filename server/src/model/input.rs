@@ -1,0 +1,23 @@
+//! Runtime inputs: `<+input>` and its methods.
+
+pub const INPUT: &str = "<+input>";
+
+/// Whether the whole value is asked for when the pipeline runs.
+pub fn is_input(text: &str) -> bool {
+    text.strip_prefix(INPUT).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// The argument of `.default(...)`.
+pub fn default_of(text: &str) -> Option<&str> {
+    const METHOD: &str = ".default(";
+    let methods = text.strip_prefix(INPUT)?;
+    let rest = &methods[methods.find(METHOD)? + METHOD.len()..];
+    let mut depth = 1;
+    let end = rest.bytes().position(|byte| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        depth == 0
+    })?;
+    let argument = &rest[..end];
+    let unwrapped = |quote: &str| argument.strip_prefix(quote)?.strip_suffix(quote);
+    Some(unwrapped("\\'").or_else(|| unwrapped("\"")).unwrap_or(argument))
+}

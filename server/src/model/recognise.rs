@@ -1,0 +1,144 @@
+//! Tells Harness files from other YAML, by content.
+
+use super::{Dialect, EntityKind};
+use crate::syntax::{Kind, Node, indent_at, lines};
+
+const ROOT_KEYS: [&str; 12] = [
+    "pipeline",
+    "template",
+    "inputSet",
+    "overlayInputSet",
+    "trigger",
+    "execution",
+    "stage",
+    "stages",
+    "steps",
+    "step",
+    "stepGroup",
+    "parallel",
+];
+
+/// A cheap test that every Harness file passes, so that most other YAML need not be parsed.
+pub fn may_be_harness(text: &str) -> bool {
+    let mut root_indent = None;
+    for (_, line) in lines(text.trim_start_matches('\u{feff}'), 0) {
+        let content = line.trim_start().trim_start_matches("--- ");
+        if line.starts_with("---") {
+            root_indent = None;
+        }
+        if content.is_empty() || content.starts_with(['#', '%']) || content.starts_with("---") {
+            continue;
+        }
+        let indent = indent_at(line, 0);
+        if indent > *root_indent.get_or_insert(indent) {
+            continue;
+        }
+        let key = content.trim_start_matches(['-', ' ', '"', '\'']);
+        let is_root_key = ROOT_KEYS.iter().any(|name| {
+            key.strip_prefix(name).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+        });
+        let is_flow = key.starts_with(['{', '[']) && !key.starts_with("{{");
+        if is_flow {
+            return ["pipeline", "identifier", "template"].iter().any(|word| text.contains(word));
+        }
+        if is_root_key || key.trim_end() == "kind: pipeline" {
+            return true;
+        }
+    }
+    false
+}
+
+/// For text too broken to give a tree: whether its words are Harness's beyond doubt.
+pub(super) fn reads_like_harness(text: &str) -> bool {
+    let has_line = |starts: &[&str]| {
+        lines(text, 0).any(|(_, line)| {
+            let line = line.trim_start_matches(['\u{feff}', ' ', '\t', '{']).replace('"', "");
+            starts.iter().any(|start| line.starts_with(start))
+        })
+    };
+    may_be_harness(text)
+        && !has_line(&["apiVersion:"])
+        && has_line(&["identifier:"])
+        && has_line(&["projectIdentifier:", "versionLabel:", "- stage:", "- step:", "stage:"])
+}
+
+/// What a document is, and the node that holds its fields.
+pub(super) fn entity(root: Node<'_>) -> Option<(EntityKind, Dialect, Node<'_>)> {
+    use {Dialect::*, EntityKind::*};
+    if root.get("apiVersion").is_some() {
+        return None;
+    }
+    let with = |key: &str, fields: &[&str]| root.get(key).filter(|body| has_any(*body, fields));
+    let says_v1 = root.text_of("version") == Some("1");
+    if let Some(body) = root.get("pipeline").filter(|body| body.kind() == Kind::Mapping) {
+        return pipeline_dialect(body, says_v1).map(|dialect| (Pipeline, dialect, body));
+    }
+    if let Some(body) = root.get("template") {
+        let is_v0 = has_any(body, &["versionLabel"])
+            || (has_any(body, &["identifier"])
+                && has_any(body, &["type"])
+                && has_any(body, &["spec"]));
+        let is_v1 = ["step", "stage"].iter().any(|key| body.get(key).is_some_and(is_v1_body));
+        return (is_v0 || is_v1).then_some((Template, if is_v0 { V0 } else { V1 }, body));
+    }
+    if let Some(body) = with("inputSet", &["identifier", "pipeline"]) {
+        let is_overlay = has_any(body, &["inputSetReferences"]);
+        return Some((if is_overlay { Overlay } else { InputSet }, V0, body));
+    }
+    if let Some(body) = with("overlayInputSet", &["identifier", "inputSetReferences"]) {
+        return Some((Overlay, V0, body));
+    }
+    if let Some(body) = with("trigger", &["pipelineIdentifier", "projectIdentifier", "inputYaml"]) {
+        return Some((Trigger, V0, body));
+    }
+    if says_v1 && root.text_of("kind") == Some("pipeline") {
+        return with("spec", &["stages"]).map(|body| (Pipeline, V1, body));
+    }
+    is_fragment(root).then_some((Fragment, V0, root))
+}
+
+fn has_any(node: Node<'_>, keys: &[&str]) -> bool {
+    keys.iter().any(|key| node.get(key).is_some())
+}
+
+fn is_v1_body(body: Node<'_>) -> bool {
+    has_any(body, &["run", "steps", "group", "parallel", "queue", "approval", "action", "template"])
+}
+
+fn pipeline_dialect(body: Node<'_>, says_v1: bool) -> Option<Dialect> {
+    let stages = || body.get("stages").into_iter().flat_map(Node::items);
+    let is_v1_stage = |stage: Node<'_>| {
+        stage.get("steps").is_some_and(|steps| steps.kind() == Kind::Sequence)
+            || ["chain", "group", "parallel", "approval", "template"]
+                .iter()
+                .any(|key| stage.get(key).is_some_and(|it| it.kind() == Kind::Mapping))
+    };
+    let has_work = has_any(body, &["stages", "steps", "jobs"]);
+    let is_placed = has_any(body, &["projectIdentifier", "orgIdentifier"]);
+    if stages().any(holds_v0_unit) || body.at("template.templateRef").is_some() {
+        Some(Dialect::V0)
+    } else if has_work && (says_v1 || stages().any(is_v1_stage)) {
+        Some(Dialect::V1)
+    } else if is_placed || (has_any(body, &["identifier"]) && has_any(body, &["stages", "name"])) {
+        Some(Dialect::V0)
+    } else {
+        (has_any(body, &["id"]) && has_any(body, &["stages"])).then_some(Dialect::V1)
+    }
+}
+
+/// Whether a list item wraps a stage, step or group as Harness writes them.
+fn holds_v0_unit(item: Node<'_>) -> bool {
+    let is_unit = |unit: Node<'_>| {
+        has_any(unit, &["identifier"]) || (has_any(unit, &["type"]) && has_any(unit, &["spec"]))
+    };
+    ["stage", "step", "stepGroup"].iter().any(|key| item.get(key).is_some_and(is_unit))
+        || item.get("parallel").is_some_and(|branches| branches.items().any(holds_v0_unit))
+}
+
+fn is_fragment(root: Node<'_>) -> bool {
+    let lists = ["execution.steps", "execution.rollbackSteps", "steps", "stages"];
+    let lists = lists.iter().filter_map(|path| root.at(path)).chain([root]);
+    let has_identifier =
+        || root.descendants().any(|node| node.is_key() && node.text() == Some("identifier"));
+    lists.flat_map(Node::items).chain([root]).any(holds_v0_unit) && has_identifier()
+}

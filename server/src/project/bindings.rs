@@ -1,0 +1,129 @@
+//! The ways a pipeline is started: bare, from an input set, an overlay or a trigger, or by a parent.
+
+use super::{EntityId, FileId, Project, Run, Unit, Value};
+use crate::model::{Entity, EntityKind, Scope};
+use crate::syntax::Node;
+
+#[derive(Clone, Debug)]
+pub struct Binding<'a> {
+    /// The input set, overlay, trigger or parent pipeline.
+    pub source: EntityId,
+    /// Sparse pipelines; the first that gives a value wins.
+    pub(super) layers: Vec<Value<'a>>,
+    /// A trigger's `stagesToExecute`; empty for all.
+    pub(super) stages: Vec<&'a str>,
+}
+
+impl Project {
+    /// The bare run first, then one for each way of giving it values.
+    pub fn runs_of(&self, id: EntityId) -> impl Iterator<Item = Run<'_>> {
+        std::iter::once(Run::new(self, id, None)).chain(self.bound_runs_of(id))
+    }
+
+    pub fn bound_runs_of(&self, id: EntityId) -> impl Iterator<Item = Run<'_>> {
+        let fed = self.feeders(id).map(move |(feeder, _)| self.fed_run(id, feeder));
+        fed.chain(self.possible_parents(id).flat_map(move |parent| self.chained_runs(parent, id)))
+    }
+
+    /// The runs of other files' pipelines to which this file gives values.
+    pub fn runs_fed_by(&self, file: FileId) -> Vec<Run<'_>> {
+        let mut runs = Vec::new();
+        for pipeline in self.pipelines_mentioned_by(file).filter(|pipeline| pipeline.file != file) {
+            for (id, entity) in self.entities_in(file) {
+                if entity.kind == EntityKind::Pipeline {
+                    runs.extend(self.chained_runs(id, pipeline));
+                } else if self.target_of(entity) == Some(pipeline) {
+                    let users = self.feeders(pipeline).filter(|(other, feeder)| {
+                        *other != id
+                            && references(*feeder).any(|name| name.text() == entity.identifier())
+                    });
+                    let feeders = std::iter::once(id).chain(users.map(|(user, _)| user));
+                    runs.extend(feeders.map(|feeder| self.fed_run(pipeline, feeder)));
+                }
+            }
+        }
+        runs
+    }
+
+    fn fed_run(&self, pipeline: EntityId, source: EntityId) -> Run<'_> {
+        let mut layers = Vec::new();
+        self.add_layers(pipeline, source, 2, &mut layers);
+        let selected = self.entity(source).body.get("stagesToExecute");
+        let stages = selected.into_iter().flat_map(Node::items).filter_map(Node::text);
+        let stages = stages.filter(|name| !name.contains("<+")).collect();
+        Run::new(self, pipeline, Some(Binding { source, layers, stages }))
+    }
+
+    /// `depth` allows a trigger to name an overlay that names input sets, and no cycle.
+    fn add_layers<'a>(
+        &'a self,
+        pipeline: EntityId,
+        feeder: EntityId,
+        depth: u8,
+        layers: &mut Vec<Value<'a>>,
+    ) {
+        let entity = self.entity(feeder);
+        layers.extend(entity.inputs().map(|inputs| Value::new(feeder.file, inputs)));
+        if let Some(depth) = depth.checked_sub(1) {
+            self.add_named_layers(pipeline, references(entity), depth, layers);
+        }
+    }
+
+    fn add_named_layers<'a>(
+        &'a self,
+        pipeline: EntityId,
+        names: impl Iterator<Item = Node<'a>>,
+        depth: u8,
+        layers: &mut Vec<Value<'a>>,
+    ) {
+        // Later input sets win. One that is absent may override any that comes before it.
+        let found: Vec<_> = names.map(|name| self.input_set(pipeline, name.text()?)).collect();
+        for input_set in found.into_iter().rev().map_while(|found| found) {
+            self.add_layers(pipeline, input_set, depth, layers);
+        }
+    }
+
+    /// A pipeline's input set or overlay.
+    pub fn input_set(&self, pipeline: EntityId, identifier: &str) -> Option<EntityId> {
+        let named =
+            |it: &Entity<'_>| it.kind != EntityKind::Trigger && it.identifier() == Some(identifier);
+        self.only(self.feeders(pipeline).filter(|(_, feeder)| named(feeder)))
+    }
+
+    fn chained_runs(&self, parent: EntityId, child: EntityId) -> Vec<Run<'_>> {
+        let parent = Run::new(self, parent, None);
+        let stages = parent.stages().filter(|stage| parent.chained_pipeline(stage) == Some(child));
+        stages.filter_map(|stage| parent.chained_run(stage)).collect()
+    }
+}
+
+fn references(feeder: Entity<'_>) -> impl Iterator<Item = Node<'_>> {
+    let list = feeder.body.get("inputSetReferences").or_else(|| feeder.body.get("inputSetRefs"));
+    list.into_iter().flat_map(Node::items)
+}
+
+impl<'a> Run<'a> {
+    /// The pipeline that a stage of type Pipeline starts.
+    pub fn chained_pipeline(&self, stage: &Unit<'a>) -> Option<EntityId> {
+        let spec = stage.body.get("spec").filter(|_| stage.type_name == Some("Pipeline"))?;
+        let scope = Scope { org: spec.text_at("org"), project: spec.text_at("project") };
+        self.project.pipeline(spec.text_at("pipeline")?, scope)
+    }
+
+    /// The child's run, with the values that the stage gives it.
+    pub fn chained_run(&self, stage: &Unit<'a>) -> Option<Run<'a>> {
+        let child = self.chained_pipeline(stage)?;
+        let mut layers =
+            stage.body.at("spec.inputs").map(|it| it.into_layers()).unwrap_or_default();
+        // What the parent's templates hold has no place in the child's run to be reported at.
+        layers.truncate(layers.iter().take_while(|layer| layer.is_own()).count());
+        let names =
+            stage.body.at("spec.inputSetReferences").into_iter().flat_map(|it| it.node().items());
+        self.project.add_named_layers(child, names, 1, &mut layers);
+        Some(Run::new(
+            self.project,
+            child,
+            Some(Binding { source: self.id, layers, stages: Vec::new() }),
+        ))
+    }
+}

@@ -1,0 +1,168 @@
+//! Grows a run's units, putting each template's definition in place of its call.
+
+use super::unit::TemplateUse;
+use super::{Condition, EntityId, Flow, Run, Unit, UnitKind, Value, View};
+use crate::model::{Action, EntityKind};
+use crate::syntax::has_placeholder;
+
+/// Harness gives up at this many nested templates.
+const MAX_TEMPLATE_DEPTH: usize = 10;
+const MAX_EXPANDED_UNITS: usize = 20_000;
+
+/// A template call that was not expanded.
+#[derive(Clone, Debug)]
+pub struct Overflow<'a> {
+    pub kind: OverflowKind,
+    pub reference: Value<'a>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum OverflowKind {
+    /// The templates that lead back to the first of them.
+    Cycle(Vec<EntityId>),
+    Depth {
+        limit: usize,
+    },
+    Size {
+        limit: usize,
+    },
+}
+
+pub(super) struct Expander<'r, 'a> {
+    pub run: &'r mut Run<'a>,
+    open: Vec<usize>,
+    templates: Vec<EntityId>,
+    expanded_units: usize,
+}
+
+impl<'r, 'a> Expander<'r, 'a> {
+    pub fn new(run: &'r mut Run<'a>) -> Self {
+        let is_template = run.entity.kind == EntityKind::Template;
+        let templates = is_template.then_some(run.id).into_iter().collect();
+        Self { run, open: Vec::new(), templates, expanded_units: 0 }
+    }
+
+    /// Adds a unit, and lets `fill` describe it and add its children from its body.
+    pub fn unit(
+        &mut self,
+        kind: UnitKind,
+        item: Option<Value<'a>>,
+        head: View<'a>,
+        fill: impl FnOnce(&mut Self, &View<'a>),
+    ) {
+        let id = self.run.units.len();
+        let parent = self.open.last().map(|&parent| &self.run.units[parent]);
+        let (stage, flow) = parent.map_or((None, None), |parent| (parent.stage, parent.flow));
+        let container =
+            parent.and_then(|it| it.container.or_else(|| it.is_container_group().then_some(it.id)));
+        let mut unit = Unit {
+            id,
+            end: id + 1,
+            parent: parent.map(|parent| parent.id),
+            stage: if kind == UnitKind::Stage { Some(id) } else { stage },
+            container,
+            flow: if let UnitKind::Flow(own) = kind { Some(own) } else { flow },
+            kind,
+            item,
+            identifier: head.text_at("identifier"),
+            type_name: None,
+            mark: head.value,
+            body: head.clone(),
+            head,
+            template: None,
+            action: if kind == UnitKind::Unknown { Action::Unknown } else { Action::Other },
+            condition: parent.map_or(Condition::Always, |parent| parent.condition),
+        };
+        if kind == UnitKind::Flow(Flow::Rollback) {
+            unit.condition = unit.condition.max(Condition::OnFailure);
+        }
+        let depth = self.templates.len();
+        self.expanded_units += usize::from(!unit.head.value.is_own());
+        self.follow_templates(&mut unit);
+        let (body, is_known) = (unit.body.clone(), !unit.is_unknown());
+        self.run.units.push(unit);
+        self.open.push(id);
+        if is_known {
+            fill(self, &body);
+        }
+        self.open.pop();
+        self.templates.truncate(depth);
+        self.run.units[id].end = self.run.units.len();
+    }
+
+    /// The unit being filled.
+    pub fn current(&mut self) -> &mut Unit<'a> {
+        &mut self.run.units[self.open[self.open.len() - 1]]
+    }
+
+    pub fn unknown(&mut self, at: View<'a>) {
+        self.unit(UnitKind::Unknown, None, at, |_, _| {});
+    }
+
+    /// Adds each item of a list, and an unknown unit wherever more may be filled in.
+    pub fn list(&mut self, list: &View<'a>, mut add: impl FnMut(&mut Self, View<'a>)) {
+        let node = list.node();
+        let is_unread = node.items().next().is_none() && !node.is_null() && !node.is_flow();
+        if is_unread
+            || node.gaps().iter().any(|gap| gap.is_placeholder && !hides_no_item(list, &gap.range))
+        {
+            self.unknown(list.clone());
+        }
+        list.items().for_each(|item| add(self, item));
+    }
+
+    fn follow_templates(&mut self, unit: &mut Unit<'a>) {
+        while let Some(link) = unit.body.get("template")
+            && let Some(reference) = link.value_at("templateRef")
+        {
+            let version = link.text_at("versionLabel");
+            let name = reference.text().filter(|name| !has_placeholder(name));
+            let found =
+                name.and_then(|name| self.run.project.template(name, version, self.run.scope));
+            let definition = found.filter(|&found| self.may_enter(found, reference));
+            unit.template.get_or_insert(TemplateUse { reference, definition: found });
+            let spec = definition.and_then(|id| {
+                let node = self.run.project.entity(id).body.get("spec")?;
+                let via = reference.via.or(Some(unit.id as u32));
+                Some((id, Value { via, ..Value::new(id.file, node) }))
+            });
+            let Some((id, spec)) = spec else {
+                (unit.action, unit.mark) = (Action::Unknown, reference);
+                unit.type_name = link.text_at("templateInputs.type");
+                return;
+            };
+            self.templates.push(id);
+            unit.body = View::new(
+                spec,
+                link.get("templateInputs").map(View::into_layers).unwrap_or_default(),
+            );
+        }
+    }
+
+    fn may_enter(&mut self, template: EntityId, reference: Value<'a>) -> bool {
+        let kind = if let Some(first) = self.templates.iter().position(|&open| open == template) {
+            OverflowKind::Cycle(self.templates[first..].to_vec())
+        } else if self.templates.len() >= MAX_TEMPLATE_DEPTH {
+            OverflowKind::Depth { limit: MAX_TEMPLATE_DEPTH }
+        } else if self.expanded_units > MAX_EXPANDED_UNITS {
+            OverflowKind::Size { limit: MAX_EXPANDED_UNITS }
+        } else {
+            return true;
+        };
+        let seen =
+            |it: &Overflow<'_>| std::mem::discriminant(&it.kind) == std::mem::discriminant(&kind);
+        if !self.run.overflows.iter().any(seen) {
+            self.run.overflows.push(Overflow { kind, reference });
+        }
+        false
+    }
+}
+
+/// Whether a placeholder is indented under an item, or is a bare `if` or `endif`.
+fn hides_no_item(list: &View<'_>, gap: &std::ops::Range<usize>) -> bool {
+    let text = list.node().tree().text();
+    let column = |at: usize| at - crate::syntax::line_start(text, at);
+    let source = &text[gap.clone()];
+    let is_directive = source.starts_with("%{") || source.starts_with("{%");
+    is_directive || column(gap.start) > column(list.node().target().range().start)
+}

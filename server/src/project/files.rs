@@ -1,0 +1,251 @@
+//! The files of a project, indexed by name, and what a change to one of them reaches.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::lock_table::{LockTable, Summary, Topic};
+use crate::model::{Document, Entity, EntityKind, Name};
+
+/// Below this many files, threads cost more than they save.
+const PARALLEL_FROM: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct EntityId {
+    pub file: FileId,
+    pub index: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub file: FileId,
+    pub range: Range<usize>,
+}
+
+struct File {
+    name: Arc<str>,
+    document: Document,
+    /// As last indexed.
+    links: Links,
+}
+
+#[derive(Default, PartialEq)]
+struct Links {
+    defines: Vec<Name>,
+    mentions: Vec<Name>,
+}
+
+/// Files by name, so that results do not depend on the order in which they were read.
+type Files = BTreeSet<(Arc<str>, FileId)>;
+
+#[derive(Default)]
+pub struct Project {
+    files: Vec<File>,
+    ids: FxHashMap<Arc<str>, FileId>,
+    changed: FxHashSet<FileId>,
+    definers: FxHashMap<Name, Files>,
+    mentioners: FxHashMap<Name, Files>,
+    pub(super) lock_table: LockTable,
+}
+
+/// What a refresh touched. [`Project::affected_files`] spells it out, which costs more.
+#[derive(Debug, Default)]
+pub struct Affected {
+    files: Vec<FileId>,
+    topics: Vec<Topic>,
+}
+
+impl Project {
+    /// Adds a file or replaces the one of this name. A name keeps its id, even after removal.
+    pub fn insert(&mut self, name: &str, document: Document) -> FileId {
+        let id = match self.ids.get(name) {
+            Some(&id) => {
+                self.files[id.0 as usize].document = document;
+                id
+            }
+            None => {
+                let (id, name) = (FileId(self.files.len() as u32), Arc::<str>::from(name));
+                self.ids.insert(name.clone(), id);
+                self.files.push(File { name, document, links: Links::default() });
+                id
+            }
+        };
+        self.changed.insert(id);
+        id
+    }
+
+    /// Leaves an empty document in the file's place.
+    pub fn remove(&mut self, file: FileId) {
+        self.files[file.0 as usize].document = Document::new(String::new());
+        self.changed.insert(file);
+    }
+
+    pub fn document(&self, file: FileId) -> &Document {
+        &self.file(file).document
+    }
+
+    pub fn name(&self, file: FileId) -> &str {
+        &self.file(file).name
+    }
+
+    fn file(&self, file: FileId) -> &File {
+        &self.files[file.0 as usize]
+    }
+
+    pub fn entity(&self, id: EntityId) -> Entity<'_> {
+        self.document(id.file).entity(id.index)
+    }
+
+    pub fn entities_in(&self, file: FileId) -> impl Iterator<Item = (EntityId, Entity<'_>)> {
+        self.document(file).entities().map(move |it| (EntityId { file, index: it.index }, it))
+    }
+
+    /// Every entity, in the order of the files' names.
+    pub fn entities(&self) -> impl Iterator<Item = (EntityId, Entity<'_>)> {
+        let mut files: Vec<_> = self.ids.iter().collect();
+        files.sort_unstable();
+        files.into_iter().flat_map(|(_, &file)| self.entities_in(file))
+    }
+
+    /// The pipelines or templates of this name, in any scope.
+    pub fn named(&self, name: Name) -> impl Iterator<Item = (EntityId, Entity<'_>)> {
+        let entities = listed(&self.definers, &name).flat_map(|file| self.entities_in(file));
+        entities.filter(move |(_, entity)| Name::of(*entity).as_ref() == Some(&name))
+    }
+
+    /// The files that call a template, or that feed or chain a pipeline, of this name.
+    pub fn files_mentioning(&self, name: &Name) -> impl Iterator<Item = FileId> + use<'_> {
+        listed(&self.mentioners, name)
+    }
+
+    /// The pipelines that a file feeds or chains, in any scope.
+    pub(super) fn pipelines_mentioned_by(&self, file: FileId) -> impl Iterator<Item = EntityId> {
+        let names =
+            self.file(file).links.mentions.iter().filter(|it| matches!(it, Name::Pipeline(_)));
+        names.flat_map(|name| self.named(name.clone())).map(|(id, _)| id)
+    }
+
+    /// Brings the index up to date with the files inserted and removed since the last call.
+    pub fn refresh(&mut self) -> Affected {
+        let changed: Vec<_> = self.changed.drain().collect();
+        let mut stale = self.reach(&changed);
+        let links = each(&changed, |file| {
+            let document = self.document(file);
+            Links {
+                defines: document.entities().filter_map(Name::of).collect(),
+                mentions: document.mentions(),
+            }
+        });
+        let mut files = self.with_feeders(&stale);
+        for (&file, links) in changed.iter().zip(links) {
+            self.relink(file, links);
+        }
+        stale.extend(self.reach(&changed));
+        files.extend(self.with_feeders(&stale));
+
+        let stale: Vec<_> = stale.into_iter().collect();
+        let summaries = each(&stale, |file| {
+            // The rules meet the same fault when they check the file, and report it there.
+            catch_unwind(AssertUnwindSafe(|| self.summarise(file))).unwrap_or_default()
+        });
+        let mut topics = FxHashSet::default();
+        for (file, summary) in stale.into_iter().zip(summaries) {
+            let name = self.file(file).name.clone();
+            self.lock_table.replace((name, file), summary, &mut topics);
+        }
+        Affected { files: files.into_iter().collect(), topics: topics.into_iter().collect() }
+    }
+
+    fn summarise(&self, file: FileId) -> Summary {
+        let mut summary = Summary::default();
+        for (id, _) in self.entities_in(file).filter(|(_, it)| it.kind == EntityKind::Pipeline) {
+            self.runs_of(id).for_each(|run| summary.add(&run));
+        }
+        summary
+    }
+
+    /// The files whose findings may have changed, each once.
+    pub fn affected_files(&self, affected: &Affected) -> Vec<FileId> {
+        let sharing = affected.topics.iter().flat_map(|topic| self.lock_table.files_on(topic));
+        let mut files = self.with_feeders(&sharing.collect());
+        files.extend(&affected.files);
+        let mut files: Vec<_> = files.into_iter().collect();
+        files.sort_unstable();
+        files
+    }
+
+    fn relink(&mut self, id: FileId, links: Links) {
+        let file = &mut self.files[id.0 as usize];
+        let old = std::mem::replace(&mut file.links, links);
+        let entry = (file.name.clone(), id);
+        for (index, old, new) in [
+            (&mut self.definers, &old.defines, &file.links.defines),
+            (&mut self.mentioners, &old.mentions, &file.links.mentions),
+        ] {
+            for name in old {
+                if index.get_mut(name).is_some_and(|files| files.remove(&entry) && files.is_empty())
+                {
+                    index.remove(name);
+                }
+            }
+            for name in new {
+                index.entry(name.clone()).or_default().insert(entry.clone());
+            }
+        }
+    }
+
+    /// The files whose runs take anything from these.
+    fn reach(&self, changed: &[FileId]) -> FxHashSet<FileId> {
+        let mut files = self.with_callers(changed.iter().copied());
+        let fed = files.iter().flat_map(|&file| &self.file(file).links.mentions);
+        let fed = fed.filter(|name| matches!(name, Name::Pipeline(_)));
+        let fed: Vec<_> = fed.flat_map(|name| listed(&self.definers, name)).collect();
+        files.extend(fed);
+        files
+    }
+
+    fn with_callers(&self, files: impl Iterator<Item = FileId>) -> FxHashSet<FileId> {
+        let mut pending: Vec<_> = files.collect();
+        let mut found: FxHashSet<_> = pending.iter().copied().collect();
+        let mut seen = FxHashSet::default();
+        while let Some(file) = pending.pop() {
+            let defined = self.file(file).links.defines.iter();
+            for name in
+                defined.filter(|name| matches!(name, Name::Template(_)) && seen.insert(*name))
+            {
+                pending.extend(self.files_mentioning(name).filter(|&caller| found.insert(caller)));
+            }
+        }
+        found
+    }
+
+    /// These files and those that feed or chain them, where their findings may land too.
+    fn with_feeders(&self, files: &FxHashSet<FileId>) -> FxHashSet<FileId> {
+        let names: FxHashSet<_> =
+            files.iter().flat_map(|&file| &self.file(file).links.defines).collect();
+        let feeders = names.into_iter().flat_map(|name| self.files_mentioning(name));
+        self.with_callers(feeders.chain(files.iter().copied()))
+    }
+}
+
+fn listed<'a>(
+    index: &'a FxHashMap<Name, Files>,
+    name: &Name,
+) -> impl Iterator<Item = FileId> + use<'a> {
+    index.get(name).into_iter().flatten().map(|(_, file)| *file)
+}
+
+fn each<T: Send>(files: &[FileId], work: impl Fn(FileId) -> T + Sync) -> Vec<T> {
+    if files.len() < PARALLEL_FROM {
+        files.iter().map(|&file| work(file)).collect()
+    } else {
+        files.par_iter().map(|&file| work(file)).collect()
+    }
+}

@@ -1,0 +1,30 @@
+//! Many files together: who defines and uses which name, the expanded runs, and their locks.
+//! Knows nothing of rules.
+
+mod bindings;
+mod clocks;
+mod expand;
+mod files;
+mod lock_table;
+mod locks;
+mod lookup;
+pub mod references;
+mod relevance;
+mod resolve;
+mod run;
+mod unit;
+mod v0;
+mod v1;
+mod view;
+
+pub use bindings::Binding;
+pub use clocks::{POD_LIFETIME, Timeout};
+pub use expand::{Overflow, OverflowKind};
+pub use files::{Affected, EntityId, FileId, Place, Project};
+pub use lock_table::{HeldKey, KeyUse, StageUse, WorkspaceId};
+pub use locks::{Lock, LockScope};
+pub use relevance::relevant;
+pub use resolve::{Certainty, Resolved};
+pub use run::{Order, Run};
+pub use unit::{Condition, Flow, Unit, UnitKind};
+pub use view::{Value, View};

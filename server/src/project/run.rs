@@ -1,0 +1,252 @@
+//! The execution model: what runs before, beside or after what.
+
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::expand::{Expander, Overflow};
+use super::{
+    Binding, Condition, EntityId, Lock, Place, Project, Unit, UnitKind, Value, View, v0, v1,
+};
+use crate::model::{self, Action, Dialect, Entity, EntityKind, Operation, Scope, Tool};
+use crate::syntax::Node;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Before,
+    After,
+    Beside,
+    /// One is the other or lies inside it.
+    Nested,
+    /// Stages of a `dependsOn` graph that cannot all be read.
+    Unknown,
+}
+
+/// An entity with its templates expanded and one set of inputs applied.
+pub struct Run<'a> {
+    pub project: &'a Project,
+    pub id: EntityId,
+    pub entity: Entity<'a>,
+    pub scope: Scope<'a>,
+    pub binding: Option<Binding<'a>>,
+    /// In the order written. The first is the root.
+    pub units: Vec<Unit<'a>>,
+    pub overflows: Vec<Overflow<'a>>,
+    /// In the order of their steps.
+    pub locks: Vec<Lock<'a>>,
+    /// The positions in `locks` of those that may outlast their stage.
+    pub(super) lasting_locks: Vec<usize>,
+    /// The unknown units that may hold a Queue.
+    pub(super) hidden_locks: Vec<usize>,
+    stage_ids: FxHashMap<&'a str, usize>,
+    /// For each stage of a `dependsOn` graph, the stages it waits for, when all can be told.
+    prerequisites: FxHashMap<usize, OnceCell<Option<FxHashSet<usize>>>>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(project: &'a Project, id: EntityId, binding: Option<Binding<'a>>) -> Self {
+        let entity = project.entity(id);
+        let layers = binding.as_ref().map(|binding| binding.layers.clone()).unwrap_or_default();
+        let body = View::new(Value::new(id.file, entity.body), layers);
+        let mut run = Self {
+            project,
+            id,
+            entity,
+            scope: entity.scope(),
+            binding,
+            units: Vec::new(),
+            overflows: Vec::new(),
+            locks: Vec::new(),
+            lasting_locks: Vec::new(),
+            hidden_locks: Vec::new(),
+            stage_ids: FxHashMap::default(),
+            prerequisites: FxHashMap::default(),
+        };
+        match entity.dialect {
+            Dialect::V0 => v0::read(&mut Expander::new(&mut run), body),
+            Dialect::V1 => v1::read(&mut Expander::new(&mut run), body),
+        }
+        run.index_stages();
+        for id in 0..run.units.len() {
+            if let Some(action) = run.classify(&run.units[id]) {
+                run.units[id].action = action;
+            }
+        }
+        run.find_locks();
+        run
+    }
+
+    fn index_stages(&mut self) {
+        let stages = || self.units.iter().filter(|unit| unit.kind == UnitKind::Stage);
+        self.stage_ids =
+            stages().rev().filter_map(|stage| Some((stage.identifier?, stage.id))).collect();
+        if stages().any(|stage| self.depends_on(stage).is_some()) {
+            self.prerequisites = stages().map(|stage| (stage.id, OnceCell::new())).collect();
+        }
+    }
+
+    fn classify(&self, step: &Unit<'a>) -> Option<Action> {
+        let step_type =
+            step.type_name.filter(|_| step.kind == UnitKind::Step && !step.is_unknown())?;
+        let command = self.command(step).map(|command| self.resolve(command, step));
+        let image = (step_type == "Plugin").then(|| step.body.text_at("spec.image")).flatten();
+        let action = model::classify(step_type, command.as_ref().and_then(|it| it.known()), image);
+        let forces_destroy = || {
+            let paths = ["spec.envVariables.PLUGIN_PLAN_DESTROY", "spec.env.PLUGIN_PLAN_DESTROY"];
+            paths.iter().any(|path| step.body.text_at(path).is_some_and(|it| it != "false"))
+        };
+        Some(match action {
+            Action::Infra(Tool::Terraform, Operation::Plan) if forces_destroy() => {
+                Action::Infra(Tool::Terraform, Operation::PlanDestroy)
+            }
+            action => action,
+        })
+    }
+
+    /// The value that says what an infrastructure step does.
+    pub fn command(&self, step: &Unit<'a>) -> Option<Value<'a>> {
+        match self.entity.dialect {
+            Dialect::V0 => {
+                model::command_paths(step.type_name?).iter().find_map(|it| step.body.value_at(it))
+            }
+            Dialect::V1 => v1::call(&step.body)?.value_at("with.command"),
+        }
+    }
+
+    pub fn is_pipeline(&self) -> bool {
+        self.entity.kind == EntityKind::Pipeline
+    }
+
+    /// The name for messages.
+    pub fn label(&self) -> &'a str {
+        self.entity.identifier().or_else(|| self.entity.body.text_of("name")).unwrap_or("unnamed")
+    }
+
+    pub fn root(&self) -> &Unit<'a> {
+        &self.units[0]
+    }
+
+    pub fn parent(&self, unit: &Unit<'_>) -> Option<&Unit<'a>> {
+        unit.parent.map(|parent| &self.units[parent])
+    }
+
+    /// The unit, then its parent, and so on up to the root.
+    pub fn ancestors(&self, unit: &Unit<'_>) -> impl Iterator<Item = &Unit<'a>> + use<'_, 'a> {
+        std::iter::successors(Some(&self.units[unit.id]), |unit| self.parent(unit))
+    }
+
+    pub fn children(&self, unit: &Unit<'_>) -> impl Iterator<Item = &Unit<'a>> + use<'_, 'a> {
+        let inside = &self.units[..unit.end];
+        std::iter::successors(inside.get(unit.id + 1), move |child| inside.get(child.end))
+    }
+
+    pub fn descendants(&self, unit: &Unit<'_>) -> &[Unit<'a>] {
+        &self.units[unit.id + 1..unit.end]
+    }
+
+    /// What is inside a unit and is not switched off.
+    pub fn active_in(
+        &self,
+        unit: &Unit<'_>,
+    ) -> impl DoubleEndedIterator<Item = &Unit<'a>> + Clone + use<'_, 'a> {
+        self.descendants(unit).iter().filter(|unit| unit.condition != Condition::Never)
+    }
+
+    pub fn stages(&self) -> impl Iterator<Item = &Unit<'a>> {
+        self.units.iter().filter(|unit| unit.kind == UnitKind::Stage)
+    }
+
+    pub fn stage_named(&self, identifier: &str) -> Option<&Unit<'a>> {
+        self.stage_ids.get(identifier).map(|&id| &self.units[id])
+    }
+
+    /// The stage that a unit is or lies in.
+    pub fn stage_of(&self, unit: &Unit<'_>) -> Option<&Unit<'a>> {
+        unit.stage.map(|stage| &self.units[stage])
+    }
+
+    /// The innermost unit whose own text, not its template's, holds a node.
+    pub fn unit_at(&self, node: Node<'_>) -> &Unit<'a> {
+        let mut unit = self.root();
+        let holds = |child: &&Unit<'a>| {
+            child.item.unwrap_or(child.head.value).node.contains(node)
+                || (child.item.is_none() || child.template.is_some())
+                    && self.descendants(child).iter().any(|it| it.head.node().contains(node))
+        };
+        while let Some(child) = self.children(unit).find(holds).or_else(|| {
+            // Steps that fill an insert are written at the call, yet run deep inside the template.
+            self.descendants(unit)
+                .iter()
+                .find(|it| unit.template.is_some() && it.head.node().contains(node))
+        }) {
+            unit = child;
+        }
+        unit
+    }
+
+    /// When `a` runs, relative to `b`.
+    pub fn order(&self, a: &Unit<'_>, b: &Unit<'_>) -> Order {
+        if a.contains(b) || b.contains(a) {
+            return Order::Nested;
+        }
+        if let (Some(first), Some(second)) = (a.stage, b.stage)
+            && first != second
+            && !self.prerequisites.is_empty()
+        {
+            return match (self.prerequisites_of(first), self.prerequisites_of(second)) {
+                (_, Some(earlier)) if earlier.contains(&first) => Order::Before,
+                (Some(earlier), _) if earlier.contains(&second) => Order::After,
+                (Some(_), Some(_)) => Order::Beside,
+                _ => Order::Unknown,
+            };
+        }
+        match self.common_ancestor(a, b).kind {
+            UnitKind::Parallel => Order::Beside,
+            _ if a.id < b.id => Order::Before,
+            _ => Order::After,
+        }
+    }
+
+    pub fn is_before(&self, a: &Unit<'_>, b: &Unit<'_>) -> bool {
+        self.order(a, b) == Order::Before
+    }
+
+    pub fn common_ancestor(&self, a: &Unit<'_>, b: &Unit<'_>) -> &Unit<'a> {
+        self.ancestors(a).find(|ancestor| ancestor.contains(b)).unwrap_or(self.root())
+    }
+
+    /// Whether stages run by `dependsOn`, so that their order in the file means nothing.
+    pub fn is_graph(&self) -> bool {
+        !self.prerequisites.is_empty()
+    }
+
+    pub fn depends_on(&self, stage: &Unit<'a>) -> Option<View<'a>> {
+        stage.setting(if self.entity.dialect == Dialect::V1 { "needs" } else { "dependsOn" })
+    }
+
+    fn prerequisites_of(&self, stage: usize) -> Option<&FxHashSet<usize>> {
+        let search = || {
+            let (mut found, mut pending) = (FxHashSet::default(), vec![stage]);
+            while let Some(stage) = pending.pop() {
+                let list = self.depends_on(&self.units[stage])?.node();
+                for name in list.items().chain(list.text().map(|_| list)) {
+                    let earlier = self.stage_named(name.text()?)?.id;
+                    pending.extend(found.insert(earlier).then_some(earlier));
+                }
+            }
+            Some(found)
+        };
+        self.prerequisites.get(&stage)?.get_or_init(search).as_ref()
+    }
+
+    /// The call in the run's own file that brought in a value from a template.
+    pub fn caller_of(&self, value: Value<'_>) -> Option<&Unit<'a>> {
+        self.units.get(value.via? as usize)
+    }
+
+    /// Where the run's own files hold a value, or call the template that does.
+    pub fn own_place(&self, value: Value<'_>) -> Place {
+        let call = self.caller_of(value).and_then(|unit| unit.template.as_ref());
+        call.map_or(value.place(), |call| call.reference.place())
+    }
+}

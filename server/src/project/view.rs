@@ -1,0 +1,142 @@
+//! Nodes as a run sees them: a definition with the values of its callers laid over it.
+
+use rustc_hash::FxHashMap;
+
+use super::{FileId, Place};
+use crate::model::input;
+use crate::syntax::{Kind, Node};
+
+/// A node and how the run came by it.
+#[derive(Clone, Copy, Debug)]
+pub struct Value<'a> {
+    pub node: Node<'a>,
+    pub file: FileId,
+    /// The outermost unit whose template brought this node in.
+    pub(super) via: Option<u32>,
+    /// Whether it fills a `<+input>`.
+    pub is_supplied: bool,
+}
+
+impl<'a> Value<'a> {
+    pub fn new(file: FileId, node: Node<'a>) -> Self {
+        Self { node, file, via: None, is_supplied: false }
+    }
+
+    /// Another node of the same origin.
+    pub fn with(self, node: Node<'a>) -> Self {
+        Self { node, ..self }
+    }
+
+    /// Whether the run's own files hold it, rather than a template that others share.
+    pub fn is_own(self) -> bool {
+        self.via.is_none()
+    }
+
+    /// A scalar's text, unless it is null or empty.
+    pub fn text(self) -> Option<&'a str> {
+        self.node.text().filter(|text| !text.is_empty() && !self.node.is_null())
+    }
+
+    pub fn place(self) -> Place {
+        Place { file: self.file, range: self.node.range() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct View<'a> {
+    pub value: Value<'a>,
+    /// The same place in each caller's inputs, nearest caller first.
+    overlays: Vec<Value<'a>>,
+}
+
+impl<'a> View<'a> {
+    /// Only a `<+input>` takes a caller's value; anything else stays as defined.
+    pub fn new(mut value: Value<'a>, mut overlays: Vec<Value<'a>>) -> Self {
+        while !overlays.is_empty()
+            && let Some(own) = value.node.text()
+        {
+            let supplied = Value { is_supplied: true, ..overlays.remove(0) };
+            let keeps_own = supplied.node.is_null()
+                || supplied.node.text().is_some_and(|text| {
+                    input::is_input(text)
+                        && (text == input::INPUT || input::default_of(own).is_some())
+                });
+            if !input::is_input(own) {
+                overlays.clear();
+            } else if !keeps_own {
+                value = supplied;
+            }
+        }
+        Self { value, overlays }
+    }
+
+    pub fn node(&self) -> Node<'a> {
+        self.value.node
+    }
+
+    /// This node and all that is laid over it, to be laid over something else.
+    pub(super) fn into_layers(self) -> Vec<Value<'a>> {
+        std::iter::once(self.value).chain(self.overlays).collect()
+    }
+
+    pub fn get(&self, key: &str) -> Option<Self> {
+        let value = self.value.with(self.node().get(key)?);
+        let inside = |overlay: &Value<'a>| match overlay.node.kind() {
+            // A `parallel` is handed its whole list, because inputs match through it.
+            Kind::Sequence if key == "parallel" => Some(*overlay),
+            _ => Some(overlay.with(overlay.node.get(key)?)),
+        };
+        Some(Self::new(value, self.overlays.iter().filter_map(inside).collect()))
+    }
+
+    /// `get` along a dotted path.
+    pub fn at(&self, path: &str) -> Option<Self> {
+        let mut keys = path.split('.');
+        let first = self.get(keys.next()?)?;
+        keys.try_fold(first, |view, key| view.get(key))
+    }
+
+    pub fn value_at(&self, path: &str) -> Option<Value<'a>> {
+        self.at(path).map(|view| view.value)
+    }
+
+    pub fn text_at(&self, path: &str) -> Option<&'a str> {
+        self.value_at(path)?.text()
+    }
+
+    /// A sequence's items, each matched with the callers' by identifier, name or key.
+    pub fn items(&self) -> impl Iterator<Item = Self> + use<'a> {
+        let by_identity = |&overlay: &Value<'a>| {
+            let mut items = FxHashMap::default();
+            index_items(overlay.node, &mut items);
+            (overlay, items)
+        };
+        let overlays: Vec<_> = self.overlays.iter().map(by_identity).collect();
+        let list = self.value;
+        self.node().items().map(move |item| {
+            let matching = |(overlay, items): &(Value<'a>, FxHashMap<&str, Node<'a>>)| match item
+                .get("parallel")
+            {
+                Some(_) => Some(*overlay),
+                None => Some(overlay.with(*items.get(Self::identity(item)?)?)),
+            };
+            Self::new(list.with(item), overlays.iter().filter_map(matching).collect())
+        })
+    }
+
+    /// What tells a list item from its siblings.
+    pub fn identity(item: Node<'a>) -> Option<&'a str> {
+        let own = ["identifier", "name", "key"].iter().find_map(|key| item.text_of(key));
+        own.or_else(|| item.entries().next()?.1.text_of("identifier"))
+    }
+}
+
+fn index_items<'a>(list: Node<'a>, index: &mut FxHashMap<&'a str, Node<'a>>) {
+    for item in list.items() {
+        if let Some(branches) = item.get("parallel") {
+            index_items(branches, index);
+        } else if let Some(identity) = View::identity(item) {
+            index.entry(identity).or_insert(item);
+        }
+    }
+}
