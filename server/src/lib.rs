@@ -1,6 +1,13 @@
 //! A linter and language server for Harness pipeline YAML.
+//!
+//! The product is the `harnesslint` binary; this library exposes only its entry point.
 
 mod cli;
+mod edit;
+mod ide;
 mod lsp;
 mod model;
+mod project;
+mod rules;
+mod syntax;
 mod workspace;

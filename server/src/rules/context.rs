@@ -1,0 +1,23 @@
+//! What a rule is given to look at.
+
+use super::{Settings, expressions, shape};
+use crate::model::Document;
+use crate::project::Run;
+
+pub struct FileContext<'a> {
+    pub document: &'a Document,
+    pub settings: &'a Settings,
+    pub(super) shape: shape::Shared<'a>,
+}
+
+pub struct RunContext<'a> {
+    pub run: &'a Run<'a>,
+    pub settings: &'a Settings,
+    pub(super) expressions: expressions::Shared<'a>,
+}
+
+impl<'a> RunContext<'a> {
+    pub(super) fn new(run: &'a Run<'a>, settings: &'a Settings) -> Self {
+        Self { run, settings, expressions: expressions::Shared::default() }
+    }
+}

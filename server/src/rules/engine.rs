@@ -1,0 +1,192 @@
+//! Runs every rule on everything that bears on one file.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::finding::Mark;
+use super::{Check, Draft, FileContext, Finding, Report, Rule, RunContext, Settings, Severity};
+use super::{ignores, landing, shape};
+use crate::project::{EntityId, FileId, Place, Project, Run};
+
+const MAX_FINDINGS: usize = 10_000;
+
+pub(super) static TOO_MANY_FINDINGS: Rule = Rule {
+    name: "too-many-findings",
+    severity: Severity::Error,
+    on_by_default: true,
+    summary: "A file has more than 10,000 findings, and the rest are not shown.",
+    explanation: "Mend the findings that are shown, or turn off the rule that gives most of them, \
+and check the file again.",
+    bad: &[],
+    good: &[],
+    check: Check::Engine,
+};
+
+pub(super) static INTERNAL_ERROR: Rule = Rule {
+    name: "internal-error",
+    severity: Severity::Warning,
+    on_by_default: true,
+    summary: "A rule failed on this file, so its findings are missing.",
+    explanation: "This is a fault in harnesslint, not in the pipeline. The other rules still ran.",
+    bad: &[],
+    good: &[],
+    check: Check::Engine,
+};
+
+/// Every finding that lands in a file, in the order of the text.
+pub fn check(project: &Project, file: FileId, settings: &Settings) -> Vec<Finding> {
+    let document = project.document(file);
+    if !document.is_harness() || document.refusal().is_some() {
+        return Vec::new();
+    }
+    let rules = super::all().filter(|rule| settings.is_on(rule)).collect();
+    let mut engine = Engine {
+        project,
+        file,
+        settings,
+        rules,
+        findings: Vec::new(),
+        alone: FxHashMap::default(),
+    };
+    engine.check_file();
+    if catch_unwind(AssertUnwindSafe(|| engine.check_runs())).is_err() {
+        engine.note_failure("the execution model");
+    }
+    let mut findings = std::mem::take(&mut engine.findings);
+    // Stable, so that of several runs' findings at one place the gravest, then the first, stays.
+    findings.sort_by_key(|it| {
+        (it.range.start, it.range.end, it.rule.name, std::cmp::Reverse(it.severity))
+    });
+    findings.dedup_by(|later, first| (&later.range, later.rule) == (&first.range, first.rule));
+    ignores::apply(document, settings, &mut findings, |report| {
+        engine.finish(&super::UNUSED_IGNORE, report)
+    });
+    if findings.len() > MAX_FINDINGS {
+        let mut report = Report::default();
+        let message =
+            format!("this file has {} findings, past the limit of {MAX_FINDINGS}", findings.len());
+        report
+            .at_range(findings[MAX_FINDINGS].range.clone(), message)
+            .help("mend the earlier ones and check again");
+        findings.truncate(MAX_FINDINGS);
+        findings.extend(engine.finish(&TOO_MANY_FINDINGS, report));
+    }
+    findings
+}
+
+struct Engine<'p> {
+    project: &'p Project,
+    file: FileId,
+    settings: &'p Settings,
+    rules: Vec<&'static Rule>,
+    findings: Vec<Finding>,
+    /// What each rule marks in a template when that is checked by itself.
+    alone: FxHashMap<(EntityId, &'static str), FxHashSet<Place>>,
+}
+
+impl Engine<'_> {
+    fn check_file(&mut self) {
+        let document = self.project.document(self.file);
+        let context =
+            FileContext { document, settings: self.settings, shape: shape::Shared::default() };
+        for index in 0..self.rules.len() {
+            let rule = self.rules[index];
+            if let Check::File(check) = rule.check {
+                let report = self.guarded(rule, |report| check(&context, report));
+                let findings = self.finish(rule, report);
+                self.findings.extend(findings);
+            }
+        }
+    }
+
+    fn check_runs(&mut self) {
+        let project = self.project;
+        let own = project.entities_in(self.file).flat_map(|(id, _)| project.runs_of(id));
+        for run in own.chain(project.runs_fed_by(self.file)) {
+            self.check_run(&run);
+        }
+    }
+
+    fn check_run(&mut self, run: &Run<'_>) {
+        let context = RunContext::new(run, self.settings);
+        for index in 0..self.rules.len() {
+            let rule = self.rules[index];
+            let check = match rule.check {
+                Check::Run(check) => check,
+                Check::Entity(check) if run.binding.is_none() => check,
+                _ => continue,
+            };
+            for draft in self.guarded(rule, |report| check(&context, report)).drafts {
+                let place = landing::place(&draft, run.id.file, Some(run));
+                if place.file == self.file && !self.belongs_to_template(&draft, rule, run) {
+                    self.findings.push(landing::finish(
+                        draft,
+                        rule,
+                        place,
+                        self.project,
+                        self.settings,
+                    ));
+                }
+            }
+        }
+    }
+
+    /// A mistake wholly inside a template is reported there, not at each call.
+    fn belongs_to_template(
+        &mut self,
+        draft: &Draft<'_>,
+        rule: &'static Rule,
+        run: &Run<'_>,
+    ) -> bool {
+        let (Mark::Value(mark), Check::Run(check) | Check::Entity(check)) =
+            (&draft.mark, rule.check)
+        else {
+            return false;
+        };
+        let template = run.caller_of(*mark).and_then(|call| call.template.as_ref()?.definition);
+        let Some(template) = template.filter(|&template| template != run.id) else { return false };
+        let marked = self.alone.entry((template, rule.name)).or_insert_with(|| {
+            let run = Run::new(self.project, template, None);
+            let context = RunContext::new(&run, self.settings);
+            let mut report = Report::default();
+            check(&context, &mut report);
+            let marks = report.drafts.iter().filter_map(|draft| match draft.mark {
+                Mark::Value(value) => Some(value.place()),
+                Mark::Range(_) => None,
+            });
+            marks.collect()
+        });
+        marked.contains(&mark.place()) && !draft.causes.iter().any(|cause| cause.is_own())
+    }
+
+    fn guarded<'a>(&mut self, rule: &Rule, check: impl FnOnce(&mut Report<'a>)) -> Report<'a> {
+        let mut report = Report::default();
+        if catch_unwind(AssertUnwindSafe(|| check(&mut report))).is_err() {
+            self.note_failure(&format!("the rule `{}`", rule.name));
+            report.drafts.clear();
+        }
+        report
+    }
+
+    fn note_failure(&mut self, culprit: &str) {
+        let mut report = Report::default();
+        report
+            .at_range(
+                0..0,
+                format!("{culprit} failed on this file, so some findings may be missing"),
+            )
+            .help("this is a fault in harnesslint; please report it with the file");
+        let findings = self.finish(&INTERNAL_ERROR, report);
+        self.findings.extend(findings);
+    }
+
+    fn finish(&self, rule: &'static Rule, report: Report<'_>) -> Vec<Finding> {
+        let drafts = report.drafts.into_iter().filter(|_| self.settings.is_on(rule));
+        let finished = drafts.map(|draft| {
+            let place = landing::place(&draft, self.file, None);
+            landing::finish(draft, rule, place, self.project, self.settings)
+        });
+        finished.collect()
+    }
+}

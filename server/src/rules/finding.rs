@@ -1,0 +1,202 @@
+//! Findings: as a rule drafts them, and as the engine hands them out.
+
+use std::ops::Range;
+
+use super::{Rule, Severity};
+use crate::edit::{self, Op};
+use crate::model::Document;
+use crate::project::{FileId, Place, Resolved, Value};
+use crate::syntax::{Node, TextEdit};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub message: String,
+    pub help: String,
+    pub range: Range<usize>,
+    pub related: Vec<Related>,
+    /// The identifiers of the pipeline, stage, groups and step around it.
+    pub owners: Vec<String>,
+    /// Best first. Each edits the finding's own file.
+    pub fixes: Vec<Fix>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Related {
+    pub message: String,
+    pub file: FileId,
+    pub range: Range<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub title: String,
+    pub safe: bool,
+    /// Offered to a person, but never taken by `--unsafe-fixes`.
+    pub manual: bool,
+    pub(super) ops: Vec<Op>,
+}
+
+impl Fix {
+    /// Verified by parsing the result. `None` means that the fix must not be offered.
+    pub fn edits(&self, document: &Document) -> Option<Vec<TextEdit>> {
+        edit::text_edits(document.tree(), &self.ops)
+    }
+}
+
+impl Finding {
+    /// The fix that `--unsafe-fixes` takes.
+    pub fn first_choice(&self) -> Option<&Fix> {
+        self.fixes.iter().find(|fix| !fix.manual)
+    }
+}
+
+/// Operations on one file.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub(super) file: Option<FileId>,
+    pub(super) ops: Vec<Op>,
+}
+
+impl Change {
+    /// For the file being checked.
+    pub fn here(ops: impl IntoIterator<Item = Op>) -> Option<Self> {
+        Some(Self { file: None, ops: ops.into_iter().collect() })
+    }
+
+    /// For the file that holds all these values; none if a shared template holds any.
+    pub fn of(values: &[Value<'_>], ops: impl IntoIterator<Item = Op>) -> Option<Self> {
+        let file = values.first()?.file;
+        let is_editable = values.iter().all(|value| value.is_own() && value.file == file);
+        is_editable.then(|| Self { file: Some(file), ops: ops.into_iter().collect() })
+    }
+
+    /// Overwrites the text behind a value, where it stands or where a caller supplies it. Never
+    /// overwrites an expression.
+    pub fn overwrite(old: &Resolved<'_>, text: impl Into<String>) -> Option<Self> {
+        let value = old.supplied.unwrap_or(old.value);
+        let is_literal = old.known().is_some() && value.text() == Some(&old.text);
+        Self::of(&[value], [Op::set(value.node, text)]).filter(|_| is_literal)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Mark<'a> {
+    /// In the file being checked.
+    Range(Range<usize>),
+    Value(Value<'a>),
+}
+
+#[derive(Debug)]
+pub struct Draft<'a> {
+    pub(super) mark: Mark<'a>,
+    pub(super) message: String,
+    pub(super) help: String,
+    pub(super) severity: Option<Severity>,
+    pub(super) related: Vec<(String, Option<FileId>, Range<usize>)>,
+    pub(super) causes: Vec<Value<'a>>,
+    pub(super) fixes: Vec<(Option<FileId>, Fix)>,
+}
+
+#[derive(Debug, Default)]
+pub struct Report<'a> {
+    pub(super) drafts: Vec<Draft<'a>>,
+}
+
+impl<'a> Report<'a> {
+    /// Marks a value of a run. The engine moves the finding to where the user can mend it.
+    pub fn at(&mut self, value: Value<'a>, message: impl Into<String>) -> &mut Draft<'a> {
+        self.add(Mark::Value(value), message.into())
+    }
+
+    /// Marks a value, or what a caller supplied for it.
+    pub fn at_resolved(
+        &mut self,
+        resolved: &Resolved<'a>,
+        message: impl Into<String>,
+    ) -> &mut Draft<'a> {
+        self.at(resolved.value, message).caused_by(resolved)
+    }
+
+    /// Marks a node of the file being checked.
+    pub fn at_node(&mut self, node: Node<'_>, message: impl Into<String>) -> &mut Draft<'a> {
+        self.at_range(token_range(node), message)
+    }
+
+    pub fn at_range(&mut self, range: Range<usize>, message: impl Into<String>) -> &mut Draft<'a> {
+        self.add(Mark::Range(range), message.into())
+    }
+
+    fn add(&mut self, mark: Mark<'a>, message: String) -> &mut Draft<'a> {
+        let (help, related, causes, fixes) = Default::default();
+        self.drafts.push(Draft { mark, message, help, severity: None, related, causes, fixes });
+        let last = self.drafts.len() - 1;
+        &mut self.drafts[last]
+    }
+}
+
+/// What to underline for a node: a scalar itself, but the key of a collection or an empty value.
+pub(super) fn token_range(node: Node<'_>) -> Range<usize> {
+    let is_token = !node.range().is_empty() && (node.text().is_some() || node.target() != node);
+    let stand_in = || node.key().or_else(|| node.descendants().find(|it| it.is_key()));
+    if is_token { node.range() } else { stand_in().unwrap_or(node).range() }
+}
+
+impl<'a> Draft<'a> {
+    pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
+        self.help = help.into();
+        self
+    }
+
+    /// Departs from the rule's usual severity.
+    pub fn severity(&mut self, severity: Severity) -> &mut Self {
+        self.severity = Some(severity);
+        self
+    }
+
+    /// For an error rule: what is not certain is a warning.
+    pub fn warning_unless(&mut self, is_certain: bool) -> &mut Self {
+        if is_certain { self } else { self.severity(Severity::Warning) }
+    }
+
+    pub fn related(&mut self, value: Value<'_>, message: impl Into<String>) -> &mut Self {
+        self.related_place(Place { file: value.file, range: token_range(value.node) }, message)
+    }
+
+    pub fn related_place(&mut self, place: Place, message: impl Into<String>) -> &mut Self {
+        self.related.push((message.into(), Some(place.file), place.range));
+        self
+    }
+
+    /// Points at another node of the file being checked.
+    pub fn related_node(&mut self, node: Node<'_>, message: impl Into<String>) -> &mut Self {
+        self.related.push((message.into(), None, token_range(node)));
+        self
+    }
+
+    /// Notes a value without which the finding would not hold, so that it can land on what a
+    /// caller supplied for it.
+    pub fn caused_by(&mut self, cause: &Resolved<'a>) -> &mut Self {
+        self.causes.extend(cause.supplied);
+        self
+    }
+
+    pub fn safe_fix(&mut self, title: impl Into<String>, change: Option<Change>) -> &mut Self {
+        self.fix(Fix { title: title.into(), safe: true, manual: false, ops: Vec::new() }, change)
+    }
+
+    pub fn unsafe_fix(&mut self, title: impl Into<String>, change: Option<Change>) -> &mut Self {
+        self.fix(Fix { title: title.into(), safe: false, manual: false, ops: Vec::new() }, change)
+    }
+
+    /// An unsafe fix that only a person picks.
+    pub fn manual_fix(&mut self, title: impl Into<String>, change: Option<Change>) -> &mut Self {
+        self.fix(Fix { title: title.into(), safe: false, manual: true, ops: Vec::new() }, change)
+    }
+
+    fn fix(&mut self, fix: Fix, change: Option<Change>) -> &mut Self {
+        self.fixes.extend(change.map(|change| (change.file, Fix { ops: change.ops, ..fix })));
+        self
+    }
+}

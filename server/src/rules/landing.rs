@@ -1,0 +1,85 @@
+//! Decides where a finding about an expanded run goes, and which fixes may go with it.
+
+use super::finding::{Mark, token_range};
+use super::{Draft, Finding, Fix, Related, Rule, Settings};
+use crate::project::{FileId, Place, Project, Run, Value};
+use crate::syntax::{Node, Tree};
+
+/// A finding lands where the user can mend it: on a value from an input set, else on the marked
+/// value, else on a value given to the template, else on the call of the template.
+pub(super) fn place(draft: &Draft<'_>, file: FileId, run: Option<&Run<'_>>) -> Place {
+    let (mark, run) = match (&draft.mark, run) {
+        (Mark::Value(mark), Some(run)) => (*mark, run),
+        (Mark::Value(mark), None) => return token(*mark),
+        (Mark::Range(range), _) => return Place { file, range: range.clone() },
+    };
+    let own = || draft.causes.iter().copied().chain([mark]).filter(|value| value.is_own());
+    let from_inputs = own().find(|value| value.file != run.id.file);
+    let chosen = from_inputs.or(Some(mark).filter(|mark| mark.is_own())).or_else(|| own().next());
+    chosen.map_or_else(|| run.own_place(mark), token)
+}
+
+fn token(value: Value<'_>) -> Place {
+    Place { file: value.file, range: token_range(value.node) }
+}
+
+pub(super) fn finish(
+    draft: Draft<'_>,
+    rule: &'static Rule,
+    at: Place,
+    project: &Project,
+    settings: &Settings,
+) -> Finding {
+    let tree = project.document(at.file).tree();
+    let mut related = draft.related;
+    if let Mark::Value(mark) = draft.mark {
+        let message =
+            if mark.is_own() { "the value is used here" } else { "the template has it here" };
+        related.insert(0, (message.to_owned(), Some(mark.file), token(mark).range));
+    }
+    let related = related.into_iter().map(|(message, file, range)| Related {
+        message,
+        file: file.unwrap_or(at.file),
+        range,
+    });
+    let offered = |(file, fix): (Option<FileId>, Fix)| {
+        (file.is_none_or(|file| file == at.file) && !touches_damage(&fix, tree, at.range.start))
+            .then_some(fix)
+    };
+    let around = tree.node_at(at.range.start).into_iter().flat_map(Node::ancestors);
+    let owners =
+        around.filter_map(|node| node.text_of("identifier").or_else(|| node.text_of("id")));
+    Finding {
+        rule,
+        severity: settings
+            .levels
+            .get(rule.name)
+            .copied()
+            .flatten()
+            .or(draft.severity)
+            .unwrap_or(rule.severity),
+        message: draft.message,
+        help: draft.help,
+        related: related.filter(|it| (it.file, &it.range) != (at.file, &at.range)).collect(),
+        owners: owners.map(str::to_owned).collect(),
+        fixes: draft.fixes.into_iter().filter_map(offered).collect(),
+        range: at.range,
+    }
+}
+
+/// In a stage with a syntax error, the tree may not be what the user means.
+fn touches_damage(fix: &Fix, tree: &Tree, marked: usize) -> bool {
+    let is_stage = |node: &Node<'_>| {
+        let list_key = node.parent().and_then(Node::key).and_then(Node::text);
+        list_key == Some("stages") || node.key().and_then(Node::text) == Some("stage")
+    };
+    let is_damaged = |node: Node<'_>| {
+        node.ancestors()
+            .find(is_stage)
+            .or(node.parent().filter(|_| node.text().is_none()))
+            .unwrap_or(node)
+            .is_damaged()
+    };
+    !tree.errors().is_empty()
+        && fix.ops.iter().map(|op| op.subject(tree)).chain(tree.node_at(marked)).any(is_damaged)
+}

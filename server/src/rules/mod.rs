@@ -1,0 +1,33 @@
+//! The rules, one a file, and the engine that runs them. Knows nothing of paths or protocols.
+
+#[cfg(test)]
+mod cases;
+mod context;
+mod engine;
+mod expressions;
+mod finding;
+mod ignores;
+mod landing;
+mod rule;
+mod runs;
+mod settings;
+mod shape;
+mod yaml_syntax;
+
+pub use context::{FileContext, RunContext};
+pub use engine::check;
+pub use finding::{Change, Draft, Finding, Fix, Related, Report};
+pub use ignores::{UNUSED_IGNORE, ignore_file, ignore_line};
+pub use rule::{Check, Example, Rule, Severity};
+pub use settings::{Settings, WorkspaceFacts};
+
+static GENERAL: &[&Rule] =
+    &[&yaml_syntax::RULE, &UNUSED_IGNORE, &engine::TOO_MANY_FINDINGS, &engine::INTERNAL_ERROR];
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    [runs::RULES, shape::RULES, expressions::RULES, GENERAL].into_iter().flatten().copied()
+}
+
+pub fn find(name: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.name == name)
+}

@@ -1,0 +1,55 @@
+//! What a rule is.
+
+use super::{FileContext, Report, RunContext};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    Info,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Check {
+    /// Once for each file.
+    File(for<'a> fn(&'a FileContext<'a>, &mut Report<'a>)),
+    /// Once for each entity, on its run without inputs.
+    Entity(for<'a> fn(&'a RunContext<'a>, &mut Report<'a>)),
+    /// On every run: bare, and with each input set, overlay, trigger and parent.
+    Run(for<'a> fn(&'a RunContext<'a>, &mut Report<'a>)),
+    /// The engine reports it.
+    Engine,
+}
+
+/// Files by name and text. The tests run them.
+pub type Example = &'static [(&'static str, &'static str)];
+
+#[derive(Debug)]
+pub struct Rule {
+    pub name: &'static str,
+    pub severity: Severity,
+    pub on_by_default: bool,
+    /// One sentence.
+    pub summary: &'static str,
+    /// Markdown: why it matters, when it is silent, and what the fixes do.
+    pub explanation: &'static str,
+    pub bad: Example,
+    pub good: Example,
+    pub check: Check,
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}

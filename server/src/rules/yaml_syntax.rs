@@ -1,0 +1,39 @@
+use super::{Check, FileContext, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "yaml-syntax",
+    severity: Severity::Error,
+    on_by_default: true,
+    summary: "A Harness file is not valid YAML.",
+    explanation: "Harness cannot read the file. harnesslint leaves out the broken line and checks the \
+rest, but offers no fix in that stage and calls nothing there missing. After three such lines, it \
+checks only what comes before the next one.
+
+The placeholders of Terraform's `templatefile` (`${x}`, `%{ if }`), and of Go and Jinja templates, are \
+not errors: they are read as unknown.",
+    bad: &[("steps.yaml", "\
+- step:
+    type: Wait
+    name: pause
+    identifier: pause
+    timeout 10m
+    spec: {duration: 5m}
+")],
+    good: &[("steps.yaml", "\
+- step:
+    type: Wait
+    name: pause
+    identifier: pause
+    timeout: 10m
+    spec: {duration: 5m}
+")],
+    check: Check::File(check),
+};
+
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
+    for error in context.document.tree().errors() {
+        report
+            .at_range(error.range.clone(), format!("invalid YAML: {}", error.message))
+            .help("Harness cannot read the file until this is mended");
+    }
+}
