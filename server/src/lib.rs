@@ -11,3 +11,5 @@ mod project;
 mod rules;
 mod syntax;
 mod workspace;
+
+pub use cli::run;

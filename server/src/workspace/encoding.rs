@@ -55,6 +55,11 @@ impl Source {
 }
 
 impl Encoding {
+    /// What precedes the text in a UTF-8 file, which a patch for that file must hold too.
+    pub fn utf8_mark(self) -> &'static str {
+        if self.bom && self.charset == Charset::Utf8 { "\u{feff}" } else { "" }
+    }
+
     /// The bytes that hold `text` in this encoding, or why there are none.
     pub fn encode(self, text: &str) -> Result<Vec<u8>, &'static str> {
         if self.lossy {

@@ -1,14 +1,20 @@
 //! `.harnesslint.yaml`.
 
+mod field;
 mod locate;
 mod parse;
 mod patterns;
+#[cfg(test)]
+mod tests;
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::project::{FileId, Project};
+use crate::rules::{self, Finding, Rule, Settings, Severity};
+use crate::syntax::LineIndex;
 use patterns::Patterns;
 
 pub const CONFIG_FILE: &str = ".harnesslint.yaml";
@@ -20,19 +26,27 @@ pub struct Config {
     text: String,
     /// Where patterns start for a file outside the configuration's folder.
     fallback_base: Option<PathBuf>,
-    levels: BTreeMap<String, String>,
-    stage_timeout_flag: Option<bool>,
-    workspaces: BTreeMap<String, (Option<String>, Option<bool>)>,
+    settings: Settings,
     exclude: Patterns,
     ignores: Vec<Ignore>,
 }
 
-/// One rule of one entry under `ignore:`.
+/// One rule of one entry under `ignore:`. An absent condition holds for everything.
 struct Ignore {
-    rule: String,
+    rule: &'static Rule,
     paths: Option<Patterns>,
     identifiers: Option<Vec<String>>,
     place: locate::Place,
+    used: AtomicBool,
+}
+
+/// An `ignore:` entry that silenced nothing. It lands in the configuration's own text.
+pub struct UnusedIgnore {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub message: String,
+    pub help: &'static str,
+    pub range: Range<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,6 +60,14 @@ pub struct ConfigError {
     pub message: String,
 }
 
+impl ConfigError {
+    fn new(path: &Path, text: &str, range: Range<usize>, message: String) -> ConfigError {
+        let (line, bytes) = LineIndex::new(text).position(text, range.start);
+        let column = text[range.start - bytes..range.start].chars().count();
+        ConfigError { path: path.to_owned(), range, line: line + 1, column: column + 1, message }
+    }
+}
+
 impl fmt::Display for ConfigError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}: {}", self.path.display(), self.line, self.column, self.message)
@@ -55,12 +77,8 @@ impl fmt::Display for ConfigError {
 impl Config {
     /// Reads the file at the absolute `path`.
     pub fn load(path: &Path) -> Result<Config, ConfigError> {
-        let source = super::read(path).map_err(|error| ConfigError {
-            path: path.to_owned(),
-            range: 0..0,
-            line: 1,
-            column: 1,
-            message: format!("cannot read the configuration: {error}"),
+        let source = super::read(path).map_err(|error| {
+            ConfigError::new(path, "", 0..0, format!("cannot read the configuration: {error}"))
         })?;
         Config::parse(path, &source.text)
     }
@@ -70,9 +88,85 @@ impl Config {
         parse::parse(path, text)
     }
 
+    /// For a configuration kept apart from the files that it is used on.
+    pub fn also_relative_to(self, folder: &Path) -> Config {
+        Config { fallback_base: Some(folder.to_owned()), ..self }
+    }
+
+    /// Turns on those of `rules` that are off, at their usual severity.
+    pub fn enable(&mut self, rules: &[&'static Rule]) {
+        for rule in rules {
+            if !self.settings.is_on(rule) {
+                self.settings.levels.remove(rule.name);
+                self.settings.enabled.push(rule.name);
+            }
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     /// An excluded file is neither checked nor seen by the rules that look across files.
     pub fn excludes(&self, file: &Path) -> bool {
         self.matches(&self.exclude, file)
+    }
+
+    pub fn has_ignores(&self) -> bool {
+        !self.ignores.is_empty()
+    }
+
+    /// The findings of the file saved at `path`, less those that the configuration ignores.
+    pub fn check(&self, project: &Project, file: FileId, path: &Path) -> Vec<Finding> {
+        let mut findings = rules::check(project, file, &self.settings);
+        // What an ignore is there for may lie in a part that was not read or not reported.
+        let is_cut_short = findings.last().is_some_and(|it| it.rule.name == "too-many-findings");
+        let partial = is_cut_short || !project.document(file).tree().errors().is_empty();
+        if findings.is_empty() && !partial {
+            return findings;
+        }
+        let ignores: Vec<_> = self.ignores.iter().filter(|it| self.reaches(it, path)).collect();
+        for ignore in &ignores {
+            if partial || findings.iter().any(|finding| ignore.silences(finding)) {
+                ignore.used.store(true, Ordering::Relaxed);
+            }
+        }
+        findings.retain(|finding| !ignores.iter().any(|ignore| ignore.silences(finding)));
+        findings
+    }
+
+    /// The ignores that no call of `check` has used, and that none of the files `left_out` could.
+    pub fn unused_ignores(&self, left_out: &[PathBuf]) -> Vec<UnusedIgnore> {
+        let rule = &rules::UNUSED_IGNORE;
+        let Some(severity) = self.severity(rule) else { return Vec::new() };
+        (self.ignores.iter())
+            .filter(|it| !it.used.load(Ordering::Relaxed) && self.settings.is_on(it.rule))
+            .filter(|it| !left_out.iter().any(|file| self.reaches(it, file)))
+            .map(|ignore| UnusedIgnore {
+                rule,
+                severity,
+                message: format!("this ignore of `{}` matches no finding", ignore.rule.name),
+                help: "remove it, or correct its paths and identifiers",
+                range: ignore.place.range(&self.text),
+            })
+            .collect()
+    }
+
+    fn severity(&self, rule: &Rule) -> Option<Severity> {
+        let usual = self.settings.is_on(rule).then_some(rule.severity);
+        self.settings.levels.get(rule.name).copied().unwrap_or(usual)
+    }
+
+    fn reaches(&self, ignore: &Ignore, file: &Path) -> bool {
+        ignore.paths.as_ref().is_none_or(|paths| self.matches(paths, file))
     }
 
     fn matches(&self, patterns: &Patterns, file: &Path) -> bool {
@@ -81,5 +175,12 @@ impl Config {
             && bases
                 .find_map(|base| file.strip_prefix(base).ok())
                 .is_some_and(|relative| patterns.matches(relative))
+    }
+}
+
+impl Ignore {
+    fn silences(&self, finding: &Finding) -> bool {
+        let owns = |names: &Vec<String>| finding.owners.iter().any(|owner| names.contains(owner));
+        self.rule == finding.rule && self.identifiers.as_ref().is_none_or(owns)
     }
 }

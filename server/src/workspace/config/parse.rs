@@ -1,21 +1,125 @@
-//! Reading the configuration.
+//! What the configuration may hold. `schemas/harnesslint.schema.json` says the same to editors.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use super::{Config, ConfigError, Patterns};
+use serde_yaml::Value;
+
+use super::field::{Field, Problem};
+use super::{Config, ConfigError, Ignore, Patterns, locate};
+use crate::model::catalogue::Catalogue;
+use crate::rules::{Rule, Severity, WorkspaceFacts};
+use crate::workspace::rule_named;
+
+pub const KEYS: [&str; 6] = ["rules", "exclude", "ignore", "feature-flags", "workspaces", "schema"];
+pub const IGNORE_KEYS: [&str; 4] = ["rules", "paths", "identifiers", "reason"];
+pub const WORKSPACE_KEYS: [&str; 2] = ["connector", "public-repository"];
+pub const FEATURE_FLAGS: [&str; 1] = ["CDS_CONTAINER_STEP_GROUP_STAGE_TIMEOUT"];
+pub const LEVELS: [&str; 4] = ["error", "warning", "info", "off"];
 
 pub fn parse(path: &Path, text: &str) -> Result<Config, ConfigError> {
-    #[derive(serde::Deserialize, Default)]
-    struct Raw {
-        #[serde(default)]
-        exclude: Vec<String>,
+    let error = |range, message| ConfigError::new(path, text, range, message);
+    let mut config = Config { path: path.to_owned(), text: text.to_owned(), ..Config::default() };
+    let root: Value = serde_yaml::from_str(text).map_err(|invalid| {
+        let range = locate::error_range(text, &invalid);
+        let message = syntax_message(&invalid, &text[range.start..]);
+        error(range, message)
+    })?;
+    read(&Field::root(&root), &mut config)
+        .map_err(|Problem { place, message }| error(place.range(text), message))?;
+    Ok(config)
+}
+
+fn syntax_message(error: &serde_yaml::Error, from_there: &str) -> String {
+    if from_there.starts_with('*') {
+        return "invalid YAML: put a pattern that starts with `*` in quotes".into();
     }
-    let error =
-        |range, message| ConfigError { path: path.to_owned(), range, line: 1, column: 1, message };
-    let raw: Option<Raw> = serde_yaml::from_str(text)
-        .map_err(|e| error(super::locate::error_range(text, &e), e.to_string()))?;
-    let raw = raw.unwrap_or_default();
-    let patterns: Vec<&str> = raw.exclude.iter().map(String::as_str).collect();
-    let exclude = Patterns::new(&patterns).map_err(|(_, message)| error(0..0, message))?;
-    Ok(Config { path: path.to_owned(), text: text.to_owned(), exclude, ..Config::default() })
+    if from_there.starts_with('\t') {
+        return "invalid YAML: indent with spaces, not tabs".into();
+    }
+    let text = error.to_string();
+    format!("invalid YAML: {}", text.split(" at line ").next().unwrap_or(&text))
+}
+
+fn read(root: &Field, config: &mut Config) -> Result<(), Problem> {
+    let [rules, exclude, ignore, flags, workspaces, schema] = root.fields(KEYS)?;
+    let settings = &mut config.settings;
+    for (name, value) in rules.map(|rules| rules.entries()).transpose()?.unwrap_or_default() {
+        settings.levels.insert(rule(&name)?.name, level(&value)?);
+    }
+    if let Some(exclude) = exclude {
+        config.exclude = patterns(&exclude.items())?;
+    }
+    for entry in ignore.iter().flat_map(Field::items) {
+        config.ignores.extend(ignores(&entry)?);
+    }
+    if let Some(flags) = flags
+        && let [Some(stage_timeout)] = flags.fields(FEATURE_FLAGS)?
+    {
+        settings.stage_timeout_flag = Some(stage_timeout.boolean()?);
+    }
+    for (name, facts) in workspaces.map(|all| all.entries()).transpose()?.unwrap_or_default() {
+        settings.workspaces.insert(name.text()?.to_owned(), workspace(&facts)?);
+    }
+    if let Some(schema) = schema {
+        let (given, folder) = (schema.text()?, config.path.parent().unwrap_or(Path::new("")));
+        let catalogue = Catalogue::from_schema_path(&folder.join(given))
+            .map_err(|why| schema.problem(format!("cannot use the schema `{given}`: {why}")))?;
+        settings.catalogue = Some(Arc::new(catalogue));
+    }
+    Ok(())
+}
+
+fn rule(name: &Field) -> Result<&'static Rule, Problem> {
+    rule_named(name.text()?).map_err(|message| name.problem(message))
+}
+
+fn level(value: &Field) -> Result<Option<Severity>, Problem> {
+    if let Ok(false) = value.boolean() {
+        return Ok(None);
+    }
+    let severities = [Severity::Error, Severity::Warning, Severity::Info];
+    Ok(severities.get(value.one_of("severity", &LEVELS)?).copied())
+}
+
+fn patterns(items: &[Field]) -> Result<Patterns, Problem> {
+    let texts = items.iter().map(Field::text).collect::<Result<Vec<_>, _>>()?;
+    Patterns::new(&texts).map_err(|(index, why)| {
+        items[index].problem(format!("invalid pattern `{}`: {why}", texts[index]))
+    })
+}
+
+fn ignores(entry: &Field) -> Result<Vec<Ignore>, Problem> {
+    let incomplete = || {
+        entry.problem(
+            "an `ignore` entry needs `rules`, and `paths` or `identifiers`; \
+             to turn a rule off everywhere, set it to `off` under `rules`"
+                .into(),
+        )
+    };
+    entry.entries().map_err(|_| incomplete())?;
+    let [rules, paths, identifiers, reason] = entry.fields(IGNORE_KEYS)?;
+    reason.map(|reason| reason.text()).transpose()?;
+    let [rules, paths, identifiers] = [rules, paths, identifiers].map(|it| it.map(|it| it.items()));
+    let rules = rules.filter(|rules| !rules.is_empty()).ok_or_else(incomplete)?;
+    if paths.is_none() && identifiers.is_none() {
+        return Err(incomplete());
+    }
+    let paths = paths.map(|items| patterns(&items)).transpose()?;
+    let identifiers: Option<Vec<_>> = identifiers
+        .map(|items| items.iter().map(|item| item.text().map(str::to_owned)).collect())
+        .transpose()?;
+    let ignore = |name: Field| {
+        let (paths, identifiers) = (paths.clone(), identifiers.clone());
+        Ok(Ignore { rule: rule(&name)?, paths, identifiers, place: name.place, used: false.into() })
+    };
+    rules.into_iter().map(ignore).collect()
+}
+
+fn workspace(facts: &Field) -> Result<WorkspaceFacts, Problem> {
+    let [connector, public] = facts.fields(WORKSPACE_KEYS)?;
+    Ok(WorkspaceFacts {
+        connector: connector.map(|it| it.text().map(str::to_owned)).transpose()?,
+        public_repository: public.map(|it| it.boolean()).transpose()?,
+    })
 }

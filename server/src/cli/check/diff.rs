@@ -1,0 +1,37 @@
+//! What `--fix` would change, as a patch that `git apply` takes.
+
+use std::io::{self, Write};
+
+use clap::builder::styling::{AnsiColor, Style};
+use similar::TextDiff;
+
+use crate::cli::output::{BOLD, printable, printable_lines, styled};
+
+pub struct Change {
+    pub path: String,
+    pub old: String,
+    pub new: String,
+}
+
+pub fn write(out: &mut dyn Write, changes: &[Change], color: bool) -> io::Result<()> {
+    changes.iter().try_for_each(|change| write_file(out, change, color))
+}
+
+fn write_file(out: &mut dyn Write, change: &Change, color: bool) -> io::Result<()> {
+    let Change { path, old, new } = change;
+    let bold = styled(BOLD, color);
+    // A tab tells `patch` where a name with spaces ends.
+    let (path, end) = (printable(path), if path.contains(' ') { "\t" } else { "" });
+    writeln!(out, "{bold}--- a/{path}{end}{bold:#}\n{bold}+++ b/{path}{end}{bold:#}")?;
+    for line in TextDiff::from_lines(old, new).unified_diff().to_string().split_inclusive('\n') {
+        let style = match line.as_bytes().first() {
+            Some(b'-') => AnsiColor::Red.on_default(),
+            Some(b'+') => AnsiColor::Green.on_default(),
+            Some(b'@') => AnsiColor::Cyan.on_default(),
+            _ => Style::new(),
+        };
+        let (style, line) = (styled(style, color), printable_lines(line));
+        writeln!(out, "{style}{}{style:#}", line.trim_end_matches('\n'))?;
+    }
+    Ok(())
+}

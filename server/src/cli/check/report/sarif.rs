@@ -1,0 +1,150 @@
+//! SARIF 2.1.0.
+
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use super::{Diagnostic, Place, Remedy, Report};
+use crate::cli::output::write_json;
+use crate::cli::projects::Failure;
+use crate::rules::{self, Rule, Severity};
+
+pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let mut log = json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {
+                "name": "harnesslint",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": Value::from_iter(rules::all().map(descriptor)),
+            }},
+            "invocations": [{
+                "executionSuccessful": report.failures.is_empty(),
+                "toolExecutionNotifications": Value::from_iter(report.failures.iter().map(notice)),
+            }],
+            "columnKind": "unicodeCodePoints",
+            "newlineSequences": ["\r\n", "\n", "\r"],
+        }],
+    });
+    // Moved in, because `json!` would copy them.
+    log["runs"][0]["results"] = report.diagnostics.iter().map(result).collect();
+    write_json(out, &log)
+}
+
+fn descriptor(rule: &Rule) -> Value {
+    let explanation = without_placeholders(rule.explanation.trim());
+    json!({
+        "id": rule.name,
+        "shortDescription": message(rule.summary),
+        "fullDescription": message(rule.summary),
+        "help": {"text": explanation, "markdown": explanation},
+        "defaultConfiguration": {"enabled": rule.on_by_default, "level": level(rule.severity)},
+    })
+}
+
+fn notice(failure: &Failure) -> Value {
+    json!({
+        "level": "error",
+        "message": message(&failure.message),
+        "locations": [{"physicalLocation": {"artifactLocation": artifact(&failure.path)}}],
+    })
+}
+
+fn result(diagnostic: &Diagnostic) -> Value {
+    let Diagnostic { rule, severity, place, related, fixes, .. } = diagnostic;
+    let mut result = json!({
+        "ruleId": rule.name,
+        "ruleIndex": rules::all().position(|known| known.name == rule.name).map_or(-1, |i| i as i64),
+        "level": level(*severity),
+        "message": message(format!("{}\n{}", diagnostic.message, diagnostic.help).trim_end()),
+        "locations": [{"physicalLocation": location(place)}],
+    });
+    if !related.is_empty() {
+        let numbered = related.iter().zip(1..).map(|((why, place), id)| {
+            json!({"id": id, "message": message(why), "physicalLocation": location(place)})
+        });
+        result["relatedLocations"] = numbered.collect();
+    }
+    if !fixes.is_empty() {
+        result["fixes"] = fixes.iter().map(|remedy| fix(remedy, place)).collect();
+    }
+    result
+}
+
+fn fix(remedy: &Remedy, place: &Place) -> Value {
+    let replacements = remedy.edits.iter().map(|edit| {
+        json!({
+            "deletedRegion": region(&place.of_edit(edit)),
+            "insertedContent": {"text": edit.text},
+        })
+    });
+    json!({
+        "description": message(&remedy.title),
+        "artifactChanges": [{
+            "artifactLocation": artifact(place.file.path),
+            "replacements": Value::from_iter(replacements),
+        }],
+        "properties": {"safe": remedy.safe},
+    })
+}
+
+fn level(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info => "note",
+    }
+}
+
+fn location(place: &Place) -> Value {
+    json!({"artifactLocation": artifact(place.file.path), "region": region(place)})
+}
+
+fn region(place: &Place) -> Value {
+    let (start, end) = (place.start(), place.end());
+    json!({
+        "startLine": start.line,
+        "startColumn": start.column,
+        "endLine": end.line,
+        "endColumn": end.column,
+    })
+}
+
+/// A relative URI reference.
+fn artifact(path: &str) -> Value {
+    let mut uri = String::with_capacity(path.len());
+    for byte in path.bytes() {
+        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+            uri.push(byte.into());
+        } else {
+            uri.push_str(&format!("%{byte:02X}"));
+        }
+    }
+    json!({"uri": uri})
+}
+
+/// Even in plain text, SARIF reads `[text](target)` as a link.
+fn message(text: &str) -> Value {
+    let mut text = without_placeholders(text);
+    if text.contains("](") {
+        text = text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
+    }
+    json!({"text": text})
+}
+
+/// `{0}` is a placeholder, so a literal brace is doubled.
+fn without_placeholders(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn users_text_is_neither_a_link_nor_a_placeholder() {
+        assert_eq!(message("[a](b) {0}")["text"], r"\[a\](b) {{0}}");
+        assert_eq!(message("steps[0]")["text"], "steps[0]");
+    }
+}

@@ -1,0 +1,51 @@
+//! The closing lines of `check`.
+
+use super::mend::Mended;
+use super::report::Report;
+use crate::cli::output::count;
+use crate::rules::Severity;
+use crate::workspace::Fixes;
+
+pub fn summary(report: &Report, mended: &Mended, dry_run: bool) -> String {
+    if report.checked.is_empty() {
+        return "No Harness files found.".into();
+    }
+    let mut lines = Vec::new();
+    let done = format!("{} in {}", count(mended.fixes, "finding"), count(mended.files, "file"));
+    if mended.files > 0 {
+        lines.push(format!("{} {done}.", if dry_run { "Would fix" } else { "Fixed" }));
+    }
+    let left = if mended.files > 0 && !dry_run { " left" } else { "" };
+    let checked = count(report.checked.len(), "file");
+    lines.push(match tally(report) {
+        Some(tally) => format!("Checked {checked}: {tally}{left}."),
+        None => format!("Checked {checked}: no findings{left}."),
+    });
+
+    let mendable = |by| report.diagnostics.iter().filter(|d| d.mended_by == Some(by)).count();
+    lines.extend(match (mendable(Fixes::Safe), mendable(Fixes::Unsafe)) {
+        (0, 0) => None,
+        (safe, 0) => Some(format!("--fix can mend {safe}.")),
+        (0, others) => Some(format!("--fix --unsafe-fixes can mend {others}.")),
+        (safe, more) => {
+            Some(format!("--fix can mend {safe}, and {more} more with --unsafe-fixes."))
+        }
+    });
+    lines.join("\n")
+}
+
+fn tally(report: &Report) -> Option<String> {
+    let part = |severity: Severity| match report
+        .diagnostics
+        .iter()
+        .filter(|d| d.severity == severity)
+        .count()
+    {
+        0 => None,
+        number if severity == Severity::Info => Some(format!("{number} info")),
+        number => Some(count(number, severity.name())),
+    };
+    let parts: Vec<_> =
+        [Severity::Error, Severity::Warning, Severity::Info].into_iter().filter_map(part).collect();
+    (!parts.is_empty()).then(|| parts.join(", "))
+}

@@ -1,0 +1,23 @@
+//! Names that users type, in the configuration and on the command line.
+
+use crate::rules::{self, Rule};
+
+/// The error names the nearest rule.
+pub fn rule_named(name: &str) -> Result<&'static Rule, String> {
+    rules::find(name).ok_or_else(|| {
+        let near = nearest(name, rules::all().map(|rule| rule.name));
+        format!("unknown rule `{name}`; did you mean `{near}`? `harnesslint rules` lists them all")
+    })
+}
+
+/// The choice most like `typed`, however far it is.
+pub fn nearest<'a>(typed: &str, choices: impl Iterator<Item = &'a str>) -> &'a str {
+    let typed: String = typed.to_lowercase().chars().take(100).collect();
+    // Edit distance finds slips of the finger; shared letter pairs find words left out or swapped.
+    let likeness = |choice: &str| {
+        let choice = choice.to_lowercase();
+        strsim::normalized_damerau_levenshtein(&typed, &choice)
+            + strsim::sorensen_dice(&typed, &choice)
+    };
+    choices.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
+}
