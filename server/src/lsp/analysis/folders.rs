@@ -1,0 +1,57 @@
+//! The client's workspace folders.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tower_lsp::lsp_types::Url;
+
+use super::documents::address;
+use crate::workspace;
+
+struct Folder {
+    /// As the client knows it.
+    shown: PathBuf,
+    /// With links resolved.
+    real: Arc<Path>,
+}
+
+#[derive(Default)]
+pub(super) struct Folders(Vec<Folder>);
+
+impl Folders {
+    pub(super) fn add(&mut self, uri: &Url) {
+        let shown = address(uri);
+        if shown.is_absolute() {
+            self.0.push(Folder { real: workspace::absolute(&shown).into(), shown });
+        }
+    }
+
+    pub(super) fn remove(&mut self, uri: &Url) {
+        let shown = address(uri);
+        self.0.retain(|folder| folder.shown != shown);
+    }
+
+    pub(super) fn paths(&self) -> impl Iterator<Item = &Arc<Path>> {
+        self.0.iter().map(|folder| &folder.real)
+    }
+
+    /// The outermost workspace folder at or above `path`.
+    pub(super) fn holding(&self, path: &Path) -> Option<&Arc<Path>> {
+        self.find(path).map(|folder| &folder.real)
+    }
+
+    /// The URI by which the client would open a file.
+    pub(super) fn uri(&self, path: &Path) -> Option<Url> {
+        match self.find(path) {
+            Some(folder) => {
+                Url::from_file_path(folder.shown.join(path.strip_prefix(&folder.real).ok()?)).ok()
+            }
+            None => Url::from_file_path(path).ok(),
+        }
+    }
+
+    fn find(&self, path: &Path) -> Option<&Folder> {
+        let holding = self.0.iter().filter(|folder| path.starts_with(&folder.real));
+        holding.min_by_key(|folder| folder.real.as_os_str().len())
+    }
+}

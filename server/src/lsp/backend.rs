@@ -1,0 +1,201 @@
+//! The handlers. Each passes its message to the analysis before its first `await`, which keeps
+//! messages in the order in which they were sent.
+
+use std::sync::OnceLock;
+use std::sync::mpsc::Sender;
+
+use serde_json::Value;
+use tokio::runtime::Handle;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::*;
+use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
+
+use super::analysis::{self, Event, Patience, Request, Session};
+use super::capabilities::{self, Abilities};
+use super::features::{actions, custom};
+use super::parent;
+use super::settings::{self, DiagnosticScope};
+use super::transport::{Ending, Spellings};
+
+pub(super) fn service(
+    spellings: Spellings,
+    ended: Sender<Ending>,
+) -> (LspService<Backend>, ClientSocket) {
+    LspService::build(|client| Backend { client, spellings, ended, started: OnceLock::new() })
+        .custom_method("harnesslint/explain", Backend::explain)
+        .custom_method("harnesslint/rules", Backend::rules)
+        .custom_method("harnesslint/status", Backend::status)
+        .finish()
+}
+
+pub(super) struct Backend {
+    client: Client,
+    spellings: Spellings,
+    ended: Sender<Ending>,
+    started: OnceLock<Started>,
+}
+
+struct Started {
+    events: Sender<Event>,
+    abilities: Abilities,
+    /// Kept until `initialized`, because nothing may be published before then.
+    folders: Vec<Url>,
+    options: Value,
+}
+
+impl Backend {
+    fn tell(&self, event: Event) {
+        if let Some(started) = self.started.get() {
+            // The analysis lasts as long as the process.
+            let _ = started.events.send(event);
+        }
+    }
+
+    async fn ask<T: Send + 'static>(
+        &self,
+        patience: Patience,
+        about: Option<Url>,
+        work: impl FnOnce(&mut Session) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (request, response) = Request::new(patience, about, work);
+        self.tell(Event::Request(request));
+        response.await.unwrap_or_else(|_| Err(Error::internal_error()))
+    }
+
+    fn start(&self, params: InitializeParams) -> std::io::Result<Started> {
+        let abilities = Abilities::of(&params.capabilities);
+        let (client, runtime) = (self.client.clone(), Handle::current());
+        let refresh_hints = move || {
+            if abilities.refreshes_hints {
+                let client = client.clone();
+                runtime.spawn(async move { client.inlay_hint_refresh().await });
+            }
+        };
+        if let Some(process_id) = params.process_id {
+            parent::watch(process_id, self.ended.clone())?;
+        }
+        let folders = match params.workspace_folders.filter(|folders| !folders.is_empty()) {
+            Some(folders) => uris(folders),
+            None => params.root_uri.into_iter().collect(),
+        };
+        let events = analysis::start(abilities, Box::new(refresh_hints))?;
+        Ok(Started {
+            events,
+            abilities,
+            folders,
+            options: params.initialization_options.unwrap_or_default(),
+        })
+    }
+
+    /// Returns whether the settings held any of ours.
+    fn apply_settings(&self, settings: &Value) -> bool {
+        DiagnosticScope::read(settings).map(|scope| self.tell(Event::Scope(scope))).is_some()
+    }
+
+    async fn explain(&self, params: custom::ExplainParams) -> Result<String> {
+        self.ask(Patience::None, None, move |_| custom::explain(&params)).await
+    }
+
+    async fn rules(&self) -> Result<Vec<custom::RuleSummary>> {
+        Ok(custom::rules())
+    }
+
+    async fn status(&self) -> Result<custom::Status> {
+        self.ask(Patience::UntilIdle, None, |session| Ok(custom::status(session))).await
+    }
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let started = self.start(params).map_err(|error| Error {
+            message: error.to_string().into(),
+            ..Error::internal_error()
+        })?;
+        let abilities = self.started.get_or_init(|| started).abilities;
+        Ok(InitializeResult {
+            capabilities: capabilities::offered(abilities.encoding),
+            server_info: Some(ServerInfo {
+                name: "harnesslint".into(),
+                version: Some(env!("CARGO_PKG_VERSION").into()),
+            }),
+        })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        let Some(started) = self.started.get() else { return };
+        self.apply_settings(&started.options);
+        self.tell(Event::Folders { added: started.folders.clone(), removed: Vec::new() });
+        if started.abilities.watches_files {
+            let (client, events) = (self.client.clone(), started.events.clone());
+            // Spawned, so that a client that never answers holds nothing up.
+            tokio::spawn(async move {
+                if client.register_capability(vec![capabilities::file_watching()]).await.is_ok() {
+                    let _ = events.send(Event::ClientWatches);
+                }
+            });
+        }
+    }
+
+    /// Answers after the findings of the last edits have gone out.
+    async fn shutdown(&self) -> Result<()> {
+        self.ask(Patience::None, None, |_| Ok(())).await
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        let spelling = self.spellings.take(&params.text_document.uri);
+        self.tell(Event::Opened { document: params.text_document, spelling });
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.tell(Event::Changed(params));
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.tell(Event::Saved(params.text_document.uri));
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.tell(Event::Closed(params.text_document.uri));
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        self.tell(Event::ChangedOnDisk(
+            params.changes.into_iter().map(|change| change.uri).collect(),
+        ));
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        self.tell(Event::Folders {
+            added: uris(params.event.added),
+            removed: uris(params.event.removed),
+        });
+    }
+
+    /// Some clients send their settings, and others only say that it is time to ask.
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        let can_ask =
+            self.started.get().is_some_and(|started| started.abilities.answers_configuration);
+        if !self.apply_settings(&params.settings)
+            && params.settings.get(settings::SECTION).is_none()
+            && can_ask
+        {
+            let item =
+                ConfigurationItem { scope_uri: None, section: Some(settings::SECTION.into()) };
+            for section in self.client.configuration(vec![item]).await.unwrap_or_default() {
+                self.apply_settings(&section);
+            }
+        }
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let (patience, uri) =
+            (actions::patience(&params.context), params.text_document.uri.clone());
+        self.ask(patience, Some(uri), move |session| Ok(Some(actions::actions(session, &params))))
+            .await
+    }
+}
+
+fn uris(folders: Vec<WorkspaceFolder>) -> Vec<Url> {
+    folders.into_iter().map(|folder| folder.uri).collect()
+}

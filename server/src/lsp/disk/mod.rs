@@ -1,0 +1,118 @@
+//! The thread that finds, reads, parses and watches files, so that no keystroke waits for the disk.
+//!
+//! All reads go through it in order, so the last report about a file is always the newest.
+
+mod scan;
+mod watch;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use super::analysis::{Content, STACK_SIZE};
+use scan::Scanner;
+pub(super) use scan::same_file_within;
+use watch::Watches;
+
+/// The least time between two scans when the system gives no more watches.
+const POLL_INTERVAL: Duration = Duration::from_secs(2);
+
+/// A folder whose files are read and followed.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Scope {
+    pub folder: PathBuf,
+    /// False where the client reports the changes.
+    pub watched: bool,
+}
+
+pub(super) enum Report {
+    Files(Vec<(PathBuf, Content)>),
+    /// Something changed that decides files' projects or configuration.
+    Landmark,
+    /// This many more of the jobs that were asked for are done.
+    Done(usize),
+}
+
+enum Job {
+    Cover(BTreeSet<Scope>),
+    Reread(Vec<PathBuf>),
+    /// From our own watches, so nobody waits for it.
+    Noticed(Vec<PathBuf>),
+    /// The watches lost some events.
+    Overflowed,
+}
+
+pub(super) struct Disk {
+    jobs: Sender<Job>,
+    unfinished: usize,
+}
+
+impl Disk {
+    pub(super) fn start(report: impl Fn(Report) + Send + 'static) -> io::Result<Self> {
+        let (jobs, queue) = mpsc::channel();
+        let scanner = Scanner::new(Watches::new(jobs.clone()), Box::new(report));
+        thread::Builder::new()
+            .name("disk".into())
+            .stack_size(STACK_SIZE)
+            .spawn(move || work(scanner, &queue))?;
+        Ok(Self { jobs, unfinished: 0 })
+    }
+
+    /// Files that are in none of these scopes are reported as absent.
+    pub(super) fn cover(&mut self, scopes: BTreeSet<Scope>) {
+        self.ask(Job::Cover(scopes));
+    }
+
+    /// Reports on these files whether or not they changed, and on what changed in these folders.
+    pub(super) fn reread(&mut self, paths: Vec<PathBuf>) {
+        self.ask(Job::Reread(paths));
+    }
+
+    pub(super) fn done(&mut self, jobs: usize) {
+        self.unfinished -= jobs;
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        self.unfinished > 0
+    }
+
+    fn ask(&mut self, job: Job) {
+        self.unfinished += usize::from(self.jobs.send(job).is_ok());
+    }
+}
+
+/// Takes all waiting jobs at once, so that a branch switch costs a few scans, not one a file.
+fn work(mut scanner: Scanner, queue: &Receiver<Job>) {
+    let mut next_poll = Instant::now() + POLL_INTERVAL;
+    loop {
+        let polling = scanner.must_poll();
+        let patience = if polling {
+            next_poll.saturating_duration_since(Instant::now())
+        } else {
+            Duration::MAX
+        };
+        let first = match queue.recv_timeout(patience) {
+            Err(RecvTimeoutError::Disconnected) => return,
+            job => job.ok(),
+        };
+        let poll_is_due = polling && Instant::now() >= next_poll;
+        let mut paths = if poll_is_due { scanner.folders() } else { Vec::new() };
+        let mut asked = 0;
+        for job in first.into_iter().chain(queue.try_iter()) {
+            asked += usize::from(matches!(job, Job::Cover(_) | Job::Reread(_)));
+            paths.extend(match job {
+                Job::Cover(scopes) => scanner.cover(scopes),
+                Job::Reread(paths) | Job::Noticed(paths) => paths,
+                Job::Overflowed => scanner.folders(),
+            });
+        }
+        let started = Instant::now();
+        scanner.scan(paths, asked);
+        if poll_is_due {
+            // Polling a huge tree takes a twentieth of a core at most.
+            next_poll = Instant::now() + POLL_INTERVAL.max(20 * started.elapsed());
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Code actions: a finding's fixes, ways to ignore it, and fixing all.
+
+use std::path::Path;
+
+use tower_lsp::lsp_types::{
+    CodeAction, CodeActionContext, CodeActionKind, CodeActionOrCommand, CodeActionParams,
+    CodeActionTriggerKind, Range,
+};
+
+use super::edits::{difference, workspace_edit};
+use crate::lsp::analysis::{Patience, Session, diagnostic};
+use crate::rules;
+use crate::workspace::verified_edits;
+
+const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.harnesslint");
+pub(in crate::lsp) const KINDS: [CodeActionKind; 3] =
+    [CodeActionKind::QUICKFIX, CodeActionKind::SOURCE_FIX_ALL, FIX_ALL];
+
+/// Each fix is verified by parsing, and editors ask whenever the selection changes.
+const MAX_FINDINGS: usize = 50;
+
+pub(in crate::lsp) fn patience(context: &CodeActionContext) -> Patience {
+    if context.only.is_some() && is_wanted(context, &FIX_ALL) {
+        Patience::UntilIndexed
+    } else {
+        Patience::None
+    }
+}
+
+pub(in crate::lsp) fn actions(
+    session: &mut Session,
+    params: &CodeActionParams,
+) -> Vec<CodeActionOrCommand> {
+    let Some(path) = session.focus(&params.text_document.uri) else { return Vec::new() };
+    let context = &params.context;
+    let mut actions = Vec::new();
+    if is_wanted(context, &CodeActionKind::QUICKFIX) {
+        actions.extend(quick_fixes(session, &path, params.range).unwrap_or_default());
+    }
+    // The light bulb shows no source actions, so do not run the fixes at each move of the cursor.
+    let is_light_bulb =
+        context.only.is_none() && context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
+    if is_wanted(context, &FIX_ALL) && !is_light_bulb {
+        actions.extend(fix_all(session, &path));
+    }
+    actions.into_iter().map(Into::into).collect()
+}
+
+/// Kinds nest: asking for `source` includes `source.fixAll.harnesslint`.
+fn is_wanted(context: &CodeActionContext, kind: &CodeActionKind) -> bool {
+    let includes = |asked: &CodeActionKind| {
+        let rest = kind.as_str().strip_prefix(asked.as_str());
+        asked.as_str().is_empty()
+            || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    context.only.as_ref().is_none_or(|only| only.is_empty() || only.iter().any(includes))
+}
+
+/// For the findings on the range's lines, those under the range first.
+fn quick_fixes(session: &Session, path: &Path, range: Range) -> Option<Vec<CodeAction>> {
+    let (view, file) = session.view(path)?;
+    let (place, document) = (view.place(file)?, view.project().document(file));
+    let (selected, lines) = (place.text.offsets(range), place.text.lines(range));
+    let touches = |one: &std::ops::Range<usize>, other: &std::ops::Range<usize>| {
+        one.start <= other.end && other.start <= one.end
+    };
+    let mut findings: Vec<_> =
+        session.findings(path).iter().filter(|finding| touches(&finding.range, &lines)).collect();
+    findings.sort_by_key(|finding| !touches(&finding.range, &selected));
+    findings.truncate(MAX_FINDINGS);
+
+    let (mut fixes, mut ignores) = (Vec::new(), Vec::<CodeAction>::new());
+    for finding in findings {
+        let diagnostic = diagnostic(finding, &place.text, &view);
+        let action = |title, edits, is_preferred| CodeAction {
+            title,
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics: Some(vec![diagnostic.clone()]),
+            edit: Some(workspace_edit(&view, [(place.clone(), edits)])),
+            is_preferred: Some(is_preferred),
+            ..CodeAction::default()
+        };
+        fixes.extend(finding.fixes.iter().filter_map(|fix| {
+            Some(action(fix.title.clone(), verified_edits(fix, document)?, fix.safe))
+        }));
+        let ways = [
+            ("on this line", rules::ignore_line(document, finding)),
+            ("in this file", rules::ignore_file(document, finding)),
+        ];
+        for (extent, edits) in ways {
+            let ignore = edits.map(|edits| {
+                action(format!("Ignore {} {extent}", finding.rule.name), edits, false)
+            });
+            ignores.extend(
+                ignore.filter(|ignore| ignores.iter().all(|other| other.edit != ignore.edit)),
+            );
+        }
+    }
+    fixes.append(&mut ignores);
+    Some(fixes)
+}
+
+fn fix_all(session: &mut Session, path: &Path) -> Option<CodeAction> {
+    let fixed = session.fixed_text(path)?;
+    let (view, file) = session.view(path)?;
+    let edits = difference(view.project().document(file).text(), &fixed);
+    Some(CodeAction {
+        title: "Apply all safe harnesslint fixes".into(),
+        kind: Some(FIX_ALL),
+        edit: Some(workspace_edit(&view, [(view.place(file)?, edits)])),
+        ..CodeAction::default()
+    })
+}

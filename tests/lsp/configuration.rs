@@ -1,0 +1,126 @@
+//! `.harnesslint.yaml` and the editor's settings.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, Repo, options, rules};
+use crate::fixtures::*;
+
+const CONFIG: &str = ".harnesslint.yaml";
+const INVALID: &str = "invalid-configuration";
+const OFF: &str = "rules: {queue-after-plan: off}\n";
+const MISSPELT: &str = "rules: {queue-after-plam: off}\n";
+
+#[test]
+fn the_closest_configuration_is_followed_as_it_comes_and_goes() {
+    let repo = Repo::new(&[("team/a.yaml", &late_queue("a", "k"))]);
+    let (mut client, uri) = (Client::at(&repo), repo.uri("team/a.yaml"));
+    assert_eq!(client.rules(&uri), [LATE_QUEUE]);
+
+    repo.write(CONFIG, OFF);
+    client.wait_for_rules(&uri, &[]);
+    repo.write("team/.harnesslint.yaml", "rules: {queue-after-plan: info}\n");
+    client.wait_for_rules(&uri, &[LATE_QUEUE]);
+    client.message(|message| message["params"]["diagnostics"][0]["severity"] == 3);
+    fs::remove_file(repo.root.join("team").join(CONFIG)).unwrap();
+    client.wait_for_rules(&uri, &[]);
+}
+
+#[test]
+fn a_broken_configuration_is_shown_and_the_last_good_one_stays() {
+    let repo = Repo::new(&[(CONFIG, OFF), ("a.yaml", &late_queue("a", "k"))]);
+    let (mut client, uri) = (Client::at(&repo), repo.uri(CONFIG));
+    repo.write("draft", MISSPELT);
+    fs::rename(repo.root.join("draft"), repo.root.join(CONFIG)).unwrap();
+
+    client.wait_for_rules(&uri, &[INVALID]);
+    assert_eq!(client.diagnostics[&uri][0]["range"], range(MISSPELT, "queue-after-plam"));
+    let message = client.told("window/showMessage")["message"].to_string();
+    assert!(message.contains(LATE_QUEUE) && message.contains("last good"), "{message}");
+    assert_eq!(rules(&client.open(&repo.uri("a.yaml"), &late_queue("a", "k"))), NOTHING);
+
+    fs::remove_file(repo.root.join(CONFIG)).unwrap();
+    client.wait_for_rules(&uri, &[]);
+    client.wait_for_rules(&repo.uri("a.yaml"), &[LATE_QUEUE]);
+}
+
+#[test]
+fn an_unsaved_configuration_applies_and_puts_up_no_message_until_it_is_saved() {
+    let repo = Repo::new(&[(CONFIG, ""), ("a.yaml", &late_queue("a", "k"))]);
+    let (mut client, uri) = (Client::at(&repo), repo.uri(CONFIG));
+    client.open(&uri, OFF);
+    assert_eq!(rules(&client.replace(&uri, 2, MISSPELT)), [INVALID]);
+    client.settle();
+    assert_eq!(client.rules(&repo.uri("a.yaml")), NOTHING);
+    assert_eq!(client.take("window/showMessage"), [""; 0]);
+
+    repo.write(CONFIG, MISSPELT);
+    client.notify("textDocument/didSave", json!({"textDocument": {"uri": uri}}));
+    assert_eq!(client.told("window/showMessage")["type"], 1);
+}
+
+#[test]
+fn excluded_files_are_neither_checked_nor_context() {
+    let legacy = late_queue("b", "two");
+    let repo = Repo::new(&[
+        (CONFIG, "exclude: [legacy/**]\n"),
+        ("a.yaml", &pipeline("a", "one")),
+        ("legacy/b.yaml", &legacy),
+    ]);
+    let mut client = Client::at(&repo);
+    assert_eq!(rules(&client.open(&repo.uri("legacy/b.yaml"), &legacy)), NOTHING);
+    client.settle();
+    assert_eq!(client.rules(&repo.uri("a.yaml")), NOTHING);
+
+    repo.write(CONFIG, "exclude: []\n");
+    client.wait_for_rules(&repo.uri("a.yaml"), &[MISMATCH]);
+    repo.write(CONFIG, "exclude: [legacy/**]\n");
+    client.wait_for_rules(&repo.uri("a.yaml"), &[]);
+    client.wait_for_rules(&repo.uri("legacy/b.yaml"), &[]);
+}
+
+#[test]
+fn the_scope_setting_limits_findings_to_open_files() {
+    let repo = Repo::new(&[("a.yaml", &pipeline("a", "one")), ("b.yaml", &pipeline("b", "two"))]);
+    let (a, b) = (repo.uri("a.yaml"), repo.uri("b.yaml"));
+    let mut options = options(&[&repo.root]);
+    options["initializationOptions"] = json!({"harnesslint": {"diagnosticScope": "openFiles"}});
+    options["capabilities"]["workspace"]["configuration"] = json!(true);
+    let mut client = Client::start(options);
+    client.open(&a, &pipeline("a", "one"));
+    client.settle();
+    assert_eq!((client.rules(&a), client.diagnostics.get(&b)), (vec![MISMATCH], None));
+
+    let settings = json!({"harnesslint": {"diagnosticScope": "workspace"}});
+    client.notify("workspace/didChangeConfiguration", json!({"settings": settings}));
+    client.wait_for_rules(&b, &[MISMATCH]);
+
+    client.answers.insert("workspace/configuration", json!([{"diagnosticScope": "openFiles"}]));
+    client.notify("workspace/didChangeConfiguration", json!({"settings": Value::Null}));
+    client.wait_for_rules(&b, &[]);
+    client.close(&a);
+    client.wait_for_rules(&a, &[]);
+}
+
+#[test]
+fn a_bad_setting_is_named() {
+    let options = json!({"capabilities": {}, "initializationOptions": {"diagnosticScope": "open"}});
+    let message = Client::start(options).told("window/showMessage")["message"].to_string();
+    assert!(message.contains("diagnosticScope") && message.contains("openFiles"), "{message}");
+}
+
+#[test]
+fn an_ignore_in_the_configuration_silences_a_finding_or_is_reported() {
+    let ignoring = |path| format!("ignore:\n  - {{rules: [{LATE_QUEUE}], paths: [{path}]}}\n");
+    let repo = Repo::new(&[(CONFIG, &ignoring("b.yaml")), ("a.yaml", &late_queue("a", "k"))]);
+    let (mut client, config, a) = (Client::at(&repo), repo.uri(CONFIG), repo.uri("a.yaml"));
+    assert_eq!(
+        (client.rules(&config), client.rules(&a)),
+        (vec!["unused-ignore"], vec![LATE_QUEUE])
+    );
+
+    assert_eq!(rules(&client.open(&config, &ignoring("a.yaml"))), NOTHING);
+    client.settle();
+    assert_eq!((client.rules(&config), client.rules(&a)), (vec![], vec![]));
+}

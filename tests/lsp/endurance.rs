@@ -1,0 +1,124 @@
+//! After rough use the server's findings equal those of `check`.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, Repo, options};
+use crate::fixtures::*;
+
+/// URI, rule, line and column (in ASCII text), and message.
+type Findings = BTreeSet<(String, String, u64, u64, String)>;
+
+fn checked(repo: &Repo) -> Findings {
+    let mut check = Command::new(env!("CARGO_BIN_EXE_harnesslint"));
+    let output =
+        check.args(["check", "--format", "json"]).current_dir(&repo.root).output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let finding = |found: &Value| {
+        let [path, rule, message] =
+            ["path", "rule", "message"].map(|key| found[key].as_str().unwrap());
+        let [line, column] =
+            ["line", "column"].map(|key| found["start"][key].as_u64().unwrap() - 1);
+        (repo.uri(path), rule.into(), line, column, message.into())
+    };
+    report["diagnostics"].as_array().unwrap().iter().map(finding).collect()
+}
+
+fn shown(client: &Client) -> Findings {
+    let finding = |uri: &String, found: &Value| {
+        let [rule, message] =
+            ["code", "message"].map(|key| found[key].as_str().unwrap().lines().next().unwrap());
+        let [line, column] =
+            ["line", "character"].map(|key| found["range"]["start"][key].as_u64().unwrap());
+        (uri.clone(), rule.into(), line, column, message.into())
+    };
+    client
+        .diagnostics
+        .iter()
+        .flat_map(|(uri, all)| all.iter().map(|found| finding(uri, found)))
+        .collect()
+}
+
+#[test]
+fn a_burst_of_edits_with_cancelled_requests() {
+    let original = late_queue("a", "one");
+    let repo = Repo::new(&[("a.yaml", &original), ("b.yaml", &pipeline("b", "two"))]);
+    let (mut client, uri) = (Client::at(&repo), repo.uri("a.yaml"));
+    client.open(&uri, &original);
+
+    let (mut text, mut version, mut requests) = (original.clone(), 1, Vec::new());
+    for round in 0..5000 {
+        let (at, typed) =
+            (round * 7919 % text.len(), ["x", "\n", ": ", "- ", "[", "\"", " #"][round % 7]);
+        let start = position(&text, at);
+        client.change(
+            &uri,
+            version + 1,
+            json!([{"range": {"start": start, "end": start}, "text": typed}]),
+        );
+        text.insert_str(at, typed);
+        let typed_range = json!({"start": start, "end": position(&text, at + typed.len())});
+        if round % 25 == 0 {
+            let params = json!({"textDocument": {"uri": uri}, "range": typed_range, "context": {"diagnostics": []}});
+            let id = client.ask("textDocument/codeAction", params);
+            requests.push(id);
+            client.notify("$/cancelRequest", json!({"id": if round % 2 == 0 { id } else { -1 }}));
+        }
+        client.change(&uri, version + 2, json!([{"range": typed_range, "text": ""}]));
+        text.replace_range(at..at + typed.len(), "");
+        version += 2;
+    }
+    client.published(&uri, version);
+    client.settle();
+
+    assert_eq!(shown(&client), checked(&repo));
+    assert!(client.rules(&uri).contains(&LATE_QUEUE));
+    let logged = client.take("window/logMessage");
+    assert!(logged.iter().all(|line| line["type"] != 1), "{logged:?}");
+    for id in requests {
+        let response = client.response(id);
+        assert!(response["result"].is_array() || response["error"]["code"] == -32800, "{response}");
+    }
+}
+
+#[test]
+fn a_branch_switch_that_rewrites_a_thousand_files() {
+    let repo = Repo::new(&[]);
+    let name = |number: usize| format!("team{}/p{number}.yaml", number / 100);
+    let check_out = |branch: usize| {
+        for number in branch * 100..branch * 100 + 1000 {
+            let write = if (number + branch).is_multiple_of(7) { late_queue } else { pipeline };
+            let key = if (number + branch).is_multiple_of(11) { "odd" } else { "usual" };
+            let text =
+                write(&format!("p{number}"), key).replace("network", &format!("w{}", number / 4));
+            repo.write(&name(number), &format!("# branch {branch}\n{text}"));
+        }
+    };
+    check_out(0);
+    let mut client = Client::at(&repo);
+    assert_eq!(shown(&client), checked(&repo));
+
+    fs::remove_dir_all(repo.root.join("team0")).unwrap();
+    check_out(1);
+    // Changes are noticed in order, so this one tells that the others have been.
+    repo.write("last.yaml", &late_queue("last", "k"));
+    client.wait_for_rules(&repo.uri("last.yaml"), &[LATE_QUEUE]);
+    assert_eq!(client.settle()["files"], 1001);
+    assert_eq!(shown(&client), checked(&repo));
+    assert!(shown(&client).len() > 200);
+}
+
+#[test]
+fn an_ignore_is_not_called_unused_while_the_index_is_being_built() {
+    let text = pipeline("a", "one")
+        .replace("key: one", "key: one # harnesslint: ignore[queue-key-mismatch]");
+    let repo = Repo::new(&[("a.yaml", &text), ("b.yaml", &pipeline("b", "two"))]);
+    let (mut client, uri) = (Client::start(options(&[])), repo.uri("a.yaml"));
+    assert_eq!(client.open(&uri, &text), [""; 0]);
+
+    fs::remove_file(repo.root.join("b.yaml")).unwrap();
+    client.wait_for_rules(&uri, &["unused-ignore"]);
+}

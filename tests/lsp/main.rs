@@ -1,0 +1,10 @@
+//! Drives `harnesslint server` as an editor would.
+
+mod actions;
+mod client;
+mod configuration;
+mod diagnostics;
+mod endurance;
+mod fixtures;
+mod protocol;
+mod workspace;
