@@ -78,7 +78,7 @@ pub fn run() -> ExitCode {
 fn dispatch(command: Command) -> Result<ExitCode, String> {
     match command {
         Command::Check(args) => return check::run(&args).map(ExitCode::from),
-        Command::Server { .. } => return Err("this build has no language server".into()),
+        Command::Server { .. } => return Ok(crate::lsp::serve()),
         Command::Rules => explain::list()?,
         Command::Explain { rule } => explain::explain(rule)?,
         Command::Completions { shell } => completions(shell)?,
