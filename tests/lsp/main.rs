@@ -4,6 +4,7 @@ mod actions;
 mod client;
 mod configuration;
 mod diagnostics;
+mod editing;
 mod endurance;
 mod fixtures;
 mod protocol;

@@ -12,7 +12,7 @@ use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 
 use super::analysis::{self, Event, Patience, Request, Session};
 use super::capabilities::{self, Abilities};
-use super::features::{actions, custom};
+use super::features::{actions, annotations, completion, custom, navigation, rename, symbols};
 use super::parent;
 use super::settings::{self, DiagnosticScope};
 use super::transport::{Ending, Spellings};
@@ -23,6 +23,7 @@ pub(super) fn service(
 ) -> (LspService<Backend>, ClientSocket) {
     LspService::build(|client| Backend { client, spellings, ended, started: OnceLock::new() })
         .custom_method("harnesslint/explain", Backend::explain)
+        .custom_method("harnesslint/graph", Backend::graph)
         .custom_method("harnesslint/rules", Backend::rules)
         .custom_method("harnesslint/status", Backend::status)
         .finish()
@@ -65,10 +66,14 @@ impl Backend {
     fn start(&self, params: InitializeParams) -> std::io::Result<Started> {
         let abilities = Abilities::of(&params.capabilities);
         let (client, runtime) = (self.client.clone(), Handle::current());
-        let refresh_hints = move || {
+        let refresh_annotations = move || {
             if abilities.refreshes_hints {
                 let client = client.clone();
                 runtime.spawn(async move { client.inlay_hint_refresh().await });
+            }
+            if abilities.refreshes_tokens {
+                let client = client.clone();
+                runtime.spawn(async move { client.semantic_tokens_refresh().await });
             }
         };
         if let Some(process_id) = params.process_id {
@@ -78,7 +83,7 @@ impl Backend {
             Some(folders) => uris(folders),
             None => params.root_uri.into_iter().collect(),
         };
-        let events = analysis::start(abilities, Box::new(refresh_hints))?;
+        let events = analysis::start(abilities, Box::new(refresh_annotations))?;
         Ok(Started {
             events,
             abilities,
@@ -94,6 +99,11 @@ impl Backend {
 
     async fn explain(&self, params: custom::ExplainParams) -> Result<String> {
         self.ask(Patience::None, None, move |_| custom::explain(&params)).await
+    }
+
+    async fn graph(&self, params: custom::GraphParams) -> Result<Option<custom::Graph>> {
+        self.ask(Patience::UntilIndexed, None, move |session| Ok(custom::graph(session, &params)))
+            .await
     }
 
     async fn rules(&self) -> Result<Vec<custom::RuleSummary>> {
@@ -192,6 +202,101 @@ impl LanguageServer for Backend {
         let (patience, uri) =
             (actions::patience(&params.context), params.text_document.uri.clone());
         self.ask(patience, Some(uri), move |session| Ok(Some(actions::actions(session, &params))))
+            .await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let at = params.text_document_position;
+        let about = Some(at.text_document.uri.clone());
+        self.ask(Patience::Brief, about, move |session| Ok(completion::complete(session, &at)))
+            .await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let at = params.text_document_position_params;
+        let about = Some(at.text_document.uri.clone());
+        self.ask(Patience::Brief, about, move |session| Ok(annotations::hover(session, &at))).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        let about = Some(params.text_document.uri.clone());
+        self.ask(Patience::Brief, about, move |session| Ok(annotations::hints(session, &params)))
+            .await
+    }
+
+    async fn semantic_tokens_full(
+        &self,
+        params: SemanticTokensParams,
+    ) -> Result<Option<SemanticTokensResult>> {
+        self.ask(Patience::None, None, move |session| {
+            Ok(annotations::tokens(session, &params.text_document.uri, None).map(Into::into))
+        })
+        .await
+    }
+
+    async fn semantic_tokens_range(
+        &self,
+        params: SemanticTokensRangeParams,
+    ) -> Result<Option<SemanticTokensRangeResult>> {
+        let (uri, range) = (params.text_document.uri, Some(params.range));
+        self.ask(Patience::None, None, move |session| {
+            Ok(annotations::tokens(session, &uri, range).map(Into::into))
+        })
+        .await
+    }
+
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        let at = params.text_document_position_params;
+        let about = Some(at.text_document.uri.clone());
+        self.ask(Patience::UntilIndexed, about, move |session| {
+            Ok(navigation::definition(session, &at))
+        })
+        .await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let about = Some(params.text_document_position.text_document.uri.clone());
+        self.ask(Patience::UntilIndexed, about, move |session| {
+            Ok(navigation::references(session, &params))
+        })
+        .await
+    }
+
+    async fn document_symbol(
+        &self,
+        params: DocumentSymbolParams,
+    ) -> Result<Option<DocumentSymbolResponse>> {
+        self.ask(Patience::None, None, move |session| {
+            Ok(symbols::outline(session, &params.text_document.uri))
+        })
+        .await
+    }
+
+    async fn symbol(
+        &self,
+        params: WorkspaceSymbolParams,
+    ) -> Result<Option<Vec<SymbolInformation>>> {
+        self.ask(Patience::UntilIndexed, None, move |session| {
+            Ok(Some(symbols::search(session, &params.query)))
+        })
+        .await
+    }
+
+    async fn prepare_rename(
+        &self,
+        params: TextDocumentPositionParams,
+    ) -> Result<Option<PrepareRenameResponse>> {
+        let about = Some(params.text_document.uri.clone());
+        self.ask(Patience::UntilIndexed, about, move |session| rename::prepare(session, &params))
+            .await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let about = Some(params.text_document_position.text_document.uri.clone());
+        self.ask(Patience::UntilIndexed, about, move |session| rename::rename(session, &params))
             .await
     }
 }

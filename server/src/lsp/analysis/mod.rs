@@ -29,7 +29,7 @@ pub(super) use publish::diagnostic;
 use requests::Waiting;
 pub(super) use requests::{Patience, Request};
 pub(super) use session::Session;
-pub(super) use view::{Place, View};
+pub(super) use view::{Place, Subject, View};
 
 /// Documents are walked recursively, down to the nesting limit. Unused stack costs no memory.
 pub(super) const STACK_SIZE: usize = 64 << 20;
@@ -56,12 +56,12 @@ pub(super) enum Event {
 
 pub(super) fn start(
     abilities: Abilities,
-    refresh_hints: Box<dyn Fn() + Send>,
+    refresh_annotations: Box<dyn Fn() + Send>,
 ) -> io::Result<Sender<Event>> {
     let (events, queue) = mpsc::channel();
     let reports = events.clone();
     let disk = Disk::start(move |report| drop(reports.send(Event::Disk(report))))?;
-    let work = move || run(Session::new(abilities, disk, refresh_hints), &queue);
+    let work = move || run(Session::new(abilities, disk, refresh_annotations), &queue);
     thread::Builder::new().name("analysis".into()).stack_size(STACK_SIZE).spawn(work)?;
     Ok(events)
 }

@@ -12,6 +12,7 @@ use super::index::Members;
 use crate::lsp::capabilities::Abilities;
 use crate::lsp::positions::Text;
 use crate::project::{FileId, Project};
+use crate::rules::Settings;
 
 #[derive(Clone)]
 pub(in crate::lsp) struct Place {
@@ -19,6 +20,14 @@ pub(in crate::lsp) struct Place {
     /// `None` for a file that is not open.
     pub version: Option<i32>,
     pub text: Text,
+}
+
+pub(in crate::lsp) struct Subject<'a> {
+    pub view: View<'a>,
+    pub project: &'a Project,
+    pub file: FileId,
+    pub text: Text,
+    pub settings: &'a Settings,
 }
 
 pub(in crate::lsp) struct View<'a> {

@@ -64,8 +64,9 @@ fn quick_fixes(session: &Session, path: &Path, range: Range) -> Option<Vec<CodeA
     let touches = |one: &std::ops::Range<usize>, other: &std::ops::Range<usize>| {
         one.start <= other.end && other.start <= one.end
     };
+    let all = session.findings(path);
     let mut findings: Vec<_> =
-        session.findings(path).iter().filter(|finding| touches(&finding.range, &lines)).collect();
+        all.iter().filter(|finding| touches(&finding.range, &lines)).collect();
     findings.sort_by_key(|finding| !touches(&finding.range, &selected));
     findings.truncate(MAX_FINDINGS);
 

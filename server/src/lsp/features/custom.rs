@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::TextDocumentIdentifier;
 
+use crate::ide;
 use crate::lsp::analysis::Session;
 use crate::rules::{self, Rule};
 use crate::workspace;
@@ -17,6 +19,17 @@ pub(in crate::lsp) struct RuleSummary {
     name: &'static str,
     severity: &'static str,
     summary: &'static str,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(in crate::lsp) struct GraphParams {
+    text_document: TextDocumentIdentifier,
+}
+
+#[derive(Serialize)]
+pub(in crate::lsp) struct Graph {
+    svg: String,
 }
 
 #[derive(Serialize)]
@@ -36,6 +49,12 @@ pub(in crate::lsp) fn rules() -> Vec<RuleSummary> {
             summary: rule.summary,
         })
         .collect()
+}
+
+pub(in crate::lsp) fn graph(session: &mut Session, params: &GraphParams) -> Option<Graph> {
+    let path = session.focus(&params.text_document.uri)?;
+    let (view, file) = session.view(&path)?;
+    ide::graph::svg(view.project(), file, &session.findings(&path)).map(|svg| Graph { svg })
 }
 
 pub(in crate::lsp) fn status(session: &Session) -> Status {

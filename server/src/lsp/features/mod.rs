@@ -1,5 +1,10 @@
 //! Answers to requests, in the protocol's terms.
 
 pub(super) mod actions;
+pub(super) mod annotations;
+pub(super) mod completion;
 pub(super) mod custom;
 mod edits;
+pub(super) mod navigation;
+pub(super) mod rename;
+pub(super) mod symbols;

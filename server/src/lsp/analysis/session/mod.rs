@@ -5,6 +5,7 @@ mod checks;
 mod events;
 mod work;
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,7 +18,7 @@ use super::documents::{Documents, address};
 use super::folders::Folders;
 use super::index::{self, Index};
 use super::publish::Publisher;
-use super::{Content, View};
+use super::{Content, Subject, View};
 use crate::lsp::capabilities::Abilities;
 use crate::lsp::disk::{self, Disk};
 use crate::lsp::settings::DiagnosticScope;
@@ -29,7 +30,7 @@ pub(in crate::lsp) struct Session {
     abilities: Abilities,
     scope: DiagnosticScope,
     client_watches: bool,
-    refresh_hints: Box<dyn Fn() + Send>,
+    refresh_annotations: Box<dyn Fn() + Send>,
     documents: Documents,
     folders: Folders,
     layout: Layout,
@@ -53,7 +54,8 @@ struct Backlog {
     arrivals: VecDeque<Vec<(PathBuf, Content)>>,
     /// Open documents were checked against part of their project.
     provisional: bool,
-    hints: bool,
+    /// Another file may have changed an open document's hints or tokens.
+    annotations: bool,
     closed: FxHashSet<Arc<Path>>,
     /// The same files, in the order in which they fell due.
     closed_order: VecDeque<Arc<Path>>,
@@ -65,13 +67,13 @@ impl Session {
     pub(super) fn new(
         abilities: Abilities,
         disk: Disk,
-        refresh_hints: Box<dyn Fn() + Send>,
+        refresh_annotations: Box<dyn Fn() + Send>,
     ) -> Self {
         Self {
             abilities,
             scope: DiagnosticScope::default(),
             client_watches: false,
-            refresh_hints,
+            refresh_annotations,
             documents: Documents::default(),
             folders: Folders::default(),
             layout: Layout::default(),
@@ -84,7 +86,7 @@ impl Session {
         }
     }
 
-    pub(super) fn is_indexed(&self) -> bool {
+    pub(in crate::lsp) fn is_indexed(&self) -> bool {
         !self.disk.is_busy()
             && self.backlog.arrivals.is_empty()
             && self.backlog.edited.is_empty()
@@ -110,6 +112,20 @@ impl Session {
         Some((View::new(members, &self.documents, &self.folders, self.abilities), file))
     }
 
+    /// The file that a request is about, with all that the editor features ask for.
+    pub(in crate::lsp) fn subject(&mut self, uri: &Url) -> Option<Subject<'_>> {
+        let path = self.focus(uri)?;
+        let (view, file) = self.view(&path)?;
+        let settings = self.index.file(&path)?.home.config.settings();
+        Some(Subject {
+            project: view.project(),
+            text: view.place(file)?.text,
+            view,
+            file,
+            settings,
+        })
+    }
+
     pub(in crate::lsp) fn views(&self) -> impl Iterator<Item = View<'_>> {
         self.index
             .projects()
@@ -120,15 +136,17 @@ impl Session {
         self.index.projects().map(|members| members.paths.len()).sum()
     }
 
-    /// The findings of an open document, as last published.
-    pub(in crate::lsp) fn findings(&self, path: &Path) -> &[Finding] {
-        self.documents.get(path).map_or(&[], |document| &document.findings)
+    pub(in crate::lsp) fn findings(&self, path: &Path) -> Cow<'_, [Finding]> {
+        match self.documents.get(path) {
+            Some(document) => Cow::Borrowed(&document.findings),
+            None => Cow::Owned(self.check(path).0),
+        }
     }
 
     /// The text with every safe fix applied, if there is any and the whole project has been read.
     pub(in crate::lsp) fn fixed_text(&mut self, path: &Path) -> Option<String> {
-        let mut fixes = self.findings(path).iter().flat_map(|finding| &finding.fixes);
-        if !self.is_indexed() || !fixes.any(|fix| fix.safe) {
+        let has_safe_fix = |finding: &Finding| finding.fixes.iter().any(|fix| fix.safe);
+        if !self.is_indexed() || !self.findings(path).iter().any(has_safe_fix) {
             return None;
         }
         let (project, file, config) = self.index.lend(path)?;

@@ -16,7 +16,7 @@ impl Session {
         if !self.backlog.edited.is_empty() || self.backlog.layout {
             self.catch_up();
         } else if let Some(path) = self.backlog.open.pop_first() {
-            self.backlog.hints = true;
+            self.backlog.annotations = true;
             self.publish(&path);
         } else if let Some(files) = self.backlog.arrivals.pop_front() {
             self.take_in(files);
@@ -24,8 +24,8 @@ impl Session {
             return false;
         } else if take(&mut self.backlog.provisional) {
             self.backlog.open.extend(self.documents.paths().cloned());
-        } else if take(&mut self.backlog.hints) {
-            (self.refresh_hints)();
+        } else if take(&mut self.backlog.annotations) {
+            (self.refresh_annotations)();
         } else if let Some(path) = self.backlog.closed_order.pop_front() {
             self.backlog.closed.remove(&path);
             self.publish(&path);

@@ -1,0 +1,87 @@
+//! What the editor shows on top of the text: hover, inlay hints and semantic tokens.
+
+use tower_lsp::lsp_types::{
+    Hover, HoverContents, InlayHint, InlayHintParams, MarkupContent, MarkupKind, Position, Range,
+    SemanticToken, SemanticTokenType, SemanticTokens, TextDocumentPositionParams, Url,
+};
+
+use crate::ide::{self, TokenKind};
+use crate::lsp::analysis::{Session, Subject};
+
+/// A token's type is its index here.
+pub(in crate::lsp) const LEGEND: [(TokenKind, SemanticTokenType); 10] = [
+    (TokenKind::Delimiter, SemanticTokenType::MACRO),
+    (TokenKind::Root, SemanticTokenType::NAMESPACE),
+    (TokenKind::Property, SemanticTokenType::PROPERTY),
+    (TokenKind::Variable, SemanticTokenType::VARIABLE),
+    (TokenKind::Unit, SemanticTokenType::CLASS),
+    (TokenKind::Method, SemanticTokenType::METHOD),
+    (TokenKind::String, SemanticTokenType::STRING),
+    (TokenKind::Number, SemanticTokenType::NUMBER),
+    (TokenKind::Keyword, SemanticTokenType::KEYWORD),
+    (TokenKind::Operator, SemanticTokenType::OPERATOR),
+];
+
+pub(in crate::lsp) fn hover(
+    session: &mut Session,
+    at: &TextDocumentPositionParams,
+) -> Option<Hover> {
+    let Subject { view, project, file, text, settings } = session.subject(&at.text_document.uri)?;
+    let found = ide::hover(project, file, text.offset(at.position), settings)?;
+    let kind = if view.abilities.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
+    Some(Hover {
+        contents: HoverContents::Markup(MarkupContent { kind, value: found.markdown }),
+        range: Some(text.range(&found.range)),
+    })
+}
+
+pub(in crate::lsp) fn hints(
+    session: &mut Session,
+    params: &InlayHintParams,
+) -> Option<Vec<InlayHint>> {
+    let Subject { project, file, text, settings, .. } =
+        session.subject(&params.text_document.uri)?;
+    let convert = |hint: ide::InlayHint| InlayHint {
+        position: text.position(hint.offset),
+        label: hint.label.into(),
+        tooltip: (!hint.tooltip.is_empty()).then(|| hint.tooltip.into()),
+        padding_left: Some(true),
+        padding_right: None,
+        kind: None,
+        text_edits: None,
+        data: None,
+    };
+    Some(
+        ide::inlay_hints(project, file, text.offsets(params.range), settings)
+            .into_iter()
+            .map(convert)
+            .collect(),
+    )
+}
+
+pub(in crate::lsp) fn tokens(
+    session: &mut Session,
+    uri: &Url,
+    within: Option<Range>,
+) -> Option<SemanticTokens> {
+    let Subject { project, file, text, .. } = session.subject(uri)?;
+    let within = within.map_or(0..usize::MAX, |range| text.offsets(range));
+    let mut previous = Position::default();
+    let encode = |token: ide::Token| {
+        let token_type = LEGEND.iter().position(|(kind, _)| *kind == token.kind)? as u32;
+        let Range { start, end } = text.range(&token.range);
+        let before = std::mem::replace(&mut previous, start);
+        let delta_line = start.line - before.line;
+        Some(SemanticToken {
+            delta_line,
+            delta_start: start.character - if delta_line == 0 { before.character } else { 0 },
+            length: end.character - start.character,
+            token_type,
+            token_modifiers_bitset: 0,
+        })
+    };
+    let found = ide::semantic_tokens(project, file).into_iter();
+    let wanted =
+        found.filter(|token| token.range.start < within.end && within.start < token.range.end);
+    Some(SemanticTokens { result_id: None, data: wanted.filter_map(encode).collect() })
+}

@@ -1,0 +1,76 @@
+//! Completion.
+
+use tower_lsp::lsp_types::{
+    CompletionItem, CompletionItemKind, CompletionList, CompletionResponse, InsertTextFormat,
+    InsertTextMode, TextDocumentPositionParams, TextEdit,
+};
+
+use crate::ide::{self, Completion, CompletionKind};
+use crate::lsp::analysis::{Session, Subject};
+
+pub(in crate::lsp) const TRIGGERS: [&str; 5] = [".", "+", ":", " ", "-"];
+
+pub(in crate::lsp) fn complete(
+    session: &mut Session,
+    at: &TextDocumentPositionParams,
+) -> Option<CompletionResponse> {
+    let is_incomplete = !session.is_indexed();
+    let subject = session.subject(&at.text_document.uri)?;
+    let found = ide::complete(
+        subject.project,
+        subject.file,
+        subject.text.offset(at.position),
+        subject.settings,
+    );
+    let items =
+        found.into_iter().enumerate().map(|(rank, completion)| item(&subject, rank, completion));
+    Some(CompletionList { is_incomplete, items: items.collect() }.into())
+}
+
+fn item(subject: &Subject, rank: usize, completion: Completion) -> CompletionItem {
+    let Completion { label, kind, detail, range, filter, text, snippet } = completion;
+    // Editors indent a snippet's lines themselves. With plain text they differ, so it is done here.
+    let (text, format, mode) = match snippet.filter(|_| subject.view.abilities.snippets) {
+        Some(snippet) => (snippet, InsertTextFormat::SNIPPET, InsertTextMode::ADJUST_INDENTATION),
+        None => {
+            let source = subject.project.document(subject.file).text();
+            (
+                indented(text, source, range.start),
+                InsertTextFormat::PLAIN_TEXT,
+                InsertTextMode::AS_IS,
+            )
+        }
+    };
+    CompletionItem {
+        label,
+        kind: Some(match kind {
+            CompletionKind::Key => CompletionItemKind::PROPERTY,
+            CompletionKind::Value => CompletionItemKind::ENUM_MEMBER,
+            CompletionKind::Type => CompletionItemKind::CLASS,
+            CompletionKind::Snippet => CompletionItemKind::SNIPPET,
+            CompletionKind::Variable => CompletionItemKind::VARIABLE,
+            CompletionKind::Unit => CompletionItemKind::FUNCTION,
+            CompletionKind::Entity => CompletionItemKind::MODULE,
+        }),
+        detail: Some(detail).filter(|detail| !detail.is_empty()),
+        sort_text: Some(format!("{rank:05}")),
+        filter_text: Some(filter),
+        text_edit: Some(TextEdit::new(subject.text.range(&range), text).into()),
+        insert_text_format: Some(format),
+        insert_text_mode: Some(mode),
+        ..CompletionItem::default()
+    }
+}
+
+/// Gives the later lines of `text` the indentation of the line at `offset`, and the source's endings.
+fn indented(text: String, source: &str, offset: usize) -> String {
+    if !text.contains('\n') {
+        return text;
+    }
+    let (above, line) =
+        source.split_at(source[..offset].rfind(['\r', '\n']).map_or(0, |at| at + 1));
+    let before = &line[..offset - above.len()];
+    let indent = &before[..before.len() - before.trim_start().len()];
+    let ending = ["\r\n", "\r"].into_iter().find(|ending| above.ends_with(ending)).unwrap_or("\n");
+    text.replace('\n', &format!("{ending}{indent}"))
+}

@@ -1,0 +1,42 @@
+//! Go to definition, and find references.
+
+use tower_lsp::lsp_types::{
+    GotoDefinitionResponse, Location, LocationLink, ReferenceParams, TextDocumentPositionParams,
+};
+
+use crate::ide;
+use crate::lsp::analysis::{Session, Subject};
+
+pub(in crate::lsp) fn definition(
+    session: &mut Session,
+    at: &TextDocumentPositionParams,
+) -> Option<GotoDefinitionResponse> {
+    let Subject { view, project, file, text, .. } = session.subject(&at.text_document.uri)?;
+    let found = ide::definition(project, file, text.offset(at.position))?;
+    let targets = found.targets.iter().filter_map(|place| view.location(place.file, &place.range));
+    if !view.abilities.links {
+        return Some(GotoDefinitionResponse::Array(targets.collect()));
+    }
+    let link = |target: Location| LocationLink {
+        origin_selection_range: Some(text.range(&found.origin)),
+        target_uri: target.uri,
+        target_range: target.range,
+        target_selection_range: target.range,
+    };
+    Some(GotoDefinitionResponse::Link(targets.map(link).collect()))
+}
+
+pub(in crate::lsp) fn references(
+    session: &mut Session,
+    params: &ReferenceParams,
+) -> Option<Vec<Location>> {
+    let at = &params.text_document_position;
+    let Subject { view, project, file, text, .. } = session.subject(&at.text_document.uri)?;
+    let found = ide::references(
+        project,
+        file,
+        text.offset(at.position),
+        params.context.include_declaration,
+    );
+    Some(found.iter().filter_map(|place| view.location(place.file, &place.range)).collect())
+}

@@ -1,0 +1,53 @@
+//! Rename.
+
+use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp::lsp_types::{
+    MessageType, PrepareRenameResponse, RenameParams, TextDocumentPositionParams, WorkspaceEdit,
+};
+
+use super::edits::workspace_edit;
+use crate::ide;
+use crate::lsp::analysis::{Session, Subject};
+use crate::lsp::transport;
+
+/// The code for a sound request that cannot be met. Editors show its message.
+const REQUEST_FAILED: i64 = -32803;
+
+pub(in crate::lsp) fn prepare(
+    session: &mut Session,
+    at: &TextDocumentPositionParams,
+) -> Result<Option<PrepareRenameResponse>> {
+    let Some(Subject { project, file, text, .. }) = session.subject(&at.text_document.uri) else {
+        return Ok(None);
+    };
+    let found = ide::prepare_rename(project, file, text.offset(at.position)).map_err(refusal)?;
+    Ok(Some(PrepareRenameResponse::RangeWithPlaceholder {
+        range: text.range(&found.range),
+        placeholder: found.name,
+    }))
+}
+
+pub(in crate::lsp) fn rename(
+    session: &mut Session,
+    params: &RenameParams,
+) -> Result<Option<WorkspaceEdit>> {
+    let at = &params.text_document_position;
+    let Some(Subject { view, project, file, text, .. }) = session.subject(&at.text_document.uri)
+    else {
+        return Ok(None);
+    };
+    let renaming =
+        ide::rename(project, file, text.offset(at.position), &params.new_name).map_err(refusal)?;
+    let files: Option<Vec<_>> =
+        renaming.edits.into_iter().map(|(file, edits)| Some((view.place(file)?, edits))).collect();
+    let files =
+        files.ok_or_else(|| refusal("A file that refers to this name has no URI.".into()))?;
+    if let Some(warning) = &renaming.warning {
+        transport::show(MessageType::WARNING, warning);
+    }
+    Ok(Some(workspace_edit(&view, files)))
+}
+
+fn refusal(message: String) -> Error {
+    Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: message.into(), data: None }
+}
