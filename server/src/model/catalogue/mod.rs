@@ -4,6 +4,7 @@
 //! read on first use, so a run pays only for the shapes that its files contain.
 
 mod derive;
+mod resolve;
 mod shape;
 mod source;
 mod table;
@@ -13,8 +14,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{LazyLock, OnceLock};
 
+use rustc_hash::FxHashSet;
+
 use derive::Part;
-pub use shape::{Extent, Form, Key, Role, Scalar, Shape, ShapeRef, Value, Variant};
+pub use resolve::{Mapping, Slot};
+pub use shape::{Extent, Form, Key, Role, Scalar, Shape, Value, Variant};
 use table::Block;
 
 const TABLE: &str = include_str!("../../../../schemas/catalogue.txt");
@@ -25,6 +29,7 @@ pub struct Catalogue {
     table: Cow<'static, str>,
     /// Sorted by name.
     entries: Vec<Entry>,
+    key_names: OnceLock<FxHashSet<Box<str>>>,
 }
 
 /// A shape's lines in the table and in the overlay; it has at least one of the two.
@@ -64,11 +69,20 @@ impl Catalogue {
         steps.filter(move |step| known.is_none_or(|stage| step.admitted_in(stage)))
     }
 
+    /// Whether any shape has a key of this name.
+    pub fn has_key(&self, name: &str) -> bool {
+        let names = self.key_names.get_or_init(|| {
+            let lines = self.table.lines().chain(OVERLAY.lines());
+            lines.filter_map(table::key_name).map(Box::from).collect()
+        });
+        names.contains(name)
+    }
+
     /// `table` must be sorted by name, as `derive` writes it.
     fn new(table: Cow<'static, str>) -> Self {
         let entry = |derived, corrections| Entry { derived, corrections, shape: OnceLock::new() };
         let derived = table::blocks(&table).into_iter().map(|block| entry(Some(block), None));
-        let mut catalogue = Self { entries: derived.collect(), table };
+        let mut catalogue = Self { entries: derived.collect(), table, key_names: OnceLock::new() };
         for block in table::blocks(OVERLAY) {
             match catalogue.find(&OVERLAY[block.name.clone()]) {
                 Ok(index) => catalogue.entries[index].corrections = Some(block),

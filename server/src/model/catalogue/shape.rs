@@ -20,7 +20,7 @@ pub struct Shape {
     pub certain: bool,
 }
 
-/// The v0 shapes that give a pipeline its structure.
+/// The shapes that give a pipeline its structure.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
     Pipeline,
@@ -33,6 +33,9 @@ pub enum Role {
     StepGroup,
     /// An item of `failureStrategies`.
     FailureStrategy,
+    Variable,
+    /// A stage or step of v1, which has no wrapper.
+    V1Item,
     #[default]
     Other,
 }
@@ -112,6 +115,10 @@ impl PartialEq for ShapeRef {
 }
 
 impl Shape {
+    pub fn is_v1(&self) -> bool {
+        self.name.starts_with("v1/")
+    }
+
     pub fn variant(&self, name: &str) -> Option<&Variant> {
         let index = self.variants.binary_search_by(|variant| (*variant.name).cmp(name)).ok()?;
         Some(&self.variants[index])
@@ -128,8 +135,14 @@ impl Role {
             "Step" => Self::Step,
             "StepGroup" => Self::StepGroup,
             "FailureStrategy" => Self::FailureStrategy,
+            "Variable" => Self::Variable,
+            "v1/StageItems" | "v1/StepItems" => Self::V1Item,
             _ => Self::Other,
         }
+    }
+
+    pub fn is_wrapper(self) -> bool {
+        matches!(self, Self::StageItem | Self::StepItem)
     }
 }
 
@@ -167,6 +180,13 @@ impl<'c> Form<'c> {
         let own = self.variant_keys();
         let shared = self.shape.keys.iter();
         shared.filter(move |key| own.iter().all(|other| other.name != key.name)).chain(own)
+    }
+
+    pub fn required_count(self) -> usize {
+        let own = self.variant_keys();
+        let shared = self.shape.keys.iter().filter(|key| key.required);
+        shared.filter(|key| own.iter().all(|other| other.name != key.name)).count()
+            + own.iter().filter(|key| key.required).count()
     }
 
     /// The values to choose from for one of this form's scalars; none if it is free text.

@@ -29,6 +29,11 @@ pub fn blocks(table: &str) -> Vec<Block> {
     blocks
 }
 
+/// The key that a line describes, if it describes one.
+pub fn key_name(line: &str) -> Option<&str> {
+    Some(first_word(line.trim_ascii_start()).0.strip_suffix(':')?.trim_end_matches('!'))
+}
+
 /// Applies a block's lines to `shape`. Returns the lines that mean nothing there.
 pub fn apply<'t>(
     shape: &mut Shape,

@@ -1,9 +1,46 @@
 //! Rules about keys, types and values.
 
-use super::Rule;
+mod duplicate_identifier;
+mod duplicate_key;
+mod failure_strategy;
+mod invalid_timeout;
+mod invalid_value;
+mod missing_field;
+mod misspelt_key;
+mod nested_parallel;
+mod scalars;
+mod spelling;
+mod step_not_allowed_here;
+mod strays;
+mod survey;
+mod unknown;
+mod unknown_type;
+mod wording;
+mod yaml_alias;
 
-pub static RULES: &[&Rule] = &[];
+use std::cell::OnceCell;
+
+use super::{FileContext, Rule};
+use survey::Survey;
+
+pub static RULES: &[&Rule] = &[
+    &unknown_type::RULE,
+    &step_not_allowed_here::RULE,
+    &misspelt_key::RULE,
+    &missing_field::RULE,
+    &invalid_value::RULE,
+    &invalid_timeout::RULE,
+    &duplicate_key::RULE,
+    &duplicate_identifier::RULE,
+    &nested_parallel::RULE,
+    &failure_strategy::RULE,
+    &yaml_alias::RULE,
+];
 
 /// What these rules work out once for a file and share.
 #[derive(Default)]
-pub struct Shared<'a>(std::marker::PhantomData<&'a ()>);
+pub struct Shared<'a>(OnceCell<Survey<'a>>);
+
+fn survey<'a>(context: &'a FileContext<'a>) -> &'a Survey<'a> {
+    context.shape.0.get_or_init(|| Survey::new(context.document, context.settings.catalogue()))
+}

@@ -1,0 +1,120 @@
+//! Finds what the catalogue expects at a node of a document.
+
+use super::{Catalogue, Extent, Form, Key, Role, Value};
+use crate::model::Dialect;
+use crate::syntax::{Kind, Node};
+
+/// A place for a value, and what is expected there.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot<'a> {
+    pub value: &'a Value,
+    pub extent: Extent,
+    /// The type of the enclosing stage, if the catalogue knows it.
+    pub stage_type: Option<&'a str>,
+}
+
+/// A mapping and the form that it has. The node may also be empty, as while it is being typed.
+#[derive(Clone, Copy, Debug)]
+pub struct Mapping<'a> {
+    pub node: Node<'a>,
+    pub form: Form<'a>,
+    pub extent: Extent,
+    /// The type of this stage or of the enclosing one, if the catalogue knows it.
+    pub stage_type: Option<&'a str>,
+}
+
+impl Catalogue {
+    /// The imaginary mapping above a document, and the key that its root stands under.
+    pub fn above<'a>(&'a self, root: Node<'a>, dialect: Dialect) -> Option<(Mapping<'a>, &'a Key)> {
+        let name = match (dialect, root.kind()) {
+            _ if root.tree().host().is_some() => "inputs",
+            (Dialect::V1, _) => "v1",
+            (Dialect::V0, Kind::Sequence) if root.items().any(holds_stage) => "stages",
+            (Dialect::V0, Kind::Sequence) => "steps",
+            (Dialect::V0, _) => "v0",
+        };
+        let form = Form { shape: self.named("Root")?, variant: None };
+        Some((
+            Mapping { node: root, form, extent: Extent::Whole, stage_type: None },
+            form.key(name)?,
+        ))
+    }
+
+    /// What is expected of `node`, a root, value or list item, where it is written.
+    pub fn slot_at<'a>(&'a self, node: Node<'a>, dialect: Dialect) -> Option<Slot<'a>> {
+        let Some(parent) = node.parent() else {
+            return self.above(node, dialect).map(|(above, key)| above.slot(key));
+        };
+        let outer = self.slot_at(parent, dialect)?;
+        if parent.kind() == Kind::Sequence {
+            return outer.item();
+        }
+        let mapping = self.mapping(parent, outer)?;
+        Some(mapping.slot(mapping.form.key(node.key()?.text()?)?))
+    }
+
+    /// Reads `node` as the mapping that `slot` expects, picking the variant by its `type`.
+    pub fn mapping<'a>(&'a self, node: Node<'a>, slot: Slot<'a>) -> Option<Mapping<'a>> {
+        let shape = self.shape_of(slot.value)?;
+        let variant = shape.selector.as_ref().and_then(|key| shape.variant(node.text_of(key)?));
+        let stage_type = match shape.role {
+            Role::Stage => variant.map(|variant| &*variant.name),
+            _ => slot.stage_type,
+        };
+        Some(Mapping { node, form: Form { shape, variant }, extent: slot.extent, stage_type })
+    }
+}
+
+fn holds_stage(item: Node<'_>) -> bool {
+    item.get("stage").is_some()
+        || item.get("parallel").is_some_and(|it| it.items().any(holds_stage))
+}
+
+impl Slot<'_> {
+    /// The slot of each item, if a list may stand here.
+    pub fn item(self) -> Option<Self> {
+        Some(Self { value: self.value.list.as_deref()?, ..self })
+    }
+}
+
+impl<'a> Mapping<'a> {
+    pub fn role(self) -> Role {
+        self.form.shape.role
+    }
+
+    /// The slot under one of this mapping's keys.
+    pub fn slot(self, key: &'a Key) -> Slot<'a> {
+        let extent = if self.extent == Extent::Sparse { Extent::Sparse } else { key.value.extent };
+        Slot { value: &key.value, extent, stage_type: self.stage_type }
+    }
+
+    /// Whether `key` has to be written in this very mapping.
+    pub fn requires(self, key: &Key) -> bool {
+        let is_label = || matches!(&*key.name, "name" | "identifier");
+        // A linked node takes all but its label from the template.
+        let is_linked = || self.role() != Role::Other && self.node.get("template").is_some();
+        key.required
+            && match self.extent {
+                Extent::Whole => is_label() || !is_linked(),
+                Extent::Body => !is_label() && !is_linked(),
+                Extent::Sparse => false,
+            }
+    }
+
+    /// Whether the key is written with something after its colon.
+    pub fn fills(self, key: &str) -> bool {
+        self.node.get(key).is_some_and(|value| !value.range().is_empty())
+    }
+
+    /// The groups of keys of which this mapping needs one and fills none.
+    pub fn open_choices(self) -> impl Iterator<Item = &'a [Box<str>]> {
+        let choices = self.form.shape.choices.iter().filter(move |_| self.extent != Extent::Sparse);
+        choices.filter(move |keys| !keys.iter().any(|key| self.fills(key))).map(Vec::as_slice)
+    }
+
+    /// Whether writing `key` would supply something that has to be here.
+    pub fn lacks(self, key: &Key) -> bool {
+        (self.requires(key) && !self.fills(&key.name))
+            || self.open_choices().any(|keys| keys.contains(&key.name))
+    }
+}

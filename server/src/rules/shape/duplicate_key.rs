@@ -1,0 +1,79 @@
+use rustc_hash::FxHashMap;
+
+use super::unknown::is_partly_read;
+use super::wording::quoted;
+use crate::edit::{Content, Op};
+use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
+use crate::syntax::{Kind, Node, Style};
+
+pub static RULE: Rule = Rule {
+    name: "duplicate-key",
+    severity: Severity::Error,
+    on_by_default: true,
+    summary: "A mapping has the same key twice.",
+    explanation: "Harness refuses a file with a repeated key, although many YAML tools quietly keep \
+the last. Removing the repeat is a safe fix when both values are the same; otherwise a person picks \
+the one to keep. A key that overrides one from `<<` is not a repeat.",
+    bad: &[(
+        "steps.yaml",
+        "- step:\n    type: Wait\n    identifier: pause\n    timeout: 10m\n    spec: {duration: 5m}\n    timeout: 20m\n",
+    )],
+    good: &[(
+        "steps.yaml",
+        "- step:\n    type: Wait\n    identifier: pause\n    spec: {duration: 5m}\n    timeout: 20m\n",
+    )],
+    check: Check::File(check),
+};
+
+/// Up to this many keys, comparing each pair is faster than hashing.
+const FEW: usize = 16;
+
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
+    let mut names = Vec::new();
+    let nodes = context.document.entities().flat_map(|entity| entity.root.descendants());
+    for mapping in
+        nodes.filter(|node| matches!(node.style(), Style::BlockMapping | Style::FlowMapping))
+    {
+        names.clear();
+        names.extend(mapping.entries().filter_map(|(key, _)| key.text()));
+        let may_repeat =
+            names.len() > FEW || (1..names.len()).any(|at| names[..at].contains(&names[at]));
+        if may_repeat && !is_partly_read(mapping) {
+            report_repeats(mapping, report);
+        }
+    }
+}
+
+fn report_repeats(mapping: Node<'_>, report: &mut Report<'_>) {
+    let mut firsts = FxHashMap::default();
+    for (key, value) in mapping.entries() {
+        let Some(name) = key.text().filter(|name| !name.is_empty()) else { continue };
+        let (first_key, first_value) = *firsts.entry(name).or_insert((key, value));
+        if first_key == key {
+            continue;
+        }
+        let draft = report.at_node(
+            key,
+            format!("the key {} is repeated, so Harness refuses the file", quoted(name)),
+        );
+        draft.related_node(first_key, "first written here");
+        let remove = |value| Change::here([Op::remove(value)]);
+        if is_same(first_value, value) {
+            draft
+                .help("both have the same value; remove one")
+                .safe_fix("Remove the repeated key", remove(value));
+        } else if value.kind() == Kind::Scalar {
+            draft.help("keep one of the two values");
+            draft.unsafe_fix("Keep the later value", remove(first_value));
+            draft.unsafe_fix("Keep the earlier value", remove(value));
+        } else {
+            // Dropping a whole block unseen could drop a step, or an approval.
+            draft.help("merge the two, or start a new list item with `- ` if one was meant");
+        }
+    }
+}
+
+fn is_same(first: Node<'_>, second: Node<'_>) -> bool {
+    let length = |node: Node<'_>| node.descendants().size_hint().0;
+    length(first) == length(second) && Content::copy(first) == Content::copy(second)
+}

@@ -1,0 +1,203 @@
+use rustc_hash::FxHashMap;
+
+use super::survey;
+use super::survey::Survey;
+use super::unknown::{is_partly_read, is_unknown};
+use super::wording::{listed, quoted, subject};
+use crate::edit::{Content, Op};
+use crate::model::catalogue::{Extent, Mapping, Role};
+use crate::model::nearest::nearest;
+use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
+use crate::syntax::{Kind, Node};
+
+pub static RULE: Rule = Rule {
+    name: "failure-strategy",
+    severity: Severity::Error,
+    on_by_default: true,
+    summary: "A failure strategy is one that Harness refuses when the run starts.",
+    explanation: "Harness checks these when it plans a run:
+
+- A Deployment stage needs a strategy whose only error is `AllErrors`. The fix adds one that rolls the stage back, and is unsafe.
+- `AllErrors` may appear once, and not beside other errors.
+- One error may not lead to two actions. This is a warning, as the documentation says that the first wins.
+- Retry needs `retryCount`, `retryIntervals` and `onRetryFailure`, and may not be followed by Retry.
+- ManualIntervention needs `timeout` and `onTimeout`, and may not be followed by Retry or ManualIntervention.",
+    bad: &[("steps.yaml", "\
+- step:
+    identifier: pause
+    type: Wait
+    spec: {duration: 5m}
+    failureStrategies:
+      - onFailure:
+          errors: [AllErrors, Timeout]
+          action: {type: Abort}
+")],
+    good: &[("steps.yaml", "\
+- step:
+    identifier: pause
+    type: Wait
+    spec: {duration: 5m}
+    failureStrategies:
+      - onFailure:
+          errors: [AllErrors]
+          action: {type: Abort}
+")],
+    check: Check::File(check),
+};
+
+const ALL: &str = "AllErrors";
+const KEY: &str = "failureStrategies";
+const REFUSED: &str = "so Harness refuses to start the run";
+
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
+    let survey = survey(context);
+    for (_, list) in survey.lists.iter().filter(|(role, _)| *role == Role::FailureStrategy) {
+        if is_partly_read(list.node) {
+            continue;
+        }
+        check_errors(list.node, report);
+        for action in list.node.items().filter_map(|item| item.at("onFailure.action")) {
+            check_action(action, list.owner.extent, survey, report);
+        }
+    }
+    for &stage in survey.stages.iter().filter(|stage| stage.stage_type == Some("Deployment")) {
+        check_default(stage, survey, report);
+    }
+}
+
+fn check_errors(list: Node<'_>, report: &mut Report<'_>) {
+    let mut firsts = FxHashMap::default();
+    for (index, item) in list.items().enumerate() {
+        let Some(errors) = item.at("onFailure.errors") else { continue };
+        let action = item.at("onFailure.action.type").and_then(Node::text);
+        for error in errors.items() {
+            let Some(name) = error.text().filter(|name| !is_unknown(name)) else { continue };
+            let (first_index, first, first_action) =
+                *firsts.entry(name).or_insert((index, error, action));
+            if name == ALL && first_index != index {
+                report
+                    .at_node(error, format!("`{ALL}` has two strategies, {REFUSED}"))
+                    .help(
+                        "keep one; to follow a retry with another action, use its `onRetryFailure`",
+                    )
+                    .related_node(first, "the first one");
+            } else if name == ALL
+                && first == error
+                && errors.items().any(|other| other.text() != Some(ALL))
+            {
+                let others = errors.items().filter(|other| *other != error).map(Op::remove);
+                let change = Change::here(others).filter(|_| list.tree().host().is_none());
+                report
+                    .at_node(error, format!("`{ALL}` is listed with other errors, {REFUSED}"))
+                    .help("it already covers them; list it alone")
+                    .unsafe_fix(format!("Keep only `{ALL}`"), change);
+            } else if first_action.zip(action).is_some_and(|(first, second)| first != second) {
+                report
+                    .at_node(
+                        error,
+                        format!("the error {} leads to two different actions", quoted(name)),
+                    )
+                    .severity(Severity::Warning)
+                    .help("Harness either refuses the run or uses only the first; keep one")
+                    .related_node(first, "the first one");
+            }
+        }
+    }
+}
+
+fn check_action<'a>(
+    action: Node<'a>,
+    extent: Extent,
+    survey: &Survey<'a>,
+    report: &mut Report<'_>,
+) {
+    let Some((kind, name)) = action.get("type").and_then(|kind| Some((kind, kind.text()?))) else {
+        return;
+    };
+    let (needs, next, barred): (&[&str], _, &[&str]) = match name {
+        "Retry" => {
+            (&["retryCount", "retryIntervals", "onRetryFailure"], "onRetryFailure", &["Retry"])
+        }
+        "ManualIntervention" => {
+            (&["timeout", "onTimeout"], "onTimeout", &["Retry", "ManualIntervention"])
+        }
+        _ => return,
+    };
+    let spec = action.get("spec");
+    let is_absent = |key: &&'static str| match spec {
+        None => !survey.is_intended(action, "spec"),
+        Some(spec) if spec.kind() != Kind::Mapping => spec.is_null(),
+        Some(spec) => spec.get(key).is_none_or(is_empty) && !survey.is_intended(spec, key),
+    };
+    let absent: Vec<_> = needs.iter().copied().filter(is_absent).collect();
+    if !absent.is_empty() && extent != Extent::Sparse {
+        report
+            .at_node(kind, format!("this `{name}` lacks {}, {REFUSED}", listed(&absent, "and")))
+            .help(format!("its `spec` needs {}", listed(needs, "and")));
+    }
+    let Some(follower) = spec.and_then(|spec| spec.get(next)?.get("action")) else { return };
+    match follower.get("type").filter(|it| it.text().is_some_and(|text| barred.contains(&text))) {
+        Some(second) => {
+            let message = format!(
+                "`{}` may not follow `{name}`, {REFUSED}",
+                second.text().unwrap_or_default()
+            );
+            report
+                .at_node(second, message)
+                .help("end with an action such as `Abort` or `StageRollback`");
+        }
+        None => check_action(follower, extent, survey, report),
+    }
+}
+
+fn is_empty(value: Node<'_>) -> bool {
+    value.is_null() || (value.kind() != Kind::Scalar && value.children().next().is_none())
+}
+
+/// A Deployment stage has to say what happens on an error that nothing else names.
+fn check_default<'a>(stage: Mapping<'a>, survey: &Survey<'a>, report: &mut Report<'_>) {
+    let list = stage.node.get(KEY);
+    let is_settled = match list {
+        None => survey.is_intended(stage.node, KEY),
+        Some(list) if list.kind() == Kind::Sequence => list.items().any(may_cover_all),
+        Some(other) => !other.is_null(),
+    };
+    let is_linked = stage.node.get("template").is_some();
+    // A template's caller may supply the strategies.
+    if is_settled || is_linked || stage.extent != Extent::Whole || is_partly_read(stage.node) {
+        return;
+    }
+    let action = Content::mapping([("type", Content::text("StageRollback"))]);
+    let on_failure = Content::mapping([
+        ("errors", Content::Sequence(vec![Content::text(ALL)])),
+        ("action", action),
+    ]);
+    let strategy = Content::mapping([("onFailure", on_failure)]);
+    let insert = match list {
+        None => Some(Op::insert_entry(stage.node, "spec", KEY, Content::Sequence(vec![strategy]))),
+        Some(list) if list.is_null() => None,
+        Some(list) => Some(Op::insert_item(list, list.items().count(), strategy)),
+    };
+    let mark = list.or_else(|| stage.node.get("type")).unwrap_or(stage.node);
+    report
+        .at_node(
+            mark,
+            format!(
+                "Deployment {} has no failure strategy for `{ALL}`, {REFUSED}",
+                subject(stage).trim_start_matches("this ")
+            ),
+        )
+        .help(format!("add one to `{KEY}`; Harness's editor writes `StageRollback`"))
+        .unsafe_fix(
+            "Roll the stage back on any error",
+            insert.and_then(|insert| Change::here([insert])),
+        );
+}
+
+/// False only for a well-formed strategy that names other errors; other rules speak of the rest.
+fn may_cover_all(strategy: Node<'_>) -> bool {
+    let may_be_all =
+        |name: &str| name == ALL || is_unknown(name) || !nearest(name, [ALL]).is_empty();
+    let errors = strategy.at("onFailure.errors").filter(|errors| errors.kind() == Kind::Sequence);
+    errors.is_none_or(|errors| errors.items().any(|error| error.text().is_none_or(may_be_all)))
+}

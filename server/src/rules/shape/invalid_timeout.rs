@@ -1,0 +1,153 @@
+use super::scalars::SHORTEST_TIMEOUT;
+use super::survey::Field;
+use super::wording::{did_you_mean, quoted};
+use super::{spelling, survey};
+use crate::model::catalogue::{Role, Scalar};
+use crate::model::duration::Duration;
+use crate::rules::{Check, FileContext, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "invalid-timeout",
+    severity: Severity::Error,
+    on_by_default: true,
+    summary: "A duration is written in a way that Harness refuses.",
+    explanation: "A duration is whole numbers, each followed at once by `s`, `m`, `h`, `d` or `w`, \
+with at most one space between two parts: `90s`, `1h 30m`. Harness's schema lets `1.5h` through, and \
+its server then refuses it. Rewriting a duration whose meaning is plain is a safe fix.
+
+A timeout under 10 seconds, and `executionInput()` on the timeout of a step or stage, are warnings: \
+only the schema is known to refuse them.",
+    bad: &[("steps.yaml", "- step:\n    type: Wait\n    identifier: pause\n    timeout: 1.5h\n    spec: {duration: 10 minutes}\n")],
+    good: &[("steps.yaml", "- step:\n    type: Wait\n    identifier: pause\n    timeout: 1h 30m\n    spec: {duration: 10m}\n")],
+    check: Check::File(check),
+};
+
+const GRAMMAR: &str =
+    "write whole numbers with the units `s`, `m`, `h`, `d` and `w`, as in `1h 30m`";
+
+/// Each unit's length in milliseconds, Harness's letter for it, and other spellings.
+const UNITS: [(u64, &str, &[&str]); 6] = [
+    (1, "ms", &["milli", "millis", "millisecond", "milliseconds"]),
+    (1_000, "s", &["sec", "secs", "second", "seconds"]),
+    (60_000, "m", &["min", "mins", "minute", "minutes"]),
+    (3_600_000, "h", &["hr", "hrs", "hour", "hours"]),
+    (86_400_000, "d", &["day", "days"]),
+    (604_800_000, "w", &["wk", "wks", "week", "weeks"]),
+];
+
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
+    for field in &survey(context).misfits {
+        let (Some(Scalar::Duration), Some(text)) = (&field.expected.scalar, field.node.text())
+        else {
+            continue;
+        };
+        match Duration::parse(text) {
+            Some(duration) => too_short(field, duration, report),
+            None if text.contains("<+") => asked_mid_run(field, report),
+            None => malformed(field, text, report),
+        }
+    }
+}
+
+fn malformed(field: &Field<'_>, text: &str, report: &mut Report<'_>) {
+    let is_bare_number = text.parse::<u32>().is_ok_and(|number| number > 0);
+    let readings: Vec<_> = if is_bare_number {
+        ["m", "s"].iter().filter_map(|unit| respell(&format!("{text}{unit}"))).collect()
+    } else {
+        respell(text).into_iter().collect()
+    };
+    let readings: Vec<_> = readings.iter().map(String::as_str).collect();
+    let is_certain =
+        matches!(&*field.key.name, "timeout" | "duration") && !field.owner.form.shape.is_v1();
+    let message =
+        format!("Harness cannot read {} as the duration of `{}`", quoted(text), field.key.name);
+    let draft = report.at_node(field.node, message).warning_unless(is_certain);
+    draft.help(if readings.is_empty() {
+        GRAMMAR.to_owned()
+    } else {
+        format!("{} {GRAMMAR}", did_you_mean(&readings))
+    });
+    // A lone capital M is months to some.
+    spelling::offer(draft, field.node, &readings, !is_bare_number && !text.ends_with('M'));
+}
+
+fn too_short(field: &Field<'_>, duration: Duration, report: &mut Report<'_>) {
+    if &*field.key.name != "timeout" || field.owner.form.shape.is_v1() {
+        return;
+    }
+    let shortest = SHORTEST_TIMEOUT.to_string();
+    let draft =
+        report.at_node(field.node, format!("Harness's schema refuses a timeout below {shortest}"));
+    draft.severity(Severity::Warning);
+    if duration.seconds == 0 {
+        draft.help(
+            "zero does not mean no limit: the server would use 10h; write the limit that you want",
+        );
+    } else {
+        spelling::offer(
+            draft.help(format!("use {shortest} or more")),
+            field.node,
+            &[&shortest],
+            false,
+        );
+    }
+}
+
+fn asked_mid_run(field: &Field<'_>, report: &mut Report<'_>) {
+    if matches!(field.owner.role(), Role::Step | Role::Stage) {
+        report
+            .at_node(field.node, "the timeout of a step or stage cannot use `executionInput()`")
+            .severity(Severity::Warning)
+            .help("remove `.executionInput()`, so that the value is asked for when the run starts");
+    }
+}
+
+/// Harness's spelling of a duration as a person might write it.
+fn respell(text: &str) -> Option<String> {
+    let lower = text.to_ascii_lowercase();
+    let mut rest = lower.trim();
+    let (mut parts, mut milliseconds) = (Vec::new(), 0.0);
+    while !rest.is_empty() {
+        let (number, tail) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && c != '.')?);
+        let tail = tail.trim_start();
+        let (word, tail) =
+            tail.split_at(tail.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(tail.len()));
+        let (length, letter, _) =
+            UNITS.iter().find(|(_, letter, words)| *letter == word || words.contains(&word))?;
+        milliseconds += number.parse::<f64>().ok()? * *length as f64;
+        parts.push(format!("{number}{letter}"));
+        rest = tail.trim_start_matches([' ', ',']).trim_start_matches("and ");
+    }
+    let (in_own_units, milliseconds) = (parts.join(" "), milliseconds.round() as u64);
+    let spelling = match Duration::parse(&in_own_units) {
+        Some(_) => in_own_units,
+        None => Duration { seconds: milliseconds / 1_000 }.to_string(),
+    };
+    (milliseconds > 0 && milliseconds.is_multiple_of(1_000)).then_some(spelling)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::respell;
+
+    #[test]
+    fn respells_what_has_one_meaning() {
+        for (text, expected) in [
+            ("10 minutes", "10m"),
+            ("1.5h", "1h 30m"),
+            ("1 Day", "1d"),
+            ("1H30M", "1h 30m"),
+            ("2 hrs, 5 mins and 3 s", "2h 5m 3s"),
+            (" 1h  1m ", "1h 1m"),
+            ("0.1h", "6m"),
+            ("90000ms", "1m 30s"),
+        ] {
+            assert_eq!(respell(text).as_deref(), Some(expected), "{text}");
+        }
+        for text in
+            ["", "10", "-5m", "5mm", "1 month", "1.2.3h", "1500ms", "0.0h", "banana 5m", "1h 30"]
+        {
+            assert_eq!(respell(text), None, "{text}");
+        }
+    }
+}

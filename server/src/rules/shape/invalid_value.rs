@@ -1,0 +1,162 @@
+use super::scalars::{self, LONGEST_LABEL};
+use super::survey::Field;
+use super::unknown::is_partly_read;
+use super::wording::{did_you_mean, listed, quoted};
+use super::{spelling, survey, unknown_type};
+use crate::edit::Op;
+use crate::model::catalogue::{Extent, Scalar, Value};
+use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
+use crate::syntax::Kind;
+
+pub static RULE: Rule = Rule {
+    name: "invalid-value",
+    severity: Severity::Error,
+    on_by_default: true,
+    summary: "A value is of the wrong kind, is not among those allowed, or is an illegal name.",
+    explanation: "This covers a list where a mapping belongs and the like, a value outside a fixed \
+set, a misspelt IaCM `command`, and identifiers, names and variable names that break Harness's \
+rules. It is an error in the structure of a pipeline and in a Queue, and a warning elsewhere, where \
+Harness may have added values since its schema was read.
+
+Expressions and `<+input>` pass everywhere but in an identifier. In v1 only a near miss is reported. \
+Correcting a value with one near match is a safe fix, unless it is an IaCM command that would then \
+change infrastructure. Changing an identifier is unsafe, since expressions may refer to it.",
+    bad: &[("steps.yaml", "- step:\n    type: Queue\n    identifier: lock\n    spec: {key: network, scope: stage}\n")],
+    good: &[("steps.yaml", "- step:\n    type: Queue\n    identifier: lock\n    spec: {key: network, scope: Stage}\n")],
+    check: Check::File(check),
+};
+
+/// Allowed values are listed in the help up to this many.
+const MOST_LISTED: usize = 12;
+
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
+    for field in survey(context).misfits.iter().filter(|field| !unknown_type::applies_to(field)) {
+        let is_v1 = field.owner.form.shape.is_v1();
+        match field.expected.scalar.as_ref().zip(field.node.text()) {
+            Some((Scalar::Duration, _)) => {}
+            Some((
+                kind @ (Scalar::OneOf(_) | Scalar::Usually(_) | Scalar::Variant | Scalar::Boolean),
+                text,
+            )) => {
+                not_allowed(field, kind, text, report);
+            }
+            _ if is_v1 => {}
+            Some((kind @ (Scalar::Identifier | Scalar::Name | Scalar::VariableName), text)) => {
+                illegal_label(field, kind, text, report);
+            }
+            _ if is_partly_read(field.node) => {}
+            _ => wrong_kind(field, report),
+        }
+    }
+}
+
+fn not_allowed<'a>(field: &Field<'a>, kind: &'a Scalar, text: &str, report: &mut Report<'_>) {
+    let shape = field.owner.form.shape;
+    let values: Vec<_> = field.owner.form.values(kind).collect();
+    let near = spelling::nearest(text, values.iter().copied());
+    let is_open = matches!(kind, Scalar::Usually(_));
+    let is_tolerated = match near.first() {
+        // Harness's own v1 samples vary the case of a value.
+        Some(value) => shape.is_v1() && value.eq_ignore_ascii_case(text),
+        // Harness's editor writes "" for a choice that was not made.
+        None => is_open || shape.is_v1() || (text.is_empty() && !field.key.required),
+    };
+    if is_tolerated {
+        return;
+    }
+    let adjective = if is_open { "known" } else { "valid" };
+    let draft = report.at_node(
+        field.node,
+        format!("{} is not a {adjective} value of `{}`", quoted(text), field.key.name),
+    );
+    draft.warning_unless(shape.certain && !shape.is_v1()).help(match (near.len(), values.len()) {
+        (1.., _) => did_you_mean(&near),
+        (0, ..=MOST_LISTED) => format!("use {}", listed(&values, "or")),
+        (0, count) => format!("use one of {count} values, such as {}", listed(&values[..3], "or")),
+    });
+    // A misspelt `destroy` does nothing today, and `--fix` must not be what arms it.
+    let is_harmless = !is_open
+        || near.iter().all(|it| {
+            ["init", "validate", "fmt", "plan", "detect"].iter().any(|verb| it.starts_with(verb))
+        });
+    spelling::offer(draft, field.node, &near, is_harmless);
+}
+
+fn illegal_label(field: &Field<'_>, kind: &Scalar, text: &str, report: &mut Report<'_>) {
+    let (noun, rule) = match kind {
+        Scalar::Identifier => {
+            ("identifier", "start with a letter or `_`, and go on with letters, digits and `_`")
+        }
+        Scalar::Name => ("name", "use letters, digits, spaces, `_`, `-` and `.`"),
+        _ => (
+            "variable name",
+            "start with a letter or `_`, and go on with letters, digits, `_`, `-` and `.`",
+        ),
+    };
+    let is_structural = field.owner.form.shape.certain && field.owner.extent != Extent::Sparse;
+    let shown = quoted(text);
+    if text.contains("<+") {
+        if is_structural {
+            let draft =
+                report.at_node(field.node, format!("the {noun} {shown} holds an expression"));
+            draft
+                .severity(Severity::Warning)
+                .help("Harness needs identifiers before the run starts; write fixed text");
+        }
+        return;
+    }
+    if scalars::is_reserved(kind, text) {
+        let draft = report.at_node(field.node, format!("the {noun} {shown} is a reserved word"));
+        draft
+            .severity(Severity::Warning)
+            .help("expressions that refer to it may not resolve; pick another");
+        return;
+    }
+    let problem = match scalars::first_illegal(kind, text) {
+        Some((0, c)) => format!("the {noun} {shown} may not start with {c:?}"),
+        Some((_, c)) => format!("the {noun} {shown} may not contain {c:?}"),
+        None if text.is_empty() && !field.owner.requires(field.key) => return,
+        None if text.is_empty() => format!("the {noun} is empty"),
+        None => format!("the {noun} {shown} is longer than {LONGEST_LABEL} characters"),
+    };
+    let draft = report.at_node(field.node, problem);
+    // Files that Harness accepted hold names that its schema refuses.
+    draft.warning_unless(is_structural && *kind == Scalar::Identifier).help(rule);
+    let legal = scalars::legal_form(kind, text);
+    let change = Change::here([Op::set(field.node, &legal)]).filter(|_| legal != "_");
+    draft.unsafe_fix(format!("Change to `{legal}`"), change);
+}
+
+fn wrong_kind(field: &Field<'_>, report: &mut Report<'_>) {
+    let found = match field.node.kind() {
+        Kind::Scalar => quoted(field.node.text().unwrap_or_default()),
+        Kind::Mapping => "a mapping".to_owned(),
+        Kind::Sequence => "a list".to_owned(),
+    };
+    let is_item = !std::ptr::eq(field.expected, &field.key.value);
+    let place = if is_item { "each item of " } else { "" };
+    let message =
+        format!("{place}`{}` must be {}, not {found}", field.key.name, kinds(field.expected));
+    let draft = report.at_node(field.node, message);
+    draft.warning_unless(field.owner.form.shape.certain).help(match field.node.kind() {
+        _ if field.expected.list.is_some() => "start each item with `- `",
+        Kind::Sequence if field.expected.map.is_some() => "write its keys without `- `",
+        Kind::Scalar if field.expected.map.is_some() => {
+            "write its keys on the lines below, or use `<+input>`"
+        }
+        Kind::Scalar => "write a number, an expression or `<+input>`",
+        _ => "if it is meant as text, put it in quotes",
+    });
+}
+
+fn kinds(expected: &Value) -> String {
+    let scalar = expected.scalar.as_ref().map(|kind| match kind {
+        Scalar::Boolean => "`true` or `false`",
+        Scalar::Number => "a number",
+        Scalar::Duration => "a duration",
+        _ => "text",
+    });
+    let collections =
+        [expected.map.as_ref().map(|_| "a mapping"), expected.list.as_ref().map(|_| "a list")];
+    scalar.into_iter().chain(collections.into_iter().flatten()).collect::<Vec<_>>().join(" or ")
+}

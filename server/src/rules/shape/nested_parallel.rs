@@ -1,0 +1,64 @@
+use super::survey;
+use super::unknown::is_partly_read;
+use crate::edit::Op;
+use crate::model::catalogue::Role;
+use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "nested-parallel",
+    severity: Severity::Warning,
+    on_by_default: true,
+    summary: "A `parallel` is directly inside another.",
+    explanation: "Harness's schema accepts this, but the server, as last published, leaves the inner \
+block out of the run and says nothing. Put its members in the outer block, or put a step group \
+between the two. The fix does the former; it is unsafe, because work that was skipped starts to run.",
+    bad: &[(
+        "steps.yaml",
+        "\
+- parallel:
+    - step: {identifier: a, type: Wait, spec: {duration: 5m}}
+    - parallel:
+        - step: {identifier: b, type: Wait, spec: {duration: 5m}}
+",
+    )],
+    good: &[(
+        "steps.yaml",
+        "\
+- parallel:
+    - step: {identifier: a, type: Wait, spec: {duration: 5m}}
+    - step: {identifier: b, type: Wait, spec: {duration: 5m}}
+",
+    )],
+    check: Check::File(check),
+};
+
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
+    let lists = survey(context).lists.iter();
+    for (role, outer) in
+        lists.filter(|(role, list)| role.is_wrapper() && &*list.key.name == "parallel")
+    {
+        for (position, item) in outer.node.items().enumerate() {
+            let Some((key, inner)) = item.entry("parallel") else { continue };
+            if is_partly_read(outer.node) {
+                break;
+            }
+            let (members, alternative) = match role {
+                Role::StepItem => ("steps", ", or put a step group between the two"),
+                _ => ("stages", ""),
+            };
+            let draft = report.at_node(
+                key,
+                format!("this `parallel` is directly inside another, so its {members} never run"),
+            );
+            draft.help(format!("move them into the outer `parallel`{alternative}"));
+            draft.related_node(outer.node, "the outer `parallel`");
+            let moves =
+                inner.items().flat_map(|member| Op::move_item(member, outer.node, position));
+            let is_plain = item.entries().count() == 1
+                && inner.items().next().is_some_and(|member| item.contains(member))
+                && item.tree().host().is_none();
+            let change = Change::here(moves.chain([Op::remove(item)])).filter(|_| is_plain);
+            draft.unsafe_fix("Merge it into the outer `parallel`", change);
+        }
+    }
+}

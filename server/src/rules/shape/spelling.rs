@@ -1,0 +1,55 @@
+//! Near misses among the catalogue's words, and the fixes that correct them.
+
+use crate::edit::Op;
+use crate::model::nearest;
+use crate::rules::{Change, Draft};
+use crate::syntax::Node;
+
+/// The candidates nearest to `word`, likeliest first. Beyond the general near match, it sees
+/// through `snake_case` and `kebab-case`, and lets the shortest words be one letter off.
+pub fn nearest<'c>(word: &str, candidates: impl Iterator<Item = &'c str> + Clone) -> Vec<&'c str> {
+    let mut near: Vec<_> = candidates.clone().filter(|it| letters(it).eq(letters(word))).collect();
+    if near.is_empty() {
+        near = nearest::nearest(word, candidates.clone());
+    }
+    if near.is_empty() && word.len() <= 2 {
+        near.extend(candidates.filter(|it| strsim::osa_distance(word, it) == 1));
+    }
+    // Of equally near words, prefer the same case, then one that only lost or swapped letters.
+    near.sort_by_cached_key(|it| {
+        (strsim::osa_distance(word, it), word.chars().any(|c| !it.contains(c)), *it)
+    });
+    near.dedup();
+    near
+}
+
+fn letters(word: &str) -> impl Iterator<Item = u8> {
+    word.bytes().filter(|byte| !b"_- ".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+}
+
+/// Offers each word in place of a scalar. The fix is safe only if it is sure and has no rival.
+pub fn offer(draft: &mut Draft<'_>, scalar: Node<'_>, words: &[&str], is_sure: bool) {
+    for word in words {
+        let (title, change) =
+            (format!("Change to `{word}`"), Change::here([Op::set(scalar, *word)]));
+        if is_sure && words.len() == 1 {
+            draft.safe_fix(title, change);
+        } else {
+            draft.unsafe_fix(title, change);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn finds_the_likeliest_word() {
+        let words = ["os", "key", "name", "same", "failureStrategies", "approvalMessage"];
+        let near = |word| super::nearest(word, words.into_iter());
+        assert_eq!(near("Failure_Strategies"), ["failureStrategies"]);
+        assert_eq!(near("so"), ["os"]);
+        assert_eq!(near("ky"), ["key"]);
+        assert_eq!(near("ame"), ["name", "same"]);
+        assert_eq!(near("message"), [""; 0]);
+    }
+}

@@ -1,0 +1,180 @@
+//! The one walk of a document that the catalogue's rules share. It sets aside the few nodes
+//! that deserve a closer look, and the rules judge those.
+//!
+//! An anchored node is walked once for each alias. Its findings all mark the place where it is
+//! written, and the engine keeps one of them.
+
+use rustc_hash::FxHashSet;
+
+use super::scalars;
+use super::strays::{self, Cause, Stray};
+use super::unknown::{is_braced_blank, is_unknown};
+use crate::model::catalogue::{Catalogue, Extent, Key, Mapping, Role, Scalar, Slot, Value};
+use crate::model::{Dialect, Document};
+use crate::syntax::{Kind, Node, NodeId};
+
+/// A mapping with more unknown keys than this is not a misspelt one. Explaining a key reads the
+/// whole mapping, so the limit also keeps the walk linear.
+const MOST_STRAYS: usize = 32;
+
+/// One key of a mapping, as the catalogue describes it, and the value or list item under it.
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    pub owner: Mapping<'a>,
+    pub key: &'a Key,
+    pub node: Node<'a>,
+    pub expected: &'a Value,
+}
+
+#[derive(Default)]
+pub struct Survey<'a> {
+    /// Keys that do not belong where they are, with what was probably meant.
+    pub strays: Vec<Stray<'a>>,
+    /// Mappings that may lack a key.
+    pub incomplete: Vec<Mapping<'a>>,
+    /// Values of the wrong kind, and scalars that are not plainly good.
+    pub misfits: Vec<Field<'a>>,
+    /// Steps that the enclosing stage does not admit.
+    pub outsiders: Vec<Mapping<'a>>,
+    pub stages: Vec<Mapping<'a>>,
+    /// Lists, by the role of their items, when that is not `Other`.
+    pub lists: Vec<(Role, Field<'a>)>,
+    /// The keys that strays were meant to be, by the mapping that they were meant for.
+    intended: FxHashSet<(NodeId, &'a str)>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(document: &'a Document, catalogue: &'a Catalogue) -> Self {
+        let mut walk = Walk { catalogue, survey: Self::default() };
+        for entity in document.entities() {
+            let inputs = entity.input_yaml.and_then(|tree| tree.documents().next());
+            for root in [entity.root].into_iter().chain(inputs) {
+                walk.root(root, entity.dialect);
+            }
+        }
+        walk.survey
+    }
+
+    /// Whether `key` is only absent from `mapping` because it is misspelt or misplaced.
+    pub fn is_intended(&self, mapping: Node<'a>, key: &'a str) -> bool {
+        self.intended.contains(&(mapping.target().id(), key))
+    }
+
+    fn add_stray(&mut self, stray: Stray<'a>) {
+        // A trigger's inputs are another tree, with node ids of its own, and they lack nothing.
+        if stray.key.tree().host().is_none() {
+            let id = |mapping: &Mapping<'_>| mapping.node.target().id();
+            match &stray.cause {
+                Cause::Misspelt(near) => {
+                    self.intended.extend(near.iter().map(|key| (id(&stray.owner), &*key.name)));
+                }
+                Cause::Misplaced(home) => self.intended.extend([(id(home), stray.name)]),
+            }
+        }
+        self.strays.push(stray);
+    }
+}
+
+struct Walk<'a> {
+    catalogue: &'a Catalogue,
+    survey: Survey<'a>,
+}
+
+impl<'a> Walk<'a> {
+    fn root(&mut self, root: Node<'a>, dialect: Dialect) {
+        if let Some((above, key)) = self.catalogue.above(root, dialect) {
+            self.value(&above, key, root, above.slot(key));
+        }
+    }
+
+    fn value(&mut self, owner: &Mapping<'a>, key: &'a Key, node: Node<'a>, slot: Slot<'a>) {
+        let (node, expected) = (node.target(), slot.value);
+        let field = || Field { owner: *owner, key, node, expected };
+        let fits = match node.kind() {
+            _ if expected.is_any() => true,
+            Kind::Scalar => scalar_fits(owner, node, expected),
+            Kind::Mapping if is_braced_blank(node) && node.entries().next().is_some() => true,
+            Kind::Mapping => {
+                if let Some(mapping) = self.catalogue.mapping(node, slot) {
+                    self.mapping(&mapping, owner);
+                }
+                expected.map.is_some() || node.children().next().is_none()
+            }
+            Kind::Sequence => {
+                if let Some(item) = slot.item() {
+                    self.list(field(), item);
+                }
+                expected.list.is_some() || node.children().next().is_none()
+            }
+        };
+        if !fits {
+            self.survey.misfits.push(field());
+        }
+    }
+
+    fn list(&mut self, field: Field<'a>, item: Slot<'a>) {
+        let role = self.catalogue.shape_of(item.value).map_or(Role::Other, |shape| shape.role);
+        if role != Role::Other {
+            self.survey.lists.push((role, field));
+        }
+        for node in field.node.items() {
+            self.value(&field.owner, field.key, node, item);
+        }
+    }
+
+    fn mapping(&mut self, mapping: &Mapping<'a>, outer: &Mapping<'a>) {
+        let (form, shape) = (mapping.form, mapping.form.shape);
+        if shape.keys.is_empty() {
+            return;
+        }
+        let (mut required, mut unknown) = (0, 0);
+        each_entry(mapping.node, &mut |name, value| {
+            if let Some(key) = name.text().and_then(|name| form.key(name)) {
+                required += usize::from(key.required && !value.range().is_empty());
+                self.value(mapping, key, value, mapping.slot(key));
+            } else if shape.free_form.is_none() && unknown < MOST_STRAYS {
+                unknown += 1;
+                if let Some(stray) = strays::explain(self.catalogue, name, *mapping, *outer) {
+                    self.survey.add_stray(stray);
+                }
+            }
+        });
+        if mapping.extent != Extent::Sparse
+            && (required != form.required_count() || mapping.open_choices().next().is_some())
+        {
+            self.survey.incomplete.push(*mapping);
+        }
+        match (shape.role, form.variant, mapping.stage_type) {
+            (Role::Stage, ..) => self.survey.stages.push(*mapping),
+            (Role::Step, Some(step), Some(stage)) if !step.admitted_in(stage) => {
+                self.survey.outsiders.push(*mapping);
+            }
+            _ => {}
+        }
+    }
+}
+
+fn scalar_fits(owner: &Mapping<'_>, node: Node<'_>, expected: &Value) -> bool {
+    let text = || node.text().unwrap_or_default();
+    match &expected.scalar {
+        Some(Scalar::Text) => true,
+        Some(Scalar::Variant) if owner.form.variant.is_some() => true,
+        Some(kind) => scalars::is_plainly_good(kind, text()) || node.is_null(),
+        None => text().is_empty() || is_unknown(text()) || node.is_null(),
+    }
+}
+
+/// Visits a mapping's own entries, and those that `<<` brings in and nothing overrides.
+pub fn each_entry<'a>(mapping: Node<'a>, visit: &mut impl FnMut(Node<'a>, Node<'a>)) {
+    fn from<'a>(source: Node<'a>, mapping: Node<'a>, visit: &mut impl FnMut(Node<'a>, Node<'a>)) {
+        for (key, value) in source.entries() {
+            let winner = || Some(mapping.entry(key.text()?)?.0);
+            if source.tree().has_aliases() && key.text() == Some("<<") {
+                value.items().chain([value]).for_each(|merged| from(merged, mapping, visit));
+            } else if source == mapping || winner() == Some(key) {
+                visit(key, value);
+            }
+        }
+    }
+    from(mapping, mapping, visit);
+}

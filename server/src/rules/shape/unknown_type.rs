@@ -1,0 +1,66 @@
+use super::wording::{did_you_mean, quoted};
+use super::{spelling, survey};
+use crate::model::catalogue::{Role, Scalar};
+use crate::rules::{Check, FileContext, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "unknown-type",
+    severity: Severity::Error,
+    on_by_default: true,
+    summary: "A stage or step has a type that Harness does not have.",
+    explanation: "Harness cannot plan a stage or step whose type it does not know. With a near \
+match this is an error, and the fix is safe when there is just one. With none it is a warning, \
+because Harness adds types every month; `schema:` in the configuration teaches harnesslint the \
+new ones. The keys in the `spec` of an unknown type are not checked.",
+    bad: &[(
+        "steps.yaml",
+        "- step:\n    type: Wiat\n    name: pause\n    identifier: pause\n    spec: {duration: 5m}\n",
+    )],
+    good: &[(
+        "steps.yaml",
+        "- step:\n    type: Wait\n    name: pause\n    identifier: pause\n    spec: {duration: 5m}\n",
+    )],
+    check: Check::File(check),
+};
+
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
+    for field in survey(context).misfits.iter().filter(|field| applies_to(field)) {
+        let (owner, written) = (field.owner, field.node.text().unwrap_or_default());
+        let noun = if owner.role() == Role::Stage { "stage" } else { "step" };
+        let mut near = spelling::nearest(written, owner.form.values(&Scalar::Variant));
+        let is_admitted = |name: &&str| {
+            let step = owner.form.shape.variant(name).zip(owner.stage_type);
+            step.is_some_and(|(step, stage)| step.admitted_in(stage))
+        };
+        if near.iter().any(is_admitted) {
+            near.retain(is_admitted);
+        }
+        let is_typo = near.first().is_some_and(|known| is_slip(written, known));
+        let help = match (near.is_empty(), is_typo) {
+            (false, true) => did_you_mean(&near),
+            (false, false) => format!("unless the type is new in Harness, {}", did_you_mean(&near)),
+            (true, _) => "if the type is new in Harness, point `schema:` in the configuration at a newer schema".to_owned(),
+        };
+        let draft =
+            report.at_node(field.node, format!("{} is not a known {noun} type", quoted(written)));
+        spelling::offer(draft.help(help).warning_unless(is_typo), field.node, &near, is_typo);
+    }
+}
+
+/// Whether this rule, and not `invalid-value`, speaks of the field.
+pub fn applies_to(field: &survey::Field<'_>) -> bool {
+    field.expected.scalar == Some(Scalar::Variant)
+        && matches!(field.owner.role(), Role::Stage | Role::Step)
+        && field.node.text().is_some_and(|text| !text.is_empty())
+}
+
+/// Harness names sibling types by acronym (`SaveCacheGCS`), so two changed capitals are more
+/// likely a new sibling than a slip of the hand.
+fn is_slip(written: &str, known: &str) -> bool {
+    let new_capitals = written
+        .chars()
+        .filter(|&c| c.is_ascii_uppercase() && !known.contains([c, c.to_ascii_lowercase()]));
+    let is_one_edit = strsim::osa_distance(&written.to_lowercase(), &known.to_lowercase()) <= 1;
+    let ends_in_acronym = written.chars().rev().take(2).all(|c| c.is_ascii_uppercase());
+    is_one_edit || (new_capitals.count() == 0 && !ends_in_acronym)
+}
