@@ -1,0 +1,27 @@
+//! The catalogue and its rules, through the binary.
+
+mod command;
+mod tokens;
+mod typos;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+fn harnesslint(folder: &Path, arguments: &[&str]) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_harnesslint"));
+    command.current_dir(folder).args(arguments).output().unwrap()
+}
+
+fn findings(folder: &Path) -> Vec<serde_json::Value> {
+    let output = harnesslint(folder, &["check", "--format", "json", "."]);
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(matches!(output.status.code(), Some(0 | 1)), "{errors}");
+    let mut report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    serde_json::from_value(report["diagnostics"].take()).unwrap()
+}
+
+fn shared(name: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name);
+    assert!(path.exists(), "{} is missing", path.display());
+    path
+}
