@@ -3,6 +3,8 @@
 mod catalogue;
 mod check;
 mod explain;
+mod graph;
+mod locks;
 mod output;
 mod progress;
 mod projects;
@@ -44,6 +46,10 @@ enum Command {
         #[arg(value_parser = explain::RuleName, hide_possible_values = true)]
         rule: &'static Rule,
     },
+    /// Show which pipelines work on which workspace, and whether they exclude each other
+    Locks(locks::Args),
+    /// Draw the run of a pipeline or template, with its locks, gates and findings
+    Graph(graph::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Derive the catalogue from a copy of Harness's schema
@@ -81,6 +87,8 @@ fn dispatch(command: Command) -> Result<ExitCode, String> {
         Command::Server { .. } => return Ok(crate::lsp::serve()),
         Command::Rules => explain::list()?,
         Command::Explain { rule } => explain::explain(rule)?,
+        Command::Locks(args) => locks::run(args)?,
+        Command::Graph(args) => graph::run(args)?,
         Command::Completions { shell } => completions(shell)?,
         Command::Catalogue(args) => catalogue::run(args)?,
     }

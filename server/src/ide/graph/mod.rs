@@ -1,9 +1,27 @@
-//! A picture of a run.
+//! Runs for people to look at: a picture of one file's, and a survey of every workspace's.
+
+mod bands;
+mod describe;
+mod draft;
+mod exclusion;
+mod label;
+mod mermaid;
+mod picture;
+mod survey;
+mod svg;
+mod text;
+mod visit;
+
+pub use exclusion::{Answer, Exclusion};
+pub use picture::{Picture, Positions};
+pub use survey::{Survey, Workspace};
+pub use text::Tone;
+pub use visit::{Access, Effect, Origin, StageLock, Unresolved, Visit};
 
 use crate::project::{FileId, Project};
 use crate::rules::Finding;
 
 /// The file's runs as a self-contained SVG; `None` when it has no run.
-pub fn svg(_project: &Project, _file: FileId, _findings: &[Finding]) -> Option<String> {
-    None
+pub fn svg(project: &Project, file: FileId, findings: &[Finding]) -> Option<String> {
+    Picture::of(project, file, findings).map(|picture| picture.svg())
 }

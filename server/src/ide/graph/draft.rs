@@ -1,0 +1,158 @@
+//! Turns a file's runs into the rows of a picture, and puts each finding on its row.
+
+use rustc_hash::FxHashMap;
+
+use super::label::label;
+use super::picture::{Mark, Picture, Positions, Start};
+use super::{bands, describe};
+use crate::model::EntityKind;
+use crate::project::{FileId, Flow, Project, Run, Unit, UnitKind};
+use crate::rules::Finding;
+use crate::syntax::NodeId;
+
+impl Picture {
+    /// `None` when the file holds no stage and no step. `findings` are the file's own.
+    pub fn of(project: &Project, file: FileId, findings: &[Finding]) -> Option<Self> {
+        let mut draft = Draft {
+            picture: Picture::default(),
+            positions: Positions::new(project),
+            sources: FxHashMap::default(),
+        };
+        for (id, entity) in project.entities_in(file) {
+            use EntityKind::{Fragment, Pipeline, Template};
+            if matches!(entity.kind, Pipeline | Template | Fragment) {
+                draft.add_run(&Run::new(project, id, None));
+            }
+        }
+        if draft.picture.rows.is_empty() {
+            return None;
+        }
+        for finding in findings {
+            let row = draft.row_of(project, file, finding);
+            let (severity, rule) = (finding.severity, finding.rule.name);
+            let message = label(&finding.message);
+            draft.picture.rows[row].marks.push(Mark { severity, rule, message });
+        }
+        Some(draft.picture)
+    }
+}
+
+struct Draft<'a> {
+    picture: Picture,
+    positions: Positions<'a>,
+    /// The rows that each node gives, in order: one for each call of the template that holds it.
+    sources: FxHashMap<(FileId, NodeId), Vec<usize>>,
+}
+
+/// What is kept while one run is drawn.
+struct Walk<'r, 'a> {
+    run: &'r Run<'a>,
+    /// The unit behind each of its rows.
+    units: Vec<&'r Unit<'a>>,
+    stage_rows: FxHashMap<usize, usize>,
+    waves: FxHashMap<usize, usize>,
+}
+
+impl Draft<'_> {
+    fn add_run(&mut self, run: &Run<'_>) {
+        if run.units.len() == 1 && !run.root().is_unknown() {
+            return;
+        }
+        let first = self.picture.rows.len();
+        let mut walk =
+            Walk { run, units: Vec::new(), stage_rows: FxHashMap::default(), waves: waves(run) };
+        self.sources.entry((run.id.file, run.entity.root.id())).or_default().push(first);
+        self.add_unit(&mut walk, run.root());
+        bands::add(&mut self.picture, first, run, &walk.units);
+    }
+
+    fn add_unit<'r, 'a>(&mut self, walk: &mut Walk<'r, 'a>, unit: &'r Unit<'a>) {
+        let (run, at) = (walk.run, self.picture.rows.len());
+        let is_shown = !is_transparent(unit);
+        if is_shown {
+            let value = unit.item.unwrap_or(unit.head.value);
+            let place = run.own_place(value);
+            let mut row =
+                describe::row(run, unit, self.positions.of(place.file, place.range.start));
+            if unit.kind == UnitKind::Stage && run.is_graph() {
+                let earlier = prerequisites(run, unit).filter_map(|it| walk.stage_rows.get(&it));
+                row.start = Start::After(earlier.copied().collect());
+                walk.stage_rows.insert(unit.id, at);
+            }
+            for value in [value, unit.body.value] {
+                self.sources.entry((value.file, value.node.id())).or_default().push(at);
+            }
+            self.picture.rows.push(row);
+            walk.units.push(unit);
+        }
+        let mut children: Vec<_> = run.children(unit).collect();
+        if run.is_graph() && unit.stage.is_none() {
+            let wave = |it: &&Unit<'_>| (it.id..it.end).find_map(|id| walk.waves.get(&id).copied());
+            children.sort_by_cached_key(wave);
+        }
+        for child in children {
+            self.add_unit(walk, child);
+        }
+        if is_shown {
+            self.picture.rows[at].end = self.picture.rows.len();
+        }
+    }
+
+    /// The innermost row around a finding. One that lands on a template's call goes to the
+    /// template's step that it is about.
+    fn row_of(&self, project: &Project, file: FileId, finding: &Finding) -> usize {
+        let rows_around = |file, offset| {
+            let node = project.document(file).tree().node_at(offset);
+            let nodes = node.into_iter().flat_map(|node| node.ancestors());
+            nodes.filter_map(move |node| self.sources.get(&(file, node.id())))
+        };
+        let own = rows_around(file, finding.range.start).next();
+        let own = own.and_then(|rows| rows.last().copied()).unwrap_or(0);
+        let in_template = finding.related.first().filter(|related| related.file != file);
+        let inner = in_template.and_then(|related| {
+            let rows = rows_around(related.file, related.range.start).next()?;
+            rows.get(rows.partition_point(|&row| row < own)).copied()
+        });
+        inner.filter(|&row| row < self.picture.rows[own].end).unwrap_or(own)
+    }
+}
+
+/// A stage's main list, and the stage that steps are given when they come without one.
+fn is_transparent(unit: &Unit<'_>) -> bool {
+    let is_bare = unit.item.is_none() && unit.type_name.is_none() && unit.template.is_none();
+    unit.kind == UnitKind::Flow(Flow::Execution) || (unit.kind == UnitKind::Stage && is_bare)
+}
+
+fn prerequisites<'a>(run: &Run<'a>, stage: &Unit<'a>) -> impl Iterator<Item = usize> {
+    let names = describe::awaited_names(run, stage).unwrap_or_default();
+    names.into_iter().filter_map(|name| Some(run.stage_named(name)?.id))
+}
+
+/// For each stage of a `dependsOn` graph, the length of the longest chain that it waits for.
+/// Stages that wait for a cycle come last.
+fn waves(run: &Run<'_>) -> FxHashMap<usize, usize> {
+    let mut waves = FxHashMap::default();
+    if !run.is_graph() {
+        return waves;
+    }
+    let mut dependants: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+    let mut waiting: FxHashMap<usize, usize> = FxHashMap::default();
+    for stage in run.stages() {
+        waves.insert(stage.id, usize::MAX);
+        for earlier in prerequisites(run, stage) {
+            dependants.entry(earlier).or_default().push(stage.id);
+            *waiting.entry(stage.id).or_default() += 1;
+        }
+    }
+    let free = run.stages().filter(|stage| !waiting.contains_key(&stage.id));
+    let mut ready: std::collections::VecDeque<_> = free.map(|stage| (stage.id, 0)).collect();
+    while let Some((stage, wave)) = ready.pop_front() {
+        waves.insert(stage, wave);
+        for later in dependants.remove(&stage).unwrap_or_default() {
+            let left = waiting.entry(later).or_insert(1);
+            *left -= 1;
+            ready.extend((*left == 0).then_some((later, wave + 1)));
+        }
+    }
+    waves
+}
