@@ -44,6 +44,9 @@ pub fn may_be_harness(text: &str) -> bool {
         if is_root_key || key.trim_end() == "kind: pipeline" {
             return true;
         }
+        if key.trim_end() == "spec:" && text.contains("execution:") {
+            return true;
+        }
     }
     false
 }
@@ -136,7 +139,14 @@ fn holds_v0_unit(item: Node<'_>) -> bool {
 }
 
 fn is_fragment(root: Node<'_>) -> bool {
-    let lists = ["execution.steps", "execution.rollbackSteps", "steps", "stages"];
+    let lists = [
+        "steps",
+        "stages",
+        "execution.steps",
+        "execution.rollbackSteps",
+        "spec.execution.steps",
+        "stage.spec.execution.steps",
+    ];
     let lists = lists.iter().filter_map(|path| root.at(path)).chain([root]);
     let has_identifier =
         || root.descendants().any(|node| node.is_key() && node.text() == Some("identifier"));

@@ -1,6 +1,6 @@
 //! The ways a pipeline is started: bare, from an input set, an overlay or a trigger, or by a parent.
 
-use super::{EntityId, FileId, Project, Run, Unit, Value};
+use super::{EntityId, FileId, HeldKey, Project, Run, Unit, Value, View};
 use crate::model::{Entity, EntityKind, Scope};
 use crate::syntax::Node;
 
@@ -12,6 +12,8 @@ pub struct Binding<'a> {
     pub(super) layers: Vec<Value<'a>>,
     /// A trigger's `stagesToExecute`; empty for all.
     pub(super) stages: Vec<&'a str>,
+    /// The keys that a parent holds while it waits for this run; `None` for one that is not known.
+    pub parent_keys: Vec<Option<HeldKey>>,
 }
 
 impl Project {
@@ -51,7 +53,7 @@ impl Project {
         let selected = self.entity(source).body.get("stagesToExecute");
         let stages = selected.into_iter().flat_map(Node::items).filter_map(Node::text);
         let stages = stages.filter(|name| !name.contains("<+")).collect();
-        Run::new(self, pipeline, Some(Binding { source, layers, stages }))
+        Run::new(self, pipeline, Some(Binding { source, layers, stages, parent_keys: Vec::new() }))
     }
 
     /// `depth` allows a trigger to name an overlay that names input sets, and no cycle.
@@ -120,10 +122,19 @@ impl<'a> Run<'a> {
         let names =
             stage.body.at("spec.inputSetReferences").into_iter().flat_map(|it| it.node().items());
         self.project.add_named_layers(child, names, 1, &mut layers);
-        Some(Run::new(
-            self.project,
-            child,
-            Some(Binding { source: self.id, layers, stages: Vec::new() }),
-        ))
+        let mut parent_keys: Vec<_> =
+            self.locks_at(stage).map(|lock| self.held_key(lock)).collect();
+        parent_keys.extend(self.may_hold_hidden_lock(stage).then_some(None));
+        let binding = Binding { source: self.id, layers, stages: Vec::new(), parent_keys };
+        Some(Run::new(self.project, child, Some(binding)))
+    }
+
+    /// The trigger that starts this run, unless it is disabled.
+    pub fn trigger(&self) -> Option<View<'a>> {
+        let source = self.binding.as_ref()?.source;
+        let entity = self.project.entity(source);
+        let is_live =
+            entity.kind == EntityKind::Trigger && entity.body.text_of("enabled") != Some("false");
+        is_live.then(|| View::new(Value::new(source.file, entity.body), Vec::new()))
     }
 }

@@ -105,5 +105,6 @@ impl Unit<'_> {
         self.setting("timeout")
             .is_none_or(|it| it.node().text().is_some() && it.value.text().is_none())
             && !may_mean_a_timeout(self)
+            && !self.is_implied()
     }
 }

@@ -90,6 +90,13 @@ impl<'r, 'a> Expander<'r, 'a> {
         self.run.units[id].end = self.run.units.len();
     }
 
+    /// Steps without a stage still run in one. A leaf stands in for it, so that it has no fields.
+    pub fn implied_stage(&mut self, around: &View<'a>, fill: impl FnOnce(&mut Self)) {
+        let leaf = around.node().descendants().find(|node| node.text().is_some());
+        let head = View::new(around.value.with(leaf.unwrap_or(around.node())), Vec::new());
+        self.unit(UnitKind::Stage, None, head, |out, _| fill(out));
+    }
+
     /// The unit being filled.
     pub fn current(&mut self) -> &mut Unit<'a> {
         &mut self.run.units[self.open[self.open.len() - 1]]
@@ -140,7 +147,10 @@ impl<'r, 'a> Expander<'r, 'a> {
     }
 
     fn may_enter(&mut self, template: EntityId, reference: Value<'a>) -> bool {
-        let kind = if let Some(first) = self.templates.iter().position(|&open| open == template) {
+        let is_too_large = |it: &Overflow<'_>| matches!(it.kind, OverflowKind::Size { .. });
+        let kind = if self.run.overflows.iter().any(is_too_large) {
+            return false;
+        } else if let Some(first) = self.templates.iter().position(|&open| open == template) {
             OverflowKind::Cycle(self.templates[first..].to_vec())
         } else if self.templates.len() >= MAX_TEMPLATE_DEPTH {
             OverflowKind::Depth { limit: MAX_TEMPLATE_DEPTH }
@@ -152,6 +162,9 @@ impl<'r, 'a> Expander<'r, 'a> {
         let seen =
             |it: &Overflow<'_>| std::mem::discriminant(&it.kind) == std::mem::discriminant(&kind);
         if !self.run.overflows.iter().any(seen) {
+            let call = self.run.caller_of(reference).and_then(|unit| unit.template.as_ref());
+            let outermost = call.filter(|_| matches!(kind, OverflowKind::Size { .. }));
+            let reference = outermost.map_or(reference, |call| call.reference);
             self.run.overflows.push(Overflow { kind, reference });
         }
         false

@@ -73,6 +73,14 @@ impl Summary {
 }
 
 impl<'a> Run<'a> {
+    pub(super) fn held_key(&self, lock: &Lock<'a>) -> Option<HeldKey> {
+        let key = lock.key.as_ref()?;
+        Some(HeldKey {
+            key: key.likely()?.to_owned(),
+            place: self.own_place(key.supplied.unwrap_or(key.value)),
+        })
+    }
+
     pub fn stage_use(&self, stage: &Unit<'a>) -> Option<StageUse> {
         let workspace =
             self.workspace(stage).filter(|_| stage.condition != super::Condition::Never)?;
@@ -86,19 +94,12 @@ impl<'a> Run<'a> {
             name: workspace.likely()?.to_owned(),
         };
         let locks = self.guarding_locks(stage);
-        let held = |lock: &&Lock<'a>| {
-            let key = lock.key.as_ref()?;
-            Some(HeldKey {
-                key: key.likely()?.to_owned(),
-                place: self.own_place(key.supplied.unwrap_or(key.value)),
-            })
-        };
-        let keys: Vec<_> = locks.iter().rev().take(MAX_HELD_KEYS).filter_map(held).collect();
+        let keys: Vec<_> =
+            locks.iter().rev().take(MAX_HELD_KEYS).filter_map(|lock| self.held_key(lock)).collect();
         let mut certainties = locks.iter().filter_map(|lock| lock.key.as_ref()).chain([&workspace]);
         let last = self.guarded_step(stage).or(self.descendants(stage).last()).unwrap_or(stage);
         Some(StageUse {
-            is_certain: !id.project.is_empty()
-                && certainties.all(|it| it.certainty != Certainty::Default),
+            is_certain: certainties.all(|it| it.certainty != Certainty::Default),
             workspace: id,
             pipeline: self.id,
             pipeline_label: self.label().to_owned(),
@@ -107,6 +108,7 @@ impl<'a> Run<'a> {
             place: self.own_place(workspace.supplied.unwrap_or(workspace.value)),
             changes: self.infra_steps(stage).any(|step| step.action.changes()),
             has_unknown_key: keys.len() < locks.len()
+                || self.binding.as_ref().is_some_and(|it| !it.parent_keys.is_empty())
                 || last.is_unknown()
                 || self.may_hold_hidden_lock(last),
             keys,
@@ -189,38 +191,42 @@ pub struct WorkspaceDigest {
 
 impl WorkspaceUsers {
     pub fn digest(&self) -> &WorkspaceDigest {
-        self.digest.get_or_init(|| {
-            let mut voters: BTreeMap<&str, FxHashSet<_>> = BTreeMap::new();
-            let mut sets: BTreeMap<BTreeSet<&str>, (usize, Vec<StageUse>)> = BTreeMap::new();
-            let mut changers: Vec<StageUse> = Vec::new();
-            for stage in self.iter() {
-                for held in &stage.keys {
-                    voters.entry(&held.key).or_default().insert((stage.pipeline, stage.stage));
-                }
-                if !stage.has_unknown_key && !stage.keys.is_empty() {
-                    let (count, samples) =
-                        sets.entry(stage.keys.iter().map(|it| &*it.key).collect()).or_default();
-                    *count += 1;
-                    samples.extend((samples.len() < SAMPLES).then(|| stage.clone()));
-                }
-                let is_new = |it: &[StageUse]| {
-                    it.iter().all(|other| other.pipeline_label != stage.pipeline_label)
-                };
-                if stage.changes && changers.len() < SAMPLES && is_new(&changers) {
-                    changers.push(stage.clone());
-                }
+        self.digest.get_or_init(|| WorkspaceDigest::of(self.iter()))
+    }
+}
+
+impl WorkspaceDigest {
+    pub fn of<'s>(stages: impl Iterator<Item = &'s StageUse>) -> Self {
+        let mut voters: BTreeMap<&str, FxHashSet<_>> = BTreeMap::new();
+        let mut sets: BTreeMap<BTreeSet<&str>, (usize, Vec<StageUse>)> = BTreeMap::new();
+        let mut changers: Vec<StageUse> = Vec::new();
+        for stage in stages {
+            for held in &stage.keys {
+                voters.entry(&held.key).or_default().insert((stage.pipeline, stage.stage));
             }
-            let mut votes: Vec<_> =
-                voters.into_iter().map(|(key, voters)| (key.to_owned(), voters.len())).collect();
-            votes.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-            let mut sets: Vec<_> = sets.into_values().collect();
-            sets.sort_by_key(|(count, _)| std::cmp::Reverse(*count));
-            WorkspaceDigest {
-                votes,
-                key_sets: sets.into_iter().map(|(_, samples)| samples).collect(),
-                changers,
+            if !stage.has_unknown_key && !stage.keys.is_empty() {
+                let (count, samples) =
+                    sets.entry(stage.keys.iter().map(|it| &*it.key).collect()).or_default();
+                *count += 1;
+                samples.extend((samples.len() < SAMPLES).then(|| stage.clone()));
             }
-        })
+            let is_new = |it: &[StageUse]| {
+                it.iter().all(|other| other.pipeline_label != stage.pipeline_label)
+            };
+            if stage.changes && changers.len() < SAMPLES && is_new(&changers) {
+                changers.push(stage.clone());
+            }
+        }
+        let mut votes: Vec<_> =
+            voters.into_iter().map(|(key, voters)| (key.to_owned(), voters.len())).collect();
+        votes.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        let mut sets: Vec<_> = sets.into_values().collect();
+        sets.sort_by_key(|(count, _)| std::cmp::Reverse(*count));
+        WorkspaceDigest {
+            votes,
+            key_sets: sets.into_iter().map(|(_, samples)| samples).collect(),
+            changers,
+        }
     }
 }
 

@@ -21,7 +21,7 @@ pub use bindings::Binding;
 pub use clocks::{POD_LIFETIME, Timeout};
 pub use expand::{Overflow, OverflowKind};
 pub use files::{Affected, EntityId, FileId, Place, Project};
-pub use lock_table::{HeldKey, KeyUse, StageUse, WorkspaceId};
+pub use lock_table::{HeldKey, KeyUse, StageUse, WorkspaceDigest, WorkspaceId};
 pub use locks::{Lock, LockScope};
 pub use relevance::relevant;
 pub use resolve::{Certainty, Resolved};

@@ -148,7 +148,7 @@ impl<'a> Run<'a> {
             let is_fixed = is_plain && roots.iter().any(|root| path.starts_with(root));
             out.certainty =
                 out.certainty.max(if is_fixed { Certainty::SameInRun } else { Certainty::Unknown });
-            out.per_run = out.per_run.or(PER_RUN.into_iter().find(|part| *part == path));
+            out.per_run = out.per_run.or(PER_RUN.into_iter().find(|part| path.contains(part)));
         }
     }
 

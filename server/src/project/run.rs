@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::expand::{Expander, Overflow};
+use super::expand::{Expander, Overflow, OverflowKind};
 use super::{
     Binding, Condition, EntityId, Lock, Place, Project, Unit, UnitKind, Value, View, v0, v1,
 };
@@ -62,9 +62,14 @@ impl<'a> Run<'a> {
             stage_ids: FxHashMap::default(),
             prerequisites: FxHashMap::default(),
         };
-        match entity.dialect {
-            Dialect::V0 => v0::read(&mut Expander::new(&mut run), body),
-            Dialect::V1 => v1::read(&mut Expander::new(&mut run), body),
+        let read = if entity.dialect == Dialect::V0 { v0::read } else { v1::read };
+        read(&mut Expander::new(&mut run), body.clone());
+        run.overflows.sort_by_key(|overflow| !matches!(overflow.kind, OverflowKind::Size { .. }));
+        if matches!(run.overflows.first(), Some(Overflow { kind: OverflowKind::Size { .. }, .. })) {
+            // Half an expansion says nothing reliable. This time no template is entered.
+            run.overflows.truncate(1);
+            run.units.clear();
+            read(&mut Expander::new(&mut run), body);
         }
         run.index_stages();
         for id in 0..run.units.len() {

@@ -107,6 +107,12 @@ impl<'a> Unit<'a> {
         self.is_unknown() && (self.kind != UnitKind::Step || self.type_name.is_none_or(wanted))
     }
 
+    /// Whether this stage only surrounds a template's or a fragment's steps, so that the real one is
+    /// not known.
+    pub fn is_implied(&self) -> bool {
+        self.kind == UnitKind::Stage && self.item.is_none() && self.type_name.is_none()
+    }
+
     pub fn is_looped(&self) -> bool {
         self.setting("strategy").is_some_and(|strategy| !strategy.node().is_null())
     }

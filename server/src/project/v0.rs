@@ -18,10 +18,10 @@ pub(super) fn read<'a>(out: &mut Expander<'_, 'a>, body: View<'a>) {
         (EntityKind::Template, template_type, Some(spec)) => {
             out.unit(UnitKind::Root, None, body, |out, _| match template_type {
                 Some("Stage") => out.unit(UnitKind::Stage, None, spec, stage),
-                Some("StepGroup") => implied_stage(out, &spec, |out| {
+                Some("StepGroup") => out.implied_stage(&spec, |out| {
                     out.unit(UnitKind::Group, None, spec.clone(), group);
                 }),
-                Some("Step") => implied_stage(out, &spec, |out| {
+                Some("Step") => out.implied_stage(&spec, |out| {
                     out.unit(UnitKind::Step, None, spec.clone(), typed);
                 }),
                 _ => {}
@@ -30,16 +30,6 @@ pub(super) fn read<'a>(out: &mut Expander<'_, 'a>, body: View<'a>) {
         (EntityKind::Fragment, ..) => out.unit(UnitKind::Root, None, body, fragment),
         _ => out.unit(UnitKind::Root, None, body, |_, _| {}),
     }
-}
-
-/// Steps without a stage still run in one. It has no identifier and no type.
-fn implied_stage<'a>(
-    out: &mut Expander<'_, 'a>,
-    at: &View<'a>,
-    fill: impl FnOnce(&mut Expander<'_, 'a>),
-) {
-    let key = at.node().descendants().next_back().unwrap_or(at.node());
-    out.unit(UnitKind::Stage, None, View::new(at.value.with(key), Vec::new()), |out, _| fill(out));
 }
 
 fn fragment<'a>(out: &mut Expander<'_, 'a>, root: &View<'a>) {
@@ -52,10 +42,13 @@ fn fragment<'a>(out: &mut Expander<'_, 'a>, root: &View<'a>) {
         item(out, root.clone());
     } else if list.items().any(is_stage) {
         out.list(&list, item);
+    } else if root.at("spec.execution").is_some() {
+        out.unit(UnitKind::Stage, None, root.clone(), stage);
+    } else if let Some(execution) = root.get("execution") {
+        out.unit(UnitKind::Stage, None, root.clone(), |out, _| flows(out, &[], Some(execution)));
     } else {
-        implied_stage(out, root, |out| match root.get("execution") {
-            Some(execution) => flows(out, &[], Some(execution)),
-            None if root.get("steps").is_some() => flows(out, &[], Some(root.clone())),
+        out.implied_stage(root, |out| match root.get("steps") {
+            Some(_) => flows(out, &[], Some(root.clone())),
             None if list.items().next().is_some() => flow(out, Flow::Execution, Some(list)),
             None => item(out, root.clone()),
         });

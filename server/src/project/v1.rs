@@ -17,9 +17,9 @@ pub(super) fn read<'a>(out: &mut Expander<'_, 'a>, body: View<'a>) {
         } else if let Some(only) =
             body.get("step").filter(|_| out.run.entity.kind == EntityKind::Template)
         {
-            out.unit(UnitKind::Stage, None, body.clone(), |out, _| step(out, only));
+            out.implied_stage(body, |out| step(out, only));
         } else if body.get("steps").is_some() {
-            out.unit(UnitKind::Stage, None, body.clone(), flows);
+            out.implied_stage(body, |out| flows(out, body));
         }
     });
 }

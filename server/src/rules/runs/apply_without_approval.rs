@@ -1,0 +1,112 @@
+use super::support::gates::is_ungated;
+use super::support::steps::{Slot, insert_step};
+use crate::edit::Content;
+use crate::rules::{Check, Report, Rule, RunContext, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "apply-without-approval",
+    severity: Severity::Warning,
+    on_by_default: false,
+    summary: "Infrastructure is changed with no approval before it.",
+    explanation: "\
+A team policy, off by default. Every apply and destroy needs an approval earlier in its \
+stage or in an earlier stage. The rule is silent where a template that is not in the \
+project, or a chained pipeline, may hold one.
+
+In an IaCM stage, the unsafe fix inserts an IACMApproval before the step.",
+    bad: &[(
+        "pipeline.yaml",
+        "\
+pipeline:
+  name: provision
+  identifier: provision
+  orgIdentifier: default
+  projectIdentifier: platform
+  stages:
+    - stage:
+        name: provision
+        identifier: provision
+        type: IACM
+        spec:
+          workspace: net_prod
+          execution:
+            steps:
+              - step:
+                  type: IACMTerraformPlugin
+                  name: init
+                  identifier: init
+                  spec: {command: init}
+              - step:
+                  type: IACMTerraformPlugin
+                  name: plan
+                  identifier: plan
+                  spec: {command: plan}
+              - step:
+                  type: IACMTerraformPlugin
+                  name: apply
+                  identifier: apply
+                  spec: {command: apply}
+",
+    )],
+    good: &[(
+        "pipeline.yaml",
+        "\
+pipeline:
+  name: provision
+  identifier: provision
+  orgIdentifier: default
+  projectIdentifier: platform
+  stages:
+    - stage:
+        name: provision
+        identifier: provision
+        type: IACM
+        spec:
+          workspace: net_prod
+          execution:
+            steps:
+              - step:
+                  type: IACMTerraformPlugin
+                  name: init
+                  identifier: init
+                  spec: {command: init}
+              - step:
+                  type: IACMTerraformPlugin
+                  name: plan
+                  identifier: plan
+                  spec: {command: plan}
+              - step:
+                  type: IACMApproval
+                  name: review
+                  identifier: review
+                  spec: {}
+              - step:
+                  type: IACMTerraformPlugin
+                  name: apply
+                  identifier: apply
+                  spec: {command: apply}
+",
+    )],
+    check: Check::Run(check),
+};
+
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+    let run = context.run;
+    for stage in run.stages() {
+        let change = run.infra_steps(stage).find(|step| step.action.changes());
+        let Some(change) = change.filter(|change| is_ungated(run, change)) else { continue };
+        let slot = Slot::Before(change).outside_parallel(run);
+        let spec = Content::mapping([("autoApprove", Content::literal(false))]);
+        let insertion = insert_step(run, slot, ("IACMApproval", "review"), "1h", spec);
+        report
+            .at(
+                change.mark,
+                format!("`{}` changes infrastructure with no approval before it", change.label()),
+            )
+            .help("add an approval between the plan and this step")
+            .unsafe_fix(
+                "Insert an IACMApproval",
+                insertion.filter(|_| stage.type_name == Some("IACM")),
+            );
+    }
+}

@@ -1,0 +1,60 @@
+use super::support::gates::surely_lacks;
+use super::support::steps::insert_command_before;
+use crate::model::{Action, Operation, Tool};
+use crate::rules::{Check, Report, Rule, RunContext, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "drift-without-refresh",
+    severity: Severity::Warning,
+    on_by_default: false,
+    summary: "Drift is detected with no `plan-refresh-only` before it.",
+    explanation: "\
+A team policy, off by default. Harness's troubleshooting advice for drift that goes unseen \
+is to refresh first.
+
+The unsafe fix inserts the step.",
+    bad: &[("pipeline.yaml", "\
+stage:
+  identifier: provision
+  type: IACM
+  spec:
+    workspace: net_prod
+    execution:
+      steps:
+        - step: {type: IACMTerraformPlugin, identifier: init, spec: {command: init}}
+        - step: {type: IACMTerraformPlugin, identifier: detect_drift, spec: {command: detect-drift}}
+")],
+    good: &[("pipeline.yaml", "\
+stage:
+  identifier: provision
+  type: IACM
+  spec:
+    workspace: net_prod
+    execution:
+      steps:
+        - step: {type: IACMTerraformPlugin, identifier: init, spec: {command: init}}
+        - step: {type: IACMTerraformPlugin, identifier: plan_refresh_only, spec: {command: plan-refresh-only}}
+        - step: {type: IACMTerraformPlugin, identifier: detect_drift, spec: {command: detect-drift}}
+")],
+    check: Check::Run(check),
+};
+
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+    let run = context.run;
+    for step in run.active_in(run.root()) {
+        let detects = step.action == Action::Infra(Tool::Terraform, Operation::DetectDrift);
+        if detects && surely_lacks(run, step, |operation| operation == Operation::PlanRefresh) {
+            let message = format!(
+                "`{}` detects drift with no `plan-refresh-only` before it, so it may miss some",
+                step.label()
+            );
+            report
+                .at(run.command(step).unwrap_or(step.mark), message)
+                .help("refresh first")
+                .unsafe_fix(
+                    "Insert a `plan-refresh-only` step",
+                    insert_command_before(run, step, "plan-refresh-only"),
+                );
+        }
+    }
+}

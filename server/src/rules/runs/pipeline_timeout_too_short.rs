@@ -1,0 +1,104 @@
+use super::support::timeouts::{Clock, approvals, longest, needed_by_stage};
+use crate::model::duration::Duration;
+use crate::project::{Run, Unit, UnitKind};
+use crate::rules::{Check, Report, Rule, RunContext, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "pipeline-timeout-too-short",
+    severity: Severity::Warning,
+    on_by_default: true,
+    summary: "The pipeline's timeout is not greater than that of a stage or an approval in it.",
+    explanation: "\
+The clocks nest, and the first to expire ends the run. Harness asks for a pipeline timeout \
+that is greater than each stage's, and an approval does not pause it.
+
+The safe fix raises it to an hour more than its stages need one after another, going by \
+their timeouts and their approvals.",
+    bad: &[(
+        "pipeline.yaml",
+        "\
+pipeline:
+  name: release
+  identifier: release
+  orgIdentifier: default
+  projectIdentifier: platform
+  timeout: 4h
+  stages:
+    - stage:
+        name: soak
+        identifier: soak
+        type: Custom
+        timeout: 4h
+        spec:
+          execution:
+            steps:
+              - step:
+                  type: Wait
+                  name: soak
+                  identifier: soak
+                  spec: {duration: 3h}
+",
+    )],
+    good: &[(
+        "pipeline.yaml",
+        "\
+pipeline:
+  name: release
+  identifier: release
+  orgIdentifier: default
+  projectIdentifier: platform
+  timeout: 5h
+  stages:
+    - stage:
+        name: soak
+        identifier: soak
+        type: Custom
+        timeout: 4h
+        spec:
+          execution:
+            steps:
+              - step:
+                  type: Wait
+                  name: soak
+                  identifier: soak
+                  spec: {duration: 3h}
+",
+    )],
+    check: Check::Run(check),
+};
+
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+    let run = context.run;
+    let Some(pipeline) = Clock::of(run, run.root()) else { return };
+    let stages = run.active_in(run.root()).filter(|unit| unit.kind == UnitKind::Stage);
+    let clocks = stages.filter_map(|stage| Clock::of(run, stage)).chain(approvals(run, run.root()));
+    let Some(inner) = longest(clocks.filter(|it| it.timeout.duration >= pipeline.timeout.duration))
+    else {
+        return;
+    };
+    let kind = if inner.unit.kind == UnitKind::Stage { "stage" } else { "approval" };
+    let message = format!(
+        "the pipeline times out after {}, but {kind} `{}` may take {}; the run can expire first",
+        pipeline.timeout,
+        inner.unit.label(),
+        inner.timeout,
+    );
+    let enough = needed(run, run.root()) + Duration::hours(1);
+    let draft = report.at(pipeline.mark(), message);
+    pipeline.blame(draft);
+    inner.blame(draft);
+    draft
+        .related(inner.mark(), format!("this {kind} may take {}", inner.timeout))
+        .help(format!("raise the pipeline's timeout above {}", inner.timeout.duration))
+        .safe_fix(format!("Raise the pipeline's timeout to {enough}"), pipeline.set(enough));
+}
+
+fn needed<'a>(run: &Run<'a>, unit: &Unit<'a>) -> Duration {
+    let parts = run.children(unit).map(|child| needed(run, child));
+    match unit.kind {
+        UnitKind::Stage => needed_by_stage(run, unit)
+            .max(run.timeout(unit).map(|it| it.duration).unwrap_or_default()),
+        UnitKind::Parallel => parts.max().unwrap_or_default(),
+        _ => parts.fold(Duration::default(), |sum, part| sum + part),
+    }
+}

@@ -1,0 +1,224 @@
+use super::support::gates::is_ungated;
+use crate::edit::Op;
+use crate::project::{Condition, Run, Unit, UnitKind, View};
+use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "pr-automation",
+    severity: Severity::Warning,
+    on_by_default: true,
+    summary: "A pull-request run of an IaCM pipeline cannot post its plan, or applies it unreviewed.",
+    explanation: "\
+Harness posts the plan as a comment only when the trigger uses the workspace's own Git \
+connector. For a public repository the stage also needs a Git token in \
+`HARNESS_PASSWORD_API`. Pipeline YAML holds neither fact, so these two checks need \
+`workspaces:` in `.harnesslint.yaml` and are silent without it.
+
+The rule also fires when a pull request that is still open starts a run that applies with no \
+approval. An apply with a `when` condition is left alone.
+
+The unsafe fix sets the trigger's connector to the workspace's.",
+    bad: &[
+        (
+            "pipeline.yaml",
+            "\
+pipeline:
+  name: preview
+  identifier: preview
+  orgIdentifier: default
+  projectIdentifier: platform
+  stages:
+    - stage:
+        name: provision
+        identifier: provision
+        type: IACM
+        spec:
+          workspace: net_prod
+          execution:
+            steps:
+              - step:
+                  type: IACMTerraformPlugin
+                  name: init
+                  identifier: init
+                  spec: {command: init}
+              - step:
+                  type: IACMTerraformPlugin
+                  name: plan
+                  identifier: plan
+                  spec: {command: plan}
+",
+        ),
+        (
+            "trigger.yaml",
+            "\
+trigger:
+  name: pull request
+  identifier: pull_request
+  orgIdentifier: default
+  projectIdentifier: platform
+  pipelineIdentifier: preview
+  source:
+    type: Webhook
+    spec:
+      type: Github
+      spec:
+        type: PullRequest
+        spec: {connectorRef: org.other, actions: [Open, Synchronize]}
+",
+        ),
+        (
+            ".harnesslint.yaml",
+            "\
+workspaces:
+  net_prod: {connector: account.github}
+",
+        ),
+    ],
+    good: &[
+        (
+            "pipeline.yaml",
+            "\
+pipeline:
+  name: preview
+  identifier: preview
+  orgIdentifier: default
+  projectIdentifier: platform
+  stages:
+    - stage:
+        name: provision
+        identifier: provision
+        type: IACM
+        spec:
+          workspace: net_prod
+          execution:
+            steps:
+              - step:
+                  type: IACMTerraformPlugin
+                  name: init
+                  identifier: init
+                  spec: {command: init}
+              - step:
+                  type: IACMTerraformPlugin
+                  name: plan
+                  identifier: plan
+                  spec: {command: plan}
+",
+        ),
+        (
+            "trigger.yaml",
+            "\
+trigger:
+  name: pull request
+  identifier: pull_request
+  orgIdentifier: default
+  projectIdentifier: platform
+  pipelineIdentifier: preview
+  source:
+    type: Webhook
+    spec:
+      type: Github
+      spec:
+        type: PullRequest
+        spec: {connectorRef: account.github, actions: [Open, Synchronize]}
+",
+        ),
+        (
+            ".harnesslint.yaml",
+            "\
+workspaces:
+  net_prod: {connector: account.github}
+",
+        ),
+    ],
+    check: Check::Run(check),
+};
+
+const TOKEN: &str = "HARNESS_PASSWORD_API";
+
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+    let run = context.run;
+    let Some(trigger) = run.trigger().filter(|it| it.text_at("source.type") == Some("Webhook"))
+    else {
+        return;
+    };
+    let event = trigger.at("source.spec.spec");
+    let Some(event) =
+        event.filter(|it| matches!(it.text_at("type"), Some("PullRequest" | "MergeRequest")))
+    else {
+        return;
+    };
+    let name = trigger.text_at("identifier").unwrap_or("unnamed");
+    let event_type = event.value_at("type").unwrap_or(event.value);
+    let stages = run
+        .active_in(run.root())
+        .filter(|it| it.kind == UnitKind::Stage && it.type_name == Some("IACM"));
+    for stage in stages {
+        let change = run
+            .infra_steps(stage)
+            .find(|it| it.action.changes() && it.condition == Condition::Always);
+        if let Some(change) =
+            change.filter(|change| fires_while_open(&event) && is_ungated(run, change))
+        {
+            let message = format!(
+                "trigger `{name}` runs `{}` for any open pull request, with no approval before it",
+                change.label()
+            );
+            report
+                .at(change.mark, message)
+                .related(event_type, "pull requests start it here")
+                .help("only plan on pull requests, or add an approval");
+        }
+
+        let Some(workspace) = run.workspace(stage) else { continue };
+        let Some(facts) = workspace.likely().and_then(|name| context.settings.workspaces.get(name))
+        else {
+            continue;
+        };
+        let connector = event.value_at("spec.connectorRef").map(|it| run.resolve(it, run.root()));
+        if let Some((own, wanted)) = connector.as_ref().zip(facts.connector.as_deref())
+            && own.known().is_some_and(|own| own != wanted)
+        {
+            let message = format!(
+                "trigger `{name}` uses connector `{}`, but workspace `{}` uses `{wanted}`, so the plan is not posted on the pull request",
+                own.text, workspace.text,
+            );
+            report
+                .at(own.value, message)
+                .related(workspace.value, "the workspace")
+                .help("use the workspace's connector")
+                .unsafe_fix(
+                    format!("Use `{wanted}`"),
+                    Change::of(&[own.value], [Op::set(own.value.node, wanted)]),
+                );
+        }
+        if facts.public_repository == Some(true) && !may_have_token(run, stage) {
+            let message = format!(
+                "workspace `{}` is in a public repository and {TOKEN} is not set, so the plan is not posted on the pull request",
+                workspace.text,
+            );
+            report
+                .at(workspace.value, message)
+                .related(event_type, "pull requests start it here")
+                .help(format!(
+                    "set the environment variable {TOKEN} to a Git token on the plan step"
+                ));
+        }
+    }
+}
+
+fn fires_while_open(event: &View<'_>) -> bool {
+    let actions: Vec<_> =
+        event.at("spec.actions").into_iter().flat_map(|list| list.items()).collect();
+    let is_final =
+        |action: &View<'_>| matches!(action.value.text(), Some("Close" | "Merge" | "Decline"));
+    actions.is_empty() || !actions.iter().all(is_final)
+}
+
+fn may_have_token<'a>(run: &Run<'a>, stage: &Unit<'a>) -> bool {
+    let units = run.descendants(stage).iter().chain([stage]);
+    let written = units.clone().flat_map(|unit| [unit.head.node(), unit.body.node()]);
+    let mut nodes = written
+        .chain(run.root().setting("variables").map(|it| it.node()))
+        .flat_map(|it| it.descendants());
+    units.into_iter().any(Unit::is_unknown) || nodes.any(|node| node.text() == Some(TOKEN))
+}

@@ -1,0 +1,142 @@
+use rustc_hash::FxHashMap;
+
+use crate::edit::Op;
+use crate::project::{Certainty, Condition, Lock, LockScope, Resolved, Run};
+use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "queue-deadlock",
+    severity: Severity::Warning,
+    on_by_default: true,
+    summary: "A run waits for a lock that it, its parent, or a run waiting for it holds.",
+    explanation: "\
+A second request for a key passes at once only when the same owner holds it under the same \
+scope. Otherwise it waits, here until its timeout. The rule finds three forms: one key under \
+both scopes in one run; a chained pipeline that asks for a key which its parent holds; and \
+two runs that take two keys in opposite order, unless both hold a third key first. These \
+outcomes are inferred from how Harness grants locks, so they are warnings.
+
+For the first form, the unsafe fix gives the second Queue the scope of the first.",
+    bad: &[(
+        "pipeline.yaml",
+        "\
+steps:
+  - step: {type: Queue, identifier: outer, spec: {key: net_prod, scope: Pipeline}}
+  - step: {type: Queue, identifier: inner, spec: {key: net_prod, scope: Stage}}
+",
+    )],
+    good: &[(
+        "pipeline.yaml",
+        "\
+steps:
+  - step: {type: Queue, identifier: outer, spec: {key: net_prod, scope: Pipeline}}
+  - step: {type: Queue, identifier: inner, spec: {key: net_prod, scope: Pipeline}}
+",
+    )],
+    check: Check::Run(check),
+};
+
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+    let run = context.run;
+    // By key, the locks that may still hold.
+    let mut earlier: FxHashMap<&str, Vec<&Lock<'a>>> = FxHashMap::default();
+    for lock in &run.locks {
+        let Some(key) = lock.key.as_ref().filter(|key| key.certainty <= Certainty::SameInRun)
+        else {
+            continue;
+        };
+        let holders = earlier.entry(&key.text).or_default();
+        holders.retain(|it| {
+            it.scope == LockScope::Pipeline
+                || run.units[it.step].stage == run.units[lock.step].stage
+        });
+        let _ = waits_on_itself(run, lock, key, holders, report)
+            .or_else(|| waits_on_parent(run, key, report))
+            .or_else(|| crosses_another(run, lock, key, report));
+        if holders.len() < 16 {
+            holders.push(lock);
+        }
+    }
+}
+
+fn waits_on_itself<'a>(
+    run: &Run<'a>,
+    lock: &Lock<'a>,
+    key: &Resolved<'a>,
+    holders: &[&Lock<'a>],
+    report: &mut Report<'a>,
+) -> Option<()> {
+    let step = &run.units[lock.step];
+    let first = holders.iter().find(|holder| {
+        let earlier = &run.units[holder.step];
+        let may_exclude =
+            earlier.condition != Condition::Always && step.condition != Condition::Always;
+        run.is_before(earlier, step) && !may_exclude && earlier.condition != Condition::OnFailure
+    })?;
+    let scope = match (first.scope, lock.scope) {
+        (LockScope::Pipeline, LockScope::Stage) => "Pipeline",
+        (LockScope::Stage, LockScope::Pipeline) => "Stage",
+        _ => return None,
+    };
+    let holder = &run.units[first.step];
+    let message = format!(
+        "this run already holds `{}` with {scope} scope, so Queue `{}` waits on its own run until it times out",
+        key.text,
+        step.label(),
+    );
+    let literal =
+        lock.scope_value.filter(|value| matches!(value.text(), Some("Stage" | "Pipeline")));
+    report
+        .at_resolved(key, message)
+        .related(first.key.as_ref()?.value, format!("Queue `{}` takes it here", holder.label()))
+        .help("give both Queues the same scope, or remove the second")
+        .unsafe_fix(
+            format!("Use {scope} scope here too"),
+            literal.and_then(|it| Change::of(&[it], [Op::set(it.node, scope)])),
+        );
+    Some(())
+}
+
+fn waits_on_parent<'a>(run: &Run<'a>, key: &Resolved<'a>, report: &mut Report<'a>) -> Option<()> {
+    let binding = run.binding.as_ref()?;
+    let held = binding
+        .parent_keys
+        .iter()
+        .flatten()
+        .find(|held| Some(held.key.as_str()) == key.likely())?;
+    let parent = run.project.entity(binding.source).identifier().unwrap_or("unnamed");
+    let message = format!(
+        "pipeline `{parent}` holds `{}` while it waits for this one, so this Queue waits until it times out",
+        key.text
+    );
+    report
+        .at_resolved(key, message)
+        .related_place(held.place.clone(), "the parent takes it here")
+        .help("a chained pipeline is a run of its own; take the key in only one of the two");
+    Some(())
+}
+
+fn crosses_another<'a>(
+    run: &Run<'a>,
+    lock: &Lock<'a>,
+    key: &Resolved<'a>,
+    report: &mut Report<'a>,
+) -> Option<()> {
+    let own = run.key_use(lock).filter(|_| run.is_pipeline() && run.locks.len() > 1)?;
+    let other = own.held.iter().find_map(|held| {
+        let rivals = run.project.key_users(held)?.digest().while_holding.get(&own.key)?;
+        rivals.iter().find(|rival| !rival.held.iter().any(|key| own.held.contains(key)))
+    })?;
+    let message = format!(
+        "this run takes `{}` and then `{}`, but pipeline `{}` takes them in the opposite order, so each can wait for the other",
+        other.key, own.key, other.pipeline_label,
+    );
+    report
+        .at_resolved(key, message)
+        .related_place(
+            other.place.clone(),
+            format!("this waits for `{}` while holding `{}`", other.key, own.key),
+        )
+        .help("take the keys in the same order everywhere");
+    Some(())
+}

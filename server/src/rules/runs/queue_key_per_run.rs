@@ -1,0 +1,59 @@
+use super::support::steps::WORKSPACE_KEY;
+use crate::edit::Op;
+use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "queue-key-per-run",
+    severity: Severity::Warning,
+    on_by_default: true,
+    summary: "A queue key differs in every run, so it locks nothing.",
+    explanation: "\
+Runs wait for each other only when their keys are equal. A key with the execution id, the \
+sequence number or the start time in it is never equal to another run's.
+
+In an IaCM stage, the unsafe fix uses the key that the workspace already has, or else the \
+org-project-workspace key.",
+    bad: &[(
+        "pipeline.yaml",
+        "\
+steps:
+  - step: {type: Queue, identifier: queue, spec: {key: net-<+pipeline.executionId>, scope: Stage}}
+",
+    )],
+    good: &[(
+        "pipeline.yaml",
+        "\
+steps:
+  - step: {type: Queue, identifier: queue, spec: {key: net_prod, scope: Stage}}
+",
+    )],
+    check: Check::Run(check),
+};
+
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+    let run = context.run;
+    for lock in &run.locks {
+        let Some((key, part)) = lock.key.as_ref().and_then(|key| Some((key, key.per_run?))) else {
+            continue;
+        };
+        let message = format!(
+            "this key holds `<+{part}>`, which differs in every run, so no run ever waits here"
+        );
+        let draft = report
+            .at_resolved(key, message)
+            .help("build the key from what the runs share, such as the workspace");
+        if let Some(stage) =
+            run.stage_of(&run.units[lock.step]).filter(|it| it.type_name == Some("IACM"))
+        {
+            let users =
+                run.stage_use(stage).and_then(|own| run.project.workspace_users(&own.workspace));
+            let shared = users
+                .and_then(|it| it.digest().votes.first())
+                .map_or(WORKSPACE_KEY, |(key, _)| key);
+            draft.unsafe_fix(
+                format!("Use the key `{shared}`"),
+                Change::of(&[key.value], [Op::set(key.value.node, shared)]),
+            );
+        }
+    }
+}

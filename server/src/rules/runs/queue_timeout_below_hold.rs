@@ -1,0 +1,79 @@
+use super::support::timeouts::Clock;
+use crate::model::duration::Duration;
+use crate::rules::{Check, Report, Rule, RunContext, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "queue-timeout-below-hold",
+    severity: Severity::Info,
+    on_by_default: true,
+    summary: "A Queue gives up sooner than another holder of its key may take to be approved.",
+    explanation: "\
+A Queue's timeout limits how long it waits for the lock. While the holder waits in an \
+approval, the runs behind it fail once that timeout has passed. Another run of the same \
+pipeline counts as a holder.
+
+The safe fix raises the Queue's timeout to an hour more than the approval's.",
+    bad: &[(
+        "pipeline.yaml",
+        "\
+steps:
+  - step: {type: Queue, identifier: queue, timeout: 10m, spec: {key: net_prod, scope: Stage}}
+  - step:
+      type: HarnessApproval
+      identifier: gate
+      timeout: 4h
+      spec: {approvers: {userGroups: [sre], minimumCount: 1}}
+",
+    )],
+    good: &[(
+        "pipeline.yaml",
+        "\
+steps:
+  - step: {type: Queue, identifier: queue, timeout: 5h, spec: {key: net_prod, scope: Stage}}
+  - step:
+      type: HarnessApproval
+      identifier: gate
+      timeout: 4h
+      spec: {approvers: {userGroups: [sre], minimumCount: 1}}
+",
+    )],
+    check: Check::Run(check),
+};
+
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+    let run = context.run;
+    for lock in &run.locks {
+        let Some(key) = lock.likely_key() else { continue };
+        let shared = run.project.key_users(key).filter(|_| run.is_pipeline());
+        let holder =
+            shared.map_or_else(|| run.key_use(lock), |users| users.digest().slowest.clone());
+        let Some((holder, (wait, place))) =
+            holder.as_ref().and_then(|it| Some((it, it.longest_approval.as_ref()?)))
+        else {
+            continue;
+        };
+        let step = &run.units[lock.step];
+        let Some(clock) = Clock::of(run, step).filter(|it| it.timeout.duration < *wait) else {
+            continue;
+        };
+        if run.locks_at(step).any(|held| held.likely_key() == Some(key)) {
+            continue;
+        }
+        let who = match holder.pipeline == run.id {
+            true => "another run of this pipeline".to_owned(),
+            false => format!("pipeline `{}`", holder.pipeline_label),
+        };
+        let message = format!(
+            "Queue `{}` gives up after {}, but {who} may hold `{key}` for {wait} while it waits for approval",
+            step.label(),
+            clock.timeout,
+        );
+        let enough = *wait + Duration::hours(1);
+        let draft = report.at(clock.mark(), message);
+        clock.blame(draft);
+        draft
+            .related_place(place.clone(), "this approval waits with the lock held")
+            .help("raise the Queue's timeout, unless waiting runs should fail")
+            .safe_fix(format!("Raise the Queue's timeout to {enough}"), clock.set(enough));
+    }
+}

@@ -1,0 +1,96 @@
+use super::support::timeouts::{Clock, approvals, longest, needed_by_stage};
+use crate::model::duration::Duration;
+use crate::project::Run;
+use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "stage-timeout-below-approval",
+    severity: Severity::Error,
+    on_by_default: true,
+    summary: "A stage times out while one of its approvals is still waiting.",
+    explanation: "\
+An approval does not pause the stage's clock. When the stage expires, the run fails, the \
+approval can no longer be granted, and rollback does not run. Equal timeouts are fine. An \
+IACMApproval with no timeout waits 60 minutes, and any other approval at least 10 hours. It \
+is a warning when a `.default(...)` decides.
+
+The safe fix raises the stage's timeout to cover the approval and the stated timeouts of the \
+steps before it. The unsafe fix lowers the approval's instead. Neither overwrites an \
+expression.",
+    bad: &[(
+        "pipeline.yaml",
+        "\
+stage:
+  identifier: release
+  type: Custom
+  timeout: 2h
+  spec:
+    execution:
+      steps:
+        - step:
+            type: HarnessApproval
+            identifier: gate
+            timeout: 1d
+            spec: {approvers: {userGroups: [sre], minimumCount: 1}}
+",
+    )],
+    good: &[(
+        "pipeline.yaml",
+        "\
+stage:
+  identifier: release
+  type: Custom
+  timeout: 25h
+  spec:
+    execution:
+      steps:
+        - step:
+            type: HarnessApproval
+            identifier: gate
+            timeout: 1d
+            spec: {approvers: {userGroups: [sre], minimumCount: 1}}
+",
+    )],
+    check: Check::Run(check),
+};
+
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+    let run = context.run;
+    for stage in run.stages().filter_map(|stage| Clock::of(run, stage)) {
+        let too_long =
+            || approvals(run, stage.unit).filter(|it| it.timeout.duration > stage.timeout.duration);
+        let Some(approval) = longest(too_long()) else { continue };
+        let message = format!(
+            "stage `{}` times out after {}, but approval `{}` may wait {}; the stage fails first, with no rollback",
+            stage.unit.label(),
+            stage.timeout,
+            approval.unit.label(),
+            approval.timeout,
+        );
+        let needed = needed_by_stage(run, stage.unit);
+        let draft = report.at(stage.mark(), message);
+        stage.blame(draft);
+        approval.blame(draft);
+        draft
+            .warning_unless(stage.timeout.is_certain() && approval.timeout.is_certain())
+            .related(approval.mark(), format!("this approval may wait {}", approval.timeout))
+            .help(format!("raise the stage's timeout to {needed}, or lower the approval's"))
+            .safe_fix(format!("Raise the stage's timeout to {needed}"), stage.set(needed));
+        let edits: Option<Vec<_>> =
+            too_long().map(|it| it.edit(time_left(run, &stage, &it))).collect();
+        let (values, ops): (Vec<_>, Vec<_>) = edits.into_iter().flatten().unzip();
+        let title =
+            format!("Lower the approval's timeout to {}", time_left(run, &stage, &approval));
+        draft.unsafe_fix(title, Change::of(&values, ops));
+    }
+}
+
+/// What the steps before an approval leave of the stage's time; all of it if they may use it up.
+fn time_left<'a>(run: &Run<'a>, stage: &Clock<'_, 'a>, approval: &Clock<'_, 'a>) -> Duration {
+    let seconds = stage
+        .timeout
+        .duration
+        .seconds
+        .saturating_sub(run.stated_time_before(approval.unit).seconds);
+    if seconds < 60 { stage.timeout.duration } else { Duration { seconds } }
+}

@@ -1,0 +1,159 @@
+//! Takes a step out of a step group, splitting the group where steps come both before and after.
+
+use super::repoint::{Relocation, repoint};
+use super::steps::{Slot, with_emptied_parents};
+use crate::edit::{Content, Op};
+use crate::project::{Run, Unit, UnitKind, Value};
+use crate::rules::Change;
+
+/// What a group gives its steps, and a step that leaves has to take along.
+const INHERITED: [&str; 2] = ["when", "failureStrategies"];
+
+pub enum Exit {
+    Before,
+    After,
+    Split,
+}
+
+pub fn leave_group<'a>(
+    run: &Run<'a>,
+    step: &Unit<'a>,
+    group: &Unit<'a>,
+) -> Option<(Exit, Option<Change>)> {
+    // From the step up to, and without, the group.
+    let path: Vec<_> = run.ancestors(step).take_while(|unit| unit.id != group.id).collect();
+    let owners: Vec<_> = path.iter().filter_map(|unit| run.parent(unit)).collect();
+    if owners.iter().any(|owner| {
+        owner.is_looped() || owner.template.is_some() || owner.kind == UnitKind::Insert
+    }) {
+        return None;
+    }
+    let siblings = |unit: &Unit<'a>, later: bool| {
+        let owner = run.parent(unit).filter(|owner| owner.kind != UnitKind::Parallel);
+        let id = unit.id;
+        owner
+            .into_iter()
+            .flat_map(|owner| run.children(owner))
+            .filter(move |it| it.id != id && (it.id > id) == later)
+    };
+    let has = |later| path.iter().any(|unit| siblings(unit, later).next().is_some());
+    let (exit, slot) = match (has(false), has(true)) {
+        (false, _) => (Exit::Before, Slot::Before(group).outside_parallel(run)),
+        (true, false) => (Exit::After, Slot::After(group).outside_parallel(run)),
+        (true, true) => (Exit::Split, Slot::After(group)),
+    };
+    let is_beside_others = run.parent(group)?.kind == UnitKind::Parallel;
+    if matches!(exit, Exit::Split) && is_beside_others
+        || !slot.admits(run, step.identifier?, Some(step))
+    {
+        return None;
+    }
+
+    let mut edit = Edit { values: vec![step.item?], ops: Vec::new(), relocations: Vec::new() };
+    edit.relocations.push(Relocation {
+        unit: step.id,
+        beside: slot.neighbour().id,
+        groups: Vec::new(),
+    });
+    edit.insert(slot, departing(step, &owners)?)?;
+    if !matches!(exit, Exit::Split) {
+        edit.remove(with_emptied_parents(run, step))?;
+        return Some((exit, edit.finish(run)));
+    }
+
+    let identifier = slot.free_identifier(run, &format!("{}_2", group.identifier?));
+    let mut tail = Vec::new();
+    let mut leaving = vec![step];
+    for (level, (unit, owner)) in path.iter().zip(&owners).enumerate() {
+        for later in siblings(unit, true) {
+            tail.push(Content::moved(later.item?.node));
+            leaving.push(later);
+            let inner =
+                owners[level..owners.len() - 1].iter().rev().filter_map(|owner| owner.identifier);
+            let groups =
+                std::iter::once(identifier.clone()).chain(inner.map(str::to_owned)).collect();
+            edit.relocations.push(Relocation { unit: later.id, beside: group.id, groups });
+        }
+        if run.children(owner).all(|child| leaving.iter().any(|it| it.id == child.id)) {
+            leaving = vec![owner];
+        } else {
+            leaving.drain(..).try_for_each(|unit| edit.remove(unit))?;
+        }
+        if !tail.is_empty() && owner.kind == UnitKind::Group {
+            let renamed = (owner.id == group.id).then_some(identifier.as_str());
+            tail = vec![second_half(owner, std::mem::take(&mut tail), renamed)];
+        }
+    }
+    tail.into_iter().try_for_each(|half| edit.insert(slot, half))?;
+    Some((exit, edit.finish(run)))
+}
+
+struct Edit<'a> {
+    values: Vec<Value<'a>>,
+    ops: Vec<Op>,
+    relocations: Vec<Relocation>,
+}
+
+impl<'a> Edit<'a> {
+    fn insert(&mut self, slot: Slot<'_, 'a>, content: Content) -> Option<()> {
+        let (neighbour, op) = slot.insert(content)?;
+        self.values.push(neighbour);
+        self.ops.push(op);
+        Some(())
+    }
+
+    fn remove(&mut self, unit: &Unit<'a>) -> Option<()> {
+        self.values.push(unit.item?);
+        self.ops.push(Op::remove(unit.item?.node));
+        Some(())
+    }
+
+    fn finish(mut self, run: &Run<'a>) -> Option<Change> {
+        let removed = |unit: &Unit<'a>| {
+            unit.item.is_some_and(|item| self.ops.contains(&Op::remove(item.node)))
+        };
+        let patches = repoint(run, &self.relocations, removed)?;
+        self.ops.extend(patches);
+        Change::of(&self.values, self.ops)
+    }
+}
+
+/// The step, with the condition and the failure strategies that it had from its groups.
+fn departing<'a>(step: &Unit<'a>, owners: &[&Unit<'a>]) -> Option<Content> {
+    let lacking = INHERITED.iter().filter(|key| step.setting(key).is_none());
+    let inherited = lacking.filter_map(|key| {
+        let mut settings =
+            owners.iter().filter(|it| it.kind == UnitKind::Group).filter_map(|it| it.setting(key));
+        let setting = settings
+            .find(|it| it.node().children().next().is_some() || it.value.text().is_some())?;
+        Some((key.to_string(), Content::copy(setting.node())))
+    });
+    let inherited: Vec<_> = inherited.collect();
+    if inherited.is_empty() {
+        return Some(Content::moved(step.item?.node));
+    }
+    let own = step
+        .head
+        .node()
+        .entries()
+        .map(|(key, value)| Some((key.text()?.to_owned(), Content::moved(value))));
+    let entries = own.chain(inherited.into_iter().map(Some)).collect::<Option<_>>()?;
+    Some(Content::mapping([("step", Content::Mapping(entries))]))
+}
+
+fn second_half(group: &Unit<'_>, steps: Vec<Content>, identifier: Option<&str>) -> Content {
+    let entry = |(key, value): (crate::syntax::Node<'_>, crate::syntax::Node<'_>)| {
+        let key = key.text().unwrap_or_default();
+        let content = match (key, identifier) {
+            ("steps", _) => Content::Sequence(steps.clone()),
+            ("identifier", Some(identifier)) => Content::text(identifier),
+            ("name", Some(_)) => Content::text(format!("{} 2", value.text().unwrap_or_default())),
+            _ => Content::copy(value),
+        };
+        (key.to_owned(), content)
+    };
+    Content::mapping([(
+        "stepGroup",
+        Content::Mapping(group.head.node().entries().map(entry).collect()),
+    )])
+}

@@ -1,0 +1,165 @@
+//! Keeps expressions pointing at the steps that a fix moves.
+
+use std::ops::Range;
+
+use crate::edit::Op;
+use crate::model::expression;
+use crate::project::{Flow, Run, Unit, UnitKind};
+
+/// A unit that moves into the list that holds `beside`, inside new groups of these identifiers.
+pub struct Relocation {
+    pub unit: usize,
+    pub beside: usize,
+    pub groups: Vec<String>,
+}
+
+/// The patches that keep each path at its step or group, or `None` if one would lose its target.
+pub fn repoint<'a>(
+    run: &Run<'a>,
+    relocations: &[Relocation],
+    is_removed: impl Fn(&Unit<'a>) -> bool,
+) -> Option<Vec<Op>> {
+    let moves = Moves { run, relocations };
+    let mut patches = Vec::new();
+    for scalar in run.entity.body.descendants() {
+        let Some(text) = scalar.text().filter(|text| text.contains("step")) else { continue };
+        for range in paths(text) {
+            let from = run.unit_at(scalar);
+            let Some((target, anchor, used)) = moves.follow(&text[range.clone()], from) else {
+                continue;
+            };
+            let stays = run.ancestors(target).find(|it| moves.of(it).is_some() || is_removed(it));
+            if stays.is_some_and(|unit| moves.of(unit).is_none()) {
+                return None;
+            }
+            if let Some(path) =
+                moves.respell(target, anchor, from, &text[range.start..range.start + used])
+            {
+                patches.push(Op::patch(scalar, range.start..range.start + used, path));
+            }
+        }
+    }
+    Some(patches)
+}
+
+/// The dotted paths inside expressions.
+fn paths(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_part = |c: char| c.is_alphanumeric() || "_$.".contains(c);
+    expression::outermost(text).flat_map(move |span| {
+        let words = text[span].split(move |c| !is_part(c)).filter(|word| word.contains('.'));
+        words.map(move |word| {
+            let start = word.as_ptr() as usize - text.as_ptr() as usize;
+            start..start + word.len()
+        })
+    })
+}
+
+struct Moves<'r, 'a> {
+    run: &'r Run<'a>,
+    relocations: &'r [Relocation],
+}
+
+/// What a path starts from.
+#[derive(Clone, Copy)]
+enum Anchor {
+    /// The stage, named by this many leading bytes.
+    Stage(usize),
+    /// The list or group around the expression.
+    Surroundings,
+}
+
+impl<'r, 'a> Moves<'r, 'a> {
+    fn of(&self, unit: &Unit<'_>) -> Option<&'r Relocation> {
+        self.relocations.iter().find(|it| it.unit == unit.id)
+    }
+
+    fn owner(&self, unit: &Unit<'_>) -> Option<&'r Unit<'a>> {
+        self.run.ancestors(unit).skip(1).find(|it| it.kind != UnitKind::Parallel)
+    }
+
+    /// The deepest unit that a path names, and how many of its bytes name it.
+    fn follow(&self, path: &str, from: &'r Unit<'a>) -> Option<(&'r Unit<'a>, Anchor, usize)> {
+        let run = self.run;
+        let (mut unit, anchor, mut used) = if let Some(at) = path.find("execution.") {
+            let stage = match path[..at].split('.').collect::<Vec<_>>()[..] {
+                [""] | ["stage", "spec", ""] => run.stage_of(from)?,
+                [.., "stages", name, "spec", ""] => run.stage_named(name)?,
+                _ => return None,
+            };
+            let is_rollback = path[at..].starts_with("execution.rollbackSteps");
+            let flow = UnitKind::Flow(if is_rollback { Flow::Rollback } else { Flow::Execution });
+            (
+                run.children(stage).filter(|it| it.kind == flow).last()?,
+                Anchor::Stage(at),
+                at + "execution".len(),
+            )
+        } else if path.starts_with("stepGroup.") {
+            (
+                run.ancestors(from).find(|it| it.kind == UnitKind::Group)?,
+                Anchor::Surroundings,
+                "stepGroup".len(),
+            )
+        } else {
+            let name = path.strip_prefix("steps.")?.split('.').next()?;
+            (
+                run.ancestors(from).skip(1).find(|it| self.child(it, name).is_some())?,
+                Anchor::Surroundings,
+                0,
+            )
+        };
+        loop {
+            let rest = path[used..].trim_start_matches('.');
+            let rest = rest.strip_prefix("steps.").or_else(|| rest.strip_prefix("rollbackSteps."));
+            let name = rest.and_then(|rest| rest.split('.').next());
+            let Some((rest, name, child)) =
+                rest.zip(name).and_then(|(r, n)| Some((r, n, self.child(unit, n)?)))
+            else {
+                return Some((unit, anchor, used));
+            };
+            (unit, used) = (child, path.len() - rest.len() + name.len());
+        }
+    }
+
+    fn child(&self, owner: &Unit<'_>, name: &str) -> Option<&'r Unit<'a>> {
+        let named = self.run.descendants(owner).iter().filter(|it| it.identifier == Some(name));
+        named.into_iter().find(|it| self.owner(it).is_some_and(|it| it.id == owner.id))
+    }
+
+    /// The identifiers from the stage down to a unit, once it has moved.
+    fn new_path(&self, unit: &Unit<'a>) -> Vec<&'r str> {
+        if matches!(unit.kind, UnitKind::Flow(_) | UnitKind::Stage | UnitKind::Root) {
+            return Vec::new();
+        }
+        let relocation = self.of(unit);
+        let above = self.run.parent(relocation.map_or(unit, |it| &self.run.units[it.beside]));
+        let mut path = above.map(|parent| self.new_path(parent)).unwrap_or_default();
+        path.extend(relocation.into_iter().flat_map(|it| it.groups.iter().map(String::as_str)));
+        path.extend(unit.identifier);
+        path
+    }
+
+    /// The path to write in place of `old`, when that no longer leads to the target.
+    fn respell(
+        &self,
+        target: &Unit<'a>,
+        anchor: Anchor,
+        from: &Unit<'a>,
+        old: &str,
+    ) -> Option<String> {
+        let moved = |unit| self.run.ancestors(unit).find_map(|it| self.of(it));
+        let prefix = match (anchor, moved(target), moved(from)) {
+            (Anchor::Stage(_), None, _) | (Anchor::Surroundings, None, None) => return None,
+            (Anchor::Stage(length), ..) => &old[..length],
+            (_, Some(a), Some(b))
+                if a.unit == b.unit || (a.groups == b.groups && !a.groups.is_empty()) =>
+            {
+                return None;
+            }
+            // The second half of a group has copies of its variables.
+            (_, None, Some(b)) if old == "stepGroup" && !b.groups.is_empty() => return None,
+            _ => "",
+        };
+        let list = if target.flow == Some(Flow::Rollback) { "rollbackSteps" } else { "steps" };
+        Some(format!("{prefix}execution.{list}.{}", self.new_path(target).join(".steps.")))
+    }
+}

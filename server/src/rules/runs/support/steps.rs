@@ -1,0 +1,119 @@
+//! Edits to lists of steps.
+
+use crate::edit::{Content, Op};
+use crate::model::Dialect;
+use crate::project::{Run, Unit, UnitKind, Value};
+use crate::rules::Change;
+
+/// The key that Harness's documentation suggests for an IaCM stage.
+pub const WORKSPACE_KEY: &str = "<+org.identifier>-<+project.identifier>-<+workspace.identifier>";
+
+/// A place in a list, told by the item next to it.
+#[derive(Clone, Copy)]
+pub enum Slot<'r, 'a> {
+    Before(&'r Unit<'a>),
+    After(&'r Unit<'a>),
+}
+
+impl<'r, 'a> Slot<'r, 'a> {
+    pub fn neighbour(self) -> &'r Unit<'a> {
+        let (Self::Before(unit) | Self::After(unit)) = self;
+        unit
+    }
+
+    /// The nearest such place that runs in sequence with the neighbour, not beside it.
+    pub fn outside_parallel(self, run: &'r Run<'a>) -> Self {
+        let is_branch =
+            |unit: &&Unit<'a>| run.parent(unit).is_some_and(|it| it.kind == UnitKind::Parallel);
+        let outer = run
+            .ancestors(self.neighbour())
+            .find(|unit| !is_branch(unit))
+            .unwrap_or(self.neighbour());
+        if matches!(self, Self::Before(_)) { Self::Before(outer) } else { Self::After(outer) }
+    }
+
+    /// The neighbour's item, and the operation that inserts here.
+    pub fn insert(self, content: Content) -> Option<(Value<'a>, Op)> {
+        let item = self.neighbour().item?;
+        let list = item.node.parent()?;
+        let position = list.items().position(|other| other == item.node)?;
+        Some((
+            item,
+            Op::insert_item(list, position + usize::from(matches!(self, Self::After(_))), content),
+        ))
+    }
+
+    /// Whether a unit placed here could keep this identifier.
+    pub fn admits(self, run: &Run<'a>, identifier: &str, moving: Option<&Unit<'a>>) -> bool {
+        let owner =
+            |unit: &Unit<'a>| run.ancestors(unit).skip(1).find(|it| it.kind != UnitKind::Parallel);
+        let Some(list) = owner(self.neighbour()) else { return false };
+        !run.descendants(list).iter().any(|other| {
+            other.identifier == Some(identifier)
+                && moving.is_none_or(|moving| moving.id != other.id)
+                && owner(other).is_some_and(|it| it.id == list.id)
+        })
+    }
+
+    pub fn free_identifier(self, run: &Run<'a>, wanted: &str) -> String {
+        let numbered = (2..).map(|number| format!("{wanted}_{number}"));
+        let mut candidates =
+            std::iter::once(wanted.to_owned()).chain(numbered).take(run.units.len() + 1);
+        candidates.find(|candidate| self.admits(run, candidate, None)).unwrap_or(wanted.to_owned())
+    }
+}
+
+/// The unit, or the outermost group or parallel that holds nothing else and so has to go with it.
+pub fn with_emptied_parents<'r, 'a>(run: &'r Run<'a>, unit: &Unit<'a>) -> &'r Unit<'a> {
+    let goes_too = |parent: &Unit<'a>| {
+        matches!(parent.kind, UnitKind::Group | UnitKind::Parallel)
+            && run.children(parent).nth(1).is_none()
+    };
+    run.ancestors(unit)
+        .find(|it| !run.parent(it).is_some_and(goes_too))
+        .unwrap_or(&run.units[unit.id])
+}
+
+/// Moves a unit with its comments, leaving no empty group and no broken reference.
+pub fn move_to<'a>(run: &Run<'a>, unit: &Unit<'a>, slot: Slot<'_, 'a>) -> Option<Change> {
+    let (item, leaving) = (unit.item?, with_emptied_parents(run, unit));
+    let (neighbour, insertion) = slot.insert(Content::moved(item.node))?;
+    let fits = unit.identifier.is_none_or(|identifier| slot.admits(run, identifier, Some(unit)));
+    if !fits || leaving.contains(slot.neighbour()) {
+        return None;
+    }
+    let emptied = leaving.item?;
+    Change::of(&[item, emptied, neighbour], [Op::remove(emptied.node), insertion])
+}
+
+/// Inserts a v0 step, named after `name` as closely as its siblings allow.
+pub fn insert_step<'a>(
+    run: &Run<'a>,
+    slot: Slot<'_, 'a>,
+    (step_type, name): (&str, &str),
+    timeout: &str,
+    spec: Content,
+) -> Option<Change> {
+    let identifier = slot.free_identifier(run, name);
+    let step = Content::mapping([
+        ("type", Content::text(step_type)),
+        ("name", Content::text(&identifier)),
+        ("identifier", Content::text(identifier)),
+        ("timeout", Content::text(timeout)),
+        ("spec", spec),
+    ]);
+    let (neighbour, insertion) = slot.insert(Content::mapping([("step", step)]))?;
+    Change::of(&[neighbour], [insertion]).filter(|_| run.entity.dialect == Dialect::V0)
+}
+
+/// Inserts an IaCM step of the same type as `model`, with another command, before it.
+pub fn insert_command_before<'a>(run: &Run<'a>, model: &Unit<'a>, command: &str) -> Option<Change> {
+    let step_type = model.type_name.filter(|name| name.starts_with("IACM"))?;
+    let folder = model
+        .body
+        .value_at("spec.folderPathOverride")
+        .map(|it| ("folderPathOverride", Content::copy(it.node)));
+    let spec = Content::mapping([("command", Content::text(command))].into_iter().chain(folder));
+    let slot = Slot::Before(model).outside_parallel(run);
+    insert_step(run, slot, (step_type, &command.replace('-', "_")), "10m", spec)
+}

@@ -1,0 +1,289 @@
+use rustc_hash::FxHashMap;
+
+use crate::edit::Op;
+use crate::model::input::is_input;
+use crate::project::{Overflow, OverflowKind, Run, Value, View};
+use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::syntax::{Kind, Node, has_placeholder};
+
+pub static RULE: Rule = Rule {
+    name: "template-input",
+    severity: Severity::Warning,
+    on_by_default: true,
+    summary: "A value is given for something that is not an input, or templates cannot be expanded.",
+    explanation: "\
+Only a field that is `<+input>` takes a value from `templateInputs`, an input set or a \
+trigger. Harness drops any other value in silence, so the run does not do what the file \
+says. A value equal to the fixed one, an empty one, and the inputs of services and \
+environments are left alone.
+
+Templates that call each other in a cycle, nest more than ten deep, or expand past \
+harnesslint's limit are errors.
+
+The unsafe fix removes the value.",
+    bad: &[
+        (
+            "lock.yaml",
+            "\
+template:
+  name: lock
+  identifier: lock
+  versionLabel: v1
+  type: Step
+  orgIdentifier: default
+  projectIdentifier: platform
+  spec:
+    type: Queue
+    spec: {key: <+input>, scope: Stage}
+",
+        ),
+        (
+            "steps.yaml",
+            "\
+steps:
+  - step:
+      identifier: queue
+      template:
+        templateRef: lock
+        versionLabel: v1
+        templateInputs:
+          type: Queue
+          spec: {key: net_prod, scope: Pipeline}
+",
+        ),
+    ],
+    good: &[
+        (
+            "lock.yaml",
+            "\
+template:
+  name: lock
+  identifier: lock
+  versionLabel: v1
+  type: Step
+  orgIdentifier: default
+  projectIdentifier: platform
+  spec:
+    type: Queue
+    spec: {key: <+input>, scope: Stage}
+",
+        ),
+        (
+            "steps.yaml",
+            "\
+steps:
+  - step:
+      identifier: queue
+      template:
+        templateRef: lock
+        versionLabel: v1
+        templateInputs:
+          type: Queue
+          spec: {key: net_prod}
+",
+        ),
+    ],
+    check: Check::Entity(check),
+};
+
+/// Their inputs are defined in entities other than the template or the pipeline.
+const OUTSIDE: [&str; 9] = [
+    "service",
+    "services",
+    "serviceConfig",
+    "environment",
+    "environments",
+    "environmentGroup",
+    "infrastructure",
+    "inputs",
+    "codebase",
+];
+/// Keys that find or describe the place, and give no value.
+const ECHOED: [&str; 8] = [
+    "identifier",
+    "name",
+    "type",
+    "templateRef",
+    "versionLabel",
+    "default",
+    "description",
+    "required",
+];
+
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+    let run = context.run;
+    run.overflows.iter().for_each(|overflow| report_overflow(run, overflow, report));
+    let project = run.project;
+    for unit in run.units.iter().filter(|unit| unit.head.value.is_own()) {
+        let Some(id) = unit.template.as_ref().and_then(|call| call.definition) else { continue };
+        let template = project.entity(id);
+        if let Some((given, spec)) =
+            unit.head.node().at("template.templateInputs").zip(template.body.get("spec"))
+        {
+            let owner = format!("template `{}`", template.identifier().unwrap_or_default());
+            Comparison { owner, definition: Value::new(id.file, spec), report }
+                .compare(given, spec);
+        }
+    }
+    if let Some((given, id)) = run.entity.inputs().zip(project.target_of(run.entity)) {
+        let pipeline = project.entity(id);
+        let owner = format!("pipeline `{}`", pipeline.identifier().unwrap_or_default());
+        Comparison { owner, definition: Value::new(id.file, pipeline.body), report }
+            .compare(given, pipeline.body);
+    }
+}
+
+fn report_overflow<'a>(run: &Run<'a>, overflow: &Overflow<'a>, report: &mut Report<'a>) {
+    let (message, help) = match &overflow.kind {
+        OverflowKind::Cycle(templates) => {
+            let names = templates
+                .iter()
+                .chain(templates.first())
+                .filter_map(|&id| run.project.entity(id).identifier());
+            let names: Vec<_> = names.map(|name| format!("`{name}`")).collect();
+            (
+                format!(
+                    "templates call each other in a cycle, so Harness cannot expand them: {}",
+                    names.join(" calls ")
+                ),
+                "remove one of the calls",
+            )
+        }
+        OverflowKind::Depth { limit } => (
+            format!("templates nest deeper than Harness's limit of {limit}"),
+            "flatten some of them",
+        ),
+        OverflowKind::Size { limit } => (
+            format!(
+                "templates expand past the limit of {limit} steps, groups and stages, so they were not checked"
+            ),
+            "Harness refuses a pipeline that is over 3 MB once expanded",
+        ),
+    };
+    report.at(overflow.reference, message).severity(Severity::Error).help(help);
+}
+
+struct Comparison<'r, 'a> {
+    owner: String,
+    definition: Value<'a>,
+    report: &'r mut Report<'a>,
+}
+
+impl<'a> Comparison<'_, 'a> {
+    fn compare(&mut self, given: Node<'a>, defined: Node<'a>) {
+        let is_open = defined.text().is_some_and(|text| is_input(text) || has_placeholder(text));
+        if is_open || !gives_a_value(given) {
+            return;
+        }
+        match (given.kind(), defined.kind()) {
+            (Kind::Mapping, Kind::Mapping) => self.compare_entries(given, defined),
+            (Kind::Sequence, Kind::Sequence)
+                if given.items().all(|it| it.kind() == Kind::Mapping) =>
+            {
+                let items = flattened(defined)
+                    .into_iter()
+                    .filter_map(|item| Some((View::identity(item)?, item)));
+                let items: FxHashMap<_, _> = items.collect();
+                for item in flattened(given) {
+                    match View::identity(item).map(|identity| items.get(identity)) {
+                        Some(Some(&own)) => self.compare(item, own),
+                        Some(None) => self.report_unknown(item, defined),
+                        None => {}
+                    }
+                }
+            }
+            _ if scalars(given).eq(scalars(defined)) => {}
+            _ => {
+                let message = format!(
+                    "{} is fixed in {}, so Harness drops this value",
+                    describe(given),
+                    self.owner
+                );
+                let draft = self
+                    .report
+                    .at_node(given, message)
+                    .related(self.definition.with(defined), "it is fixed here");
+                draft
+                    .help("make it `<+input>` there, or remove it here")
+                    .unsafe_fix("Remove the value", removal(given));
+            }
+        }
+    }
+
+    fn compare_entries(&mut self, given: Node<'a>, defined: Node<'a>) {
+        for (key, value) in given.entries() {
+            let is_checked =
+                |key: &&str| !OUTSIDE.contains(key) && !ECHOED.contains(key) && *key != "<<";
+            match key.text().filter(is_checked).map(|key| defined.get(key)) {
+                Some(Some(own)) => self.compare(value, own),
+                Some(None) => self.report_unknown(value, defined),
+                None => {}
+            }
+        }
+    }
+
+    fn report_unknown(&mut self, given: Node<'a>, defined: Node<'a>) {
+        if gives_a_value(given) && !defined.has_gap() {
+            let message = format!(
+                "{} has no input {}, so Harness drops this value",
+                self.owner,
+                describe(given)
+            );
+            let identity =
+                given.descendants().find(|it| !it.is_key() && it.text() == View::identity(given));
+            self.report
+                .at_node(given.key().or(identity).unwrap_or(given), message)
+                .related(self.definition.with(defined), "it would be here")
+                .help("remove it, or add it there as `<+input>`")
+                .unsafe_fix("Remove the value", removal(given));
+        }
+    }
+}
+
+fn scalars(node: Node<'_>) -> impl Iterator<Item = &str> {
+    node.target().descendants().filter_map(Node::text)
+}
+
+fn gives_a_value(node: Node<'_>) -> bool {
+    let is_echo =
+        |value: Node<'_>| value.key().and_then(Node::text).is_some_and(|key| ECHOED.contains(&key));
+    node.target().descendants().filter(|it| !it.is_key() && !it.is_null()).any(|value| {
+        value
+            .text()
+            .is_some_and(|text| !text.is_empty() && !is_input(text) && !has_placeholder(text))
+            && !is_echo(value)
+    })
+}
+
+fn flattened(list: Node<'_>) -> Vec<Node<'_>> {
+    list.items().flat_map(|item| item.get("parallel").map_or(vec![item], flattened)).collect()
+}
+
+fn describe(given: Node<'_>) -> String {
+    let key = given.key().and_then(Node::text).filter(|key| *key != "value");
+    let name = key.or_else(|| given.ancestors().find_map(View::identity)).unwrap_or("value");
+    format!("`{name}`")
+}
+
+/// Removes a value, with whatever stood there only to hold it.
+fn removal(given: Node<'_>) -> Option<Change> {
+    let holds_more = |parent: Node<'_>| match parent.kind() {
+        Kind::Sequence => parent.items().nth(1).is_some(),
+        _ => parent
+            .entries()
+            .filter(|(key, _)| !key.text().is_some_and(|key| ECHOED.contains(&key)))
+            .nth(1)
+            .is_some(),
+    };
+    let is_whole_input = |node: Node<'_>| {
+        matches!(node.key().and_then(Node::text), Some("templateInputs" | "pipeline"))
+    };
+    let is_last_to_go = |node: &Node<'_>| {
+        is_whole_input(*node)
+            || node.parent().is_none_or(|it| {
+                holds_more(it) || it.key().and_then(Node::text) == Some("pipeline")
+            })
+    };
+    let outermost = given.ancestors().find(is_last_to_go)?;
+    Change::here([Op::remove(outermost)]).filter(|_| given.tree().host().is_none())
+}
