@@ -6,6 +6,7 @@ pub mod duration;
 mod entity;
 pub mod expression;
 pub mod input;
+pub mod misspelt_root;
 pub mod nearest;
 mod recognise;
 mod step;

@@ -31,6 +31,7 @@ impl Catalogue {
             (Dialect::V1, _) => "v1",
             (Dialect::V0, Kind::Sequence) if root.items().any(holds_stage) => "stages",
             (Dialect::V0, Kind::Sequence) => "steps",
+            (Dialect::V0, _) if root.at("template.templateRef").is_some() => "link",
             (Dialect::V0, _) => "v0",
         };
         let form = Form { shape: self.named("Root")?, variant: None };

@@ -3,6 +3,7 @@ use rustc_hash::FxHashMap;
 use super::unknown::is_partly_read;
 use super::wording::quoted;
 use crate::edit::{Content, Op};
+use crate::model::Dialect;
 use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
 use crate::syntax::{Kind, Node, Style};
 
@@ -13,7 +14,8 @@ pub static RULE: Rule = Rule {
     summary: "A mapping has the same key twice.",
     explanation: "Harness refuses a file with a repeated key, although many YAML tools quietly keep \
 the last. Removing the repeat is a safe fix when both values are the same; otherwise a person picks \
-the one to keep. A key that overrides one from `<<` is not a repeat.",
+the one to keep. A key that overrides one from `<<` is not a repeat. In v1 it is a warning, as \
+Harness's own samples repeat keys.",
     bad: &[(
         "steps.yaml",
         "- step:\n    type: Wait\n    identifier: pause\n    timeout: 10m\n    spec: {duration: 5m}\n    timeout: 20m\n",
@@ -30,21 +32,23 @@ const FEW: usize = 16;
 
 fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
     let mut names = Vec::new();
-    let nodes = context.document.entities().flat_map(|entity| entity.root.descendants());
-    for mapping in
-        nodes.filter(|node| matches!(node.style(), Style::BlockMapping | Style::FlowMapping))
-    {
-        names.clear();
-        names.extend(mapping.entries().filter_map(|(key, _)| key.text()));
-        let may_repeat =
-            names.len() > FEW || (1..names.len()).any(|at| names[..at].contains(&names[at]));
-        if may_repeat && !is_partly_read(mapping) {
-            report_repeats(mapping, report);
+    for entity in context.document.entities() {
+        let nodes = entity.root.descendants();
+        for mapping in
+            nodes.filter(|node| matches!(node.style(), Style::BlockMapping | Style::FlowMapping))
+        {
+            names.clear();
+            names.extend(mapping.entries().filter_map(|(key, _)| key.text()));
+            let may_repeat =
+                names.len() > FEW || (1..names.len()).any(|at| names[..at].contains(&names[at]));
+            if may_repeat && !is_partly_read(mapping) {
+                report_repeats(mapping, entity.dialect, report);
+            }
         }
     }
 }
 
-fn report_repeats(mapping: Node<'_>, report: &mut Report<'_>) {
+fn report_repeats(mapping: Node<'_>, dialect: Dialect, report: &mut Report<'_>) {
     let mut firsts = FxHashMap::default();
     for (key, value) in mapping.entries() {
         let Some(name) = key.text().filter(|name| !name.is_empty()) else { continue };
@@ -54,9 +58,9 @@ fn report_repeats(mapping: Node<'_>, report: &mut Report<'_>) {
         }
         let draft = report.at_node(
             key,
-            format!("the key {} is repeated, so Harness refuses the file", quoted(name)),
+            format!("the key {} is repeated, which Harness's YAML reader refuses", quoted(name)),
         );
-        draft.related_node(first_key, "first written here");
+        draft.related_node(first_key, "first written here").warning_unless(dialect == Dialect::V0);
         let remove = |value| Change::here([Op::remove(value)]);
         if is_same(first_value, value) {
             draft

@@ -1,11 +1,11 @@
-use super::survey::{Survey, each_entry};
+use super::survey::Survey;
 use super::unknown::{is_partly_read, is_unknown};
 use super::wording::{listed, subject};
 use super::{scalars, survey};
 use crate::edit::{Content, Op};
 use crate::model::catalogue::{Key, Mapping, Role, Scalar};
 use crate::rules::{Change, Check, Draft, FileContext, Report, Rule, Severity};
-use crate::syntax::Node;
+use crate::syntax::{Kind, Node};
 
 pub static RULE: Rule = Rule {
     name: "missing-field",
@@ -102,13 +102,16 @@ fn incomplete(
         return;
     }
     let shape = mapping.form.shape;
-    // An empty `spec:` is refused by the schema, but the server may read it as it reads `{}`.
-    let is_blank_spec = names == ["spec"] && mapping.node.get("spec").is_some();
-    let is_certain = shape.certain && !shape.is_v1() && !is_blank_spec;
+    // A key left empty is a blank in a scaffold, or a `spec:` that the server may read as `{}`.
+    let is_blank = choices.is_empty() && names.iter().all(|name| mapping.node.get(name).is_some());
+    let is_certain = shape.certain && !shape.is_v1() && !is_blank;
     let draft = report
         .at_node(mapping.node, format!("{} needs {}", subject(mapping), wanted.join(", and ")));
-    draft.warning_unless(is_certain).help(match (is_blank_spec, is_certain) {
-        (true, _) => "`spec` is empty; indent its keys below it, or write `spec: {}`",
+    draft.warning_unless(is_certain).help(match (is_blank, is_certain) {
+        (true, _) if names == ["spec"] => {
+            "it is empty; indent its keys below it, or write `spec: {}`"
+        }
+        (true, _) => "nothing follows the colon; fill in the value",
         (_, true) => "Harness refuses the pipeline until this is added",
         (_, false) => "Harness's schema requires it, so saving or running may fail",
     });
@@ -148,50 +151,38 @@ fn offer_values(mapping: Mapping<'_>, key: &Key, draft: &mut Draft<'_>) {
 /// A list item whose wrapper is absent, or has nothing indented below it.
 fn unwrapped(item: Mapping<'_>, wrappers: &[Box<str>], report: &mut Report<'_>) {
     let node = item.node;
-    let mut body = Vec::new();
-    each_entry(node, &mut |key, value| {
-        body.extend(
-            key.text().filter(|name| item.form.key(name).is_none()).map(|name| (name, value)),
-        );
-    });
-    if let Some((key, blank)) = wrappers.iter().find_map(|wrapper| node.entry(wrapper)) {
-        let name = key.text().unwrap_or_default();
-        let draft =
-            report.at_node(key, format!("`{name}` is empty, so Harness has nothing to run here"));
-        if body.is_empty() {
-            draft.help("fill it in or remove it");
-            return;
+    let has = |key| node.get(key).is_some();
+    let empty = wrappers.iter().find_map(|wrapper| Some((node.entry(wrapper)?.0, &**wrapper)));
+    let wrapper = match (empty, item.role()) {
+        (Some((_, wrapper)), _) => wrapper,
+        (None, Role::StageItem) => "stage",
+        (None, _) if has("steps") => "stepGroup",
+        (None, _) => "step",
+    };
+    let draft = match empty {
+        Some((key, _)) => {
+            report.at_node(key, format!("`{wrapper}` is empty, so Harness has nothing to run here"))
         }
-        let moved =
-            Content::mapping(body.iter().map(|&(name, value)| (name, Content::moved(value))));
-        let removals = body.iter().map(|&(_, value)| value).chain([blank]).map(Op::remove);
-        let ops = removals.chain([Op::insert_entry(node, name, name, moved)]);
-        let is_plain = name != "parallel" && node.merged().next().is_none();
-        draft.help(format!("indent the keys beside `{name}` so that they are inside it"));
-        draft.safe_fix(
-            format!("Indent the keys into `{name}`"),
-            Change::here(ops).filter(|_| is_plain),
-        );
+        None => report
+            .at_node(node, format!("{} has no {} wrapper", subject(item), listed(wrappers, "or"))),
+    };
+    if empty.is_some() && node.entries().count() == 1 {
+        draft.help("fill it in or remove it");
         return;
     }
-    let has = |key| node.get(key).is_some();
-    let wrapper = match item.role() {
-        Role::StageItem => "stage",
-        _ if has("steps") => "stepGroup",
-        _ => "step",
-    };
-    let draft = report
-        .at_node(node, format!("{} has no {} wrapper", subject(item), listed(wrappers, "or")));
-    draft.help(format!(
-        "Harness reads nothing else in such an item; put its keys under `{wrapper}:`"
-    ));
+    draft.help(format!("Harness reads only what is indented below `{wrapper}:`"));
     let change =
-        node.parent().filter(|_| has("identifier")).and_then(|list| wrap(node, list, wrapper));
-    draft.safe_fix(format!("Wrap it in `{wrapper}`"), change);
+        (has("identifier") && wrapper != "parallel").then(|| wrap(node, wrapper)).flatten();
+    draft.safe_fix(format!("Put the keys inside `{wrapper}`"), change);
 }
 
-fn wrap(item: Node<'_>, list: Node<'_>, wrapper: &str) -> Option<Change> {
-    let position = list.items().position(|other| other == item)?;
-    let wrapped = Content::mapping([(wrapper, Content::moved(item))]);
+fn wrap(item: Node<'_>, wrapper: &str) -> Option<Change> {
+    let list = item.parent().filter(|list| list.kind() == Kind::Sequence)?;
+    // The search is linear, so a list far longer than any real one goes without this fix.
+    let position = list.items().take(1_000).position(|other| other == item)?;
+    let entries = item.entries().filter(|(key, _)| key.text() != Some(wrapper));
+    let moved = entries.map(|(key, value)| Some((key.text()?, Content::moved(value))));
+    let wrapped =
+        Content::mapping([(wrapper, Content::mapping(moved.collect::<Option<Vec<_>>>()?))]);
     Change::here([Op::remove(item), Op::insert_item(list, position, wrapped)])
 }

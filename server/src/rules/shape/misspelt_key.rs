@@ -1,8 +1,9 @@
 use super::strays::{Cause, Stray};
 use super::wording::{did_you_mean, listed, quoted, subject};
 use super::{spelling, survey};
-use crate::edit::Op;
+use crate::edit::{Content, Op};
 use crate::model::catalogue::{Catalogue, Key, Mapping};
+use crate::model::misspelt_root;
 use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -30,6 +31,16 @@ is safe for `timeout` and for a required key, and unsafe otherwise.",
 };
 
 fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
+    for (key, meant) in context.document.tree().documents().filter_map(misspelt_root::find) {
+        let name = quoted(key.text().unwrap_or_default());
+        let draft = report.at_node(key, format!("{name} is not a kind of file that Harness reads"));
+        spelling::offer(
+            draft.severity(Severity::Error).help(did_you_mean(&[meant])),
+            key,
+            &[meant],
+            true,
+        );
+    }
     for stray in &survey(context).strays {
         match &stray.cause {
             Cause::Misspelt(near) => misspelt(stray, near, context.settings.catalogue(), report),
@@ -80,17 +91,27 @@ fn misplaced(stray: &Stray<'_>, home: Mapping<'_>, report: &mut Report<'_>) {
     let is_outward = home.node.contains(stray.key);
     let way = if is_outward { "out" } else { "in" };
     draft.help(format!("move it one level {way}")).related_node(home.node, "it belongs in here");
-    // Only a file's own text can be restructured, and no mapping may be left empty.
-    let is_movable = stray.key.tree().host().is_none()
-        && stray.key.parent() == Some(stray.owner.node)
-        && stray.owner.node.entries().nth(1).is_some();
-    let after = if is_outward { "identifier" } else { "" };
-    let value = stray.key.value().filter(|_| is_movable);
-    let change = value.and_then(|value| Change::here(Op::move_entry(value, home.node, after)));
+    // Only a file's own text can be restructured.
+    let is_movable =
+        stray.key.tree().host().is_none() && stray.key.parent() == Some(stray.owner.node);
+    let change = is_movable.then(|| relocation(stray, home, is_outward)).flatten();
     let title = format!("Move `{name}` one level {way}");
     if is_needed || name == "timeout" {
         draft.safe_fix(title, change);
     } else {
         draft.unsafe_fix(title, change);
     }
+}
+
+fn relocation(stray: &Stray<'_>, home: Mapping<'_>, is_outward: bool) -> Option<Change> {
+    let source = stray.owner.node;
+    let after = if is_outward { "identifier" } else { "" };
+    let [removal, insertion] = Op::move_entry(stray.key.value()?, home.node, after);
+    if source.entries().nth(1).is_some() {
+        return Change::here([removal, insertion]);
+    }
+    // A block mapping that loses its only key would become null.
+    let name = source.key()?.text()?;
+    let emptied = Op::insert_entry(home.node, name, name, Content::Mapping(Vec::new()));
+    Change::here([Op::remove(source), insertion, emptied])
 }

@@ -20,19 +20,19 @@ stage:
   spec:
     execution:
       steps:
-        - step: {identifier: pause, type: Wait, spec: {duration: 5m}}
+        - step: {identifier: lock, type: Queue, spec: {key: cache, scope: Stage}}
 ",
     )],
     good: &[(
         "stage.yaml",
         "\
 stage:
-  identifier: cool_off
+  identifier: refresh
   type: Custom
   spec:
     execution:
       steps:
-        - step: {identifier: pause, type: Wait, spec: {duration: 5m}}
+        - step: {identifier: lock, type: Queue, spec: {key: cache, scope: Stage}}
 ",
     )],
     check: Check::File(check),

@@ -73,7 +73,7 @@ fn home<'a>(
         catalogue.mapping(node, owner.slot(key))
     });
     let is_adjacent = owner.role().is_wrapper() || owner.node.parent() == Some(outer.node);
-    inner.chain(is_adjacent.then_some(outer)).find(takes)
+    inner.chain((is_adjacent && outer.node.parent().is_some()).then_some(outer)).find(takes)
 }
 
 fn near_keys<'a>(
@@ -99,7 +99,7 @@ fn near_keys<'a>(
     let mut near = nearest(false);
     near.sort_by_key(|key| !owner.lacks(key));
     let is_weak = match near.first() {
-        Some(key) => name.len() <= 3 && !owner.lacks(key),
+        Some(key) => name.len() <= 3 && value.kind() == Kind::Scalar && !owner.lacks(key),
         None => {
             near = nearest(true);
             true

@@ -23,11 +23,19 @@ new ones. The keys in the `spec` of an unknown type are not checked.",
     check: Check::File(check),
 };
 
+/// What Harness's own pages call a stage, and its type.
+const LABELS: [(&str, &str); 3] = [("Build", "CI"), ("CD", "Deployment"), ("Deploy", "Deployment")];
+
 fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
     for field in survey(context).misfits.iter().filter(|field| applies_to(field)) {
         let (owner, written) = (field.owner, field.node.text().unwrap_or_default());
         let noun = if owner.role() == Role::Stage { "stage" } else { "step" };
         let mut near = spelling::nearest(written, owner.form.values(&Scalar::Variant));
+        if let Some((_, meant)) =
+            LABELS.iter().find(|(label, _)| noun == "stage" && *label == written)
+        {
+            near = vec![meant];
+        }
         let is_admitted = |name: &&str| {
             let step = owner.form.shape.variant(name).zip(owner.stage_type);
             step.is_some_and(|(step, stage)| step.admitted_in(stage))
@@ -62,5 +70,8 @@ fn is_slip(written: &str, known: &str) -> bool {
         .filter(|&c| c.is_ascii_uppercase() && !known.contains([c, c.to_ascii_lowercase()]));
     let is_one_edit = strsim::osa_distance(&written.to_lowercase(), &known.to_lowercase()) <= 1;
     let ends_in_acronym = written.chars().rev().take(2).all(|c| c.is_ascii_uppercase());
-    is_one_edit || (new_capitals.count() == 0 && !ends_in_acronym)
+    let is_label = LABELS.iter().any(|(label, _)| *label == written);
+    // In a word of two letters, one letter is half of it.
+    let is_guess = is_label || (written.len() <= 2 && !written.eq_ignore_ascii_case(known));
+    !is_guess && (is_one_edit || (new_capitals.count() == 0 && !ends_in_acronym))
 }

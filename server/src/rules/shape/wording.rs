@@ -10,6 +10,10 @@ pub fn subject(mapping: Mapping<'_>) -> String {
         return unit;
     }
     match (mapping.role(), node.key().and_then(Node::text)) {
+        (Role::Pipeline, _) => "the pipeline".to_owned(),
+        (Role::Stage, _) => "the stage".to_owned(),
+        (Role::StepGroup, _) => "the step group".to_owned(),
+        (Role::Step, _) => "the step".to_owned(),
         (Role::StepItem, _) => "this item of the step list".to_owned(),
         (Role::StageItem, _) => "this item of the stage list".to_owned(),
         (_, Some(key)) => match node.parent().and_then(unit) {
