@@ -79,7 +79,15 @@ fn not_allowed<'a>(field: &Field<'a>, kind: &'a Scalar, text: &str, report: &mut
         || near.iter().all(|it| {
             ["init", "validate", "fmt", "plan", "detect"].iter().any(|verb| it.starts_with(verb))
         });
-    spelling::offer(draft, field.node, &near, is_harmless);
+    let is_sure = is_harmless && near.iter().all(|known| is_slip(text, known));
+    spelling::offer(draft, field.node, &near, is_sure);
+}
+
+/// `Zsh` is no slip for `Sh`, nor `Java21` for `Java11`: each more likely names another thing.
+fn is_slip(written: &str, known: &str) -> bool {
+    let digits = |text: &str| text.matches(char::is_numeric).collect::<String>();
+    written.eq_ignore_ascii_case(known)
+        || (written.len().max(known.len()) > 3 && digits(written) == digits(known))
 }
 
 fn illegal_label(field: &Field<'_>, kind: &Scalar, text: &str, report: &mut Report<'_>) {

@@ -83,7 +83,13 @@ fn absent<'a>(mapping: Mapping<'a>, survey: &Survey<'a>) -> Vec<&'a Key> {
             Some(_) if !mapping.form.shape.certain => mapping.node.get(&key.name).is_some(),
             _ => mapping.fills(&key.name),
         };
-        mapping.requires(key) && !is_filled && !survey.is_intended(mapping.node, &key.name)
+        // `approval-without-approvers` says more about this one.
+        let is_taken =
+            (&*mapping.form.shape.name, &*key.name) == ("HarnessApprovalStepInfo", "approvers");
+        mapping.requires(key)
+            && !is_filled
+            && !is_taken
+            && !survey.is_intended(mapping.node, &key.name)
     };
     mapping.form.keys().filter(is_absent).collect()
 }
