@@ -1,5 +1,12 @@
-//! Harness expressions, `<+...>`.
+//! Harness expressions, `<+...>`, and the methods of a runtime input.
 
+mod lexer;
+mod parser;
+pub mod runtime_input;
 mod spans;
+#[cfg(test)]
+mod tests;
 
-pub use spans::{outermost, whole};
+pub use lexer::{Syntax, TokenKind, tokens};
+pub use parser::{Expressions, Path, Segment, SegmentKind, parse};
+pub use spans::outermost;

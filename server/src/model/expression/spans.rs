@@ -23,8 +23,3 @@ pub fn outermost(text: &str) -> impl Iterator<Item = Range<usize>> {
         None
     })
 }
-
-/// What stands between the delimiters, when the text is one expression and nothing else.
-pub fn whole(text: &str) -> Option<&str> {
-    (outermost(text).next()? == (0..text.len())).then(|| &text[2..text.len() - 1])
-}

@@ -1,1 +1,55 @@
-//! What expressions refer to.
+//! What expressions refer to. The rules and the editor share this one reading.
+//!
+//! [`Resolver::sites`] finds the values that hold expressions, and [`Resolver::follow`] says what
+//! each segment of a path in one of them names.
+
+mod advice;
+mod sites;
+mod tables;
+mod timing;
+mod walk;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+pub use advice::{Advice, is_plain};
+pub use sites::{Owners, Site};
+pub use tables::{Listing, Member, Noun};
+pub use walk::{Link, Missing, Position, Trail};
+
+use super::{Binding, EntityId, Project, Run, Value};
+
+pub struct Resolver<'a> {
+    pub run: &'a Run<'a>,
+    tables: RefCell<FxHashMap<Listing, Rc<tables::Table<'a>>>>,
+    /// The units of each identifier, anywhere in the run.
+    namesakes: OnceCell<FxHashMap<&'a str, Vec<usize>>>,
+    /// How many names have been compared in search of near matches.
+    comparisons: Cell<usize>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(run: &'a Run<'a>) -> Self {
+        let (tables, namesakes, comparisons) = Default::default();
+        Self { run, tables, namesakes, comparisons }
+    }
+}
+
+impl Project {
+    /// The run in which an input set's or a trigger's own values are read: its pipeline's.
+    pub fn run_reading(&self, feeder: EntityId) -> Option<Run<'_>> {
+        let entity = self.entity(feeder);
+        let layers = entity.inputs().map(|it| Value::new(feeder.file, it)).into_iter().collect();
+        let binding = Binding { source: feeder, layers, stages: Vec::new() };
+        Some(Run::new(self, self.target_of(entity)?, Some(binding)))
+    }
+}
+
+impl<'a> super::View<'a> {
+    /// This node and the same place in each caller's inputs.
+    pub fn layers(&self) -> Vec<Value<'a>> {
+        self.clone().into_layers()
+    }
+}

@@ -1,9 +1,74 @@
 //! Rules about expressions.
 
-use super::Rule;
+mod invalid_expression;
+mod reference_before_run;
+mod undefined_reference;
 
-pub static RULES: &[&Rule] = &[];
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::{Rule, RunContext};
+use crate::model::expression::Path;
+use crate::project::Run;
+use crate::project::references::{Resolver, Site, Trail};
+
+pub static RULES: &[&Rule] =
+    &[&invalid_expression::RULE, &undefined_reference::RULE, &reference_before_run::RULE];
 
 /// What these rules work out once for an entity and share.
 #[derive(Default)]
-pub struct Shared<'a>(std::marker::PhantomData<&'a ()>);
+pub struct Shared<'a> {
+    fed_run: OnceCell<Option<Run<'a>>>,
+    survey: OnceCell<Survey<'a>>,
+}
+
+struct Survey<'a> {
+    resolver: Resolver<'a>,
+    /// Those outside descriptions and damaged stages, each with the trails of its paths.
+    sites: Vec<(Site<'a>, Vec<Trail<'a>>)>,
+}
+
+impl<'a> Survey<'a> {
+    fn of(context: &'a RunContext<'a>) -> &'a Self {
+        let (own, shared) = (context.run, &context.expressions);
+        shared.survey.get_or_init(|| {
+            let fed = shared.fed_run.get_or_init(|| own.project.run_reading(own.id));
+            let resolver = Resolver::new(fed.as_ref().unwrap_or(own));
+            let is_checked = |site: &Site<'a>| {
+                let unit = &resolver.run.units[site.unit];
+                let stage = resolver.run.stage_of(unit).map(|stage| stage.head.node());
+                site.keys().next() != Some("description")
+                    && !site.node.is_damaged()
+                    && !stage.is_some_and(|stage| stage.is_damaged())
+            };
+            let followed = |site: Site<'a>| {
+                let paths = site.expressions.paths.iter();
+                let trails = paths.map(|path| resolver.follow(&site, &path.segments)).collect();
+                (site, trails)
+            };
+            let sites = resolver.owners().sites_of(own.entity);
+            let sites = sites.into_iter().filter(is_checked).map(followed).collect();
+            Self { resolver, sites }
+        })
+    }
+}
+
+/// A site's paths with their trails. One that lacks its `>` has a finding for that alone.
+fn closed_paths<'s, 'a>(
+    site: &'s Site<'a>,
+    trails: &'s [Trail<'a>],
+) -> impl Iterator<Item = (&'s Path<'a>, &'s Trail<'a>)> {
+    site.expressions.paths.iter().zip(trails).filter(|(path, _)| path.is_closed)
+}
+
+/// Pairs each item with the place in the file of its part of the value, reading the value once.
+fn located<T>(
+    site: &Site<'_>,
+    items: impl Iterator<Item = (Range<usize>, T)>,
+) -> Vec<(Range<usize>, T)> {
+    let (parts, items): (Vec<_>, Vec<_>) = items.unzip();
+    if parts.is_empty() {
+        return Vec::new();
+    }
+    site.node.source_ranges(&parts).into_iter().zip(items).collect()
+}

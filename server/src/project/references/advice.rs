@@ -1,0 +1,194 @@
+//! What was probably meant by a name that is not defined, and how to address a unit.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{Listing, Member, Missing, Noun, Position, Resolver, Site};
+use crate::model::expression::{Path, SegmentKind};
+use crate::model::nearest::nearest;
+use crate::project::{Flow, Unit, UnitKind};
+
+/// Past this many comparisons in one run, findings come without near matches.
+const MAX_COMPARISONS: usize = 100_000;
+const MAX_CHOICES: usize = 4;
+
+/// Another spelling of part of a path.
+#[derive(Clone, Debug)]
+pub struct Advice<'a> {
+    /// In the value.
+    pub range: Range<usize>,
+    pub text: String,
+    pub member: Option<Member<'a>>,
+    /// Whether nothing else can have been meant, if it is the only advice.
+    pub is_certain: bool,
+}
+
+impl<'a> Resolver<'a> {
+    /// Best first.
+    pub fn advice(&self, site: &Site<'a>, path: &Path<'_>, missing: Missing) -> Vec<Advice<'a>> {
+        let (mut nearby, far): (Vec<_>, Vec<_>) =
+            self.other_paths(site, path, missing).into_iter().partition(|it| it.is_certain);
+        if nearby.is_empty() {
+            nearby = self.respellings(path, missing);
+        }
+        // A name that exists elsewhere casts doubt on a near match.
+        nearby.into_iter().chain(far).take(MAX_CHOICES).collect()
+    }
+
+    pub(super) fn near_matches(&self, position: Position, name: &str) -> Vec<&'a str> {
+        let mut names: Vec<&str> = self.fields(position).collect();
+        for table in self.listings(position).map(|listing| self.table(listing)) {
+            self.comparisons.set(self.comparisons.get() + table.members.len());
+            if self.comparisons.get() > MAX_COMPARISONS {
+                return Vec::new();
+            }
+            names.extend(table.members.iter().map(|member| member.name));
+        }
+        nearest(name, names)
+    }
+
+    fn respellings(&self, path: &Path<'_>, missing: Missing) -> Vec<Advice<'a>> {
+        let segment = &path.segments[missing.segment];
+        let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+        let respelt = |name: &'a str| {
+            let (range, text) = if segment.kind == SegmentKind::Field && !is_plain(name) {
+                (segment.whole.clone(), format!("[\"{name}\"]"))
+            } else {
+                (segment.range.clone(), name.to_owned())
+            };
+            // `step2` beside `step1` is more likely another step than a typo.
+            let is_certain = letters(name) != letters(segment.name);
+            Advice { range, text, member: self.member(missing.position, name), is_certain }
+        };
+        self.near_matches(missing.position, segment.name).into_iter().map(respelt).collect()
+    }
+
+    /// A name with `-` or `.` that is written as if it were plain.
+    pub fn unquoted_name(
+        &self,
+        site: &Site<'a>,
+        path: &Path<'_>,
+        at: Missing,
+    ) -> Option<(Member<'a>, Advice<'a>)> {
+        let segment = path.segments.get(at.segment).filter(|it| it.kind == SegmentKind::Field)?;
+        let rest = &site.text[segment.range.start..];
+        let is_inside = |c: char| c.is_ascii_alphanumeric() || "_$-.".contains(c);
+        let longest = rest.chars().take(128).take_while(|&c| is_inside(c)).count();
+        let ends = rest[..longest].rmatch_indices('.').map(|(end, _)| end);
+        let member =
+            std::iter::once(longest).chain(ends).filter(|&end| end > segment.name.len()).find_map(
+                |end| self.member(at.position, &rest[..end]).filter(|it| it.name.len() == end),
+            )?;
+        Some((
+            member,
+            Advice {
+                range: segment.whole.start..segment.range.start + member.name.len(),
+                text: format!("[\"{}\"]", member.name),
+                member: Some(member),
+                is_certain: true,
+            },
+        ))
+    }
+
+    /// The same name in another list.
+    fn other_paths(&self, site: &Site<'a>, path: &Path<'_>, at: Missing) -> Vec<Advice<'a>> {
+        let (run, segment) = (self.run, &path.segments[at.segment]);
+        let (here, up_to_name) = (&run.units[site.unit], path.range().start..segment.whole.end);
+        match self.listings(at.position).next() {
+            Some(Listing::Variables(_)) if is_plain(segment.name) => {
+                let defined = |owner: &Unit<'a>| {
+                    let member = self.table(Listing::Variables(owner.id)).get(segment.name)?;
+                    let text = format!("{}.variables.{}", self.address(owner, here)?, member.name);
+                    let range = up_to_name.clone();
+                    Some(Advice { range, text, member: Some(member), is_certain: false })
+                };
+                run.ancestors(here).filter_map(defined).collect()
+            }
+            Some(Listing::Units(owner)) if run.units[owner].stage.is_some() => {
+                let owner = &run.units[owner];
+                let mut scopes = [Some(owner), run.stage_of(owner), Some(run.root())].into_iter();
+                let namesakes = |scope: Option<&Unit<'a>>| {
+                    let steps = self.namesakes_in(scope?, segment.name);
+                    let steps: Vec<_> = steps.take(MAX_CHOICES).collect();
+                    Some(steps).filter(|steps| !steps.is_empty())
+                };
+                let addressed = |unit: &'a Unit<'a>| {
+                    let is_inside = owner.contains(unit) && segment.kind == SegmentKind::Field;
+                    let (range, text) = match is_inside {
+                        true => (segment.range.clone(), self.path_between(owner, unit)?),
+                        false => (up_to_name.clone(), self.address(unit, here)?),
+                    };
+                    Some(Advice {
+                        range,
+                        text,
+                        member: self.as_member(unit),
+                        is_certain: is_inside,
+                    })
+                };
+                let found = scopes.find_map(namesakes).unwrap_or_default();
+                found.into_iter().filter(|it| it.flow.is_some()).filter_map(addressed).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn as_member(&self, unit: &Unit<'a>) -> Option<Member<'a>> {
+        let (name, definition) = (unit.identifier?, self.identifier_of(unit)?);
+        Some(Member { noun: Noun::of(unit), name, definition, unit: unit.id, value: None })
+    }
+
+    /// The units of this identifier inside `scope`.
+    pub(super) fn namesakes_in(
+        &self,
+        scope: &Unit<'a>,
+        name: &str,
+    ) -> impl Iterator<Item = &'a Unit<'a>> + use<'_, 'a> {
+        let units = &self.run.units;
+        let all = self.namesakes.get_or_init(|| {
+            let mut all = FxHashMap::<_, Vec<_>>::default();
+            let named = units.iter().filter_map(|unit| Some((unit.identifier?, unit.id)));
+            named.for_each(|(name, id)| all.entry(name).or_default().push(id));
+            all
+        });
+        let ids = all.get(name).map_or(&[][..], Vec::as_slice);
+        let index = |bound| ids.partition_point(|&id| id < bound);
+        ids[index(scope.id + 1)..index(scope.end)].iter().map(move |&id| &units[id])
+    }
+
+    /// The path by which an expression in `from` names a unit, such as `execution.steps.a.steps.b`.
+    pub fn address(&self, unit: &Unit<'a>, from: &Unit<'a>) -> Option<String> {
+        let Some(stage) = self.run.stage_of(unit) else {
+            return (unit.kind == UnitKind::Root).then(|| "pipeline".to_owned());
+        };
+        let full = || Some(format!("pipeline.stages.{}", stage.identifier?));
+        let is_near = from.stage == unit.stage;
+        let list = match unit.flow {
+            None if is_near => return Some("stage".to_owned()),
+            None => return full(),
+            Some(Flow::Execution) => "execution.steps",
+            Some(Flow::Rollback) => "execution.rollbackSteps",
+            Some(Flow::Provisioner) => "provisioner.steps",
+        };
+        let steps = self.path_between(stage, unit)?;
+        Some(match is_near {
+            true if list.starts_with("execution") => format!("{list}.{steps}"),
+            true => format!("stage.spec.{list}.{steps}"),
+            false => format!("{}.spec.{list}.{steps}", full()?),
+        })
+    }
+
+    /// `a.steps.b`, for a step `b` in a group `a` inside `outer`.
+    fn path_between(&self, outer: &Unit<'a>, unit: &Unit<'a>) -> Option<String> {
+        let levels = self.run.ancestors(unit).take_while(|level| level.id != outer.id);
+        let named = levels.filter(|it| !matches!(it.kind, UnitKind::Parallel | UnitKind::Flow(_)));
+        let mut names = named.map(|level| level.identifier).collect::<Option<Vec<_>>>()?;
+        names.reverse();
+        Some(names.join(".steps."))
+    }
+}
+
+/// Whether a name can follow a dot.
+pub fn is_plain(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$'))
+}

@@ -1,0 +1,142 @@
+//! Finds the values that hold expressions, and the unit in which each is evaluated.
+
+use rustc_hash::FxHashMap;
+
+use super::Resolver;
+use crate::model::expression::{self, Expressions, Syntax};
+use crate::model::{Dialect, Entity};
+use crate::project::{Run, Unit, UnitKind};
+use crate::syntax::{Kind, Node, NodeId, Style, Tree};
+
+/// A scalar and its expressions.
+#[derive(Debug)]
+pub struct Site<'a> {
+    pub node: Node<'a>,
+    pub text: &'a str,
+    pub syntax: Syntax,
+    pub expressions: Expressions<'a>,
+    /// The innermost unit around it.
+    pub unit: usize,
+    /// The mapping that stands for that unit in the scalar's own file.
+    holder: Option<Node<'a>>,
+}
+
+impl<'a> Site<'a> {
+    /// The keys that lead from its unit down to it, innermost first.
+    pub fn keys(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let holder = self.holder;
+        let inside = self.node.ancestors().take_while(move |&node| Some(node) != holder);
+        inside.filter_map(|node| node.key()?.text())
+    }
+
+    pub fn is_under(&self, key: &str) -> bool {
+        self.keys().any(|own| own == key)
+    }
+}
+
+/// Which unit each node stands for, in a definition or in the inputs that are laid over it.
+pub struct Owners<'a> {
+    outermost: usize,
+    units: FxHashMap<(*const Tree, NodeId), usize>,
+    run: &'a Run<'a>,
+}
+
+impl<'a> Owners<'a> {
+    /// For what is written inside `outermost`, its templates included.
+    pub fn new(run: &'a Run<'a>, outermost: &Unit<'a>) -> Self {
+        let mut owners = Self { outermost: outermost.id, units: FxHashMap::default(), run };
+        owners.units.reserve(outermost.end - outermost.id);
+        for unit in &run.units[outermost.id..outermost.end] {
+            match unit.kind {
+                UnitKind::Unknown => {}
+                // What is laid over a `parallel` is the whole list around it.
+                UnitKind::Parallel => owners.add(unit.head.node(), unit),
+                _ if unit.template.is_none()
+                    && unit.head.value.is_own()
+                    && run.binding.is_none() =>
+                {
+                    owners.add(unit.head.node(), unit);
+                }
+                _ => {
+                    let layers = unit.head.layers().into_iter().chain(unit.body.layers());
+                    layers.for_each(|layer| owners.add(layer.node, unit));
+                }
+            }
+        }
+        owners
+    }
+
+    fn add(&mut self, node: Node<'a>, unit: &Unit<'a>) {
+        if node.kind() != Kind::Scalar {
+            // Text that several units share, through an alias or a template, is read in the first.
+            let owner = self.units.entry((node.tree(), node.id())).or_insert(unit.id);
+            if self.run.units[*owner].contains(unit) {
+                *owner = unit.id;
+            }
+        }
+    }
+
+    /// The innermost unit around a node, and the node that stands for it.
+    pub fn around(&self, node: Node<'a>) -> (&'a Unit<'a>, Option<Node<'a>>) {
+        let owned =
+            |node: Node<'a>| Some((*self.units.get(&(node.tree(), node.id()))?, Some(node)));
+        let (unit, holder) = node.ancestors().find_map(owned).unwrap_or((self.outermost, None));
+        (&self.run.units[unit], holder)
+    }
+
+    /// Reads a scalar, whether or not it holds an expression.
+    pub fn site(&self, node: Node<'a>) -> Option<Site<'a>> {
+        let is_v1 = self.run.entity.dialect == Dialect::V1;
+        let syntax = Syntax { is_condition: is_condition(node, is_v1), is_v1 };
+        let text = node.text()?;
+        let (unit, holder) = self.around(node);
+        let expressions = expression::parse(text, syntax);
+        Some(Site { node, text, syntax, expressions, unit: unit.id, holder })
+    }
+
+    /// The values below `root` that hold expressions, in the order written.
+    pub fn sites(&self, root: Node<'a>) -> impl Iterator<Item = Site<'a>> {
+        let is_v1 = self.run.entity.dialect == Dialect::V1;
+        let has_expression = move |node: &Node<'a>| {
+            !node.is_key()
+                && node.style() != Style::Alias
+                && node.text().is_some_and(|text| {
+                    has_opener(text, is_v1) || (text.contains('.') && is_condition(*node, is_v1))
+                })
+        };
+        root.descendants().filter(has_expression).filter_map(|node| self.site(node))
+    }
+
+    /// The same for a whole entity, with a trigger's `inputYaml` read as YAML.
+    pub fn sites_of(&self, entity: Entity<'a>) -> Vec<Site<'a>> {
+        let host = entity.input_yaml.and_then(Tree::host);
+        let own = self.sites(entity.root).filter(|site| Some(site.node.id()) != host);
+        let embedded = entity.input_yaml.into_iter().flat_map(Tree::documents);
+        own.chain(embedded.flat_map(|root| self.sites(root))).collect()
+    }
+}
+
+impl<'a> Resolver<'a> {
+    pub fn owners(&self) -> Owners<'a> {
+        Owners::new(self.run, self.run.root())
+    }
+
+    /// The values that hold expressions in the run's own entity.
+    pub fn sites(&self) -> Vec<Site<'a>> {
+        self.owners().sites_of(self.run.entity)
+    }
+}
+
+fn has_opener(text: &str, is_v1: bool) -> bool {
+    let bytes = text.as_bytes();
+    memchr::memchr_iter(b'<', bytes).any(|at| bytes.get(at + 1) == Some(&b'+'))
+        || (is_v1 && text.contains("${{"))
+}
+
+fn is_condition(node: Node<'_>, is_v1: bool) -> bool {
+    let is_under = |node: Node<'_>, key| node.key().and_then(Node::text) == Some(key);
+    !is_v1
+        && is_under(node, "condition")
+        && node.parent().is_some_and(|parent| is_under(parent, "when"))
+        && !node.text().is_some_and(crate::model::input::is_input)
+}

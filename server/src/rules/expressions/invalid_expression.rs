@@ -1,0 +1,164 @@
+use std::ops::Range;
+
+use super::{Survey, located};
+use crate::edit::Op;
+use crate::model::expression::runtime_input::{self, Call, Fault, METHODS, RuntimeInput};
+use crate::model::input::INPUT;
+use crate::model::nearest::nearest;
+use crate::project::references::Site;
+use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::syntax::has_placeholder;
+
+pub static RULE: Rule = Rule {
+    name: "invalid-expression",
+    severity: Severity::Warning,
+    on_by_default: true,
+    summary: "An expression is not closed, or a runtime input is malformed.",
+    explanation: "Harness leaves a `<+` without its `>` in the value as plain text, or closes it at \
+the next `>` that it finds, and runs the step all the same. A runtime input is `<+input>` followed by \
+`.default()`, `.allowedValues()`, `.selectOneFrom()`, `.selectManyFrom()`, `.regex()` or \
+`.executionInput()`, and its default has to be among its allowed values.
+
+The rule is silent on a `<+` that no path follows, as in a regular expression, and in descriptions. \
+The safe fixes correct a method's name and move methods out of `<+input ...>`. Adding the `>` and \
+changing a default are unsafe.",
+    bad: &[("steps.yaml", "\
+- step:
+    type: Wait
+    name: pause
+    identifier: pause
+    spec:
+      duration: <+input>.default(5m).allowedValues(10m,30m)
+")],
+    good: &[("steps.yaml", "\
+- step:
+    type: Wait
+    name: pause
+    identifier: pause
+    spec:
+      duration: <+input>.default(10m).allowedValues(10m,30m)
+")],
+    check: Check::Entity(check),
+};
+
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+    for (site, _) in &Survey::of(context).sites {
+        unclosed(site, report);
+        if let Some(input) = runtime_input::parse(site.text) {
+            if !malformed(site, &input, report) {
+                default_outside_choices(site, &input, report);
+            }
+        } else {
+            methods_inside(site, report);
+        }
+    }
+}
+
+fn patch(site: &Site<'_>, part: Range<usize>, text: impl Into<String>) -> Option<Change> {
+    Change::here([Op::patch(site.node, part, text)])
+}
+
+fn unclosed(site: &Site<'_>, report: &mut Report<'_>) {
+    let is_meant = |head: &&Range<usize>| {
+        let path = &site.text[head.start + 2..head.end];
+        let wraps_another = path.is_empty() && site.text[head.end..].starts_with("<+");
+        let has_member = path.split_once('.').is_some_and(|(_, member)| !member.is_empty());
+        has_member || path == "input" || wraps_another
+    };
+    let heads = site.expressions.unclosed.iter().filter(is_meant);
+    for (range, head) in located(site, heads.map(|head| (head.clone(), head))) {
+        let written = &site.text[head.clone()];
+        let end = head.start
+            + if written.starts_with("<+input.") { INPUT.len() - 1 } else { written.len() };
+        let closed = format!("{}>", &site.text[head.start..end]);
+        let closing = patch(site, head.start..end, closed);
+        report
+            .at_range(
+                range,
+                format!("`{written}` has no closing `>`, so Harness does not resolve it"),
+            )
+            .help("close the expression with `>`")
+            .unsafe_fix("Add `>`", closing.filter(|_| written != "<+"));
+    }
+}
+
+/// `<+input.default(x)>`.
+fn methods_inside(site: &Site<'_>, report: &mut Report<'_>) {
+    let inner = site.text.strip_prefix("<+input.").and_then(|rest| rest.strip_suffix('>'));
+    let Some(mended) = inner.map(|methods| format!("{INPUT}.{methods}")) else { return };
+    let is_input = runtime_input::parse(&mended).is_some_and(|input| {
+        input.fault.is_none() && input.calls.iter().all(|call| METHODS.contains(&call.name))
+    });
+    if is_input {
+        let whole = 0..site.text.len();
+        report
+            .at_range(
+                site.node.source_range(whole.clone()),
+                "the methods of a runtime input stand inside `<+input>`, so Harness asks for no value",
+            )
+            .help(format!("write `{mended}`"))
+            .safe_fix("Move the methods after `>`", patch(site, whole, mended));
+    }
+}
+
+fn malformed(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Report<'_>) -> bool {
+    let at = |part: &Range<usize>| site.node.source_range(part.clone());
+    let text = |part: &Range<usize>| &site.text[part.clone()];
+    if let Some(call) = input.calls.iter().find(|call| !METHODS.contains(&call.name)) {
+        let message = format!("a runtime input has no method `{}`", call.name);
+        let draft = report.at_range(at(&call.name_range), message);
+        match nearest(call.name, METHODS)[..] {
+            [name] => draft.help(format!("did you mean `{name}`?")).safe_fix(
+                format!("Change to `{name}`"),
+                patch(site, call.name_range.clone(), name),
+            ),
+            _ => draft.help(format!("use one of `{}`", METHODS.join("`, `"))),
+        };
+        return true;
+    }
+    let (part, message, help) = match &input.fault {
+        _ if has_placeholder(site.text) => return false,
+        Some(Fault::NoArguments(name)) => {
+            (name, format!("`{}` lacks its brackets", text(name)), "add `()`, with the argument")
+        }
+        Some(Fault::Unclosed(name)) => {
+            (name, format!("`{}(` has no closing `)`", text(name)), "close it with `)`")
+        }
+        // Text after a bare `<+input>` is a script or a longer value that starts with one.
+        Some(Fault::Trailing(rest)) if !input.calls.is_empty() => (
+            rest,
+            "text follows the methods of a runtime input, which has to be the whole value"
+                .to_owned(),
+            "remove it, or put the input in a variable",
+        ),
+        _ => return false,
+    };
+    report.at_range(at(part), message).help(help);
+    true
+}
+
+fn default_outside_choices(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Report<'_>) {
+    let is_literal = |call: &&Call<'_>| {
+        let argument = call.argument.trim();
+        !argument.is_empty() && !argument.contains(['$', '{']) && !argument.contains("<+")
+    };
+    let default = input.call("default").filter(is_literal);
+    let Some((default, choices)) = default.zip(input.choices().filter(is_literal)) else { return };
+    let allowed = choices.values();
+    let number = |text: &str| text.parse::<f64>().ok().map(f64::to_bits);
+    let known: rustc_hash::FxHashSet<_> = allowed.iter().map(|it| number(it).ok_or(*it)).collect();
+    let is_allowed = |value: &str| value.is_empty() || known.contains(&number(value).ok_or(value));
+    let values = default.values();
+    let Some(wrong) = values.iter().find(|value| !is_allowed(value)) else { return };
+    if is_allowed(default.argument.trim()) {
+        return;
+    }
+    let range = site.node.source_range(default.argument_range.clone());
+    let message = format!("the default `{wrong}` is not among the values of `{}`", choices.name);
+    let draft = report.at_range(range, message);
+    draft.help("choose one of those values, or add this one to them");
+    for near in nearest(wrong, allowed).into_iter().filter(|_| *wrong == default.argument) {
+        let change = patch(site, default.argument_range.clone(), near);
+        draft.unsafe_fix(format!("Change the default to `{near}`"), change);
+    }
+}

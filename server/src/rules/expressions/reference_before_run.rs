@@ -1,0 +1,84 @@
+use super::{Survey, closed_paths, located};
+use crate::project::Order;
+use crate::rules::{Check, Report, Rule, RunContext, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "reference-before-run",
+    severity: Severity::Warning,
+    on_by_default: true,
+    summary: "An expression reads the output of a step or stage that has not finished yet.",
+    explanation: "A step's outputs and status exist only once it has run. Read from an earlier \
+step, from a parallel one, or from the `when`, loop, service or environment of the stage around it, \
+they become `null`, and the pipeline goes on.
+
+The rule is silent on what comes from the definition (`name`, `identifier`, `variables`, `spec`), and \
+in values that are evaluated later: pipeline, stage and group variables, notification rules, failure \
+strategies, rollback steps and a chained pipeline's outputs. There is no fix, because only you know \
+which of the two should move.",
+    bad: &[("steps.yaml", "\
+- step:
+    type: Wait
+    name: first
+    identifier: first
+    when:
+      stageStatus: Success
+      condition: <+execution.steps.second.status> == \"SUCCEEDED\"
+    spec: {duration: 5m}
+- step:
+    type: Wait
+    name: second
+    identifier: second
+    spec: {duration: 5m}
+")],
+    good: &[("steps.yaml", "\
+- step:
+    type: Wait
+    name: second
+    identifier: second
+    spec: {duration: 5m}
+- step:
+    type: Wait
+    name: first
+    identifier: first
+    when:
+      stageStatus: Success
+      condition: <+execution.steps.second.status> == \"SUCCEEDED\"
+    spec: {duration: 5m}
+")],
+    check: Check::Entity(check),
+};
+
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+    let Survey { resolver, sites } = Survey::of(context);
+    for (site, trails) in sites {
+        let faults = closed_paths(site, trails).filter_map(|(path, trail)| {
+            let link = resolver.result_read(path, trail)?;
+            let order = resolver.lateness(site, &resolver.run.units[link.member.unit])?;
+            Some((link.range.clone(), (link.member, order)))
+        });
+        for (range, (member, order)) in located(site, faults) {
+            let target = format!("{} `{}`", member.noun.word(), member.name);
+            let reader = resolver.run.units[site.unit].label();
+            let (fault, help) = match order {
+                Order::Beside => (
+                    format!(
+                        "{target} runs in parallel with `{reader}`, so its result may still be null here"
+                    ),
+                    format!("run `{reader}` after `{}` instead of beside it", member.name),
+                ),
+                Order::Nested => (
+                    format!("this is evaluated before {target} starts, so its result is null here"),
+                    "read the result of something that runs earlier".to_owned(),
+                ),
+                _ => (
+                    format!("{target} runs after `{reader}`, so its result is null here"),
+                    format!("run `{}` first, or read the result of something earlier", member.name),
+                ),
+            };
+            report
+                .at_range(range, fault)
+                .help(help)
+                .related(member.definition, format!("{target} is here"));
+        }
+    }
+}
