@@ -42,7 +42,8 @@ impl Project {
     pub fn run_reading(&self, feeder: EntityId) -> Option<Run<'_>> {
         let entity = self.entity(feeder);
         let layers = entity.inputs().map(|it| Value::new(feeder.file, it)).into_iter().collect();
-        let binding = Binding { source: feeder, layers, stages: Vec::new() };
+        let binding =
+            Binding { source: feeder, layers, stages: Vec::new(), parent_keys: Vec::new() };
         Some(Run::new(self, self.target_of(entity)?, Some(binding)))
     }
 }
