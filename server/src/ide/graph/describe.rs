@@ -100,13 +100,13 @@ fn nature<'a>(run: &Run<'a>, unit: &Unit<'a>) -> Vec<String> {
         UnitKind::Unknown => say(match unit.head.value.text() {
             Some(text) => text,
             None if unit.item.is_some() => "this item cannot be read",
-            None => "steps that the file does not show",
+            None => "something may be filled in here",
         }),
         UnitKind::Step => {
             details.extend(step_type(run, unit));
             details.extend(operation(run, unit));
             let barrier = ["spec.barrierRef", "barrier.name"].map(|path| unit.body.text_at(path));
-            details.extend(barrier.into_iter().flatten().map(|name| format!("meets at {name}")));
+            details.extend(barrier.into_iter().flatten().map(|name| format!("reference {name}")));
         }
     }
     details

@@ -117,10 +117,15 @@ impl Draft<'_> {
     }
 }
 
-/// A stage's main list, and the stage that steps are given when they come without one.
+/// A stage's main list, an empty list, and the stage that steps are given when they have none.
 fn is_transparent(unit: &Unit<'_>) -> bool {
-    let is_bare = unit.item.is_none() && unit.type_name.is_none() && unit.template.is_none();
-    unit.kind == UnitKind::Flow(Flow::Execution) || (unit.kind == UnitKind::Stage && is_bare)
+    match unit.kind {
+        UnitKind::Flow(flow) => flow == Flow::Execution || unit.end == unit.id + 1,
+        UnitKind::Stage => {
+            unit.item.is_none() && unit.type_name.is_none() && unit.template.is_none()
+        }
+        _ => false,
+    }
 }
 
 fn prerequisites<'a>(run: &Run<'a>, stage: &Unit<'a>) -> impl Iterator<Item = usize> {

@@ -144,7 +144,9 @@ impl Chart<'_> {
 fn node(row: &Row) -> String {
     let mut lines = vec![format!("<b>{}</b>", escape(&row.name))];
     let mut say = |text: &str| lines.push(escape(text));
-    row.details.iter().for_each(|detail| say(detail));
+    if !row.details.is_empty() {
+        say(&row.detail());
+    }
     row.timeout.iter().for_each(|timeout| say(&format!("timeout {timeout}")));
     if let Some(lock) = &row.lock {
         say(&format!("lock {}", lock.key));
@@ -191,7 +193,7 @@ fn escape(text: &str) -> String {
             ' ' => !out.ends_with("direction"),
             '.' => is_inside_word && !out.ends_with("www"),
             '-' | '_' => is_inside_word,
-            ',' | '/' | '…' | '×' => true,
+            ',' | '/' | '…' | '×' | '·' => true,
             _ => c.is_alphanumeric(),
         };
         if is_plain {

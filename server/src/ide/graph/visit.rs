@@ -1,14 +1,16 @@
 //! What one pipeline's stages do to workspaces, and under which locks.
 
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::bands::precedes;
+use super::exclusion;
 use crate::model::{EntityKind, Operation, input};
 use crate::project::{
-    Certainty, Condition, EntityId, FileId, Flow, Lock, LockScope, Order, Place, Project, Resolved,
-    Run, Unit, UnitKind, WorkspaceId,
+    Certainty, Condition, EntityId, FileId, Flow, Lock, LockScope, Place, Project, Resolved, Run,
+    Unit, UnitKind, WorkspaceId,
 };
 use crate::syntax::has_placeholder;
 
@@ -53,7 +55,7 @@ pub struct Origin {
     /// Empty when the pipeline has these values by itself.
     pub inputs: Vec<EntityId>,
     /// The files of the templates that the pipeline calls.
-    pub(super) templates: std::sync::Arc<[FileId]>,
+    pub(super) templates: Arc<[FileId]>,
 }
 
 /// One stage's work on a workspace.
@@ -94,7 +96,7 @@ pub fn visits(project: &Project, pipeline: EntityId) -> (Vec<Visit>, Vec<Unresol
     for run in project.runs_of(pipeline) {
         let source = run.binding.as_ref().map(|binding| binding.source);
         let calls = run.units.iter().filter_map(|unit| unit.template.as_ref()?.definition);
-        let templates: std::sync::Arc<[_]> = calls.map(|template| template.file).collect();
+        let templates: Arc<[_]> = calls.map(|template| template.file).collect();
         for (unit, outcome) in outcomes(&run) {
             let place = run.own_place(unit.item.unwrap_or(unit.head.value));
             let stage = (unit.kind == UnitKind::Stage).then(|| unit.label().to_owned());
@@ -135,45 +137,9 @@ fn outcomes<'r, 'a>(run: &'r Run<'a>) -> Vec<Outcome<'r, 'a>> {
         Some((unit, work(run, Some(unit).filter(|it| it.kind == UnitKind::Stage)?)?))
     };
     let mut outcomes: Vec<_> = units.filter_map(outcome).collect();
-    for at in overlapping(run, &outcomes, |_| true) {
-        outcomes[at].1.iter_mut().for_each(|work| work.overlaps = true);
-    }
-    for at in overlapping(run, &outcomes, |work| work.access == Access::Changes) {
-        let marks = outcomes[at].1.iter_mut();
-        marks.for_each(|work| (work.overlaps, work.overlaps_a_change) = (true, true));
-    }
+    let works = outcomes.iter_mut().filter_map(|(stage, it)| Some((*stage, it.as_mut().ok()?)));
+    exclusion::mark_overlaps(run, &mut works.collect::<Vec<_>>());
     outcomes
-}
-
-/// A Pipeline lock belongs to the whole run, so it does not keep the run's own stages apart.
-fn overlapping(
-    run: &Run<'_>,
-    outcomes: &[Outcome<'_, '_>],
-    counts: impl Fn(&Work) -> bool,
-) -> Vec<usize> {
-    let takes_turns = |a: &Work, b: &Work| {
-        let own = |it: &&StageLock| it.scope != Some("Pipeline") && it.effect == Effect::Protects;
-        a.locks.iter().filter(own).any(|a| b.locks.iter().filter(own).any(|b| a.key == b.key))
-    };
-    let mut found = Vec::new();
-    let mut latest = FxHashMap::default();
-    for (at, (stage, work)) in outcomes.iter().enumerate() {
-        let is_sure = |it: &&Work| it.access != Access::Unknown && !it.may_hold_more && counts(it);
-        let Some(work) = work.as_ref().ok().filter(is_sure) else { continue };
-        if let Some((other, before, its_work)) = latest.insert(&work.workspace, (at, stage, work))
-            && run.order(before, stage) == Order::Beside
-            && !takes_turns(its_work, work)
-        {
-            found.extend([other, at]);
-        }
-        let strategy = stage.setting("strategy").filter(|_| stage.is_looped());
-        let limits = ["maxConcurrency", "matrix.maxConcurrency", "repeat.maxConcurrency"];
-        let has_copies = strategy.is_some_and(|it| {
-            it.value.text().is_none() && limits.iter().all(|path| it.text_at(path) != Some("1"))
-        });
-        found.extend((has_copies && !takes_turns(work, work)).then_some(at));
-    }
-    found
 }
 
 /// `None` when the stage neither plans nor changes a workspace; an error when it does not say which.

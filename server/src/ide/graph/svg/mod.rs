@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use quick_xml::escape::escape;
 
-use super::picture::{Lanes, Picture, Shape, Start};
+use super::picture::{Band, Lanes, Picture, Row, Shape, Start};
 use caption::{MIDDLE, SPINE, hue};
 use measure::Font;
 
@@ -26,7 +26,8 @@ const MAX_ARROW_LANES: usize = 8;
 const CLEARANCE: usize = 8;
 
 const STYLE: &str = include_str!("style.css");
-const DARK: &str = "--paper: #1b1d21; --card: #23262b; --line: #4a515b; --ink: #e6edf3; \
+/// Takes the place of the word `DARK` in the style sheet, which needs it three times.
+const DARK: &str = "--paper: #1b1d21; --card: #23262b; --line: #4a515b; --wire: #6b7480; --ink: #e6edf3; \
 --faint: #9ea7b3; --error: #ff8077; --warning: #e3b341; --info: #6cb6ff; --gate: #c297ff; \
 --work: #6cb6ff; --hue0: #4cc9b0; --hue1: #f5a162; --hue2: #a3adff; --hue3: #f291cd;";
 
@@ -225,36 +226,44 @@ impl<'p> Canvas<'p> {
         self.wires += &format!("<path class=\"needs\" d=\"{path}\"/>\n");
     }
 
-    /// A bar in the margin and a tint over the rows, broken where rows run beside the Queue.
+    /// The top and the height of each unbroken stretch of a band's rows that `counts` accepts.
+    fn stretches(&self, band: &Band, counts: impl Fn(&Row) -> bool) -> Vec<(usize, usize)> {
+        let all = &self.picture.rows;
+        let rows: Vec<_> = (band.first..=band.last).filter(|&row| counts(&all[row])).collect();
+        let stretch = |rows: &[usize]| {
+            let (top, last) = (self.extents[rows[0]].top, rows[rows.len() - 1]);
+            let closed = rows.iter().filter(|&&row| all[row].end <= last + 1);
+            let bottom = closed.map(|&row| self.extents[row].bottom).max().unwrap_or(0);
+            (top, bottom.max(self.extents[last].caption) - top)
+        };
+        rows.chunk_by(|a, b| a + 1 == *b).map(stretch).collect()
+    }
+
+    /// A bar in the margin, and a tint over the rows that no earlier band tints.
     fn band(&self, index: usize, right: usize) -> String {
         const FONT: Font = Font { size: 9.5, is_bold: true };
-        let (picture, band) = (self.picture, &self.picture.bands[index]);
-        let (x, hue) = (MARGIN + band.lane * BAR_LANE, hue(band.hue));
-        let is_held = |row: &usize| picture.rows[*row].held.contains(&index);
-        let rows: Vec<_> = (band.first..=band.last).filter(is_held).collect();
-        let mut out = String::new();
-        for span in rows.chunk_by(|a, b| a + 1 == *b) {
-            let top = self.extents[span[0]].top;
-            let last = span[span.len() - 1];
-            let closed = span.iter().filter(|&&row| picture.rows[row].end <= last + 1);
-            let bottom = closed.map(|&row| self.extents[row].bottom).max();
-            let height = bottom.unwrap_or(0).max(self.extents[last].caption) - top;
-            let area = format!(r#"x="{x}" y="{top}" height="{height}" rx="4""#);
-            out += &format!("<g class=\"band {hue}\"><title>lock {}</title>", escape(&band.key));
-            out += &format!(r#"<rect class="tint" {area} width="{}"/>"#, right - x);
-            out += &format!(r#"<rect class="solid" {area} width="{BAR}"/>"#);
+        let band = &self.picture.bands[index];
+        let x = MARGIN + band.lane * BAR_LANE;
+        let rectangle = |class, (top, height), width| {
+            let area = format!(r#"x="{x}" y="{top}" width="{width}" height="{height}""#);
+            format!(r#"<rect class="{class}" {area} rx="4"/>"#)
+        };
+        let mut out = format!("<title>lock {}</title>", escape(&band.key));
+        for stretch in self.stretches(band, |row| row.held.first() == Some(&index)) {
+            out += &rectangle("tint", stretch, right - x);
+        }
+        for (top, height) in self.stretches(band, |row| row.held.contains(&index)) {
+            out += &rectangle("solid", (top, height), BAR);
             let fits = |text: &&str| FONT.width(text) + 8.0 <= height as f32;
             if let Some(text) = [band.key.as_str(), "lock"].into_iter().find(fits) {
+                let turned = format!("translate({} {}) rotate(-90)", x + BAR - 4, top + 6);
+                let font = format!(r#"font-size="{}" font-weight="600""#, FONT.size);
                 out += &format!(
-                    r#"<text class="reversed" transform="translate({} {}) rotate(-90)" text-anchor="end" font-size="{}" font-weight="600">{}</text>"#,
-                    x + BAR - 4,
-                    top + 6,
-                    FONT.size,
+                    r#"<text class="reversed" transform="{turned}" text-anchor="end" {font}>{}</text>"#,
                     escape(text)
                 );
             }
-            out += "</g>\n";
         }
-        out
+        format!("<g class=\"band {}\">{out}</g>\n", hue(band.hue))
     }
 }

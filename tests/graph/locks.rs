@@ -1,0 +1,189 @@
+use serde_json::{Value, json};
+
+use crate::repo::*;
+
+fn report(repo: &Repo, path: &str) -> Value {
+    serde_json::from_str(&repo.output(&format!("locks --format json {path}"))).unwrap()
+}
+
+/// One pipeline a file, named `p0`, `p1` and so on.
+fn repo_of(pipelines: &[&[String]]) -> Repo {
+    pipelines.iter().enumerate().fold(Repo::new(), |repo, (at, stages)| {
+        repo.with(&format!("p{at}.yaml"), &pipeline(&format!("p{at}"), stages))
+    })
+}
+
+/// A stage that takes these steps, then plans and applies the workspace `w`.
+fn applies(id: &str, first: &[String]) -> String {
+    iacm(id, "w", &[first, &[terraform("plan"), terraform("apply")]].concat())
+}
+
+fn locked(keys: &[&str]) -> [String; 1] {
+    [applies("s", &keys.iter().map(|key| queue(key, "Stage")).collect::<Vec<_>>())]
+}
+
+#[track_caller]
+fn judged(pipelines: &[&[String]], answer: &str, reason: &str) -> Value {
+    let mut report = report(&repo_of(pipelines), ".");
+    assert_eq!(report["workspaces"].as_array().unwrap().len(), 1, "{report:#}");
+    let workspace = report["workspaces"][0].take();
+    assert_eq!(workspace["exclusive"]["answer"], answer, "{workspace:#}");
+    assert!(workspace["exclusive"]["reason"].as_str().unwrap().contains(reason), "{workspace:#}");
+    workspace
+}
+
+#[test]
+fn stages_exclude_each_other_when_every_two_share_a_key() {
+    judged(&[&locked(&["w"]), &locked(&["<+workspace.identifier>"])], "yes", "holds `w`");
+    judged(&[&locked(&["a", "b"]), &locked(&["b", "c"]), &locked(&["a", "c"])], "yes", "every two");
+    judged(&[&locked(&["prod"]), &locked(&["Prod"])], "no", "`p0/s` and `p1/s` share no key");
+    judged(&[&locked(&["a"]), &locked(&["a", "b"]), &locked(&["b"])], "no", "`p0/s` and `p2/s`");
+}
+
+#[test]
+fn a_stage_must_also_exclude_its_own_next_run() {
+    judged(&[&locked(&[])], "no", "takes no lock");
+    judged(&[&locked(&["w-<+pipeline.executionId>"])], "no", "differs in every run");
+}
+
+#[test]
+fn a_queue_after_or_beside_the_plan_does_not_protect_it() {
+    let (plan, queue, apply) = (terraform("plan"), queue("k", "Stage"), terraform("apply"));
+    let after = iacm("s", "w", &[plan.clone(), queue.clone(), apply.clone()]);
+    for late in [after, iacm("s", "w", &[parallel(&[queue, plan]), apply])] {
+        let workspace = judged(&[&locked(&["k"]), &[late]], "no", "`p1/s` takes its lock too late");
+        assert_eq!(workspace["stages"][1]["locks"][0]["effect"], "late");
+    }
+}
+
+#[test]
+fn only_a_pipeline_lock_carries_into_a_later_stage() {
+    let after = |scope| [custom("first", &[queue("k", scope)]), applies("s", &[])];
+    judged(&[&after("Pipeline"), &locked(&["k"])], "yes", "holds `k`");
+    judged(&[&after("Stage"), &locked(&["k"])], "no", "`p0/s` takes no lock");
+    judged(&[&after("<+input>")], "unknown", "the scope of Queue");
+}
+
+#[test]
+fn a_pipeline_lock_does_not_keep_its_own_stages_apart() {
+    let stage = |id, scope| applies(id, &[queue("k", scope)]);
+    let both = |scope| [parallel(&[stage("a", scope), stage("b", scope)])];
+    judged(&[&both("Pipeline")], "no", "its own run");
+    judged(&[&both("Stage")], "yes", "holds `k`");
+
+    let looped = |limit: u8| {
+        let strategy = format!("strategy: {{repeat: {{times: 3, maxConcurrency: {limit}}}}}");
+        [with_field(stage("a", "Pipeline"), &strategy)]
+    };
+    judged(&[&looped(2)], "no", "its own run");
+    judged(&[&looped(1)], "yes", "holds `k`");
+
+    let in_doubt = applies("b", &[queue("k", "Pipeline"), call("more", "absent")]);
+    judged(&[&[parallel(&[stage("a", "Pipeline"), in_doubt])]], "unknown", "`p0/b`");
+}
+
+#[test]
+fn plans_are_judged_apart_from_changes() {
+    for command in ["plan", "detect-drift"] {
+        let reader = [iacm("s", "w", &[terraform(command)])];
+        let workspace = judged(&[&locked(&["k"]), &reader], "no", "`p1/s` takes no lock");
+        assert_eq!(workspace["stages"][1]["access"], "plans");
+        assert_eq!(workspace["changes_exclusive"]["answer"], "yes");
+    }
+}
+
+#[test]
+fn what_is_not_known_proves_nothing() {
+    let when = "when: {stageStatus: Success, condition: <+trigger.type> == 'Webhook'}";
+    let known = locked(&["k"]);
+    for (stage, reason) in [
+        (applies("s", &[queue("<+input>", "Stage")]), "the key is a runtime input"),
+        (applies("s", &[queue("<+variable.key>", "Stage")]), "the files do not determine"),
+        (applies("s", &[call("lock", "absent")]), "may take a lock"),
+        (applies("s", &[with_field(queue("k", "Stage"), when)]), "is conditional"),
+        (iacm("s", "w", &[step("any", "IACMTerraformPlugin", "command: <+input>")]), "`any`"),
+    ] {
+        judged(&[&known, &[stage]], "unknown", reason);
+    }
+    judged(&[&known, &locked(&["k", "<+input>"])], "yes", "holds `k`");
+    judged(&[&[with_field(known[0].clone(), when)]], "yes", "holds `k`");
+    judged(&[&locked(&["<+input>"]), &locked(&[])], "no", "`p1/s` takes no lock");
+}
+
+#[test]
+fn a_default_is_taken_and_noted() {
+    let workspace = judged(&[&locked(&["<+input>.default(k)"]), &locked(&["k"])], "yes", "`k`");
+    assert_eq!([0, 1].map(|at| workspace["stages"][at]["uses_defaults"] == true), [true, false]);
+}
+
+#[test]
+fn what_names_no_known_workspace_is_listed_with_the_reason() {
+    let on = |workspace| iacm("s", workspace, &[terraform("apply")]);
+    for (stage, reason) in [
+        (on("<+input>"), "the workspace is a runtime input"),
+        (on("${name}"), "the workspace `${name}` is filled in by another tool"),
+        (on("w").replace("workspace: 'w', ", ""), "the stage names no workspace"),
+        (call("s", "gone").replace("step", "stage"), "template `gone` is absent"),
+    ] {
+        let report = report(&repo_of(&[&[stage]]), ".");
+        assert_eq!(report["workspaces"], json!([]));
+        assert!(
+            report["unresolved"][0]["reason"].as_str().unwrap().starts_with(reason),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn runs_that_come_to_the_same_are_one_entry() {
+    let trigger = |id: &str, scope: &str, pipeline: &str, rest: &str| {
+        format!(
+            "trigger: {{identifier: {id}, {scope}, pipelineIdentifier: {pipeline}, source: {{type: Scheduled}}, {rest}}}\n"
+        )
+    };
+    let repo = Repo::shop()
+        .with("t.yaml", &trigger("nightly", "orgIdentifier: acme", "any", "inputSetRefs: [db]"))
+        .with("a.yaml", &pipeline("a", &locked(&["k"])))
+        .with("u.yaml", &trigger("hourly", "orgIdentifier: o", "a", "enabled: true"));
+    let report = report(&repo, ".");
+    let inputs = |workspace: usize| {
+        let stages = report["workspaces"][workspace]["stages"].as_array().unwrap();
+        let kinds = |stage: &Value| {
+            Value::from_iter(
+                stage["inputs"].as_array().unwrap().iter().map(|it| it["kind"].clone()),
+            )
+        };
+        Value::from_iter(stages.iter().map(kinds))
+    };
+    assert_eq!(inputs(0), json!([["input-set", "trigger"]]));
+    assert_eq!(inputs(2), json!([[]]));
+}
+
+#[test]
+fn a_named_file_brings_its_workspaces_with_everyone_on_them() {
+    let repo = Repo::shop();
+    let listed = |path| {
+        let report = report(&repo, path);
+        let workspaces = report["workspaces"].as_array().unwrap().iter();
+        let entry = |it: &Value| json!([it["identifier"], it["stages"].as_array().unwrap().len()]);
+        Value::from_iter(workspaces.map(entry))
+    };
+    assert_eq!(listed(".harness/network.yaml"), json!([["net_prod", 2]]));
+    assert_eq!(listed(".harness/smoke.yaml"), json!([["net_prod", 2]]));
+    assert_eq!(listed(".harness/db-inputs.yaml"), json!([["db_prod", 1]]));
+}
+
+#[test]
+fn a_workspace_belongs_to_its_project() {
+    let elsewhere = pipeline("b", &locked(&["b"])).replace("Identifier: p", "Identifier: q");
+    let (_, _, summary) = repo_of(&[&locked(&["a"])]).with("b.yaml", &elsewhere).run("locks");
+    assert_eq!(summary, "2 workspaces: 2 exclusive.\n");
+}
+
+#[test]
+fn a_missing_path_fails_after_the_rest_is_reported() {
+    let (code, stdout, stderr) = Repo::shop().run("locks .harness absent");
+    assert!(code == 2 && stdout.contains("db_prod") && stderr.contains("absent"), "{stderr}");
+    let (code, stdout, stderr) = Repo::new().run("locks");
+    assert_eq!((code, &*stdout, &*stderr), (0, "", "No Harness file was found.\n"));
+}

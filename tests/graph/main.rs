@@ -1,0 +1,7 @@
+//! `harnesslint graph` and `harnesslint locks`, driven as a user would.
+
+mod docs;
+mod locks;
+mod names;
+mod picture;
+mod repo;
