@@ -1,6 +1,6 @@
 //! Which project a file belongs to, and which configuration file applies to it.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ const HARNESS_FOLDER: &str = ".harness";
 /// Paths are absolute. The files need not exist.
 #[derive(Default)]
 pub struct Layout {
-    folders: FxHashMap<PathBuf, Landmarks>,
+    folders: FxHashMap<OsString, Landmarks>,
 }
 
 /// The closest of each, at or above a folder.
@@ -41,7 +41,7 @@ impl Layout {
     }
 
     fn landmarks(&mut self, folder: &Path) -> Landmarks {
-        if let Some(known) = self.folders.get(folder) {
+        if let Some(known) = self.folders.get(folder.as_os_str()) {
             return known.clone();
         }
         let mut found = folder.parent().map(|parent| self.landmarks(parent)).unwrap_or_default();
@@ -60,7 +60,7 @@ impl Layout {
                 found.marked_root = Some(folder.into());
             }
         }
-        self.folders.insert(folder.to_owned(), found.clone());
+        self.folders.insert(folder.into(), found.clone());
         found
     }
 }

@@ -44,7 +44,7 @@ fn a_mistake_is_marked_and_explained() {
         ("rules: {queue-after-plan: true}", "true", "must be one of error, warning, info, off"),
         ("rules: 3", "3", "`rules` must be a mapping"),
         ("exclude: [a, 'b[']", "'b['", "invalid pattern `b[`"),
-        ("exclude:\n  - **/a.yaml", "**/a.yaml", "in quotes"),
+        ("exclude:\n  - **/a.yaml", "*/a.yaml", "in quotes"),
         ("feature-flags: {CDS_STAGE_TIMEOUT: true}", "CDS_STAGE_TIMEOUT", "GROUP_STAGE_TIMEOUT`?"),
         ("workspaces: {a: {public: true}}", "public", "`public-repository`?"),
         ("workspaces: {a: {public-repository: maybe}}", "maybe", "must be true or false"),

@@ -1,0 +1,131 @@
+//! Which files are checked, and which are seen as context.
+
+use crate::pipelines::{clean, keyed, late_queue};
+use crate::repo::{BINARY, NONE, Repo, Run};
+
+#[test]
+fn the_walk_takes_hidden_folders_but_not_what_git_ignores() {
+    for repo in [Repo::new(), Repo::without_git()] {
+        let repo = (repo.with(".gitignore", "build/\n").with(".harness/a.yaml", late_queue("a")))
+            .with("deep/b.yml", late_queue("b"))
+            .with("build/c.yaml", late_queue("c"))
+            .with("sub/.git/d.yaml", late_queue("d"))
+            .with("e.txt", late_queue("e"));
+        let found = [".harness/a.yaml queue-after-plan", "deep/b.yml queue-after-plan"];
+        assert_eq!(repo.findings(""), found);
+        assert_eq!(repo.findings("build/c.yaml e.txt").len(), 2);
+    }
+}
+
+#[test]
+fn other_yaml_is_skipped_in_silence() {
+    let repo = (Repo::new().with("chart.yaml", "kind: {{ .Values.kind }}\n{{- if .x }}\n\t: ["))
+        .with("binary.yaml", b"\xff\x00\x01\xfe")
+        .with("empty.yaml", "");
+    for paths in ["", "chart.yaml binary.yaml empty.yaml"] {
+        let run = repo.run(&format!("check {paths}"));
+        assert_eq!((run.code, &*run.stdout, &*run.stderr), (0, "", "No Harness files found.\n"));
+    }
+}
+
+#[test]
+fn a_missing_path_fails_after_the_rest_is_checked() {
+    let run = Repo::new().with("a.yaml", late_queue("a")).run("check --format json gone a.yaml");
+    assert_eq!(run.ends(2, "error: cannot read gone: ").findings(), ["a.yaml queue-after-plan"]);
+}
+
+#[test]
+fn a_file_named_twice_is_reported_once() {
+    let repo = Repo::new().with("x/a.yaml", late_queue("a"));
+    let mut command = repo.command(BINARY);
+    command.args(["check", "--format=json", "x/a.yaml", "./x/../x/a.yaml", "x", "."]);
+    let run = Run::from(command.arg(repo.path("x/a.yaml")).output().unwrap());
+    assert_eq!(run.findings(), ["x/a.yaml queue-after-plan"]);
+    assert_eq!(run.json()["files_checked"], 1);
+}
+
+#[test]
+fn one_file_gets_the_findings_that_the_folder_gives_it() {
+    for mark in [".git/HEAD", ".harness/README", ".harnesslint.yaml"] {
+        let repo = (Repo::without_git().with(mark, "").with("x/a.yaml", keyed("a", "one")))
+            .with("y/b.yaml", keyed("b", "two"))
+            .with("y/c.yaml", late_queue("c"));
+        let [whole, one] =
+            [".", "x/a.yaml"].map(|it| repo.run(&format!("check --format json {it}")));
+        assert_eq!(one.findings(), ["x/a.yaml queue-key-mismatch"], "{mark}");
+        assert_eq!(one.json()["diagnostics"][0], whole.json()["diagnostics"][0]);
+    }
+}
+
+#[test]
+fn without_a_root_the_paths_named_are_the_project() {
+    let repo =
+        Repo::without_git().with("a.yaml", keyed("a", "one")).with("b.yaml", keyed("b", "2"));
+    assert_eq!(repo.findings("a.yaml"), NONE);
+    assert_eq!(repo.findings("a.yaml b.yaml").len(), 2);
+}
+
+#[test]
+fn projects_in_one_run_do_not_see_each_other() {
+    let repo = (Repo::new().with("a.yaml", keyed("a", "one")).with("sub/.git", "gitdir: x"))
+        .with("sub/b.yaml", keyed("b", "two"))
+        .with("sub/c.yaml", late_queue("c"));
+    assert_eq!(repo.findings(""), ["sub/c.yaml queue-after-plan"]);
+    assert_eq!(repo.findings("a.yaml sub/b.yaml"), NONE);
+}
+
+#[test]
+fn paths_are_relative_to_the_working_directory() {
+    let repo = Repo::new().with("x/a.yaml", keyed("a", "one")).with("y/b.yaml", keyed("b", "two"));
+    let mut command = repo.command(BINARY);
+    command.current_dir(repo.path("x")).args(["check", "--format=json"]);
+    let run = Run::from(command.output().unwrap());
+    assert_eq!(run.findings(), ["a.yaml queue-key-mismatch"]);
+    assert_eq!(run.json()["diagnostics"][0]["related"][0]["path"], "../y/b.yaml");
+}
+
+#[test]
+fn standard_input_takes_the_place_of_the_file_it_is_named_for() {
+    let repo = Repo::new().with("a.yaml", keyed("a", "one")).with("b.yaml", keyed("b", "two"));
+    let piped = |flags, text: String| repo.pipe(&format!("check --format json {flags}"), text);
+    assert_eq!(piped("- --stdin-filename a.yaml", keyed("a", "two")).findings(), NONE);
+    assert_eq!(
+        piped("--stdin-filename new/c.yaml", keyed("c", "three")).findings(),
+        ["new/c.yaml queue-key-mismatch"]
+    );
+    assert_eq!(piped("-", keyed("c", "three")).findings(), NONE);
+    assert_eq!(piped("-", late_queue("c")).findings(), ["<stdin> queue-after-plan"]);
+}
+
+#[test]
+fn a_file_past_a_limit_is_refused_and_the_others_are_checked() {
+    let padding = "# padding\n".repeat(1_700_000);
+    let nested = format!("  tags: {}{}\n", "[".repeat(100_000), "]".repeat(100_000));
+    let laughs: String =
+        (1..40).map(|n| format!("  k{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
+    let cases = [
+        (clean("big") + &padding, "16 MiB"),
+        (clean("big") + &nested, "nest"),
+        (clean("big") + "  k0: &a0 x\n" + &laughs, "alias"),
+    ];
+    for (text, limit) in cases {
+        let repo = Repo::new().with("big.yaml", text).with("a.yaml", late_queue("a"));
+        let run = repo.run("check --format json");
+        run.ends(2, "big.yaml: ").ends(2, limit);
+        assert_eq!(run.findings(), ["a.yaml queue-after-plan"]);
+    }
+}
+
+#[test]
+fn a_nul_byte_is_reported_and_does_not_cut_the_file_short() {
+    let repo = Repo::new().with("a.yaml", late_queue("a").replacen('\n', " # \0\n", 1));
+    assert_eq!(repo.findings(""), ["a.yaml yaml-syntax", "a.yaml queue-after-plan"]);
+}
+
+#[test]
+fn other_yaml_past_a_limit_is_skipped_in_silence() {
+    let repo = (Repo::new().with("big.yaml", "- name: x\n".repeat(1_700_000)))
+        .with("deep.yaml", format!("a: {}", "[".repeat(100_000)))
+        .with("a.yaml", clean("a"));
+    assert_eq!(repo.run("check").ends(0, "").stderr, "Checked 1 file: no findings.\n");
+}

@@ -1,0 +1,12 @@
+//! The command line, through the real binary.
+
+mod commands;
+mod configuration;
+#[cfg(unix)]
+mod faults;
+mod files;
+mod fixing;
+mod formats;
+mod forms;
+mod pipelines;
+mod repo;
