@@ -1,5 +1,7 @@
 //! The closing lines of `check`.
 
+use rustc_hash::FxHashSet;
+
 use super::mend::Mended;
 use super::report::Report;
 use crate::cli::output::count;
@@ -22,7 +24,13 @@ pub fn summary(report: &Report, mended: &Mended, dry_run: bool) -> String {
         None => format!("Checked {checked}: no findings{left}."),
     });
 
-    let mendable = |by| report.diagnostics.iter().filter(|d| d.mended_by == Some(by)).count();
+    // A file that has findings and a failure could not be written, and would not be next time.
+    let unwritable: FxHashSet<_> = report.failures.iter().map(|it| it.path.as_str()).collect();
+    let mendable = |by| {
+        let writable =
+            report.diagnostics.iter().filter(|d| !unwritable.contains(d.place.file.path));
+        writable.filter(|d| d.mended_by == Some(by)).count()
+    };
     lines.extend(match (mendable(Fixes::Safe), mendable(Fixes::Unsafe)) {
         (0, 0) => None,
         (safe, 0) => Some(format!("--fix can mend {safe}.")),
