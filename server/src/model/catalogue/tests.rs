@@ -62,3 +62,17 @@ fn stage_types_admit_their_own_steps() {
     assert!(!admits(Some("CI"), "Queue") && !admits(Some("Custom"), "IACMApproval"));
     assert!(admits(None, "Queue") && admits(Some("NewThisMonth"), "Queue"));
 }
+
+#[test]
+fn a_node_leads_to_its_slot() {
+    use crate::model::Dialect;
+    let text = "stage:\n  type: IACM\n  spec:\n    execution:\n      steps:\n        - parallel:\n            \
+                - step: {type: Queue, odd: 1, spec: }\n";
+    let tree = crate::syntax::Tree::parse(text.to_owned());
+    let last = |name| tree.nodes().filter(|node| node.text() == Some(name)).last()?.value();
+    let slot = |name| Catalogue::builtin().slot_at(last(name).unwrap(), Dialect::V0);
+    let spec = slot("spec").unwrap();
+    assert_eq!(spec.value.to_string(), "@QueueStepInfo");
+    assert_eq!((spec.stage_type, spec.extent), (Some("IACM"), Extent::Sparse));
+    assert!(slot("odd").is_none());
+}

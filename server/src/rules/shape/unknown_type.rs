@@ -37,8 +37,8 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
             near = vec![meant];
         }
         let is_admitted = |name: &&str| {
-            let step = owner.form.shape.variant(name).zip(owner.stage_type);
-            step.is_some_and(|(step, stage)| step.admitted_in(stage))
+            let mut steps = context.settings.catalogue().step_types(owner.stage_type);
+noun == "step" && steps.any(|step| &*step.name == *name)
         };
         if near.iter().any(is_admitted) {
             near.retain(is_admitted);

@@ -123,7 +123,7 @@ impl<'j> Definitions<'j> {
         let patterns = schema["patternProperties"].as_object();
         object.free_form.extend(patterns.into_iter().flat_map(|patterns| patterns.values()));
 
-        let required = |part| strings(&Json::get(part, "required").unwrap_or(&Json::Null));
+        let required = |part| strings(Json::get(part, "required").unwrap_or(&Json::Null));
         if alternatives(schema).all(|part| required(part).next().is_some()) {
             let choice: BTreeSet<_> = alternatives(schema).flat_map(required).collect();
             object.choices.extend((choice.len() > 1).then_some(choice));
