@@ -1,6 +1,7 @@
 //! The catalogue and its rules, through the binary.
 
 mod command;
+mod corpus;
 mod tokens;
 mod typos;
 

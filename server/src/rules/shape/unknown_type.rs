@@ -38,7 +38,7 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
         }
         let is_admitted = |name: &&str| {
             let mut steps = context.settings.catalogue().step_types(owner.stage_type);
-noun == "step" && steps.any(|step| &*step.name == *name)
+            noun == "step" && steps.any(|step| &*step.name == *name)
         };
         if near.iter().any(is_admitted) {
             near.retain(is_admitted);
