@@ -100,3 +100,59 @@ impl Waiting {
         self.0.iter().find_map(Request::deadline)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use tower_lsp::jsonrpc::ErrorCode;
+
+    use super::*;
+    use crate::lsp::capabilities::Abilities;
+    use crate::lsp::disk::{Disk, Report};
+
+    fn session() -> Session {
+        Session::new(
+            Abilities::of(&Default::default()),
+            Disk::start(drop).unwrap(),
+            Box::new(|| {}),
+        )
+    }
+
+    #[test]
+    fn a_panic_becomes_an_error_response() {
+        let (request, mut response) =
+            Request::new::<()>(Patience::None, None, |_| panic!("a faulty feature"));
+        Waiting::default().admit(request, &mut session());
+        assert_eq!(response.try_recv().unwrap().unwrap_err().code, ErrorCode::InternalError);
+    }
+
+    #[test]
+    fn a_cancelled_request_is_not_worked_on() {
+        let (witness, seen) = mpsc::channel();
+        let (request, response) = Request::new(Patience::None, None, move |_| Ok(witness.send(())));
+        drop(response);
+        Waiting::default().admit(request, &mut session());
+        assert!(seen.try_recv().is_err());
+    }
+
+    #[test]
+    fn a_request_waits_for_the_index_unless_its_document_changes() {
+        let (mut session, mut waiting) = (session(), Waiting::default());
+        session.reread(&[]);
+        let uri = |name| Url::parse(name).unwrap();
+        let [mut edited, mut untouched] = ["untitled:a", "untitled:b"].map(|name| {
+            let (request, response) =
+                Request::new(Patience::UntilIndexed, Some(uri(name)), |_| Ok(()));
+            waiting.admit(request, &mut session);
+            response
+        });
+        waiting.outdate(&uri("untitled:a"));
+        assert_eq!(edited.try_recv().unwrap().unwrap_err().code, ErrorCode::ContentModified);
+        assert!(!waiting.answer_due(&mut session, true));
+
+        session.take_report(Report::Done(1));
+        waiting.answer_due(&mut session, true);
+        assert_eq!(untouched.try_recv(), Ok(Ok(())));
+    }
+}

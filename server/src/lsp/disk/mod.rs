@@ -11,7 +11,8 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use super::analysis::{Content, STACK_SIZE};
+use super::analysis::{Content, STACK_SIZE, guarded};
+use crate::workspace;
 use scan::Scanner;
 pub(super) use scan::same_file_within;
 use watch::Watches;
@@ -104,15 +105,48 @@ fn work(mut scanner: Scanner, queue: &Receiver<Job>) {
             asked += usize::from(matches!(job, Job::Cover(_) | Job::Reread(_)));
             paths.extend(match job {
                 Job::Cover(scopes) => scanner.cover(scopes),
-                Job::Reread(paths) | Job::Noticed(paths) => paths,
+                Job::Reread(paths) => paths.iter().map(|path| workspace::absolute(path)).collect(),
+                Job::Noticed(paths) => paths,
                 Job::Overflowed => scanner.folders(),
             });
         }
         let started = Instant::now();
-        scanner.scan(paths, asked);
+        guarded(|| scanner.scan(paths));
+        scanner.finish(asked);
         if poll_is_due {
             // Polling a huge tree takes a twentieth of a core at most.
             next_poll = Instant::now() + POLL_INTERVAL.max(20 * started.elapsed());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn changes_are_found_by_polling_when_the_watches_run_out() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = dunce::canonicalize(scratch.path()).unwrap();
+        let ((jobs, queue), (report, reports)) = (mpsc::channel(), mpsc::channel());
+        let mut watches = Watches::new(jobs.clone());
+        watches.give_up(&notify::Error::new(notify::ErrorKind::MaxFilesWatch));
+        let scanner = Scanner::new(watches, Box::new(move |it| drop(report.send(it))));
+        thread::spawn(move || work(scanner, &queue));
+        jobs.send(Job::Cover([Scope { folder: folder.clone(), watched: true }].into())).unwrap();
+        let mut reports = std::iter::from_fn(|| reports.recv_timeout(Duration::from_secs(60)).ok());
+        assert!(reports.any(|report| matches!(report, Report::Done(1))));
+
+        let path = folder.join("a.yaml");
+        fs::write(&path, "pipeline: {name: a, identifier: a}\n").unwrap();
+
+        let is_ours =
+            |file: &(PathBuf, Content)| file.0 == path && matches!(file.1, Content::Harness(_));
+        assert!(
+            reports
+                .any(|report| matches!(report, Report::Files(files) if files.iter().any(is_ours)))
+        );
     }
 }

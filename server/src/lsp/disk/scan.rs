@@ -79,8 +79,7 @@ impl Scanner {
         changed
     }
 
-    /// Scans, then reports that so many jobs are done.
-    pub(super) fn scan(&mut self, paths: Vec<PathBuf>, jobs: usize) {
+    pub(super) fn scan(&mut self, paths: Vec<PathBuf>) {
         if paths.iter().any(|path| is_landmark(path)) {
             (self.report)(Report::Landmark);
         }
@@ -102,6 +101,10 @@ impl Scanner {
                 self.tell(path, Content::Absent);
             }
         }
+    }
+
+    /// Reports what is left, and that so many jobs are done.
+    pub(super) fn finish(&mut self, jobs: usize) {
         self.flush();
         if jobs > 0 {
             (self.report)(Report::Done(jobs));

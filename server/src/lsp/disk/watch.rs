@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 
-use notify::event::{AccessKind, AccessMode};
+use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{ErrorKind, Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use tower_lsp::lsp_types::MessageType;
 
 use super::Job;
 use crate::lsp::transport;
+use crate::workspace::is_yaml;
 
 /// Where one watch covers a tree cheaply. Elsewhere each folder costs a watch of a scarce supply,
 /// so only those that git does not ignore get one.
@@ -65,7 +66,7 @@ impl Watches {
     }
 
     /// Hands all watches back, since other programs need them too.
-    fn give_up(&mut self, error: &notify::Error) {
+    pub(super) fn give_up(&mut self, error: &notify::Error) {
         transport::log(
             MessageType::WARNING,
             format!("Cannot watch files ({error}); polling instead."),
@@ -78,7 +79,7 @@ fn start(jobs: Sender<Job>) -> notify::Result<RecommendedWatcher> {
     notify::recommended_watcher(move |event: notify::Result<Event>| {
         let job = match event {
             Ok(event) if event.need_rescan() => Job::Overflowed,
-            Ok(event) if is_only_a_read(event.kind) => return,
+            Ok(event) if !matters(&event) => return,
             Ok(event) => Job::Noticed(event.paths),
             Err(_) => Job::Overflowed,
         };
@@ -86,7 +87,13 @@ fn start(jobs: Sender<Job>) -> notify::Result<RecommendedWatcher> {
     })
 }
 
-/// Our own scans cause these.
-fn is_only_a_read(kind: EventKind) -> bool {
-    kind.is_access() && kind != EventKind::Access(AccessKind::Close(AccessMode::Write))
+/// Our own scans cause reads, and a log file may be written all day.
+fn matters(event: &Event) -> bool {
+    match event.kind {
+        EventKind::Access(AccessKind::Close(AccessMode::Write))
+        | EventKind::Modify(ModifyKind::Data(_)) => {
+            event.paths.iter().any(|path| is_yaml(path) || path.ends_with(".gitignore"))
+        }
+        kind => !kind.is_access(),
+    }
 }

@@ -10,7 +10,7 @@ use crate::lsp::analysis::documents::{OpenDocument, address};
 use crate::lsp::disk::{Report, Scope};
 use crate::lsp::positions::Text;
 use crate::lsp::settings::DiagnosticScope;
-use crate::workspace::{self, CONFIG_FILE, Layout};
+use crate::workspace::{CONFIG_FILE, Layout};
 
 impl Session {
     pub(in crate::lsp::analysis) fn open(&mut self, item: TextDocumentItem, spelling: String) {
@@ -70,7 +70,7 @@ impl Session {
 
     pub(in crate::lsp::analysis) fn reread(&mut self, uris: &[Url]) {
         let paths = uris.iter().map(address).filter(|path| path.is_absolute());
-        self.disk.reread(paths.map(|path| workspace::absolute(&path)).collect());
+        self.disk.reread(paths.collect());
     }
 
     pub(in crate::lsp::analysis) fn change_folders(&mut self, added: &[Url], removed: &[Url]) {
