@@ -39,7 +39,7 @@ pub struct Segment<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SegmentKind {
     Field,
-    /// `["a-b"]` or `.get("a-b")`.
+    /// `["a-b"]`, `.get("a-b")` or `."a-b"`.
     Quoted,
     Method,
     /// Holds an expression, an index or a placeholder.
@@ -172,7 +172,7 @@ impl<'a> Parser<'a, '_> {
             segments.push(match self.touching() {
                 Some(TokenKind::Symbol(b'.')) => {
                     self.bump();
-                    self.member(start)
+                    self.after_dot(start)
                 }
                 Some(TokenKind::Symbol(b'[')) => self.quoted(start, b']').unwrap_or_else(|| {
                     self.brackets(b']');
@@ -191,6 +191,21 @@ impl<'a> Parser<'a, '_> {
     fn computed(&self, start: usize) -> Segment<'a> {
         let (kind, whole) = (SegmentKind::Computed, start..self.end);
         Segment { kind, name: "", range: start..start, whole }
+    }
+
+    /// JEXL allows a blank after the dot, and a string literal for the name.
+    fn after_dot(&mut self, start: usize) -> Segment<'a> {
+        match self.rest {
+            [word, ..] if word.kind == TokenKind::Word => self.end = word.range.start,
+            [literal, ..] if self.touching() == Some(TokenKind::Text) => {
+                if let Some(segment) = self.literal(literal, start..literal.range.end) {
+                    self.bump();
+                    return segment;
+                }
+            }
+            _ => {}
+        }
+        self.member(start)
     }
 
     /// A name, which may be put together from words and expressions, and its arguments.
@@ -224,13 +239,21 @@ impl<'a> Parser<'a, '_> {
     /// A plain string literal between brackets.
     fn quoted(&mut self, start: usize, closer: u8) -> Option<Segment<'a>> {
         let [_, literal, last, ..] = self.rest else { return None };
-        let source = &self.text[literal.range.clone()];
-        let name = ['"', '\''].iter().find_map(|&it| source.strip_prefix(it)?.strip_suffix(it))?;
-        if last.kind != TokenKind::Symbol(closer) || name.contains(['{', '\\']) {
-            return None;
-        }
-        let range = literal.range.start + 1..literal.range.end - 1;
+        let is_alone = last.kind == TokenKind::Symbol(closer);
+        let segment = self.literal(literal, start..last.range.end).filter(|_| is_alone)?;
         (self.end, self.rest) = (last.range.end, &self.rest[3..]);
-        Some(Segment { kind: SegmentKind::Quoted, name, range, whole: start..self.end })
+        Some(segment)
+    }
+
+    fn literal(&self, token: &Token, whole: Range<usize>) -> Option<Segment<'a>> {
+        let source = &self.text[token.range.clone()];
+        let name = ['"', '\''].iter().find_map(|&it| source.strip_prefix(it)?.strip_suffix(it))?;
+        let range = token.range.start + 1..token.range.end - 1;
+        (!name.contains(['{', '\\'])).then_some(Segment {
+            kind: SegmentKind::Quoted,
+            name,
+            range,
+            whole,
+        })
     }
 }

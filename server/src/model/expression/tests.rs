@@ -32,6 +32,7 @@ fn paths_are_found_through_nesting_methods_and_brackets() {
         ("<+a.b gt 1 and not c.or>", &["a b", "c or"]),
         ("<+a.b_${x}.c> <+a.{{ y }}>", &["a b_* c", "a *"]),
         ("<+a \\> b.c> d.e", &["a", "b c"]),
+        ("<+a.'new'. b>", &["a 'new' b"]),
         ("<+a.", &["a "]),
         ("${{ a.b }}", &[]),
     ] {
