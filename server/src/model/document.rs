@@ -50,8 +50,9 @@ impl Document {
         };
         let entities: Vec<_> = tree.documents().filter_map(found).collect();
         let is_unread = !tree.errors().is_empty() || tree.refusal().is_some();
-        let is_harness =
-            !entities.is_empty() || (is_unread && recognise::reads_like_harness(tree.text()));
+        let is_harness = !entities.is_empty()
+            || tree.documents().any(|root| super::misspelt_root::find(root).is_some())
+            || (is_unread && recognise::reads_like_harness(tree.text()));
         Self(Arc::new(Contents { tree, entities, is_harness }))
     }
 

@@ -41,7 +41,7 @@ pub fn may_be_harness(text: &str) -> bool {
         if is_flow {
             return ["pipeline", "identifier", "template"].iter().any(|word| text.contains(word));
         }
-        if is_root_key || key.trim_end() == "kind: pipeline" {
+        if is_root_key || key.trim_end() == "kind: pipeline" || super::misspelt_root::may_be(key) {
             return true;
         }
         if key.trim_end() == "spec:" && text.contains("execution:") {
