@@ -9,7 +9,7 @@ use crate::syntax::{content_end, indent_at, line_end, line_start, lines};
 /// How many nodes to look at for the file's habits.
 const SAMPLE: usize = 200;
 
-pub(super) struct Layout<'a> {
+pub struct Layout<'a> {
     pub tree: &'a Tree,
     /// The file's text, with a final line break even where it lacks one.
     pub text: Cow<'a, str>,

@@ -15,6 +15,8 @@ mod verify;
 use std::ops::Range;
 
 pub use content::Content;
+pub use layout::Layout;
+pub use scalar::string as spell_string;
 
 use crate::syntax::{Node, NodeId, TextEdit, Tree};
 

@@ -22,7 +22,8 @@ pub(super) fn double_quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-pub(super) fn string(text: &str, in_flow: bool) -> String {
+/// Spells a text so that it is read as that string.
+pub fn string(text: &str, in_flow: bool) -> String {
     let plain = can_be_plain(text, in_flow) && reads_as_string(text);
     if plain { text.to_owned() } else { double_quoted(text) }
 }

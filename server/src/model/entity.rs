@@ -63,6 +63,16 @@ impl<'a> Entity<'a> {
         }
     }
 
+    /// The key or scalar at a position of the file, ends included; also inside `inputYaml`.
+    pub fn scalar_at(self, offset: usize) -> Option<Node<'a>> {
+        let scalar = |tree: &'a Tree, at| tree.node_at(at).filter(|node| node.text().is_some());
+        let outer = scalar(self.root.tree(), offset).filter(|node| self.root.contains(*node))?;
+        match self.input_yaml.filter(|inner| inner.host() == Some(outer.id())) {
+            Some(inner) => scalar(inner, outer.value_offset(offset)),
+            None => Some(outer),
+        }
+    }
+
     /// A template's version.
     pub fn version(self) -> Option<&'a str> {
         stated(self.body, "versionLabel")

@@ -336,6 +336,16 @@ impl Project {
         self.lock_table.workspaces.get(workspace)
     }
 
+    /// In no order.
+    pub fn workspaces(&self) -> impl Iterator<Item = (&WorkspaceId, &WorkspaceUsers)> {
+        self.lock_table.workspaces.iter()
+    }
+
+    /// In no order.
+    pub fn queue_keys(&self) -> impl Iterator<Item = (&String, &KeyUsers)> {
+        self.lock_table.keys.iter()
+    }
+
     pub fn key_users(&self, key: &str) -> Option<&KeyUsers> {
         self.lock_table.keys.get(key)
     }

@@ -42,7 +42,17 @@ pub struct Resolved<'a> {
     pub supplied: Option<Value<'a>>,
 }
 
-impl Resolved<'_> {
+impl<'a> Resolved<'a> {
+    fn empty(value: Value<'a>) -> Self {
+        Self {
+            value,
+            text: String::new(),
+            certainty: Certainty::Known,
+            per_run: None,
+            supplied: None,
+        }
+    }
+
     pub fn known(&self) -> Option<&str> {
         (self.certainty == Certainty::Known).then_some(&self.text)
     }
@@ -66,18 +76,18 @@ enum Target<'r, 'a> {
 impl<'a> Run<'a> {
     /// Resolves a value that is written in `unit`.
     pub fn resolve(&self, value: Value<'a>, unit: &Unit<'a>) -> Resolved<'a> {
-        let mut resolved = Resolved {
-            value,
-            text: String::new(),
-            certainty: Certainty::Known,
-            per_run: None,
-            supplied: None,
-        };
-        let mut budget = BUDGET;
+        let (mut resolved, mut budget) = (Resolved::empty(value), BUDGET);
         if !self.append_value(value, unit, &mut resolved, &mut budget) {
             resolved.text = value.text().unwrap_or_default().to_owned();
             resolved.certainty = Certainty::Unknown;
         }
+        resolved
+    }
+
+    /// Resolves one path, such as `org.identifier`, of a value that is written in `unit`.
+    pub fn resolve_path(&self, path: &str, value: Value<'a>, unit: &Unit<'a>) -> Resolved<'a> {
+        let (mut resolved, mut budget) = (Resolved::empty(value), BUDGET);
+        self.append_expression(path, unit, &mut resolved, &mut budget);
         resolved
     }
 

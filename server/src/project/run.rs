@@ -45,7 +45,16 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(project: &'a Project, id: EntityId, binding: Option<Binding<'a>>) -> Self {
-        let entity = project.entity(id);
+        Self::of(project, id, project.entity(id), binding)
+    }
+
+    /// `entity` stands in for what the project has under `id`, as a text being typed does.
+    pub(super) fn of(
+        project: &'a Project,
+        id: EntityId,
+        entity: Entity<'a>,
+        binding: Option<Binding<'a>>,
+    ) -> Self {
         let layers = binding.as_ref().map(|binding| binding.layers.clone()).unwrap_or_default();
         let body = View::new(Value::new(id.file, entity.body), layers);
         let mut run = Self {

@@ -19,6 +19,7 @@ pub use engine::check;
 pub use finding::{Change, Draft, Finding, Fix, Related, Report};
 pub use ignores::{UNUSED_IGNORE, ignore_file, ignore_line};
 pub use rule::{Check, Example, Rule, Severity};
+pub use runs::{FLAG, WORKSPACE_KEY};
 pub use settings::{Settings, WorkspaceFacts};
 
 static GENERAL: &[&Rule] =

@@ -13,6 +13,7 @@ mod text;
 mod visit;
 
 pub use exclusion::{Answer, Exclusion};
+pub(super) use label::label;
 pub use picture::{Picture, Positions};
 pub use survey::{Survey, Workspace};
 pub use text::Tone;

@@ -19,7 +19,8 @@ pub use sites::{Owners, Site};
 pub use tables::{Listing, Member, Noun};
 pub use walk::{Link, Missing, Position, Trail};
 
-use super::{Binding, EntityId, Project, Run, Value};
+use super::{Binding, EntityId, FileId, Project, Run, Value};
+use crate::model::Entity;
 
 pub struct Resolver<'a> {
     pub run: &'a Run<'a>,
@@ -40,7 +41,16 @@ impl<'a> Resolver<'a> {
 impl Project {
     /// The run in which an input set's or a trigger's own values are read: its pipeline's.
     pub fn run_reading(&self, feeder: EntityId) -> Option<Run<'_>> {
-        let entity = self.entity(feeder);
+        self.run_fed_with(feeder, self.entity(feeder))
+    }
+
+    /// The run in which any entity's values are read. It may be of another text than the file's.
+    pub fn run_around<'a>(&'a self, file: FileId, entity: Entity<'a>) -> Run<'a> {
+        let id = EntityId { file, index: entity.index };
+        self.run_fed_with(id, entity).unwrap_or_else(|| Run::of(self, id, entity, None))
+    }
+
+    fn run_fed_with<'a>(&'a self, feeder: EntityId, entity: Entity<'a>) -> Option<Run<'a>> {
         let layers = entity.inputs().map(|it| Value::new(feeder.file, it)).into_iter().collect();
         let binding =
             Binding { source: feeder, layers, stages: Vec::new(), parent_keys: Vec::new() };

@@ -24,6 +24,8 @@ mod support;
 mod template_input;
 mod unsupported_approval_in_container_group;
 
+pub use support::{steps::WORKSPACE_KEY, timeouts::FLAG};
+
 use super::Rule;
 
 pub static RULES: &[&Rule] = &[
