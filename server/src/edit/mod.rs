@@ -16,6 +16,7 @@ use std::ops::Range;
 
 pub use content::Content;
 pub use layout::Layout;
+pub use scalar::reads_as_string;
 pub use scalar::string as spell_string;
 
 use crate::syntax::{Node, NodeId, TextEdit, Tree};

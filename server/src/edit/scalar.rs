@@ -3,7 +3,7 @@
 use crate::syntax::{Node, Style, TextEdit};
 
 /// Whether YAML 1.1, which Harness reads, takes this plain text for a string.
-pub(super) fn reads_as_string(text: &str) -> bool {
+pub fn reads_as_string(text: &str) -> bool {
     const WORDS: [&str; 9] = ["", "~", "null", "true", "false", "yes", "no", "on", "off"];
     let is_number = text.contains(|c: char| c.is_ascii_digit()) && text.parse::<f64>().is_ok();
     !is_number && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))

@@ -21,6 +21,7 @@ pub use ignores::{UNUSED_IGNORE, ignore_file, ignore_line};
 pub use rule::{Check, Example, Rule, Severity};
 pub use runs::{FLAG, WORKSPACE_KEY};
 pub use settings::{Settings, WorkspaceFacts};
+pub use shape::{LONGEST_LABEL, first_illegal, is_reserved};
 
 static GENERAL: &[&Rule] =
     &[&yaml_syntax::RULE, &UNUSED_IGNORE, &engine::TOO_MANY_FINDINGS, &engine::INTERNAL_ERROR];

@@ -58,6 +58,17 @@ impl Project {
     }
 }
 
+impl<'a> Run<'a> {
+    /// The run in which a chaining stage's `inputs` are read, whichever files give them.
+    pub fn chained_reading(&self, stage: &super::Unit<'a>) -> Option<Run<'a>> {
+        let child = self.chained_pipeline(stage)?;
+        let layers = stage.body.at("spec.inputs").map(|it| it.layers()).unwrap_or_default();
+        let binding =
+            Binding { source: self.id, layers, stages: Vec::new(), parent_keys: Vec::new() };
+        Some(Run::new(self.project, child, Some(binding)))
+    }
+}
+
 impl<'a> super::View<'a> {
     /// This node and the same place in each caller's inputs.
     pub fn layers(&self) -> Vec<Value<'a>> {

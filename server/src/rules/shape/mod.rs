@@ -21,6 +21,7 @@ mod yaml_alias;
 use std::cell::OnceCell;
 
 use super::{FileContext, Rule};
+pub use scalars::{LONGEST_LABEL, first_illegal, is_reserved};
 use survey::Survey;
 
 pub static RULES: &[&Rule] = &[

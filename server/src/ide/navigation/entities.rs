@@ -1,0 +1,94 @@
+//! The mentions of templates, pipelines and input sets.
+
+use super::mention::{Found, Sort};
+use crate::model::{Dialect, Entity, EntityKind, Name, Scope};
+use crate::project::{EntityId, Project, Value};
+use crate::syntax::{Node, Tree};
+
+pub fn read(project: &Project, id: EntityId, found: &mut Found<'_>) {
+    let entity = project.entity(id);
+    if let Some((sort, definition)) = identifier(project, id) {
+        found.define(sort, None, definition);
+    }
+    let values = nodes(entity).map(|node| Value::new(id.file, node));
+    for value in values.filter(|it| !it.node.is_key() && it.text().is_some()) {
+        let targets = found.may_want(value).then(|| targets(project, entity, value.node)).flatten();
+        for (sort, definition) in targets.iter().flatten().filter_map(|&it| identifier(project, it))
+        {
+            found.refer(sort, value, definition);
+        }
+    }
+}
+
+/// Every node of an entity, with those of a trigger's `inputYaml`.
+pub fn nodes(entity: Entity<'_>) -> impl Iterator<Item = Node<'_>> {
+    entity.root.descendants().chain(entity.input_yaml.into_iter().flat_map(Tree::nodes))
+}
+
+/// The key that a value, or the list that it is an item of, stands under.
+pub fn key_above(node: Node<'_>) -> Option<Node<'_>> {
+    node.key().or_else(|| node.parent().filter(|it| it.items().next().is_some())?.key())
+}
+
+fn identifier(project: &Project, id: EntityId) -> Option<(Sort, Value<'_>)> {
+    let entity = project.entity(id);
+    let sort = match entity.kind {
+        EntityKind::Pipeline => Sort::Pipeline,
+        EntityKind::Template => Sort::Template,
+        EntityKind::InputSet | EntityKind::Overlay => Sort::InputSet,
+        EntityKind::Trigger | EntityKind::Fragment => return None,
+    };
+    let node = entity.body.get("identifier").or_else(|| entity.body.get("id"))?;
+    Some((sort, Value::new(id.file, node)))
+}
+
+/// What a value refers to. Where the files cannot tell which of several is meant, all of them.
+fn targets<'a>(project: &'a Project, entity: Entity<'a>, node: Node<'a>) -> Option<Vec<EntityId>> {
+    let (key, text) = (key_above(node)?, node.text()?);
+    let holder = key.parent()?;
+    let is_under = |wanted: &str| holder.key().and_then(Node::text) == Some(wanted);
+    let chained = || Scope { org: holder.text_of("org"), project: holder.text_of("project") };
+    Some(match key.text()? {
+        "templateRef" => versions(
+            project.template_versions(text, entity.scope()),
+            holder.text_of("versionLabel"),
+        ),
+        "uses" if entity.dialect == Dialect::V1 && is_under("chain") => {
+            pipelines(project, text.rsplit('/').next()?, entity.scope())
+        }
+        "uses" if entity.dialect == Dialect::V1 => {
+            let (name, version) = text.split_once('@').map_or((text, None), |(a, b)| (a, Some(b)));
+            versions(project.named(Name::Template(Name::unscoped(name).into())), version)
+        }
+        "pipeline" if is_under("spec") => pipelines(project, text, chained()),
+        "identifier" if is_under("inputs") => {
+            let spec = holder.parent()?;
+            targets(project, entity, spec.get("pipeline").filter(|it| it.text() == Some(text))?)?
+        }
+        _ if entity.target() == Some(node) => pipelines(project, text, entity.scope()),
+        "identifier" if entity.inputs() == Some(holder) => pipelines(project, text, entity.scope()),
+        "inputSetReferences" | "inputSetRefs" => {
+            let pipeline = match holder.text_of("pipeline") {
+                Some(child) => project.pipeline(child, chained()),
+                None => project.target_of(entity),
+            };
+            vec![project.input_set(pipeline?, text)?]
+        }
+        _ => return None,
+    })
+}
+
+fn pipelines(project: &Project, identifier: &str, scope: Scope<'_>) -> Vec<EntityId> {
+    let named = project.named(Name::Pipeline(identifier.into()));
+    named.filter(|(_, it)| it.scope().agrees_with(scope)).map(|(id, _)| id).collect()
+}
+
+fn versions<'a>(
+    all: impl Iterator<Item = (EntityId, Entity<'a>)>,
+    wanted: Option<&str>,
+) -> Vec<EntityId> {
+    let (exact, others): (Vec<_>, Vec<_>) =
+        all.partition(|(_, it)| wanted.is_some() && it.version() == wanted);
+    let chosen = if exact.is_empty() { others } else { exact };
+    chosen.into_iter().map(|(id, _)| id).collect()
+}

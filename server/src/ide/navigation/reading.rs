@@ -1,0 +1,233 @@
+//! Finds the mentions in all the text that one run is made of.
+
+use super::entities::{self, key_above};
+use super::mention::{Doubt, Found, Namespace, Role, Sort, has_word};
+use crate::model::{Dialect, Entity};
+use crate::project::references::{Listing, Member, Noun, Owners, Position, Resolver};
+use crate::project::{FileId, Run, Unit, UnitKind, Value, View};
+use crate::syntax::Node;
+
+/// How a child pipeline's Barrier step names one of its parent's barriers.
+const PARENT_BARRIER: &str = "parent.";
+
+pub struct Reading<'r, 'a> {
+    pub run: &'a Run<'a>,
+    pub resolver: Resolver<'a>,
+    /// The reading of the pipeline that chains this one.
+    pub parent: Option<&'r Reading<'r, 'a>>,
+    /// The definitions that bear the name which doubts are gathered for.
+    pub suspects: Vec<Member<'a>>,
+    serial: usize,
+}
+
+/// Reads a run, the input set or trigger that feeds it, and the pipelines that it chains.
+pub fn read(run: &Run<'_>, feeder: Option<(FileId, Entity<'_>)>, found: &mut Found<'_>) {
+    let chained = run.stages().filter_map(|stage| Some((stage, run.chained_reading(stage)?)));
+    let chained: Vec<_> = chained.collect();
+    let reading = Reading::new(run, None, found);
+    let owners = reading.resolver.owners();
+    reading.read_all(&owners, found);
+    if let Some((file, feeder)) = feeder {
+        let host = feeder.input_yaml.and(feeder.body.get("inputYaml"));
+        let nodes = entities::nodes(feeder).filter(|&node| Some(node) != host);
+        nodes.for_each(|node| reading.scalar(&owners, Value::new(file, node), found));
+    }
+    for (stage, child) in &chained {
+        let inner = Reading::new(child, Some(&reading), found);
+        let inner_owners = inner.resolver.owners();
+        inner.read_all(&inner_owners, found);
+        for given in ["spec.inputs", "spec.outputs"].iter().filter_map(|it| stage.body.at(it)) {
+            given.layers().into_iter().for_each(|it| inner.text(&inner_owners, it, found));
+        }
+    }
+}
+
+impl<'r, 'a> Reading<'r, 'a> {
+    pub fn new(run: &'a Run<'a>, parent: Option<&'r Self>, found: &mut Found<'_>) -> Self {
+        found.readings += 1;
+        let (resolver, serial) = (Resolver::new(run), found.readings);
+        let mut reading = Self { run, resolver, parent, suspects: Vec::new(), serial };
+        if let Some(name) = found.subject() {
+            let members = run.units.iter().flat_map(|unit| reading.defined_by(unit));
+            reading.suspects = members.filter(|it| it.name == name).collect();
+        }
+        reading
+    }
+
+    fn read_all(&self, owners: &Owners<'a>, found: &mut Found<'_>) {
+        self.text(owners, Value::new(self.run.id.file, self.run.entity.root), found);
+        let barriers = Some(self.namespace(0, Sort::Barrier));
+        self.barriers().for_each(|it| found.define(Sort::Barrier, barriers, it));
+        for unit in &self.run.units {
+            self.definitions(unit, found);
+            self.template(unit, found);
+        }
+    }
+
+    fn namespace(&self, owner: usize, of: Sort) -> Namespace {
+        Namespace { reading: self.serial, owner, of }
+    }
+
+    /// The unit itself, its variables and its matrix axes.
+    fn defined_by(&self, unit: &Unit<'a>) -> Vec<Member<'a>> {
+        use UnitKind::*;
+        let mut members = Vec::new();
+        // A pasted stage's body, or an approval stage that is its own step, has its name already.
+        let is_own = self.run.parent(unit).is_some_and(|it| it.identifier != unit.identifier)
+            || unit.item.is_some_and(|item| Some(item.node) != self.stage_item(unit));
+        if matches!(unit.kind, Stage | Group | Insert | Step) && is_own {
+            members.extend(self.resolver.as_member(unit));
+        }
+        if matches!(unit.kind, Root | Stage | Group) {
+            members.extend(self.resolver.members(Listing::Variables(unit.id)));
+        }
+        if unit.is_looped() {
+            members.extend(self.resolver.members(Listing::Axes(unit.id)));
+        }
+        members.retain(|it| it.definition.text().is_some_and(is_literal));
+        members
+    }
+
+    fn stage_item(&self, unit: &Unit<'a>) -> Option<Node<'a>> {
+        let stage = self.run.stage_of(unit).filter(|stage| stage.id != unit.id)?;
+        Some(stage.item?.node)
+    }
+
+    /// The list in which a unit's identifier must be unique.
+    fn siblings(&self, unit: &Unit<'a>) -> usize {
+        let mut around = self.run.ancestors(unit).skip(1).filter(|_| unit.kind != UnitKind::Stage);
+        around.find(|it| it.kind != UnitKind::Parallel).map_or(0, |it| it.id)
+    }
+
+    fn definitions(&self, unit: &Unit<'a>, found: &mut Found<'_>) {
+        for member in self.defined_by(unit) {
+            let sort = Sort::of(member.noun);
+            let among = match member.noun {
+                Noun::Variable | Noun::Axis => self.namespace(unit.id, sort),
+                _ => {
+                    echoes(&unit.head, "identifier", sort, found);
+                    self.namespace(self.siblings(unit), Sort::Step)
+                }
+            };
+            found.define(sort, Some(among), member.definition);
+        }
+        if matches!(unit.kind, UnitKind::Root | UnitKind::Stage | UnitKind::Group) {
+            let holders =
+                [&unit.body].into_iter().chain(unit.template.as_ref().and(Some(&unit.head)));
+            for variable in holders.filter_map(|it| it.get("variables")).flat_map(|it| it.items()) {
+                echoes(&variable, "name", Sort::Variable, found);
+            }
+        }
+        outputs(unit).for_each(|name| found.define(Sort::Output, None, name));
+    }
+
+    /// Reads a template's text as this one call sees it.
+    fn template(&self, unit: &Unit<'a>, found: &mut Found<'_>) {
+        let (Some(call), project) = (&unit.template, self.run.project) else { return };
+        if let Some(id) = call.definition {
+            let owners = Owners::new(self.run, unit);
+            let spec = project.entity(id).body.get("spec").map(|it| Value::new(id.file, it));
+            // A template may be no more than a call of another.
+            let is_relayed = spec.is_some_and(|it| it.node != unit.body.node());
+            let relayed = unit.body.layers().into_iter().filter(|_| is_relayed);
+            spec.into_iter().chain(relayed).for_each(|it| self.text(&owners, it, found));
+        } else if let Some((reference, name)) = call.reference.text().zip(found.subject()) {
+            let mut versions = project.template_versions(reference, self.run.scope);
+            if versions.any(|(_, it)| has_word(&it.root.tree().text()[it.root.range()], name)) {
+                let why = "which version of the template it calls cannot be told";
+                found.doubts.push(Doubt { place: call.reference.place(), target: None, why });
+            }
+        }
+    }
+
+    fn text(&self, owners: &Owners<'a>, root: Value<'a>, found: &mut Found<'_>) {
+        root.node.descendants().for_each(|node| self.scalar(owners, root.with(node), found));
+    }
+
+    fn scalar(&self, owners: &Owners<'a>, value: Value<'a>, found: &mut Found<'_>) {
+        if value.node.is_key() || value.text().is_none() || !found.may_want(value) {
+            return;
+        }
+        owners.sites(value.node).for_each(|site| self.paths(&site, value, found));
+        self.environment(owners, value, found);
+        if let Some((sort, definition)) = self.named_by(owners, value) {
+            let (text, name) = (value.text().unwrap_or_default(), definition.text());
+            let part = text.len() - name.map_or(0, str::len)..text.len();
+            found.add(sort, Role::Reference, (value, Some(part)), definition);
+        }
+    }
+
+    /// What a plain value such as a `dependsOn` item names. The value ends in that name.
+    fn named_by(&self, owners: &Owners<'a>, value: Value<'a>) -> Option<(Sort, Value<'a>)> {
+        let (key, text) = (key_above(value.node)?, value.text()?);
+        let outer = || key.parent()?.key()?.text();
+        let unit = || {
+            let (unit, holder) = owners.around(value.node);
+            let mut keys = value.node.ancestors().take_while(|&it| Some(it) != holder);
+            let is_for_child = unit.type_name == Some("Pipeline")
+                && keys.any(|it| it.key().and_then(Node::text) == Some("inputs"));
+            (!is_for_child).then_some(unit)
+        };
+        let stage = || self.resolver.as_member(unit().and(self.run.stage_named(text))?);
+        let member = match key.text()? {
+            "useFromStage" | "stagesToExecute" | "forStages" => stage(),
+            "stage" if outer() == Some("useFromStage") => stage(),
+            "dependsOn" | "needs" => match unit()? {
+                unit if key.parent() != owners.around(value.node).1 && unit.template.is_none() => {
+                    None
+                }
+                unit if unit.flow.is_none() => stage(),
+                unit => {
+                    let list = Position::Nearest(Listing::Units(self.siblings(unit)));
+                    self.resolver.member(list, text).filter(|it| it.name == text)
+                }
+            },
+            "barrierRef" => return self.barrier(unit().and(Some(text))?),
+            "name" if self.is_v1() && outer() == Some("barrier") => return self.barrier(text),
+            _ => None,
+        }?;
+        Some((Sort::of(member.noun), member.definition))
+    }
+
+    fn barrier(&self, reference: &str) -> Option<(Sort, Value<'a>)> {
+        match reference.strip_prefix(PARENT_BARRIER) {
+            Some(name) => self.parent?.barrier(name),
+            None => Some((Sort::Barrier, self.barriers().find(|it| it.text() == Some(reference))?)),
+        }
+    }
+
+    fn barriers(&self) -> impl Iterator<Item = Value<'a>> + use<'a> {
+        let root = self.run.root();
+        let list = root.setting("flowControl").and_then(|it| it.get("barriers"));
+        let list = list.or_else(|| root.body.get("barriers").filter(|_| self.is_v1()));
+        list.into_iter().flat_map(|it| it.items()).filter_map(|item| {
+            let name = ["identifier", "id", "name"].iter().find_map(|key| item.node().get(key));
+            Some(item.value.with(name.unwrap_or(item.node()))).filter(|it| it.text().is_some())
+        })
+    }
+
+    pub fn is_v1(&self) -> bool {
+        self.run.entity.dialect == Dialect::V1
+    }
+}
+
+/// The names of the output variables that a step declares.
+pub fn outputs<'a>(step: &Unit<'a>) -> impl Iterator<Item = Value<'a>> + use<'a> {
+    let list = (step.kind == UnitKind::Step).then(|| step.body.at("spec.outputVariables"));
+    let items = list.flatten().into_iter().flat_map(|it| it.items());
+    items.filter_map(|item| Some(item.value.with(item.node().get("name")?)))
+}
+
+/// Notes where each caller's inputs repeat an item's name to say which item they are for.
+fn echoes(item: &View<'_>, key: &str, sort: Sort, found: &mut Found<'_>) {
+    let layers = item.layers().into_iter();
+    let mut names = layers.filter_map(|layer| Some(layer.with(layer.node.get(key)?)));
+    let Some(definition) = names.next() else { return };
+    for echo in names.filter(|it| it.text() == definition.text()) {
+        found.add(sort, Role::Echo, (echo, None), definition);
+    }
+}
+
+fn is_literal(name: &str) -> bool {
+    !name.contains("<+") && !crate::syntax::has_placeholder(name)
+}

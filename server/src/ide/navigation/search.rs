@@ -1,0 +1,92 @@
+//! Chooses the files to read for a name, and reads each once.
+
+use rustc_hash::FxHashSet;
+
+use super::mention::{Found, Mention, Wanted};
+use super::{entities, reading};
+use crate::model::{Dialect, Entity, EntityKind, Name};
+use crate::project::{EntityId, FileId, Project, Run};
+
+pub struct Search<'p> {
+    project: &'p Project,
+    pub found: Found<'p>,
+    pub files: FxHashSet<FileId>,
+    /// The files whose users have been read too.
+    followed: FxHashSet<FileId>,
+}
+
+impl<'p> Search<'p> {
+    fn new(project: &'p Project, wanted: Wanted<'p>) -> Self {
+        let (files, followed) = Default::default();
+        Self { project, found: Found::new(wanted), files, followed }
+    }
+
+    /// Doubts are gathered for the first name.
+    pub fn named(project: &'p Project, names: Vec<&'p str>) -> Self {
+        Self::new(project, Wanted::Named(names))
+    }
+
+    /// The name under a cursor, once for each thing that it means. In a template that may be one
+    /// for each caller.
+    pub fn at(project: &'p Project, file: FileId, offset: usize) -> Vec<Mention> {
+        let mut search = Self::new(project, Wanted::At(file, offset));
+        search.read(file);
+        if !search.found.mentions.iter().any(|it| it.spot.touches(file, offset)) {
+            search.read_users_of(file);
+        }
+        let mut here = search.found.mentions;
+        here.retain(|it| it.spot.touches(file, offset));
+        let first = here.first().map(|it| it.spot.clone());
+        let mut seen = FxHashSet::default();
+        here.retain(|it| Some(&it.spot) == first.as_ref() && seen.insert(it.target.clone()));
+        here
+    }
+
+    pub fn read(&mut self, file: FileId) {
+        if !self.files.insert(file) {
+            return;
+        }
+        for (id, entity) in self.project.entities_in(file) {
+            entities::read(self.project, id, &mut self.found);
+            if let Some(run) = run_of(self.project, id) {
+                let feeder = (run.id != id).then_some((file, entity));
+                reading::read(&run, feeder, &mut self.found);
+            }
+        }
+    }
+
+    /// Reads a file, and all that call, feed or chain what it defines, however indirectly.
+    pub fn read_users_of(&mut self, file: FileId) {
+        let mut pending = vec![file];
+        while let Some(file) = pending.pop() {
+            if self.followed.insert(file) {
+                self.read(file);
+                for (_, entity) in self.project.entities_in(file) {
+                    pending.extend(users(self.project, entity));
+                }
+            }
+        }
+    }
+}
+
+/// The run in which an entity's text is read.
+pub fn run_of(project: &Project, id: EntityId) -> Option<Run<'_>> {
+    match project.entity(id).kind {
+        EntityKind::InputSet | EntityKind::Overlay | EntityKind::Trigger => project.run_reading(id),
+        _ => Some(Run::new(project, id, None)),
+    }
+}
+
+fn users(project: &Project, entity: Entity<'_>) -> Vec<FileId> {
+    if entity.dialect == Dialect::V1 {
+        // The index does not hold v1's `uses`.
+        let Some(name) = entity.identifier() else { return Vec::new() };
+        let all = project.entities().filter(|(_, it)| it.dialect == Dialect::V1);
+        let spelling = all.filter(|(_, it)| it.root.tree().text().contains(name));
+        return spelling.map(|(id, _)| id.file).collect();
+    }
+    // An input set is named by the overlays, triggers and parents of its pipeline.
+    let pipeline = entity.target().filter(|_| entity.kind != EntityKind::Trigger);
+    let name = Name::of(entity).or_else(|| Some(Name::Pipeline(pipeline?.text()?.into())));
+    name.iter().flat_map(|name| project.files_mentioning(name)).collect()
+}

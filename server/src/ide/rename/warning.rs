@@ -1,0 +1,36 @@
+//! Tells the user what a rename could not settle.
+
+use crate::ide::navigation::{Doubt, in_order};
+use crate::project::{Place, Project};
+use crate::syntax::LineIndex;
+
+/// An editor shows the message in a small box.
+const MAX_PLACES: usize = 3;
+
+/// `file:line`.
+pub fn locate(project: &Project, place: &Place) -> String {
+    let text = project.document(place.file).text();
+    let line = LineIndex::new(text).position(text, place.range.start).0 + 1;
+    format!("{}:{line}", project.name(place.file))
+}
+
+/// The first few, and how many more there are.
+pub fn list(items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = items.len().saturating_sub(MAX_PLACES);
+    let shown = items.take(MAX_PLACES).collect::<Vec<_>>().join(", ");
+    if more == 0 { shown } else { format!("{shown} and {more} more") }
+}
+
+pub fn unfollowed(project: &Project, name: &str, doubts: &[Doubt]) -> Option<String> {
+    let places = in_order(project, doubts.iter().map(|it| it.place.clone()));
+    let described = places.iter().map(|place| {
+        let why = doubts.iter().find(|it| it.place == *place).map_or("", |it| it.why);
+        format!("{} ({why})", locate(project, place))
+    });
+    let count = match places.len() {
+        0 => return None,
+        1 => "A possible reference".to_owned(),
+        count => format!("{count} possible references"),
+    };
+    Some(format!("{count} to `{name}` could not be followed. Check {}.", list(described)))
+}
