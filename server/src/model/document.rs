@@ -123,6 +123,11 @@ impl Name {
         }
     }
 
+    pub fn text(&self) -> &str {
+        let (Self::Template(text) | Self::Pipeline(text)) = self;
+        text
+    }
+
     /// A reference without its `account.` or `org.`.
     pub fn unscoped(reference: &str) -> &str {
         reference

@@ -171,11 +171,14 @@ impl<'r, 'a> Expander<'r, 'a> {
     }
 }
 
-/// Whether a placeholder is indented under an item, or is a bare `if` or `endif`.
+/// Whether a placeholder lies inside an item, or is a bare `if` or `endif`.
 fn hides_no_item(list: &View<'_>, gap: &std::ops::Range<usize>) -> bool {
     let text = list.node().tree().text();
     let column = |at: usize| at - crate::syntax::line_start(text, at);
+    let is_inside = |at| column(at) > column(list.node().target().range().start);
     let source = &text[gap.clone()];
     let is_directive = source.starts_with("%{") || source.starts_with("{%");
-    is_directive || column(gap.start) > column(list.node().target().range().start)
+    // `${indent(12, x)}` stands in the first column, wherever its lines go.
+    let next = text[gap.end..].find(|c: char| !c.is_whitespace());
+    is_directive || is_inside(gap.start) || next.is_some_and(|next| is_inside(gap.end + next))
 }

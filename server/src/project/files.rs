@@ -87,6 +87,10 @@ impl Project {
         self.changed.insert(file);
     }
 
+    pub(super) fn files(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files.len() as u32).map(FileId)
+    }
+
     pub fn document(&self, file: FileId) -> &Document {
         &self.file(file).document
     }

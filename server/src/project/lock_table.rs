@@ -332,6 +332,16 @@ fn replace_in<K: Clone + Eq + std::hash::Hash, T: Clone + Eq + std::hash::Hash, 
 }
 
 impl Project {
+    /// The names of the workspaces, and the keys, that these files' runs use.
+    pub(super) fn lock_topics(&self, files: &FxHashSet<FileId>) -> BTreeSet<String> {
+        let mut summary = Summary::default();
+        for (id, _) in files.iter().flat_map(|&file| self.entities_in(file)) {
+            self.runs_of(id).for_each(|run| summary.add(&run));
+        }
+        let workspaces = summary.stages.into_iter().map(|stage| stage.workspace.name);
+        workspaces.chain(summary.keys.into_iter().map(|user| user.key)).collect()
+    }
+
     pub fn workspace_users(&self, workspace: &WorkspaceId) -> Option<&WorkspaceUsers> {
         self.lock_table.workspaces.get(workspace)
     }

@@ -12,6 +12,8 @@ mod rule;
 mod runs;
 mod settings;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod yaml_syntax;
 
 pub use context::{FileContext, RunContext};

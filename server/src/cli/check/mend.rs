@@ -7,6 +7,7 @@ use super::collect::findings;
 use super::diff::Change;
 use crate::cli::progress::Progress;
 use crate::cli::projects::{Failure, File, Loaded, LoadedProject};
+use crate::project::FileId;
 use crate::workspace::{self, Fixed, Fixes};
 
 /// What fixing did, or with `--diff` would do.
@@ -58,7 +59,18 @@ fn mend_project(
     args: &Args,
     progress: &Progress,
 ) -> Vec<(usize, Result<Delivery, Failure>)> {
-    let LoadedProject { project, files, targets } = loaded;
+    if !loaded.is_complete() {
+        let has_fix = |id: &FileId| {
+            let found = findings(&loaded.project, *id, &loaded.files[id], args);
+            found.iter().any(|finding| !finding.fixes.is_empty())
+        };
+        if !loaded.targets.par_iter().any(has_fix) {
+            return Vec::new();
+        }
+        // A fix can change which other files bear on the findings.
+        loaded.complete();
+    }
+    let LoadedProject { project, files, targets, .. } = loaded;
     let fixes = if args.unsafe_fixes { Fixes::Unsafe } else { Fixes::Safe };
     progress.begin("Fixing", targets.len());
     let fixed = workspace::fix(project, targets, fixes, &|project, id| {

@@ -26,8 +26,7 @@ pub fn run(args: &Args) -> Result<Outcome, String> {
         stdin: stdin.as_ref(),
         config: args.config.as_deref(),
         enable: &args.select,
-        // A fix can change which other files bear on the findings.
-        whole: args.fix || args.diff,
+        whole: false,
     };
     // An editor that pipes its buffer through `--fix` must get it back, whatever goes wrong.
     let filter = stdin.as_ref().filter(|_| args.fix && !args.diff);

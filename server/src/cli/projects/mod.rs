@@ -13,7 +13,7 @@ use super::output::INTERNAL_ERROR;
 use super::progress::Progress;
 use super::stdin::Stdin;
 use crate::model::{self, Document};
-use crate::project::{self, FileId, Project};
+use crate::project::{FileId, Project, Shelf, Shelved};
 use crate::rules::Rule;
 use crate::workspace::{self, Config, Encoding, ReadError, Source};
 use discover::{Candidate, Discovery, Group, Origin};
@@ -54,6 +54,7 @@ pub struct LoadedProject {
     /// The Harness files that were named, or lie in a named folder. The rest are context.
     pub targets: Vec<FileId>,
     pub files: FxHashMap<FileId, File>,
+    shelf: Shelf<File>,
 }
 
 pub struct File {
@@ -101,7 +102,7 @@ pub fn load(request: &Request, progress: &Progress) -> Result<Loaded, String> {
         }
     }
     let projects = (plans.into_par_iter())
-        .map(|(targets, context)| assemble(targets, &context, request.whole))
+        .map(|(targets, context)| assemble(targets, context, request.whole))
         .collect();
 
     let named_configs = discovery.named_configs();
@@ -150,42 +151,43 @@ fn harness_document(text: String) -> Option<Document> {
     model::may_be_harness(&text).then(|| Document::new(text)).filter(Document::is_harness)
 }
 
-fn assemble(targets: Vec<Parsed>, context: &[Candidate], whole: bool) -> LoadedProject {
-    let context = parse_context(&targets, context, whole);
-    let named = targets.len();
-    let mut loaded =
-        LoadedProject { project: Project::default(), targets: Vec::new(), files: <_>::default() };
-    for (index, (file, document)) in targets.into_iter().chain(context).enumerate() {
+fn assemble(targets: Vec<Parsed>, context: Vec<Candidate>, whole: bool) -> LoadedProject {
+    // A file that was not named and cannot be read is no failure: it is just not seen.
+    let shelve = |candidate: Candidate| {
+        let Source { text, encoding } = workspace::read(&candidate.path).ok()?;
+        let file = model::may_be_harness(&text).then(|| candidate.file(encoding))?;
+        Some(Shelved::new(file.name(), text, file))
+    };
+    let mut loaded = LoadedProject {
+        project: Project::default(),
+        targets: Vec::new(),
+        files: FxHashMap::default(),
+        shelf: Shelf::new(context.into_par_iter().filter_map(shelve).collect()),
+    };
+    for (file, document) in targets {
         let id = loaded.project.insert(&file.name(), document);
         loaded.files.insert(id, file);
-        if index < named {
-            loaded.targets.push(id);
-        }
+        loaded.targets.push(id);
     }
-    loaded.project.refresh();
+    if whole {
+        loaded.complete();
+    } else {
+        loaded.shelf.take_context(&mut loaded.project, &loaded.targets);
+        loaded.files.extend(loaded.shelf.taken.drain(..));
+    }
     loaded
 }
 
-/// A file that was not named and cannot be read is no failure: it is just not seen.
-fn parse_context(targets: &[Parsed], context: &[Candidate], whole: bool) -> Vec<Parsed> {
-    let sources: Vec<_> = (context.par_iter())
-        .filter_map(|candidate| Some((candidate, workspace::read(&candidate.path).ok()?)))
-        .filter(|(_, source)| model::may_be_harness(&source.text))
-        .collect();
-    let needed = if whole || sources.is_empty() {
-        vec![true; sources.len()]
-    } else {
-        let targets: Vec<_> = targets.iter().map(|(_, document)| document.text()).collect();
-        let others: Vec<_> = sources.iter().map(|(_, source)| source.text.as_str()).collect();
-        project::relevant(&targets, &others)
-    };
-    (sources.into_par_iter().zip(needed))
-        .filter(|(_, needed)| *needed)
-        .filter_map(|((candidate, Source { text, encoding }), _)| {
-            let document = catch_unwind(|| Document::new(text)).ok()?;
-            document.is_harness().then(|| (candidate.file(encoding), document))
-        })
-        .collect()
+impl LoadedProject {
+    pub fn is_complete(&self) -> bool {
+        self.shelf.is_empty()
+    }
+
+    /// Parses the files that do not bear on the targets as they stand.
+    pub fn complete(&mut self) {
+        self.shelf.take_all(&mut self.project);
+        self.files.extend(self.shelf.taken.drain(..));
+    }
 }
 
 impl File {

@@ -1,0 +1,4 @@
+//! What holds for all rules together. Each rule's own cases are in `tests/cases`.
+
+mod context;
+mod engine;
