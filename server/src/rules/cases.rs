@@ -58,7 +58,7 @@ pub(super) fn check(files: &Files, enabled: &[&'static str]) -> Checked {
     Checked { project, findings }
 }
 
-/// Applies one fix at a time until none is left. Every fix on offer must pass verification.
+/// Applies one fix of the `enabled` rules at a time until none is left. Every fix on offer must pass verification.
 pub(super) fn fixed(files: &Files, enabled: &[&'static str], take_unsafe: bool) -> Files {
     let mut files = files.clone();
     for _ in 0..50 {
@@ -72,7 +72,8 @@ pub(super) fn fixed(files: &Files, enabled: &[&'static str], take_unsafe: bool) 
                 fix.title
             );
         }
-        let next = findings.iter().find_map(|(file, finding)| {
+        let mut own = findings.iter().filter(|(_, it)| enabled.contains(&it.rule.name));
+        let next = own.find_map(|(file, finding)| {
             Some((*file, finding.first_choice().filter(|fix| fix.safe || take_unsafe)?))
         });
         let Some((file, fix)) = next else { return files };

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     summary: "A required key, or the `step:` or `stage:` wrapper of a list item, is absent.",
     explanation:
         "It is an error for the structure of a pipeline (its stages, groups and steps) and \
-for a Queue, which Harness is known to refuse. Elsewhere it is a warning, because Harness's schema \
+for a Queue, which Harness is known to refuse. Elsewhere, and for a display `name` or another step's `spec`, it is a warning, because Harness's schema \
 requires some keys that its server does without.
 
 Input sets, template inputs and fragments lack nothing, nor does a part that is damaged or that a \
@@ -110,7 +110,11 @@ fn incomplete(
     let shape = mapping.form.shape;
     // A key left empty is a blank in a scaffold, or a `spec:` that the server may read as `{}`.
     let is_blank = choices.is_empty() && names.iter().all(|name| mapping.node.get(name).is_some());
-    let is_certain = shape.certain && !shape.is_v1() && !is_blank;
+    // Only the schema asks for these: a run needs no display name, and many steps no settings.
+    let may_lack_spec = shape.role == Role::Step && mapping.node.text_of("type") != Some("Queue");
+    let is_formal = |name: &&str| *name == "name" || (*name == "spec" && may_lack_spec);
+    let is_formality = choices.is_empty() && names.iter().all(is_formal);
+    let is_certain = shape.certain && !shape.is_v1() && !is_blank && !is_formality;
     let draft = report
         .at_node(mapping.node, format!("{} needs {}", subject(mapping), wanted.join(", and ")));
     draft.warning_unless(is_certain).help(match (is_blank, is_certain) {

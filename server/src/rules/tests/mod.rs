@@ -2,3 +2,4 @@
 
 mod context;
 mod engine;
+mod reference;
