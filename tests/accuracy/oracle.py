@@ -5,6 +5,7 @@
 
 Prints how many files each refuses, and each class of disagreement. docs/accuracy.md explains them.
 """
+
 import json
 import subprocess
 import sys
@@ -14,8 +15,19 @@ from pathlib import Path
 import yaml
 from jsonschema import Draft7Validator, ValidationError, validators
 
-RULES = """unknown-type step-not-allowed-here misspelt-key missing-field invalid-value invalid-timeout
-duplicate-key duplicate-identifier nested-parallel failure-strategy yaml-alias""".split()
+RULES = [
+    "unknown-type",
+    "step-not-allowed-here",
+    "misspelt-key",
+    "missing-field",
+    "invalid-value",
+    "invalid-timeout",
+    "duplicate-key",
+    "duplicate-identifier",
+    "nested-parallel",
+    "failure-strategy",
+    "yaml-alias",
+]
 
 
 def repaired(pairs):
@@ -59,7 +71,9 @@ def cause(error):
         return "empty value"
     if error.validator == "type" and not isinstance(value, (dict, list)):
         return f"scalar type: {key}"
-    return f"{error.validator}: {key}" + (f" ({error.message})" if error.validator == "required" else "")
+    return f"{error.validator}: {key}" + (
+        f" ({error.message})" if error.validator == "required" else ""
+    )
 
 
 def pipelines(folder):
@@ -79,10 +93,14 @@ def main(binary, checkout, *folders):
     for folder in folders:
         for path, document in pipelines(folder):
             command = [binary, "check", "--format", "json", "--stdin-filename", path.name, "-"]
-            output = subprocess.run(command, input=path.read_bytes(), capture_output=True).stdout
+            output = subprocess.run(
+                command, input=path.read_bytes(), capture_output=True, check=False
+            ).stdout
             ours = {it["rule"] for it in json.loads(output)["diagnostics"] if it["rule"] in RULES}
             theirs = {cause(error) for error in oracle.iter_errors(document)}
-            verdict = ["neither", "harnesslint only", "schema only", "both"][bool(ours) + 2 * bool(theirs)]
+            verdict = ["neither", "harnesslint only", "schema only", "both"][
+                bool(ours) + 2 * bool(theirs)
+            ]
             verdicts[verdict] += 1
             for reason in ours | theirs if verdict.endswith("only") else ():
                 classes[verdict, reason].append(path)

@@ -1,0 +1,190 @@
+"""Measures harnesslint beside its peers and prints a Markdown table. Start it with bench/run."""
+
+import argparse
+import statistics
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from commands import Command, compare
+from editor import Editor
+from pipelines import crowded, member, pipeline, typical, write_repository
+
+EVERY_RULE = "rules: {apply-without-approval: warning, drift-without-refresh: warning}\n"
+
+
+@dataclass(frozen=True)
+class Row:
+    measure: str
+    figures: str
+    value: float
+    target: float
+    higher_is_better: bool = False
+
+    def __str__(self) -> str:
+        met = self.value >= self.target if self.higher_is_better else self.value <= self.target
+        target = f"{'≥' if self.higher_is_better else '≤'} {self.target:g}"
+        value = f"{self.value:.{0 if self.value >= 50 else 2}f}"
+        verdict = "" if met else " (missed)"
+        return f"| {self.measure} | {self.figures} | {value} | {target}{verdict} |"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+
+
+def times(measure: str, first: float, second: float, target: float) -> Row:
+    return Row(measure, f"{duration(first)} against {duration(second)}", first / second, target)
+
+
+def faster(measure: str, ours: float, theirs: float, target: float) -> Row:
+    figures = f"{duration(ours)} against {duration(theirs)}"
+    return Row(f"{measure}: times faster", figures, theirs / ours, target, True)
+
+
+def weights(measure: str, first: float, second: float, target: float) -> Row:
+    return Row(measure, f"{first:.1f} MiB against {second:.1f} MiB", first / second, target)
+
+
+@dataclass
+class Bench:
+    build: Path
+    peers: Path
+    schema: Path
+    scratch: Path
+
+    def repository(self, name: str, count: int, text_of: Callable[[int], str]) -> Path:
+        root = write_repository(self.scratch / name, count, text_of)
+        (root / ".harnesslint.yaml").write_text(EVERY_RULE)
+        return root
+
+    def single(self, name: str, text: str) -> Path:
+        return self.repository(name, 1, lambda _: text)
+
+    @cached_property
+    def small(self) -> Path:
+        return self.repository("small", 500, typical)
+
+    @cached_property
+    def large(self) -> Path:
+        return self.repository("large", 5000, typical)
+
+    def check(self, root: Path, *words: str | Path, exit_code: int = 1, cores: int = 2) -> Command:
+        return Command([self.build / "harnesslint", "check", *words], root, exit_code, cores)
+
+    def our_editor(self, root: Path) -> Editor:
+        return Editor([self.build / "harnesslint", "server"], root, {})
+
+    def peer_editor(self, root: Path) -> Editor:
+        off = {"enable": False}
+        schemas = {self.schema.as_uri(): [member(root, 0).as_uri()]}
+        yaml = {"validate": True, "schemas": schemas, "schemaStore": off, "kubernetesCRDStore": off}
+        server = self.peers / "node_modules/.bin/yaml-language-server"
+        return Editor([server, "--stdio"], root, {"yaml": yaml})
+
+    def server(self) -> Iterator[Row]:
+        # Only a server that has the schema can see this mistake, and each answer must show one.
+        planted = pipeline("long", 5000).replace("scope: Stage", "scope: Stag", 1)
+        root = self.single("edited", planted)
+        starts: list[list[float]] = [[], []]
+        keys: list[list[float]] = [[], []]
+        memory = [0.0, 0.0]
+        for _ in range(3):
+            for side, (start, lines, every) in enumerate(
+                [(self.our_editor, 5, 1), (self.peer_editor, 1, 10)]
+            ):
+                with start(root) as editor:
+                    starts[side].append(editor.open(member(root, 0)))
+                    keys[side] += editor.type_lines(lines, every)
+                    memory[side] = max(memory[side], editor.peak_mebibytes())
+        ours, theirs = (statistics.median(side) for side in keys)
+        yield faster("Keystroke, 5,000 lines, against yaml-language-server", ours, theirs, 300)
+        slowest = statistics.quantiles(keys[0], n=100)[98]
+        yield times("Our 99th percentile over our median", slowest, ours, 3)
+        ours, theirs = (statistics.median(side) for side in starts)
+        yield faster("Start to first diagnostics, against the same", ours, theirs, 100)
+        yield weights("Peak memory over the same's", memory[0], memory[1], 0.2)
+
+    def file(self) -> Iterator[Row]:
+        root = self.single("checked", pipeline("long", 5000))
+        path, tools = member(root, 0), self.peers / "python/bin"
+        ours, yamllint, jsonschema = compare(
+            5,
+            self.check(root, "--fail-on", "info", path, exit_code=0),
+            Command([tools / "yamllint", "-d", "relaxed", path], root),
+            Command([tools / "check-jsonschema", "--schemafile", self.schema, path], root),
+        )
+        for name, peer in [("yamllint", yamllint), ("check-jsonschema", jsonschema)]:
+            yield faster(f"`check`, 5,000 lines, against {name}", ours.seconds, peer.seconds, 100)
+
+    def monorepo(self) -> Iterator[Row]:
+        two, one, bare, hook = compare(
+            9,
+            self.check(self.large),
+            self.check(self.large, cores=1),
+            Command([self.build / "examples/bare_parse", ".harness"], self.large),
+            self.check(self.large, member(self.large, 2507)),
+        )
+        measure = "`check`, 5,000 pipelines: CPU time over a bare yaml-rust2 pass"
+        yield times(measure, two.cpu_seconds, bare.cpu_seconds, 3)
+        yield faster("The same on two cores, against one", two.seconds, one.seconds, 1.7)
+        yield Row("Its peak memory in MiB", "", two.mebibytes, 400)
+        yield times("The hook on one file, over a full check", hook.seconds, two.seconds, 0.33)
+
+    def growth(self) -> Iterator[Row]:
+        def long(lines: int, faulty: bool) -> Command:
+            text = pipeline("long", lines, faulty=faulty)
+            return self.check(self.single(f"long_{lines}_{faulty}", text), exit_code=int(faulty))
+
+        def crowd(count: int) -> Command:
+            return self.check(self.repository(f"crowd_{count}", count, crowded))
+
+        for what, commands in {
+            "files (5,000)": (self.check(self.large), self.check(self.small)),
+            "lines (50,000)": (long(50_000, False), long(5000, False)),
+            "lines and findings": (long(50_000, True), long(5000, True)),
+            "pipelines on one workspace (5,000)": (crowd(5000), crowd(500)),
+        }.items():
+            more, fewer = compare(9, *commands)
+            yield times(f"Ten times the {what}: time", more.seconds, fewer.seconds, 12)
+            yield weights(f"Ten times the {what}: memory", more.mebibytes, fewer.mebibytes, 12)
+
+    def index(self) -> Iterator[Row]:
+        firsts, indexes, keys = [], [], []
+        for root in [self.large, self.small]:
+            with self.our_editor(root) as editor:
+                firsts.append(editor.open(member(root, 7)))
+                editor.request("harnesslint/status")
+                indexes.append(editor.uptime())
+                keys.append(statistics.median(editor.type_lines(10)))
+        yield times("Keystroke among 5,000 pipelines, over one among 500", keys[0], keys[1], 2)
+        measure = "Open file's findings among 5,000, over the time to index and check them all"
+        yield times(measure, firsts[0], indexes[0], 0.1)
+
+
+PARTS = {
+    part.__name__: part
+    for part in (Bench.server, Bench.file, Bench.monorepo, Bench.growth, Bench.index)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("schema", type=Path, help="v0/pipeline.json of Harness's schema")
+    parser.add_argument("--only", choices=PARTS, action="append", help="measure only this part")
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--peers", type=Path, required=True, help=argparse.SUPPRESS)
+    args = parser.parse_args()
+    print("| Measure | Figures | Result | Target |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        schema = args.schema.resolve(strict=True)
+        bench = Bench(args.build, args.peers, schema, Path(scratch).resolve())
+        for name in args.only or PARTS:
+            for row in PARTS[name](bench):
+                print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()

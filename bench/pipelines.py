@@ -1,0 +1,99 @@
+"""Generates the pipelines and repositories that are measured."""
+
+from collections.abc import Callable
+from pathlib import Path
+from textwrap import indent
+
+REPOSITORY_LINES = 240
+
+
+def step(kind: str, name: str, spec: str, timeout: str = "10m") -> str:
+    head = f"- step:\n    type: {kind}\n    name: {name}\n    identifier: {name}\n"
+    return f"{head}    timeout: {timeout}\n    spec:\n{indent(spec, ' ' * 6)}"
+
+
+def stage(kind: str, name: str, spec: str, steps: list[str]) -> str:
+    head = f"- stage:\n    name: {name}\n    identifier: {name}\n    type: {kind}\n"
+    body = f"{spec}execution:\n  steps:\n{indent(''.join(steps), ' ' * 4)}"
+    return f"{head}    timeout: 6h\n    spec:\n{indent(body, ' ' * 6)}"
+
+
+def infrastructure_stage(number: int, workspace: str, faulty: bool) -> str:
+    def terraform(command: str) -> str:
+        return step("IACMTerraformPlugin", command, f"command: {command}\n")
+
+    key = "key: <+org.identifier>_<+project.identifier>_<+stage.spec.workspace>\n"
+    queue = "# One run at a time.\n" + step("Queue", "queue", f"{key}scope: Stage\n", "2h")
+    review = step("IACMApproval", "review", "autoApprove: false\n", "1h")
+    steps = [terraform("init"), terraform("plan"), review, terraform("apply")]
+    steps.insert(2 if faulty else 0, queue)
+    spec = (
+        f"workspace: {workspace}\nplatform:\n  os: Linux\n  arch: Amd64\n"
+        "runtime:\n  type: Cloud\n  spec: {}\n"
+    )
+    return stage("IACM", f"provision_{number}", spec, steps)
+
+
+def shell(name: str, lines: list[str]) -> str:
+    script = indent("".join(f"{line}\n" for line in lines), " " * 6)
+    spec = (
+        "shell: Bash\nonDelegate: true\nsource:\n  type: Inline\n  spec:\n"
+        f"    script: |\n{script}"
+        "outputVariables:\n  - name: status\n    type: String\n    value: STATUS\n"
+    )
+    return step("ShellScript", name, spec)
+
+
+def checking_stage(number: int, script_lines: int) -> str:
+    script = ['echo "Checking <+pipeline.variables.region> for <+pipeline.name>"']
+    script += [f'./check.sh --part {part} --out "$REPORTS"' for part in range(script_lines)]
+    probe = step(
+        "Http",
+        "probe",
+        "url: https://<+pipeline.variables.region>.example.com/health\n"
+        "method: GET\nassertion: <+httpResponseCode> == 200\n",
+    )
+    both = "- parallel:\n" + indent(probe + step("Wait", "settle", "duration: 5m\n"), " " * 4)
+    report = shell("report", ["echo <+execution.steps.check.output.outputVariables.status>"])
+    return stage("Custom", f"verify_{number}", "", [shell("check", script), both, report])
+
+
+def pipeline(name: str, lines: int, workspace: str | None = None, faulty: bool = False) -> str:
+    """Exactly `lines` lines. A faulty pipeline has a finding in each infrastructure stage."""
+    head = (
+        f"pipeline:\n  name: {name}\n  identifier: {name}\n  orgIdentifier: default\n"
+        "  projectIdentifier: platform\n  tags: {}\n  variables:\n"
+        "    - name: region\n      type: String\n      value: eu-west-1\n  stages:\n"
+    )
+
+    def pair(number: int, script_lines: int) -> str:
+        first = infrastructure_stage(number, workspace or f"{name}_{number}", faulty)
+        return indent(first + checking_stage(number, script_lines), " " * 4)
+
+    pairs, spare = divmod(lines - head.count("\n"), pair(0, 0).count("\n"))
+    padding = [spare // pairs + (number < spare % pairs) for number in range(pairs)]
+    return head + "".join(pair(number, padding[number]) for number in range(pairs))
+
+
+def write_repository(root: Path, count: int, text_of: Callable[[int], str]) -> Path:
+    (root / ".git").mkdir(parents=True)
+    (root / ".harness").mkdir()
+    for number in range(count):
+        member(root, number).write_text(text_of(number))
+    return root
+
+
+def member(root: Path, number: int) -> Path:
+    return root / ".harness" / f"pipeline_{number}.yaml"
+
+
+def typical(number: int) -> str:
+    """Five pipelines share each workspace, and one in twenty has mistakes."""
+    workspace = f"network_{number // 5}"
+    return pipeline(f"pipeline_{number}", REPOSITORY_LINES, workspace, faulty=number % 20 == 7)
+
+
+def crowded(number: int) -> str:
+    """All on one workspace, and one in twenty takes another key."""
+    text = pipeline(f"pipeline_{number}", REPOSITORY_LINES, "network")
+    return text.replace("key: ", "key: old_") if number % 20 == 7 else text
