@@ -1,7 +1,8 @@
-//! The catalogue and its rules, through the binary.
+//! How right the binary is on real files.
 
 mod command;
 mod corpus;
+mod documented;
 mod tokens;
 mod typos;
 

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::finding::Mark;
 use super::{Check, Draft, FileContext, Finding, Report, Rule, RunContext, Settings, Severity};
@@ -81,8 +81,8 @@ struct Engine<'p> {
     settings: &'p Settings,
     rules: Vec<&'static Rule>,
     findings: Vec<Finding>,
-    /// What each rule marks in a template when that is checked by itself.
-    alone: FxHashMap<(EntityId, &'static str), FxHashSet<Place>>,
+    /// What each rule marks in a template or a pipeline that is checked with no inputs.
+    alone: FxHashMap<(EntityId, &'static str), FxHashMap<Place, Severity>>,
 }
 
 impl Engine<'_> {
@@ -119,7 +119,10 @@ impl Engine<'_> {
             };
             for draft in self.guarded(rule, |report| check(&context, report)).drafts {
                 let place = landing::place(&draft, run.id.file, Some(run));
-                if place.file == self.file && !self.belongs_to_template(&draft, rule, run) {
+                if place.file == self.file
+                    && !self.belongs_to_template(&draft, rule, run)
+                    && !self.belongs_to_pipeline(&draft, rule, run)
+                {
                     self.findings.push(landing::finish(
                         draft,
                         rule,
@@ -139,25 +142,43 @@ impl Engine<'_> {
         rule: &'static Rule,
         run: &Run<'_>,
     ) -> bool {
-        let (Mark::Value(mark), Check::Run(check) | Check::Entity(check)) =
-            (&draft.mark, rule.check)
-        else {
-            return false;
-        };
-        let template = run.caller_of(*mark).and_then(|call| call.template.as_ref()?.definition);
-        let Some(template) = template.filter(|&template| template != run.id) else { return false };
-        let marked = self.alone.entry((template, rule.name)).or_insert_with(|| {
-            let run = Run::new(self.project, template, None);
+        let Mark::Value(mark) = draft.mark else { return false };
+        let template = run.caller_of(mark).and_then(|call| call.template.as_ref()?.definition);
+        template.is_some_and(|template| {
+            template != run.id
+                && !draft.causes.iter().any(|cause| cause.is_own())
+                && self.marked_alone(template, rule).contains_key(&mark.place())
+        })
+    }
+
+    /// A mistake that a pipeline has whatever its inputs is not reported again in each input set.
+    fn belongs_to_pipeline(
+        &mut self,
+        draft: &Draft<'_>,
+        rule: &'static Rule,
+        run: &Run<'_>,
+    ) -> bool {
+        let Mark::Value(mark) = draft.mark else { return false };
+        let severity = draft.severity.unwrap_or(rule.severity);
+        run.id.file != self.file
+            && mark.is_own()
+            && self.marked_alone(run.id, rule).get(&mark.place()).is_some_and(|it| *it >= severity)
+    }
+
+    fn marked_alone(&mut self, id: EntityId, rule: &'static Rule) -> &FxHashMap<Place, Severity> {
+        self.alone.entry((id, rule.name)).or_insert_with(|| {
+            let run = Run::new(self.project, id, None);
             let context = RunContext::new(&run, self.settings);
             let mut report = Report::default();
-            check(&context, &mut report);
+            if let Check::Run(check) | Check::Entity(check) = rule.check {
+                check(&context, &mut report);
+            }
             let marks = report.drafts.iter().filter_map(|draft| match draft.mark {
-                Mark::Value(value) => Some(value.place()),
+                Mark::Value(mark) => Some((mark.place(), draft.severity.unwrap_or(rule.severity))),
                 Mark::Range(_) => None,
             });
             marks.collect()
-        });
-        marked.contains(&mark.place()) && !draft.causes.iter().any(|cause| cause.is_own())
+        })
     }
 
     fn guarded<'a>(&mut self, rule: &Rule, check: impl FnOnce(&mut Report<'a>)) -> Report<'a> {

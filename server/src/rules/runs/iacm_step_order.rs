@@ -3,7 +3,7 @@ use super::support::gates::{
 };
 use super::support::steps::insert_command_before;
 use crate::model::{Action, Operation, Tool};
-use crate::project::{Run, Unit};
+use crate::project::{Condition, Run, Unit};
 use crate::rules::{Check, Report, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -19,7 +19,7 @@ documentation, and so warnings.
 
 A Continuous Delivery step with `InheritFromPlan` needs an earlier plan in the same stage, \
 with the same `provisionerIdentifier` and the matching command. Without one it fails \
-mid-run, so that is an error.
+mid-run, so that is an error, or a warning if the step runs only under a condition.
 
 The unsafe fix inserts the missing IaCM step, unless it would slip in behind an approval.",
     bad: &[(
@@ -154,6 +154,7 @@ fn check_inherited_plan<'a>(
         identifier.text,
     );
     let draft = report.at_resolved(&mode, message).caused_by(&identifier).severity(Severity::Error);
+    draft.warning_unless(step.condition == Condition::Always);
     draft.help(format!(
         "plan earlier in this stage, with the same `provisionerIdentifier` and `command: {command}`"
     ));

@@ -128,6 +128,7 @@ impl<'a> Walk<'a> {
             return;
         }
         let (mut required, mut unknown) = (0, 0);
+        let incomplete_before = self.survey.incomplete.len();
         each_entry(mapping.node, &mut |name, value| {
             if let Some(key) = name.text().and_then(|name| form.key(name)) {
                 required += usize::from(key.required && !value.range().is_empty());
@@ -147,6 +148,8 @@ impl<'a> Walk<'a> {
         match (shape.role, form.variant, mapping.stage_type) {
             (Role::Stage, ..) => self.survey.stages.push(*mapping),
             (Role::Step, Some(step), Some(stage)) if !step.admitted_in(stage) => {
+                // Its type may be the mistake, and then it lacks nothing.
+                self.survey.incomplete.truncate(incomplete_before);
                 self.survey.outsiders.push(*mapping);
             }
             _ => {}
