@@ -9,6 +9,8 @@ mod mention;
 mod paths;
 mod reading;
 mod search;
+#[cfg(test)]
+mod tests;
 
 pub(super) use mention::{Doubt, Mention, Role, Sort, Spot, has_word};
 pub(super) use search::Search;

@@ -2,12 +2,17 @@
 
 use super::mention::{Doubt, Found, Role, Sort, Spot, has_word};
 use super::reading::{Reading, outputs};
+use crate::model::Name;
 use crate::model::expression::{Path, Segment, SegmentKind};
 use crate::project::references::{Member, Missing, Noun, Owners, Position, Site, Trail};
 use crate::project::{Unit, UnitKind, Value};
 
 /// The stages whose steps get the pipeline's and the stage's variables in their environment.
 const EXPORTING_STAGES: [&str; 3] = ["CI", "IACM", "SecurityTests"];
+
+/// Roots that have `variables` or a `spec` of their own, even where a stage bears their name.
+const OWNING_ROOTS: [&str; 8] =
+    ["env", "infra", "service", "spec", "stage", "step", "stepGroup", "workspace"];
 
 impl<'a> Reading<'_, 'a> {
     pub fn paths(&self, site: &Site<'a>, value: Value<'a>, found: &mut Found<'_>) {
@@ -33,6 +38,11 @@ impl<'a> Reading<'_, 'a> {
     fn path(&self, site: &Site<'a>, value: Value<'a>, path: &Path<'_>, found: &mut Found<'_>) {
         let segments = &path.segments[..];
         let trail = self.resolver.follow(site, segments);
+        if trail.position == Position::Start && self.starts_at_stage(segments) {
+            let list = Segment { name: "stages", ..segments[0].clone() };
+            let segments = [&[list], segments].concat();
+            return self.path(site, value, &Path { segments, is_closed: path.is_closed }, found);
+        }
         let mut add = |sort, segment: &Segment<'_>, definition: Value<'_>| {
             let role = match segment.kind {
                 SegmentKind::Field if segment.whole.start < segment.range.start => {
@@ -70,6 +80,15 @@ impl<'a> Reading<'_, 'a> {
             _ => {}
         }
         self.doubts(value, path, &trail, found);
+    }
+
+    /// Real pipelines write `ID.variables.NAME` for `pipeline.stages.ID.variables.NAME`.
+    fn starts_at_stage(&self, segments: &[Segment<'_>]) -> bool {
+        let [root, field, ..] = segments else { return false };
+        root.is_name()
+            && matches!(field.name, "variables" | "spec")
+            && !OWNING_ROOTS.contains(&root.name)
+            && self.run.stage_named(root.name).is_some()
     }
 
     /// A unit that is named without its list: `strategy.node.ID`, or `ID.output` for a chained stage.
@@ -123,8 +142,9 @@ impl<'a> Reading<'_, 'a> {
                 }
                 _ => segment.name == suspect.name || is_copy(segment.name, suspect.name),
             };
-            let names_it_later =
-                || rest.windows(2).any(|it| lists(it[0].name, suspect.noun) && names_it(&it[1]));
+            let is_listed =
+                |it: &[Segment<'_>]| lists(it[0].name, suspect.noun) && names_it(&it[1]);
+            let names_it_later = || rest.windows(2).any(is_listed);
             let why = if stop.kind == SegmentKind::Computed && trail.position != Position::Start {
                 let mut listings = self.resolver.listings(trail.position);
                 let may_lead_there = listings.any(|listing| {
@@ -145,7 +165,13 @@ impl<'a> Reading<'_, 'a> {
                     && rest.get(1).is_some_and(|it| matches!(it.name, "output" | "status"))
                     && self.run.units[suspect.unit].type_name != Some("Pipeline");
                 let is_relative = stop.name == "spec" && names_it_later();
-                (trail.position == Position::Start && is_unit && (is_bare || is_relative))
+                // The stages and groups around a template's steps are its caller's to name.
+                let is_through_caller = self.is_uncalled_template()
+                    && trail.links.is_empty()
+                    && path.segments.windows(2).any(is_listed);
+                let is_adrift =
+                    trail.position == Position::Start && (is_unit && is_bare || is_relative);
+                (is_adrift || is_unit && is_through_caller)
                     .then_some("where its path starts cannot be told")
             };
             found.doubts.extend(why.map(|why| Doubt {
@@ -154,6 +180,13 @@ impl<'a> Reading<'_, 'a> {
                 why,
             }));
         }
+    }
+
+    fn is_uncalled_template(&self) -> bool {
+        let name = Name::of(self.run.entity).filter(|it| matches!(it, Name::Template(_)));
+        name.is_some_and(|it| {
+            self.run.project.files_mentioning(&it).all(|it| it == self.run.id.file)
+        })
     }
 
     /// Doubts a script that reads `$NAME`, where Harness puts the variable in its environment.
