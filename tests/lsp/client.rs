@@ -227,17 +227,27 @@ impl Client {
         taken.into_iter().map(|mut message: Value| message["params"].take()).collect()
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn resident_kib(&self) -> usize {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+        line.trim_end_matches("kB").trim().parse().unwrap()
+    }
+
     pub fn close_input(&mut self) {
         self.stdin = None;
     }
 
     pub fn exit_code(&mut self) -> Option<i32> {
+        self.wait_until(|client| client.process.try_wait().unwrap().is_some());
+        self.process.wait().unwrap().code()
+    }
+
+    #[track_caller]
+    pub fn wait_until(&mut self, holds: impl Fn(&mut Self) -> bool) {
         let started = Instant::now();
-        loop {
-            if let Some(status) = self.process.try_wait().unwrap() {
-                return status.code();
-            }
-            assert!(started.elapsed() < PATIENCE, "the server did not exit");
+        while !holds(self) {
+            assert!(started.elapsed() < PATIENCE, "what was waited for did not come");
             thread::sleep(Duration::from_millis(5));
         }
     }

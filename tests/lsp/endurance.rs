@@ -103,12 +103,10 @@ fn a_branch_switch_that_rewrites_a_thousand_files() {
 
     fs::remove_dir_all(repo.root.join("team0")).unwrap();
     check_out(1);
-    // Changes are noticed in order, so this one tells that the others have been.
-    repo.write("last.yaml", &late_queue("last", "k"));
-    client.wait_for_rules(&repo.uri("last.yaml"), &[LATE_QUEUE]);
-    assert_eq!(client.settle()["files"], 1001);
-    assert_eq!(shown(&client), checked(&repo));
-    assert!(shown(&client).len() > 200);
+    let expected = checked(&repo);
+    assert!(expected.len() > 200);
+    // The server hears of the changes in its own time.
+    client.wait_until(|client| client.settle()["files"] == 1000 && shown(client) == expected);
 }
 
 #[test]
@@ -121,4 +119,35 @@ fn an_ignore_is_not_called_unused_while_the_index_is_being_built() {
 
     fs::remove_file(repo.root.join("b.yaml")).unwrap();
     client.wait_for_rules(&uri, &["unused-ignore"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn memory_does_not_creep() {
+    const BALLAST_KIB: usize = 256;
+    const WARM_UP: usize = 30;
+    const ROUNDS: usize = 100;
+    let repo = Repo::new(&[("b.yaml", &pipeline("b", "two"))]);
+    let mut client = Client::at(&repo);
+    let ballast = format!("# {}\n", "x".repeat(BALLAST_KIB << 10));
+    let kept = repo.uri("kept.yaml");
+    client.open(&kept, "");
+    let mut churn = |rounds: std::ops::Range<usize>| {
+        for round in rounds {
+            let text = late_queue(&format!("p{round}"), "one") + &ballast;
+            if round % 2 == 0 {
+                client.replace(&kept, round as i32 + 2, &text);
+            } else {
+                let uri = repo.uri(&format!("p{round}.yaml"));
+                client.open(&uri, &text);
+                client.close(&uri);
+            }
+            assert_eq!(client.settle()["files"], 2);
+        }
+        client.resident_kib()
+    };
+    let warm = churn(0..WARM_UP);
+    let growth = churn(WARM_UP..WARM_UP + ROUNDS).saturating_sub(warm);
+    // Keeping the texts of either kind of round would take half of all the ballast.
+    assert!(growth < ROUNDS * BALLAST_KIB / 3, "it grew by {growth} KiB from {warm} KiB");
 }

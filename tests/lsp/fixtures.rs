@@ -86,9 +86,12 @@ pub fn position(text: &str, offset: usize) -> Value {
     json!({"line": text[..offset].matches('\n').count(), "character": text[line_start..offset].encode_utf16().count()})
 }
 
-/// The range of the first `token`.
+/// The range of the first `token` that does not begin in the middle of a word.
 pub fn range(text: &str, token: &str) -> Value {
-    let start = text.find(token).unwrap();
+    let splits_word = |at: usize| {
+        text[..at].ends_with(char::is_alphabetic) && token.starts_with(char::is_alphabetic)
+    };
+    let start = text.match_indices(token).map(|(at, _)| at).find(|&at| !splits_word(at)).unwrap();
     json!({"start": position(text, start), "end": position(text, start + token.len())})
 }
 

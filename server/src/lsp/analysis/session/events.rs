@@ -64,7 +64,11 @@ impl Session {
         if self.root(&path).as_ref() != self.folders.holding(&path) {
             self.survey_roots();
         }
-        self.disk.reread(vec![path.to_path_buf()]);
+        if path.is_absolute() {
+            self.disk.reread(vec![path.to_path_buf()]);
+        } else {
+            self.index.remove(&path);
+        }
         self.mark_stale(path);
     }
 
