@@ -8,6 +8,8 @@ use super::expand::{Expander, Overflow, OverflowKind};
 use super::{
     Binding, Condition, EntityId, Lock, Place, Project, Unit, UnitKind, Value, View, v0, v1,
 };
+use crate::model::catalogue::Catalogue;
+use crate::model::nearest::nearest;
 use crate::model::{self, Action, Dialect, Entity, EntityKind, Operation, Scope, Tool};
 use crate::syntax::Node;
 
@@ -82,8 +84,12 @@ impl<'a> Run<'a> {
         }
         run.index_stages();
         for id in 0..run.units.len() {
-            if let Some(action) = run.classify(&run.units[id]) {
-                run.units[id].action = action;
+            match run.classify(&run.units[id]) {
+                Some(Action::Other) if run.units[id].type_name.is_some_and(is_misspelt_step) => {
+                    (run.units[id].action, run.units[id].type_name) = (Action::Unknown, None);
+                }
+                Some(action) => run.units[id].action = action,
+                None => {}
             }
         }
         run.find_locks();
@@ -263,4 +269,13 @@ impl<'a> Run<'a> {
         let call = self.caller_of(value).and_then(|unit| unit.template.as_ref());
         call.map_or(value.place(), |call| call.reference.place())
     }
+}
+
+/// Whether a type is a near miss for one that locks, gates or provisions. The step may then be that.
+fn is_misspelt_step(step_type: &str) -> bool {
+    let Some(steps) = Catalogue::builtin().named("Step") else { return false };
+    let known = || steps.variants.iter().map(|variant| &*variant.name);
+    steps.variant(step_type).is_none()
+        && (nearest(step_type, known()).iter())
+            .any(|meant| model::classify(meant, None, None) != Action::Other)
 }

@@ -32,6 +32,9 @@ impl<'a> Resolver<'a> {
         if nearby.is_empty() {
             nearby = self.respellings(path, missing);
         }
+        if self.is_given_to_child(site) {
+            nearby.iter_mut().for_each(|advice| advice.is_certain = false);
+        }
         // A name that exists elsewhere casts doubt on a near match.
         nearby.into_iter().chain(far).take(MAX_CHOICES).collect()
     }

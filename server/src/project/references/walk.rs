@@ -6,6 +6,7 @@ use super::tables::Extent;
 use super::{Listing, Member, Noun, Resolver, Site};
 use crate::model::expression::{Segment, SegmentKind};
 use crate::project::{Flow, Unit, UnitKind};
+use crate::syntax::Node;
 
 /// Steps that Harness adds to a stage by itself.
 const INJECTED_STEPS: [&str; 3] = ["liteEngineTask", "InitializeContainer", "harness_git_clone"];
@@ -190,9 +191,14 @@ impl<'a> Resolver<'a> {
         // In inputs whose place in the callee cannot be told, another unit may be the nearest.
         let is_adrift = unit.template.is_some() && unit.kind != UnitKind::Step;
         let extent = match missing.position {
-            // What a chained pipeline is given may be read in the child.
-            _ if unit.type_name == Some("Pipeline") && site.is_under("inputs") => return false,
             _ if self.is_v1() || segment.name.contains('$') => return false,
+            Position::List(Listing::Variables(0)) if self.is_given_to_child(site) => {
+                if self.child_has_variable(unit, segment.name) {
+                    return false;
+                }
+                self.table(Listing::Variables(0)).extent.max(Extent::Extensible)
+            }
+            _ if self.is_given_to_child(site) => return false,
             Position::Start => {
                 return segment.name == "stepGroup"
                     && segments.get(1).is_some_and(|it| matches!(it.name, "variables" | "steps"))
@@ -223,6 +229,18 @@ impl<'a> Resolver<'a> {
             Extent::Extensible => !self.near_matches(missing.position, segment.name).is_empty(),
             Extent::Open => false,
         }
+    }
+
+    /// What a chained pipeline is given may be read in the child.
+    pub(super) fn is_given_to_child(&self, site: &Site<'a>) -> bool {
+        self.run.units[site.unit].type_name == Some("Pipeline") && site.is_under("inputs")
+    }
+
+    fn child_has_variable(&self, stage: &Unit<'a>, name: &str) -> bool {
+        let child = self.run.chained_pipeline(stage).map(|id| self.run.project.entity(id).body);
+        let given = stage.body.at("spec.inputs").map(|inputs| inputs.node());
+        let mut nodes = child.into_iter().chain(given).flat_map(Node::descendants);
+        nodes.any(|node| node.text_of("name") == Some(name))
     }
 
     fn is_surely_ungrouped(&self, unit: &Unit<'a>) -> bool {
