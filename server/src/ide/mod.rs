@@ -1,34 +1,22 @@
 //! Editor features, as functions of a project and an offset. Knows nothing of the protocol.
 
+mod clocks;
+mod completion;
+mod glossary;
 pub mod graph;
+mod hints;
+mod hover;
 mod navigation;
 mod outline;
 mod rename;
 mod results;
+mod tokens;
 
-use std::ops::Range;
-
+pub use completion::complete;
+pub use hints::inlay_hints;
+pub use hover::hover;
 pub use navigation::{definition, references};
 pub use outline::{outline, workspace_symbols};
 pub use rename::{prepare_rename, rename};
 pub use results::*;
-
-use crate::project::{FileId, Project};
-use crate::rules::Settings;
-
-/// Best first.
-pub fn complete(_: &Project, _: FileId, _offset: usize, _: &Settings) -> Vec<Completion> {
-    Vec::new()
-}
-
-pub fn hover(_: &Project, _: FileId, _offset: usize, _: &Settings) -> Option<Hover> {
-    None
-}
-
-pub fn inlay_hints(_: &Project, _: FileId, _within: Range<usize>, _: &Settings) -> Vec<InlayHint> {
-    Vec::new()
-}
-
-pub fn semantic_tokens(_: &Project, _: FileId) -> Vec<Token> {
-    Vec::new()
-}
+pub use tokens::semantic_tokens;

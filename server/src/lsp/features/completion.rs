@@ -8,7 +8,8 @@ use tower_lsp::lsp_types::{
 use crate::ide::{self, Completion, CompletionKind};
 use crate::lsp::analysis::{Session, Subject};
 
-pub(in crate::lsp) const TRIGGERS: [&str; 5] = [".", "+", ":", " ", "-"];
+/// Not `:` or `-`: a list that opened there would take the Enter that was meant to end the line.
+pub(in crate::lsp) const TRIGGERS: [&str; 3] = [".", "+", " "];
 
 pub(in crate::lsp) fn complete(
     session: &mut Session,

@@ -54,6 +54,22 @@ impl Catalogue {
         Some(mapping.slot(mapping.form.key(node.key()?.text()?)?))
     }
 
+    /// Reads `node` as the mapping that is expected where it is written.
+    pub fn mapping_at<'a>(&'a self, node: Node<'a>, dialect: Dialect) -> Option<Mapping<'a>> {
+        self.mapping(node, self.slot_at(node, dialect)?)
+    }
+
+    /// The mapping and the key that a value, or the list that it is an item of, stands under.
+    pub fn field_at<'a>(
+        &'a self,
+        node: Node<'a>,
+        dialect: Dialect,
+    ) -> Option<(Mapping<'a>, &'a Key)> {
+        let key = node.key().or_else(|| node.parent()?.key())?;
+        let mapping = self.mapping_at(key.parent()?, dialect)?;
+        Some((mapping, mapping.form.key(key.text()?)?))
+    }
+
     /// Reads `node` as the mapping that `slot` expects, picking the variant by its `type`.
     pub fn mapping<'a>(&'a self, node: Node<'a>, slot: Slot<'a>) -> Option<Mapping<'a>> {
         let shape = self.shape_of(slot.value)?;

@@ -86,7 +86,8 @@ impl<'a> Resolver<'a> {
         trail
     }
 
-    fn root(&self, site: &Site<'a>, name: &str) -> Position {
+    /// Where the first segment of a path leads.
+    pub fn root(&self, site: &Site<'a>, name: &str) -> Position {
         let (run, unit) = (self.run, &self.run.units[site.unit]);
         // A chained pipeline's outputs are read in the child.
         if unit.type_name == Some("Pipeline") && site.is_under("outputs") {
@@ -110,7 +111,8 @@ impl<'a> Resolver<'a> {
         found.unwrap_or(Position::Unknown)
     }
 
-    fn field(&self, position: Position, name: &str) -> Position {
+    /// Where a field that is no name of the user's leads.
+    pub fn field(&self, position: Position, name: &str) -> Position {
         use {Listing::*, Position::*};
         let flow = |stage: usize, flow: Flow| {
             let mut flows = self.run.children(&self.run.units[stage]);

@@ -1,0 +1,241 @@
+//! The next segment of a path in an expression: only what exists, and has run, at that point.
+
+use super::draft::PROBE;
+use super::{Cursor, Offer, Stub};
+use crate::ide::CompletionKind;
+use crate::ide::glossary::{self, paths};
+use crate::ide::navigation::outputs;
+use crate::model::expression::{Segment, SegmentKind, runtime_input};
+use crate::model::input::INPUT;
+use crate::project::references::{Listing, Member, Noun, Position, Site, is_plain};
+use crate::project::{Condition, Order, Unit, UnitKind};
+use crate::syntax::Node;
+
+const TEXT_METHODS: [&str; 9] = [
+    "contains",
+    "startsWith",
+    "endsWith",
+    "replace",
+    "split",
+    "substring",
+    "toLowerCase",
+    "toUpperCase",
+    "trim",
+];
+
+pub fn offers(cursor: &Cursor<'_>) -> Option<Vec<Offer>> {
+    let site = cursor.owners.site(cursor.probe).filter(|_| !cursor.probe.is_key())?;
+    let (before, _) = site.text.split_once(PROBE)?;
+    if let Some(input) = before.strip_suffix('.').and_then(runtime_input::parse) {
+        let is_free = |name: &&str| input.fault.is_none() && input.call(name).is_none();
+        let about = |name| paths::describe(&format!("input.{name}")).map(glossary::summary);
+        let offer = |name| method(name, about(name).unwrap_or_default());
+        return Some(runtime_input::METHODS.into_iter().filter(is_free).map(offer).collect());
+    }
+    let (earlier, probe) = site.expressions.paths.iter().find_map(|path| {
+        let at = path.segments.iter().position(|it| it.name == PROBE)?;
+        Some((&path.segments[..at], &path.segments[at]))
+    })?;
+    let paths = Paths { cursor, site: &site };
+    Some(match earlier {
+        _ if probe.kind == SegmentKind::Quoted || !earlier.iter().all(Segment::is_name) => {
+            Vec::new()
+        }
+        [] => paths.roots(before == "<+"),
+        _ => paths.after(earlier),
+    })
+}
+
+fn method(name: &'static str, detail: String) -> Offer {
+    Offer::new(name, CompletionKind::Unit, detail, Stub::Call(name))
+}
+
+struct Paths<'c, 'a> {
+    cursor: &'c Cursor<'a>,
+    site: &'c Site<'a>,
+}
+
+impl<'a> Paths<'_, 'a> {
+    /// The roots, then the whole path of each variable and output in reach.
+    fn roots(&self, starts_value: bool) -> Vec<Offer> {
+        let Cursor { run, resolver, unit: here, .. } = self.cursor;
+        let stage_type = self.cursor.stage().and_then(|stage| stage.type_name);
+        let is_in = |wanted: &[&str]| stage_type.is_none_or(|it| wanted.contains(&it));
+        let loops = |kind| {
+            run.ancestors(here)
+                .any(|it| it.setting("strategy").is_some_and(|it| it.get(kind).is_some()))
+        };
+        let exists = |root: &str| match root {
+            "input" => starts_value,
+            "inputs" => self.site.syntax.is_v1,
+            "stage" | "step" | "stepGroup" | "execution" | "steps" | "matrix" => {
+                self.leads_on(resolver.root(self.site, root))
+            }
+            "repeat" => loops("repeat"),
+            "strategy" => run.ancestors(here).any(Unit::is_looped),
+            "workspace" => is_in(&["IACM"]),
+            "codebase" => is_in(&["CI", "SecurityTests"]),
+            "service" | "serviceVariables" | "artifacts" => is_in(&["Deployment"]),
+            "env" | "infra" => is_in(&["Deployment", "Custom"]),
+            _ => true,
+        };
+        let mut offers = described("");
+        offers.retain(|offer| exists(&offer.label));
+        if let Some(input) = offers.iter_mut().find(|offer| offer.label == "input") {
+            // Nothing else may stand between its brackets, so an open one is closed.
+            let closer = if self.site.text.contains(&format!("{PROBE}>>")) { "" } else { ">" };
+            input.stub = Stub::Fixed(format!("input{closer}"));
+        }
+        offers.extend(self.shortcuts());
+        offers
+    }
+
+    fn shortcuts(&self) -> Vec<Offer> {
+        let Cursor { run, resolver, unit: here, .. } = self.cursor;
+        let mut offers = Vec::new();
+        let mut add = |owner: &Unit<'a>, field: &str, name: &str, detail: String| {
+            let address = resolver.address(owner, here).filter(|_| is_plain(name));
+            let path = address.map(|address| format!("{address}.{field}.{name}"));
+            offers.extend(path.map(|path| Offer::word(&path, CompletionKind::Variable, detail)));
+        };
+        if self.site.syntax.is_v1 {
+            return offers;
+        }
+        for owner in run
+            .ancestors(here)
+            .filter(|it| matches!(it.kind, UnitKind::Root | UnitKind::Stage | UnitKind::Group))
+        {
+            for member in self.members(Position::List(Listing::Variables(owner.id))) {
+                add(owner, "variables", member.name, self.detail(member));
+            }
+        }
+        let is_single =
+            |step: &Unit<'a>| !run.ancestors(step).any(|it| it.is_looped() && !it.contains(here));
+        for step in run
+            .units
+            .iter()
+            .filter(|it| it.kind == UnitKind::Step && self.has_run(it) && is_single(it))
+        {
+            for name in outputs(step).filter_map(|it| it.text()) {
+                add(step, "output.outputVariables", name, format!("An output of {}", step.label()));
+            }
+        }
+        offers
+    }
+
+    fn after(&self, earlier: &[Segment<'_>]) -> Vec<Offer> {
+        let Cursor { run, resolver, .. } = self.cursor;
+        let trail = resolver.follow(self.site, earlier);
+        let rest: Vec<_> = earlier[trail.length..].iter().map(|it| it.name).collect();
+        match (trail.position, &rest[..]) {
+            (Position::List(_) | Position::Nearest(_), []) => {
+                self.members(trail.position).into_iter().map(|it| self.member(it)).collect()
+            }
+            (Position::Inside, []) => TEXT_METHODS.map(|it| method(it, String::new())).into(),
+            (Position::Unit(id), [_, ..]) if run.units[id].kind == UnitKind::Step => {
+                self.in_step(&run.units[id], &rest)
+            }
+            (position, _) => {
+                let path = paths::general(run, position, &rest);
+                let fields = resolver.fields(position).filter(|_| rest.is_empty());
+                let fields = fields.filter(|name| self.leads_on(resolver.field(position, name)));
+                let fields = fields.map(|name| Offer::word(name, CompletionKind::Key, ""));
+                let mut known = path.map(|path| described(&path)).unwrap_or_default();
+                if let Position::Unit(id) = position {
+                    known.retain(|it| it.label != "output" || self.has_run(&run.units[id]));
+                }
+                fields.chain(known).collect()
+            }
+        }
+    }
+
+    /// A step's declared outputs, and the fields of its `spec`.
+    fn in_step(&self, step: &Unit<'a>, rest: &[&str]) -> Vec<Offer> {
+        let inputs = step.body.at("spec.approverInputs").into_iter().flat_map(|it| it.items());
+        let inputs: Vec<_> = inputs.filter_map(|it| it.text_at("name")).collect();
+        let (names, kind): (Vec<_>, _) = match rest {
+            ["output"] if inputs.is_empty() => (vec!["outputVariables"], CompletionKind::Key),
+            ["output"] => (vec!["approverInputs"], CompletionKind::Key),
+            ["output", "approverInputs"] => (inputs, CompletionKind::Variable),
+            ["output", "outputVariables"] => {
+                (outputs(step).filter_map(|it| it.text()).collect(), CompletionKind::Variable)
+            }
+            ["spec", ..] => {
+                let mapping = step.body.at(&rest.join(".")).map(|it| it.node());
+                let keys = mapping.into_iter().flat_map(Node::entries).filter_map(|it| it.0.text());
+                (keys.collect(), CompletionKind::Key)
+            }
+            _ => return Vec::new(),
+        };
+        names.into_iter().map(|name| segment(name, kind, String::new())).collect()
+    }
+
+    fn members(&self, position: Position) -> Vec<Member<'a>> {
+        let Cursor { run, resolver, probe, unit: here, .. } = self.cursor;
+        let is_readable = |member: &Member<'a>| match member.noun {
+            Noun::Variable | Noun::Axis => member.value.is_none_or(|it| !it.node.contains(*probe)),
+            Noun::Step => self.has_run(&run.units[member.unit]),
+            _ => run.units[member.unit].contains(here) || self.has_run(&run.units[member.unit]),
+        };
+        resolver
+            .listings(position)
+            .flat_map(|it| resolver.members(it))
+            .filter(is_readable)
+            .collect()
+    }
+
+    fn has_run(&self, unit: &Unit<'a>) -> bool {
+        let Cursor { run, resolver, unit: here, .. } = self.cursor;
+        let is_late = match self.site.syntax.is_v1 {
+            true => matches!(run.order(unit, here), Order::After | Order::Beside),
+            false => resolver.lateness(self.site, unit).is_some(),
+        };
+        !is_late && !unit.contains(here) && unit.condition != Condition::Never
+    }
+
+    /// Whether a path that has come this far can end in anything.
+    fn leads_on(&self, position: Position) -> bool {
+        let resolver = &self.cursor.resolver;
+        match position {
+            Position::Unknown => false,
+            Position::List(_) | Position::Nearest(_) => !self.members(position).is_empty(),
+            Position::Spec(_) | Position::Execution(_) | Position::Provisioner(_) => {
+                resolver.fields(position).any(|name| self.leads_on(resolver.field(position, name)))
+            }
+            _ => true,
+        }
+    }
+
+    fn member(&self, member: Member<'a>) -> Offer {
+        let is_unit = !matches!(member.noun, Noun::Variable | Noun::Axis);
+        let kind = if is_unit { CompletionKind::Unit } else { CompletionKind::Variable };
+        match self.site.syntax.is_v1 {
+            true => Offer::word(member.name, kind, self.detail(member)),
+            false => segment(member.name, kind, self.detail(member)),
+        }
+    }
+
+    fn detail(&self, member: Member<'a>) -> String {
+        let (unit, noun) = (&self.cursor.run.units[member.unit], member.noun.word());
+        match (member.noun, member.value.and_then(|it| it.text()), unit.type_name) {
+            (Noun::Variable, Some(INPUT), _) => "A runtime input".to_owned(),
+            (Noun::Variable, Some(value), _) => format!("= {value}"),
+            (Noun::Stage | Noun::Step, _, Some(type_name)) => format!("{type_name} {noun}"),
+            _ => noun.to_owned(),
+        }
+    }
+}
+
+/// A name with `-` or `.` in it cannot simply follow a dot.
+fn segment(name: &str, kind: CompletionKind, detail: String) -> Offer {
+    let text = if is_plain(name) { name.to_owned() } else { format!("get(\"{name}\")") };
+    Offer::new(name, kind, detail, Stub::Fixed(text))
+}
+
+fn described(path: &str) -> Vec<Offer> {
+    let offer = |(name, about): (&'static str, &'static str)| match name {
+        "getValue" => method(name, glossary::summary(about)),
+        _ => Offer::word(name, CompletionKind::Key, glossary::summary(about)),
+    };
+    paths::fields(path).map(offer).collect()
+}

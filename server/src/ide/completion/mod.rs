@@ -1,0 +1,172 @@
+//! Completion. The word under the cursor is swapped for a probe and the line is mended, so that
+//! the tree, the catalogue and the run say what belongs there.
+
+mod draft;
+mod expressions;
+mod inputs;
+mod items;
+mod keys;
+mod names;
+mod queue_keys;
+mod required;
+mod stub;
+mod values;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::graph::label;
+use super::{Completion, CompletionKind};
+use crate::edit::{Layout, spell_string};
+use crate::model::Entity;
+use crate::model::catalogue::Catalogue;
+use crate::project::references::{Owners, Resolver};
+use crate::project::{FileId, Place, Project, Run, Unit};
+use crate::rules::Settings;
+use crate::syntax::{Kind, Node, Style};
+use draft::Draft;
+use stub::Stub;
+
+/// Best first.
+pub fn complete(
+    project: &Project,
+    file: FileId,
+    offset: usize,
+    settings: &Settings,
+) -> Vec<Completion> {
+    let document = project.document(file);
+    let ask = |draft: &Draft, source| answer(project, file, settings, draft, source);
+    let in_expression = Draft::of_expression(document, offset);
+    let mut found =
+        in_expression.and_then(|it| ask(&it, expressions::offers)).unwrap_or_else(|| {
+            let drafts = Draft::of_structure(document, offset);
+            drafts.iter().filter_map(|draft| ask(draft, structure)).flatten().collect()
+        });
+    let mut seen = FxHashSet::default();
+    found.retain(|it| seen.insert((it.label.clone(), it.text.clone())));
+    found
+}
+
+/// `None` when the cursor is not in a place of the kind that it serves.
+type Source = for<'a> fn(&Cursor<'a>) -> Option<Vec<Offer>>;
+
+fn answer(
+    project: &Project,
+    file: FileId,
+    settings: &Settings,
+    draft: &Draft,
+    source: Source,
+) -> Option<Vec<Completion>> {
+    let (entity, probe) = draft.probe()?;
+    let run = project.run_around(file, entity);
+    let resolver = Resolver::new(&run);
+    let owners = resolver.owners();
+    let (unit, catalogue) = (owners.around(probe).0, settings.catalogue());
+    let cursor =
+        Cursor { draft, file, entity, probe, run: &run, resolver, owners, unit, catalogue };
+    let layout = Layout::new(draft.document.tree(), draft.word.start);
+    let finish = |offer: Offer| {
+        let stub = if draft.adds_dash { Stub::List(vec![offer.stub]) } else { offer.stub };
+        let (text, snippet) = stub.render(&layout, draft.lead, draft.column);
+        Completion {
+            label: label(&offer.label),
+            kind: offer.kind,
+            detail: label(&offer.detail),
+            range: draft.word.clone(),
+            filter: offer.label,
+            text,
+            snippet,
+        }
+    };
+    Some(source(&cursor)?.into_iter().map(finish).collect())
+}
+
+fn structure(cursor: &Cursor<'_>) -> Option<Vec<Offer>> {
+    let probe = cursor.probe;
+    if probe.text() != Some(draft::PROBE) {
+        return None;
+    } else if !probe.is_key() {
+        return Some(values::offers(cursor, probe));
+    }
+    let mapping = probe.parent()?;
+    let list = mapping.parent().filter(|it| it.kind() == Kind::Sequence);
+    let list = list.filter(|_| mapping.entries().count() == 1 && cursor.starts_block());
+    let Some(list) = list else {
+        return (!cursor.draft.adds_dash).then(|| keys::offers(cursor, mapping));
+    };
+    // `key:` with a dash right below it is a list only in a file that is written that way.
+    let layout = Layout::new(cursor.draft.document.tree(), 0);
+    let is_flush = list.key().map(|key| layout.column(key.range().start))
+        == Some(layout.column(list.range().start));
+    if cursor.draft.adds_dash && is_flush && layout.sequence_indent > 0 && list.items().count() == 1
+    {
+        return None;
+    }
+    Some(inputs::items(cursor, list).unwrap_or_else(|| {
+        let whole = items::offers(cursor, mapping).unwrap_or_default();
+        let rest = values::offers(cursor, mapping).into_iter().chain(keys::offers(cursor, mapping));
+        whole.into_iter().chain(rest).collect()
+    }))
+}
+
+/// The probe, and all that is known around it.
+struct Cursor<'a> {
+    draft: &'a Draft,
+    file: FileId,
+    entity: Entity<'a>,
+    probe: Node<'a>,
+    run: &'a Run<'a>,
+    resolver: Resolver<'a>,
+    owners: Owners<'a>,
+    /// The innermost unit around the probe.
+    unit: &'a Unit<'a>,
+    catalogue: &'a Catalogue,
+}
+
+impl<'a> Cursor<'a> {
+    fn stage(&self) -> Option<&'a Unit<'a>> {
+        self.run.stage_of(self.unit)
+    }
+
+    /// Whether the probe is a key with nothing after or below it, so that lines may follow.
+    fn starts_block(&self) -> bool {
+        !self.draft.has_colon
+            && !self.probe.parent().is_some_and(Node::is_flow)
+            && self.probe.value().is_some_and(|value| value.range().is_empty())
+    }
+
+    /// Whether an entry of the project's index is only the half-typed word itself.
+    fn is_at(&self, place: &Place) -> bool {
+        let Range { start, end } = self.draft.word;
+        place.file == self.file && place.range.start <= end && start <= place.range.end
+    }
+
+    /// Offers a text of the user's own as the value.
+    fn value(&self, text: &str, kind: CompletionKind, detail: impl Into<String>) -> Offer {
+        let spelt = match self.probe.style() {
+            Style::SingleQuoted => text.replace('\'', "''"),
+            Style::DoubleQuoted => text.replace('\\', "\\\\").replace('"', "\\\""),
+            _ => spell_string(text, self.probe.parent().is_some_and(Node::is_flow)),
+        };
+        Offer::new(text, kind, detail, Stub::Fixed(spelt))
+    }
+}
+
+struct Offer {
+    label: String,
+    kind: CompletionKind,
+    detail: String,
+    stub: Stub,
+}
+
+impl Offer {
+    fn new(label: &str, kind: CompletionKind, detail: impl Into<String>, stub: Stub) -> Self {
+        Self { label: label.to_owned(), kind, detail: detail.into(), stub }
+    }
+
+    /// Inserts its label.
+    fn word(word: &str, kind: CompletionKind, detail: impl Into<String>) -> Self {
+        Self::new(word, kind, detail, Stub::fixed(word))
+    }
+}

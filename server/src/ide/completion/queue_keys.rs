@@ -1,0 +1,54 @@
+//! The keys that a Queue may take, the one already in use for its workspace first.
+
+use super::{Cursor, Offer};
+use crate::ide::CompletionKind;
+use crate::model::catalogue::Form;
+use crate::project::{StageUse, WorkspaceDigest};
+use crate::rules::WORKSPACE_KEY;
+
+/// Whether this is the mapping with a Queue's `key` and `scope`.
+pub fn is_queue(form: Form<'_>) -> bool {
+    matches!(&*form.shape.name, "QueueStepInfo" | "v1/UnifiedQueueStepNode.queue")
+}
+
+pub fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
+    let users = cursor.run.project.queue_keys().filter_map(|(key, users)| {
+        let user = users.iter().find(|it| !cursor.is_at(&it.place))?;
+        Some((key.clone(), format!("Taken by {}", user.pipeline_label)))
+    });
+    let mut others: Vec<_> = users.collect();
+    others.sort();
+    let all = for_workspace(cursor).into_iter().chain(others);
+    all.map(|(key, detail)| cursor.value(&key, CompletionKind::Value, detail)).collect()
+}
+
+/// The key for a new Queue, where the stage has a workspace.
+pub fn best(cursor: &Cursor<'_>) -> Option<String> {
+    for_workspace(cursor).into_iter().next().map(|(key, _)| key)
+}
+
+/// Each key with the reason to take it, most used first.
+fn for_workspace(cursor: &Cursor<'_>) -> Vec<(String, String)> {
+    let (project, mut keys) = (cursor.run.project, Vec::new());
+    let Some(stage) = cursor.stage() else { return keys };
+    if let Some(StageUse { workspace, .. }) = cursor.run.stage_use(stage) {
+        let users = project.workspace_users(&workspace).into_iter().flat_map(|it| it.iter());
+        let others: Vec<_> =
+            users.filter(|it| !it.keys.iter().any(|key| cursor.is_at(&key.place))).collect();
+        let suggested = format!("{}-{}-{}", workspace.org, workspace.project, workspace.name);
+        for (key, _) in WorkspaceDigest::of(others.iter().copied()).votes {
+            let mut held =
+                others.iter().flat_map(|user| user.keys.iter().map(move |it| (user, it)));
+            let Some((user, held)) = held.find(|(_, held)| held.key == key) else { continue };
+            let written = project.document(held.place.file).text().get(held.place.range.clone());
+            let is_computed =
+                key == suggested && written.is_some_and(|it| it.contains(WORKSPACE_KEY));
+            let detail = format!("Guards {} in {}", workspace.name, user.pipeline_label);
+            keys.push((if is_computed { WORKSPACE_KEY.to_owned() } else { key }, detail));
+        }
+    }
+    if stage.type_name == Some("IACM") {
+        keys.push((WORKSPACE_KEY.to_owned(), "One key for each workspace".to_owned()));
+    }
+    keys
+}

@@ -1,0 +1,41 @@
+//! The values that a key or a list admits.
+
+use super::{Cursor, Offer, inputs, items, names};
+use crate::ide::{CompletionKind, glossary};
+use crate::model::catalogue::{Mapping, Role, Scalar};
+use crate::syntax::Node;
+
+const DURATIONS: [&str; 6] = ["10m", "30m", "1h", "2h", "12h", "1d"];
+
+/// `node` stands where the value goes.
+pub fn offers<'a>(cursor: &Cursor<'a>, node: Node<'a>) -> Vec<Offer> {
+    if let Some(choices) = inputs::choices(cursor, node) {
+        return choices;
+    }
+    let dialect = cursor.entity.dialect;
+    let Some((owner, key)) = cursor.catalogue.field_at(node, dialect) else { return Vec::new() };
+    let mut offers = names::offers(cursor, owner, &key.name);
+    let scalar = cursor.catalogue.slot_at(node, dialect).and_then(|it| it.value.scalar.as_ref());
+    offers.extend(scalar.map(|scalar| listed(cursor, owner, scalar)).unwrap_or_default());
+    offers
+}
+
+fn listed<'a>(cursor: &Cursor<'a>, owner: Mapping<'a>, scalar: &'a Scalar) -> Vec<Offer> {
+    let offer = |kind| {
+        move |value| {
+            let about = glossary::value(owner.form.shape, value).map(glossary::summary);
+            Offer::word(value, kind, about.unwrap_or_default())
+        }
+    };
+    match (scalar, owner.role()) {
+        (Scalar::Variant, Role::Step) => {
+            let admitted = items::step_types(cursor, owner.stage_type).into_iter();
+            admitted.map(|variant| &*variant.name).map(offer(CompletionKind::Type)).collect()
+        }
+        (Scalar::Variant, _) => {
+            owner.form.values(scalar).map(offer(CompletionKind::Type)).collect()
+        }
+        (Scalar::Duration, _) => DURATIONS.into_iter().map(offer(CompletionKind::Value)).collect(),
+        _ => owner.form.values(scalar).map(offer(CompletionKind::Value)).collect(),
+    }
+}

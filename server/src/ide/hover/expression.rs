@@ -1,0 +1,166 @@
+//! A segment of an expression: what it names, where that is defined, and its value if known.
+
+use std::ops::Range;
+
+use super::markdown::{Page, code, codes, place};
+use crate::ide::glossary::paths;
+use crate::ide::navigation::outputs;
+use crate::model::expression::{Segment, runtime_input};
+use crate::model::input::is_input;
+use crate::project::references::{Member, Noun, Position, Resolver, Site};
+use crate::project::{Certainty, Order, Resolved, Run, UnitKind, Value};
+use crate::syntax::Node;
+
+/// Gives the part of the value that it described. `at` is a position in the value.
+pub fn describe<'a>(
+    resolver: &Resolver<'a>,
+    site: &Site<'a>,
+    value: Value<'a>,
+    at: usize,
+    page: &mut Page,
+) -> Option<Range<usize>> {
+    let touches = |range: &Range<usize>| range.start <= at && at <= range.end;
+    let calls = runtime_input::parse(site.text).into_iter().flat_map(|input| input.calls);
+    if let Some(call) = calls.into_iter().find(|call| touches(&call.name_range)) {
+        let about = paths::describe(&format!("input.{}", call.name))?;
+        page.add(format!("{}: {about}", code(call.name)));
+        return Some(call.name_range);
+    }
+    // The brackets belong to the path between them.
+    let padded = |range: Range<usize>| range.start.saturating_sub(2)..range.end + 1;
+    let mut paths = site.expressions.paths.iter();
+    let path = paths
+        .clone()
+        .find(|it| touches(&it.range()))
+        .or_else(|| paths.find(|it| touches(&padded(it.range()))))?;
+    let under = path.segments.iter().position(|it| touches(&it.range));
+    let trail = resolver.follow(site, &path.segments);
+    // A stage or a step on the way speaks for itself; any other segment, for the whole path.
+    let is_named = |index: &usize| trail.links.iter().any(|link| link.segment == *index);
+    let names = path.segments.iter().take_while(|it| it.is_name() || it.name == "getValue").count();
+    let segments = &path.segments[..under.filter(is_named).map_or(names, |index| index + 1)];
+    let range = segments.first()?.whole.start..segments.last()?.whole.end;
+    let text = segments.iter().map(|it| it.name).collect::<Vec<_>>().join(".");
+    explain(resolver, site, segments, value, &text, page)?;
+    Some(range)
+}
+
+fn explain<'a>(
+    resolver: &Resolver<'a>,
+    site: &Site<'a>,
+    segments: &[Segment<'_>],
+    value: Value<'a>,
+    text: &str,
+    page: &mut Page,
+) -> Option<()> {
+    let (run, trail) = (resolver.run, resolver.follow(site, segments));
+    if trail.missing.is_some() {
+        // The finding says what is wrong with it.
+        return None;
+    }
+    let rest: Vec<_> = segments[trail.length..].iter().map(|it| it.name).collect();
+    let general = |length| paths::general(run, trail.position, &rest[..length]);
+    let is_whole_unit = rest.is_empty() && !trail.links.is_empty();
+    let about = (0..=rest.len())
+        .rev()
+        .take_while(|&length| length > 0 || rest.is_empty())
+        .find_map(|length| Some((length, paths::describe(&general(length)?)?)))
+        .filter(|_| !is_whole_unit);
+    let member = trail.links.last().map(|link| link.member);
+    match (member, declared_output(run, trail.position, &rest), about) {
+        (Some(step), Some(name), _) => page.add(format!(
+            "Output {} of step {}, declared at {}.",
+            code(name.text()?),
+            code(step.name),
+            place(run.project, &name.place())
+        )),
+        (_, _, Some((length, about))) => {
+            let known = &segments[..trail.length + length];
+            let shown: Vec<_> = known.iter().map(|it| it.name).collect();
+            let start = trail.links.last().map_or(0, |link| link.segment);
+            page.add(format!("{}: {about}", code(&shown[start..].join("."))));
+        }
+        (Some(member), ..) => page.add(definition(run, member)),
+        (None, ..) => return None,
+    }
+    match member {
+        Some(Member { noun: Noun::Variable, value: Some(own), unit, .. }) => {
+            variable(run.resolve(own, &run.units[unit]), page);
+        }
+        Some(Member { noun: Noun::Axis, value: Some(list), .. }) => {
+            let values: Vec<_> =
+                list.node.items().filter_map(Node::text).chain(list.text()).collect();
+            page.list("Its values:", &values, |value| code(value));
+        }
+        _ => {
+            let resolved = run.resolve_path(text, value, &run.units[site.unit]);
+            if resolved.likely().is_some() {
+                variable(resolved, page);
+            } else if let Some(member) = member {
+                timing(resolver, site, member, page);
+            }
+        }
+    }
+    Some(())
+}
+
+fn declared_output<'a>(run: &Run<'a>, position: Position, rest: &[&str]) -> Option<Value<'a>> {
+    let (Position::Unit(step), ["output", "outputVariables", name]) = (position, rest) else {
+        return None;
+    };
+    outputs(&run.units[step]).find(|it| it.text() == Some(name))
+}
+
+fn definition<'a>(run: &Run<'a>, member: Member<'a>) -> String {
+    let unit = &run.units[member.unit];
+    let owner = match unit.kind {
+        UnitKind::Root => "the pipeline".to_owned(),
+        _ => format!("{} {}", Noun::of(unit).word(), code(unit.label())),
+    };
+    let (name, at) = (code(member.name), place(run.project, &member.definition.place()));
+    let noun = member.noun.word();
+    let what = match (member.noun, unit.type_name) {
+        (Noun::Variable | Noun::Axis, _) => format!("{noun} of {owner}"),
+        (_, Some(type_name)) => format!("{noun} of type {}", code(type_name)),
+        _ => noun.to_owned(),
+    };
+    let mut text = format!("{name}: {what}, defined at {at}.");
+    let holder = member.definition.node.parent().filter(|_| member.noun != Noun::Axis);
+    let description = holder.and_then(|it| it.text_of("description")).filter(|it| !it.is_empty());
+    text.extend(description.map(|it| format!(" {}", code(it.trim()))));
+    text
+}
+
+fn variable(resolved: Resolved<'_>, page: &mut Page) {
+    let text = code(&resolved.text);
+    let is_secret =
+        resolved.value.node.parent().is_some_and(|it| it.text_of("type") == Some("Secret"));
+    page.add(match resolved.certainty {
+        _ if is_input(&resolved.text) => "Its value is a runtime input.".to_owned(),
+        _ if is_secret => format!("Its value is the secret {text}."),
+        _ if resolved.text.is_empty() => "It has no value.".to_owned(),
+        Certainty::Known => format!("Its value is {text}."),
+        Certainty::Default => format!("Its value is {text}, unless a run overrides a default."),
+        _ => format!("Its value is {text}, as far as the files determine it."),
+    });
+    let input = resolved.value.text().and_then(runtime_input::parse);
+    if let Some(choices) = input.as_ref().and_then(|input| input.choices()) {
+        page.add(format!("Allowed values: {}.", codes(choices.values())));
+    }
+}
+
+fn timing<'a>(resolver: &Resolver<'a>, site: &Site<'a>, member: Member<'a>, page: &mut Page) {
+    let (run, noun) = (resolver.run, member.noun.word());
+    let (unit, here) = (&run.units[member.unit], &run.units[site.unit]);
+    let is_late = resolver.lateness(site, unit).is_some();
+    match run.order(unit, here) {
+        Order::Before => page.add(format!("That {noun} has ended by this point.")),
+        Order::After if is_late => {
+            page.add(format!("That {noun} runs later, so it has no output yet."))
+        }
+        Order::Beside if is_late => {
+            page.add(format!("That {noun} runs in parallel, so its output cannot be read here."));
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,127 @@
+//! Hover: what a word means, and what was worked out about it.
+
+mod expression;
+mod markdown;
+mod queue;
+mod template;
+mod timeout;
+
+use super::{Hover, glossary};
+use crate::model::catalogue::{Key, Mapping, Role, Scalar};
+use crate::model::{Action, Dialect, Entity};
+use crate::project::references::Resolver;
+use crate::project::{FileId, Project, Unit, UnitKind, Value};
+use crate::rules::Settings;
+use crate::syntax::Node;
+use markdown::{Page, code, codes};
+
+pub fn hover(project: &Project, file: FileId, offset: usize, settings: &Settings) -> Option<Hover> {
+    let entity = project.document(file).entity_at(offset)?;
+    let node = entity.scalar_at(offset).filter(|node| !node.range().is_empty())?;
+    let run = project.run_around(file, entity);
+    let resolver = Resolver::new(&run);
+    let owners = resolver.owners();
+    let subject = Subject { entity, node, unit: owners.around(node).0, resolver, settings };
+    let site = owners.site(node).filter(|_| !node.is_key());
+    let mut page = Page::default();
+    let at = node.value_offset(offset);
+    let part = site.and_then(|site| {
+        expression::describe(&subject.resolver, &site, Value::new(file, node), at, &mut page)
+    });
+    if part.is_none() {
+        subject.meaning(&mut page);
+    }
+    subject.computed(&mut page);
+    let range = part.map_or(node.range(), |part| node.source_range(part));
+    Some(Hover { range, markdown: page.finish()? })
+}
+
+/// The key or scalar under the cursor.
+struct Subject<'a> {
+    entity: Entity<'a>,
+    node: Node<'a>,
+    unit: &'a Unit<'a>,
+    resolver: Resolver<'a>,
+    settings: &'a Settings,
+}
+
+impl<'a> Subject<'a> {
+    /// The value, also when the cursor is on its key.
+    fn value(&self) -> Node<'a> {
+        self.node.value().unwrap_or(self.node)
+    }
+
+    fn meaning(&self, page: &mut Page) {
+        let field = self.settings.catalogue().field_at(self.value(), self.entity.dialect);
+        let Some((owner, key)) = field else { return };
+        let text = self.node.text().unwrap_or_default();
+        if self.node.is_key() {
+            return describe_key(owner, key, page);
+        }
+        let title = match (owner.role(), owner.form.variant.filter(|it| *it.name == *text)) {
+            (Role::Step, Some(_)) => format!("{} step", code(text)),
+            (Role::Stage, Some(_)) => format!("{} stage", code(text)),
+            _ => code(text),
+        };
+        let is_listed = key
+            .value
+            .scalar
+            .iter()
+            .chain(key.value.list.iter().flat_map(|it| &it.scalar))
+            .any(|scalar| owner.form.values(scalar).any(|it| it == text));
+        let about = glossary::value(owner.form.shape, text).filter(|_| is_listed);
+        let stages =
+            owner.form.variant.filter(|_| is_listed).map(|it| it.stages().collect::<Vec<_>>());
+        match (about, stages.filter(|it| !it.is_empty())) {
+            (Some(about), _) => page.add(format!("{title}: {about}")),
+            (None, Some(stages)) => {
+                page.add(format!("{title}, for the stage types {}.", codes(stages)))
+            }
+            (None, None) => {}
+        }
+    }
+
+    fn computed(&self, page: &mut Page) {
+        let (run, unit, value) = (self.resolver.run, self.unit, self.value());
+        let is = |other: Option<Value<'_>>| other.is_some_and(|it| it.node == value);
+        let is_mark = unit.mark.node == self.node || unit.mark.node == value;
+        let key = value.key().and_then(Node::text).unwrap_or_default();
+        let link = unit.template.as_ref().and_then(|call| call.reference.node.parent());
+        let is_call = link.is_some()
+            && link == value.parent()
+            && (matches!(key, "templateRef" | "versionLabel")
+                || key == "templateInputs" && self.node.is_key());
+        if is_call {
+            template::describe(run, unit, page);
+        }
+        if unit.action == Action::Queue && (is_mark || is_call || matches!(key, "key" | "scope")) {
+            queue::describe(run, unit, page);
+        }
+        let is_timeout = is(run.stated_timeout(unit).map(|it| it.value))
+            && (unit.kind != UnitKind::Group || self.entity.dialect == Dialect::V1);
+        if is_timeout || unit.action.is_approval() && (is_mark || is_call) {
+            timeout::describe(&self.resolver, unit, self.settings, page);
+        }
+        if unit.kind == UnitKind::Stage && is(run.workspace_value(unit)) {
+            queue::describe_workspace(run, unit, page);
+        }
+    }
+}
+
+fn describe_key<'a>(owner: Mapping<'a>, key: &'a Key, page: &mut Page) {
+    let need = if owner.requires(key) { "required" } else { "optional" };
+    let listed = key.value.scalar.as_ref().filter(|it| !matches!(it, Scalar::Boolean));
+    let values: Vec<_> = listed.into_iter().flat_map(|it| owner.form.values(it)).collect();
+    let kinds = match listed {
+        Some(Scalar::Usually(_)) => format!("usually one of {}", codes(values)),
+        _ if values.is_empty() || owner.role() == Role::Step => glossary::kinds(&key.value),
+        _ => format!("one of {}", codes(values)),
+    };
+    match owner.role().is_wrapper() || owner.node.parent().is_none() {
+        true => page.add(code(&key.name)),
+        false => page.add(format!("{} ({need}): {kinds}", code(&key.name))),
+    }
+    if let Some(about) = glossary::key(owner.form.shape, &key.name) {
+        page.add(about);
+    }
+}

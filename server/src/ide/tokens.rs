@@ -1,0 +1,83 @@
+//! Semantic tokens for expressions. A name is a variable or a unit only if it is defined.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{Token, TokenKind};
+use crate::model::expression::{self, SegmentKind, runtime_input};
+use crate::project::references::{Noun, Resolver, Site};
+use crate::project::{FileId, Project};
+use crate::syntax::lines;
+
+/// In the order of the text, and none overlaps another.
+pub fn semantic_tokens(project: &Project, file: FileId) -> Vec<Token> {
+    let (text, mut tokens) = (project.document(file).text(), Vec::new());
+    for (_, entity) in project.entities_in(file) {
+        let run = project.run_around(file, entity);
+        let resolver = Resolver::new(&run);
+        for site in resolver.owners().sites_of(entity) {
+            let (parts, kinds): (Vec<_>, Vec<_>) = parts(&resolver, &site).unzip();
+            for (range, kind) in site.node.source_ranges(&parts).into_iter().zip(kinds) {
+                tokens.extend(by_line(text, range).map(|range| Token { range, kind }));
+            }
+        }
+    }
+    tokens.sort_by_key(|token| token.range.start);
+    tokens.dedup_by(|later, earlier| later.range.start < earlier.range.end);
+    tokens
+}
+
+/// Ranges are bytes of the value.
+fn parts<'a>(
+    resolver: &Resolver<'a>,
+    site: &Site<'a>,
+) -> impl Iterator<Item = (Range<usize>, TokenKind)> {
+    use expression::TokenKind::*;
+    let names = names(resolver, site);
+    let lexed = expression::tokens(site.text, site.syntax).into_iter().filter_map(move |token| {
+        let kind = match token.kind {
+            Open | Close => TokenKind::Delimiter,
+            Word => names.get(&token.range.start).copied().unwrap_or(TokenKind::Property),
+            Keyword => TokenKind::Keyword,
+            Number => TokenKind::Number,
+            Text => TokenKind::String,
+            Symbol(b'.' | b',' | b'(' | b')' | b'[' | b']' | b'\\') | Placeholder => return None,
+            Symbol(_) => TokenKind::Operator,
+        };
+        Some((token.range, kind))
+    });
+    let calls = runtime_input::parse(site.text).into_iter().flat_map(|input| input.calls);
+    lexed.chain(calls.map(|call| (call.name_range, TokenKind::Method)))
+}
+
+/// The kind of each segment of a path, by where it starts.
+fn names<'a>(resolver: &Resolver<'a>, site: &Site<'a>) -> FxHashMap<usize, TokenKind> {
+    let mut names = FxHashMap::default();
+    for path in &site.expressions.paths {
+        let links = resolver.follow(site, &path.segments).links;
+        for (index, segment) in
+            path.segments.iter().enumerate().filter(|(_, it)| !it.name.is_empty())
+        {
+            let noun = links.iter().find(|link| link.segment == index).map(|it| it.member.noun);
+            let kind = match (segment.kind, noun) {
+                (SegmentKind::Method, _) => TokenKind::Method,
+                (_, Some(Noun::Variable | Noun::Axis)) => TokenKind::Variable,
+                (_, Some(_)) => TokenKind::Unit,
+                _ if index == 0 => TokenKind::Root,
+                _ => TokenKind::Property,
+            };
+            names.insert(segment.range.start, kind);
+        }
+    }
+    names
+}
+
+/// A string literal may be folded over several lines.
+fn by_line(text: &str, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let pieces = lines(text.get(range.clone()).unwrap_or_default(), 0).map(move |(start, line)| {
+        let end = range.start + start + line.len();
+        end - line.trim_start().len()..end
+    });
+    pieces.filter(|piece| !piece.is_empty())
+}
