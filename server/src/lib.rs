@@ -4,6 +4,9 @@
 
 mod cli;
 mod edit;
+#[cfg(any(fuzzing, test))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod ide;
 mod lsp;
 mod model;

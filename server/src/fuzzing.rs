@@ -1,0 +1,189 @@
+//! What the targets in `fuzz/` assert. Each entry point takes any bytes, and panics on a fault.
+
+use std::ops::Range;
+
+use crate::model::duration::Duration;
+use crate::model::expression::{self, Syntax, runtime_input};
+use crate::model::{Document, input};
+use crate::project::{FileId, Project};
+use crate::rules::{self, Settings};
+use crate::syntax::{Tree, apply};
+use crate::workspace::{self, Fixes, Source};
+
+/// Never part of UTF-8.
+const SEPARATOR: u8 = 0xff;
+
+/// Parts between separators are typed one after another, so `a FF b FF c` edits `ac` into `abc`.
+/// Without them, the middle byte is typed.
+pub fn syntax(data: &[u8]) {
+    let mut parts: Vec<_> = data.splitn(5, |&byte| byte == SEPARATOR).collect();
+    if parts.len() == 1 {
+        let (before, rest) = data.split_at(data.len() / 2);
+        let (typed, after) = rest.split_at(rest.len().min(1));
+        parts = vec![before, typed, after];
+    }
+    let parts: Vec<_> = parts.into_iter().map(String::from_utf8_lossy).collect();
+    let last = parts.len() - 1;
+    let mut tree = Tree::parse([&*parts[0], &parts[last]].concat());
+    for typed in (1..last).chain([0]) {
+        let text = parts[..=typed].concat() + &parts[last];
+        let edited = tree.reparse(text.clone());
+        assert!(edited == Tree::parse(text), "{:?} to {:?}", tree.text(), edited.text());
+        ranges_hold(&edited);
+        tree = edited;
+    }
+}
+
+fn ranges_hold(tree: &Tree) {
+    let text = tree.text();
+    tree.errors().iter().for_each(|error| assert_within(text, &error.range));
+    for comment in tree.comments() {
+        assert!(text[comment.clone()].starts_with('#'), "{comment:?} in {text:?}");
+    }
+    let mut previous = 0;
+    for node in tree.nodes() {
+        let range = node.range();
+        assert_within(text, &range);
+        assert!(previous <= range.start, "{node:?} is out of order in {text:?}");
+        let is_enclosed = node.parent().is_none_or(|parent| range.end <= parent.range().end);
+        assert!(is_enclosed, "{node:?} leaves its parent in {text:?}");
+        if let Some(value) = node.text() {
+            assert_within(text, &node.source_range(0..value.len()));
+        }
+        previous = range.start;
+    }
+}
+
+#[track_caller]
+fn assert_within(text: &str, range: &Range<usize>) {
+    assert!(text.get(range.clone()).is_some(), "{range:?} is no part of {text:?}");
+}
+
+pub fn expressions(data: &[u8]) {
+    let text = &*String::from_utf8_lossy(data);
+    for (is_condition, is_v1) in [(false, false), (false, true), (true, false), (true, true)] {
+        let syntax = Syntax { is_condition, is_v1 };
+        let mut end = 0;
+        for token in expression::tokens(text, syntax) {
+            assert_within(text, &token.range);
+            assert!(end <= token.range.start, "{token:?} is out of order in {text:?}");
+            end = token.range.end;
+        }
+        let found = expression::parse(text, syntax);
+        found.unclosed.iter().for_each(|range| assert_within(text, range));
+        for path in &found.paths {
+            assert_within(text, &path.range());
+            for segment in &path.segments {
+                assert_eq!(&text[segment.range.clone()], segment.name);
+                assert_within(text, &segment.whole);
+            }
+        }
+    }
+    for range in expression::outermost(text) {
+        assert!(text[range.clone()].starts_with("<+") && text[range].ends_with('>'));
+    }
+    let asked = format!("{}{text}", input::INPUT);
+    for call in runtime_input::parse(&asked).into_iter().flat_map(|it| it.calls) {
+        assert_eq!(&asked[call.name_range.clone()], call.name);
+        assert_eq!(&asked[call.argument_range.clone()], call.argument);
+        assert!(call.values().iter().all(|value| call.argument.contains(value)));
+    }
+}
+
+/// A duration prints as one that reads the same, and any respelling of a timeout is a duration.
+pub fn durations(data: &[u8]) {
+    let text = String::from_utf8_lossy(data);
+    if let Some(duration) = Duration::parse(&text) {
+        assert_eq!(Duration::parse(&duration.to_string()), Some(duration), "{text:?}");
+    }
+    let quoted = serde_json::Value::from(text);
+    let step = "type: Wait, identifier: a, spec: {duration: 1m}";
+    let (project, files) = load([format!("step: {{timeout: {quoted}, {step}}}")]);
+    let document = project.document(files[0]);
+    let findings = check(&project, files[0]).into_iter();
+    for fix in findings.filter(|it| it.rule.name == "invalid-timeout").flat_map(|it| it.fixes) {
+        let fixed = Tree::parse(apply(document.text(), &fix.edits(document).expect(&fix.title)));
+        let timeout = fixed.documents().next().and_then(|root| root.at("step.timeout")?.text());
+        assert!(timeout.and_then(Duration::parse).is_some(), "{quoted} became {timeout:?}");
+    }
+}
+
+/// A line `--- ` with a name begins another file of the project, as in `tests/cases`.
+pub fn check_then_fix(data: &[u8]) {
+    let Source { text, .. } = Source::decode(data.to_vec());
+    let mut parts = text.split("\n--- ");
+    let first = parts.next().map(str::to_owned);
+    let others = parts.filter_map(|part| Some(part.split_once('\n')?.1.to_owned()));
+    let (mut project, files) = load(first.into_iter().chain(others).take(4));
+    for &file in &files {
+        let document = project.document(file);
+        for finding in check(&project, file) {
+            assert_within(document.text(), &finding.range);
+            for related in &finding.related {
+                assert_within(project.document(related.file).text(), &related.range);
+            }
+            for edits in finding.fixes.iter().filter_map(|fix| fix.edits(document)) {
+                assert_unharmed(document.tree(), &Tree::parse(apply(document.text(), &edits)));
+            }
+        }
+    }
+    for fixed in workspace::fix(&mut project, &files, Fixes::Unsafe, &check) {
+        assert_unharmed(fixed.original.tree(), project.document(fixed.file).tree());
+    }
+    let again = workspace::fix(&mut project, &files, Fixes::Unsafe, &check);
+    assert!(again.is_empty(), "fixing again changes {:?}", again[0].original.text());
+}
+
+fn load(texts: impl IntoIterator<Item = String>) -> (Project, Vec<FileId>) {
+    let mut project = Project::default();
+    let add = |(index, text)| project.insert(&format!("{index}.yaml"), Document::new(text));
+    let files = texts.into_iter().enumerate().map(add).collect();
+    project.refresh();
+    (project, files)
+}
+
+/// With every rule on.
+fn check(project: &Project, file: FileId) -> Vec<rules::Finding> {
+    let enabled = rules::all().map(|rule| rule.name).collect();
+    let findings = rules::check(project, file, &Settings { enabled, ..Settings::default() });
+    let failure = findings.iter().find(|it| it.rule.name == "internal-error");
+    assert!(failure.is_none(), "{failure:?}");
+    findings
+}
+
+fn assert_unharmed(before: &Tree, after: &Tree) {
+    let comments = |tree: &Tree| {
+        let texts = tree.comments().iter().map(|range| tree.text()[range.clone()].to_owned());
+        let mut texts: Vec<_> = texts.collect();
+        texts.sort();
+        texts
+    };
+    let is_whole = after.refusal().is_none()
+        && after.errors().len() <= before.errors().len()
+        && comments(after) == comments(before);
+    assert!(is_whole, "{:?} became {:?}", before.text(), after.text());
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    /// Each file of `fuzz/regressions/TARGET` is an input that once found a fault, or a plain sample.
+    #[test]
+    fn saved_inputs_pass() {
+        let targets: [(&str, fn(&[u8])); 4] = [
+            ("syntax", super::syntax),
+            ("expressions", super::expressions),
+            ("durations", super::durations),
+            ("check_then_fix", super::check_then_fix),
+        ];
+        for (name, target) in targets {
+            let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/regressions").join(name);
+            for file in folder.read_dir().unwrap() {
+                let path = file.unwrap().path();
+                println!("{}", path.display());
+                target(&std::fs::read(path).unwrap());
+            }
+        }
+    }
+}
