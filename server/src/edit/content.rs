@@ -48,15 +48,4 @@ impl Content {
             Kind::Scalar => Self::Text(text(node)),
         }
     }
-
-    pub(super) fn moved_nodes(&self, found: &mut Vec<NodeId>) {
-        match self {
-            Self::Moved(node) => found.push(*node),
-            Self::Sequence(items) => items.iter().for_each(|item| item.moved_nodes(found)),
-            Self::Mapping(entries) => {
-                entries.iter().for_each(|(_, value)| value.moved_nodes(found))
-            }
-            Self::Text(_) | Self::Literal(_) => {}
-        }
-    }
 }

@@ -11,7 +11,7 @@ const SAMPLE: usize = 200;
 
 pub struct Layout<'a> {
     pub tree: &'a Tree,
-    /// The file's text, with a final line break even where it lacks one.
+    /// The file's text, with a final line break where a change to its last lines needs one.
     pub text: Cow<'a, str>,
     pub line_break: &'static str,
     /// From a key to the keys below it.
@@ -21,15 +21,31 @@ pub struct Layout<'a> {
     /// From a dash to its item.
     pub item_indent: usize,
     pub is_json: bool,
+    /// Between the members of a flow collection, and after a key there.
+    pub comma: &'static str,
+    pub colon: &'static str,
+}
+
+/// What the lines after some text can still add to its last value.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ending {
+    Closed,
+    /// `|` or `>`.
+    KeepsLineBreak,
+    /// `|+` or `>+`.
+    KeepsBlankLines,
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(tree: &'a Tree, near: usize) -> Self {
+    /// For a change to these collections.
+    pub fn new(tree: &'a Tree, collections: &[Node<'_>]) -> Self {
         let source = tree.text();
+        let near = collections.first().map_or(0, |first| first.range().start);
+        let is_last = |it: &Node<'_>| !it.is_flow() && tree.node_after(it.range().end).is_none();
         let ending = |at: usize| &source[content_end(source, at)..line_end(source, at)];
         let found = [ending(near), ending(0)].into_iter().find(|ending| !ending.is_empty());
         let line_break = ["\r\n", "\r"].into_iter().find(|it| Some(*it) == found).unwrap_or("\n");
-        let text = match source.ends_with(['\n', '\r']) {
+        let text = match source.ends_with(['\n', '\r']) || !collections.iter().any(is_last) {
             true => Cow::Borrowed(source),
             false => Cow::Owned(format!("{source}{line_break}")),
         };
@@ -45,6 +61,9 @@ impl<'a> Layout<'a> {
             (between.len() > 1 && between.trim_end_matches(' ') == "-").then_some(between.len())
         });
         let first_key = tree.nodes().find(|node| node.is_key());
+        let quoted_key = first_key.filter(|key| key.style() == Style::DoubleQuoted);
+        let is_compact = quoted_key.and_then(|key| Some((key.range().end, key.value()?.range())));
+        let is_compact = is_compact.is_some_and(|(end, it)| end + 1 == it.start && !it.is_empty());
         Self {
             tree,
             text,
@@ -52,7 +71,9 @@ impl<'a> Layout<'a> {
             mapping_indent: indent_of(Style::BlockMapping).unwrap_or(2).max(1),
             sequence_indent: indent_of(Style::BlockSequence).unwrap_or(2),
             item_indent: item_indent.unwrap_or(2),
-            is_json: first_key.is_some_and(|key| key.style() == Style::DoubleQuoted),
+            is_json: quoted_key.is_some(),
+            comma: if is_compact { "," } else { ", " },
+            colon: if is_compact { ":" } else { ": " },
         }
     }
 
@@ -60,29 +81,37 @@ impl<'a> Layout<'a> {
         column(&self.text, at)
     }
 
+    /// The blanks before a position, if nothing else precedes it on its line.
+    pub fn indent_before(&self, at: usize) -> Option<&str> {
+        let before = self.text[..at].trim_end_matches([' ', '\t']);
+        (before.is_empty() || before.ends_with(['\n', '\r'])).then(|| &self.text[before.len()..at])
+    }
+
     pub fn starts_line(&self, at: usize) -> bool {
-        let start = line_start(&self.text, at);
-        start + indent_at(&self.text, start) == at
+        self.indent_before(at).is_some()
+    }
+
+    /// Where a member begins, with the comments right above it.
+    pub fn commented_head(&self, member: Node<'_>) -> usize {
+        let mut start = head(member);
+        let Some(column) = self.indent_before(start).map(str::len) else { return start };
+        for comment in self.tree.comments_in(0..start).iter().rev() {
+            let is_adjacent = line_end(&self.text, comment.end) == line_start(&self.text, start);
+            let is_own = self.indent_before(comment.start).is_some_and(|it| it.len() <= column);
+            if !is_adjacent || !is_own {
+                break;
+            }
+            start = comment.start;
+        }
+        start
     }
 
     /// The whole lines of a block collection's member, with the comments that belong to it: those
     /// right above it, and those below that are indented under it.
     pub fn block(&self, member: Node<'_>) -> Range<usize> {
-        let head = head(member);
-        let column = self.column(head);
-        let mut start = line_start(&self.text, head);
-        for comment in self.tree.comments_in(0..start).iter().rev() {
-            let is_adjacent = line_end(&self.text, comment.end) == start;
-            if !is_adjacent
-                || !self.starts_line(comment.start)
-                || self.column(comment.start) > column
-            {
-                break;
-            }
-            start = line_start(&self.text, comment.start);
-        }
+        let column = self.column(head(member));
         let mut end = line_end(&self.text, member.range().end);
-        let mut keeps_blanks = keeps_blank_lines(member);
+        let mut keeps_blanks = self.ending_before(end) == Ending::KeepsBlankLines;
         for (at, line) in lines(&self.text, end) {
             let is_blank = line.trim().is_empty();
             let is_own_comment = line.trim_start().starts_with('#') && indent_at(line, 0) > column;
@@ -93,12 +122,26 @@ impl<'a> Layout<'a> {
                 break;
             }
         }
-        start..end
+        line_start(&self.text, self.commented_head(member))..end
+    }
+
+    /// How the text before the start of a line ends.
+    pub fn ending_before(&self, at: usize) -> Ending {
+        let is_open = |node: &Node<'_>| {
+            let after = self.text.get(node.range().end..at);
+            node.style() == Style::BlockScalar && after.is_some_and(|it| it.trim().is_empty())
+        };
+        let scalar = self.tree.node_before(at.saturating_sub(1)).filter(is_open);
+        match scalar.and_then(|scalar| self.text[scalar.range()].split_whitespace().next()) {
+            Some(header) if header.contains('+') => Ending::KeepsBlankLines,
+            Some(header) if !header.contains('-') => Ending::KeepsLineBreak,
+            _ => Ending::Closed,
+        }
     }
 
     /// The blank lines that set a member apart from its neighbour, which travel with it.
     pub fn spacing(&self, member: Node<'_>) -> Option<Range<usize>> {
-        let siblings = members(member.parent()?);
+        let siblings = members(member.parent().filter(|parent| !parent.is_flow())?);
         let index = siblings.iter().position(|&sibling| sibling == member)?.max(1);
         let between = self.block(siblings[index - 1]).end..self.block(*siblings.get(index)?).start;
         let text = self.text.get(between.clone())?;
@@ -120,18 +163,5 @@ pub(super) fn members(collection: Node<'_>) -> Vec<Node<'_>> {
 
 /// Where a member begins: at its key, its dash, or itself.
 pub(super) fn head(member: Node<'_>) -> usize {
-    let key = member.key().map(|key| key.range().start);
-    key.or_else(|| member.dash()).unwrap_or(member.range().start)
-}
-
-pub(super) fn last_block_scalar(node: Node<'_>) -> Option<Node<'_>> {
-    node.descendants().next_back().filter(|last| last.style() == Style::BlockScalar)
-}
-
-/// Whether blank lines after this node are part of its value, as after `|+`.
-pub(super) fn keeps_blank_lines(node: Node<'_>) -> bool {
-    last_block_scalar(node).is_some_and(|scalar| {
-        let source = &scalar.tree().text()[scalar.range()];
-        source.split_whitespace().next().is_some_and(|header| header.contains('+'))
-    })
+    member.dash().unwrap_or_else(|| member.key().unwrap_or(member).lead())
 }

@@ -5,9 +5,11 @@
 
 mod content;
 mod layout;
+mod piece;
 mod render;
 mod scalar;
 mod spell;
+mod speller;
 #[cfg(test)]
 mod tests;
 mod verify;
@@ -106,6 +108,11 @@ impl Op {
 /// Sorted, verified edits, or `None` when the change cannot be made without harm.
 pub fn text_edits(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
     spell::spell(tree, ops).filter(|edits| verify::gives_intended_tree(tree, ops, edits))
+}
+
+/// About how many bytes `text_edits` has to parse.
+pub fn cost(tree: &Tree, ops: &[Op]) -> usize {
+    piece::Piece::around(tree, ops, &[]).map_or(tree.text().len(), |piece| piece.range.len())
 }
 
 /// Whether edits that add comments leave every node as it is.

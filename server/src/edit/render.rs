@@ -2,32 +2,36 @@
 
 use std::ops::Range;
 
-use super::layout::{Layout, head};
+use super::layout::{Ending, Layout, head};
 use super::{Content, scalar};
 use crate::syntax::{Node, TextEdit, apply, indent_at, line_end, lines};
 
 pub(super) struct Renderer<'a> {
-    pub layout: &'a Layout<'a>,
+    layout: &'a Layout<'a>,
     /// Sorted edits to scalars, which apply to moved text as well.
-    pub scalar_edits: &'a [TextEdit],
+    scalar_edits: &'a [TextEdit],
+    /// The source text that was written out again, with its comments.
+    pub carried: Vec<Range<usize>>,
+    /// How the last result of `block` ends.
+    pub ending: Ending,
 }
 
-impl Renderer<'_> {
+/// The indentation of a flow collection that has a member on each line.
+#[derive(Clone)]
+pub(super) struct Spread<'a> {
+    pub indent: String,
+    pub step: &'a str,
+}
+
+impl<'a> Renderer<'a> {
+    pub fn new(layout: &'a Layout<'a>, scalar_edits: &'a [TextEdit]) -> Self {
+        Self { layout, scalar_edits, carried: Vec::new(), ending: Ending::Closed }
+    }
+
     /// A block collection's member as whole lines, with its dash or key at `column`.
-    pub fn block(&self, key: Option<&str>, content: &Content, column: usize) -> String {
+    pub fn block(&mut self, key: Option<&str>, content: &Content, column: usize) -> String {
         let layout = self.layout;
-        if let Content::Moved(id) = content {
-            let node = layout.tree.node(*id);
-            let keeps_its_head = node.key().and_then(Node::text) == key
-                && node.parent().is_some_and(|parent| !parent.is_flow())
-                && layout.starts_line(head(node));
-            return match keeps_its_head {
-                true => {
-                    indented(&self.source(layout.block(node)), layout.column(head(node)), column)
-                }
-                false => self.block(key, &Content::copy(node), column),
-            };
-        }
+        self.ending = Ending::Closed;
         let lead = match key {
             Some(key) => format!("{:column$}{}:", "", self.string(key, false)),
             None => format!("{:column$}-", ""),
@@ -35,6 +39,7 @@ impl Renderer<'_> {
         let inner =
             |indent: usize| column + if key.is_some() { indent } else { layout.item_indent };
         let nested: String = match content {
+            Content::Moved(id) => return self.moved_block(key, layout.tree.node(*id), column),
             Content::Mapping(entries) => entries
                 .iter()
                 .map(|(key, value)| self.block(Some(key), value, inner(layout.mapping_indent)))
@@ -48,35 +53,109 @@ impl Renderer<'_> {
         let line_break = layout.line_break;
         match (key, content) {
             (_, Content::Text(text)) => format!("{lead} {}{line_break}", self.string(text, false)),
-            _ if nested.is_empty() => format!("{lead} {}{line_break}", self.flow(None, content)),
+            (_, Content::Literal(text)) if text.is_empty() => lead + line_break,
+            _ if nested.is_empty() => {
+                format!("{lead} {}{line_break}", self.flow(None, content, None))
+            }
             (None, _) if !nested.trim_start().starts_with('#') => lead + &nested[column + 1..],
             _ => lead + line_break + &nested,
         }
     }
 
+    fn moved_block(&mut self, key: Option<&str>, node: Node<'_>, column: usize) -> String {
+        let layout = self.layout;
+        if node.key().and_then(Node::text) != key || node.parent().is_none_or(Node::is_flow) {
+            return self.block(key, &self.copy(node), column);
+        }
+        let (head, block) = (head(node), layout.block(node));
+        let from = layout.column(head);
+        let text = match layout.starts_line(head) {
+            true => self.source(block.clone()),
+            false => " ".repeat(from) + &self.source(head..block.end),
+        };
+        self.ending = layout.ending_before(block.end);
+        indented(&text, from, column)
+    }
+
     /// A flow collection's member.
-    pub fn flow(&self, key: Option<&str>, content: &Content) -> String {
+    pub fn flow(
+        &mut self,
+        key: Option<&str>,
+        content: &Content,
+        spread: Option<&Spread<'_>>,
+    ) -> String {
+        let layout = self.layout;
         let value = match content {
             Content::Text(text) => self.string(text, true),
             Content::Literal(text) => text.clone(),
             Content::Sequence(items) => {
-                let items: Vec<_> = items.iter().map(|item| self.flow(None, item)).collect();
-                format!("[{}]", items.join(", "))
+                self.bracketed(["[", "]"], items.iter().map(|item| (None, item)), spread)
             }
             Content::Mapping(entries) => {
-                let entries: Vec<_> =
-                    entries.iter().map(|(key, it)| self.flow(Some(key), it)).collect();
-                format!("{{{}}}", entries.join(", "))
+                let entries = entries.iter().map(|(key, value)| (Some(&**key), value));
+                self.bracketed(["{", "}"], entries, spread)
             }
-            Content::Moved(id) => match self.layout.tree.node(*id) {
-                node if node.parent().is_some_and(Node::is_flow) => self.source(node.range()),
-                node => self.flow(None, &Content::copy(node)),
-            },
+            Content::Moved(id) => return self.moved_flow(key, layout.tree.node(*id), spread),
         };
         match key {
-            Some(key) => format!("{}: {value}", self.string(key, true)),
+            Some(key) => format!("{}{}{value}", self.string(key, true), layout.colon),
             None => value,
         }
+    }
+
+    fn bracketed<'c>(
+        &mut self,
+        [open, close]: [&str; 2],
+        members: impl Iterator<Item = (Option<&'c str>, &'c Content)>,
+        spread: Option<&Spread<'_>>,
+    ) -> String {
+        let Layout { line_break, comma, is_json, .. } = *self.layout;
+        let outer = spread.filter(|_| is_json);
+        let inner = outer.map(|it| Spread { indent: it.indent.clone() + it.step, step: it.step });
+        let members: Vec<_> = members.map(|(key, it)| self.flow(key, it, inner.as_ref())).collect();
+        match outer.zip(inner).filter(|_| !members.is_empty()) {
+            Some((outer, inner)) => {
+                let new_line = format!("{line_break}{}", inner.indent);
+                let members = members.join(&format!(",{new_line}"));
+                format!("{open}{new_line}{members}{line_break}{}{close}", outer.indent)
+            }
+            None => format!("{open}{}{close}", members.join(comma)),
+        }
+    }
+
+    fn moved_flow(
+        &mut self,
+        key: Option<&str>,
+        node: Node<'_>,
+        spread: Option<&Spread<'_>>,
+    ) -> String {
+        let layout = self.layout;
+        if node.key().and_then(Node::text) != key || !node.parent().is_some_and(Node::is_flow) {
+            return self.flow(key, &self.copy(node), spread);
+        }
+        // A comment can only come along to a line of its own.
+        let start = if spread.is_some() { layout.commented_head(node) } else { head(node) };
+        let text = self.source(start..node.range().end);
+        let Some((to, from)) = spread.zip(layout.indent_before(start)) else { return text };
+        let reindent = |(start, line): (usize, &str)| {
+            let whole = &text[start..line_end(&text, start)];
+            let rest = whole.strip_prefix(from).filter(|_| start > 0 && !line.is_empty());
+            rest.map_or(whole.to_owned(), |rest| to.indent.clone() + rest)
+        };
+        lines(&text, 0).map(reindent).collect()
+    }
+
+    /// For a move between block and flow style, where the text cannot be kept.
+    fn copy(&self, node: Node<'_>) -> Content {
+        let range = node.lead()..node.range().end;
+        let patched = self.scalar_edits.iter().any(|edit| is_inside(edit, &range));
+        let reread = patched.then(|| {
+            let tree = self.layout.tree;
+            let edited = tree.reparse(apply(tree.text(), self.scalar_edits));
+            let same_node = edited.nodes().nth(node.id() as usize - 1);
+            same_node.map(Content::copy)
+        });
+        reread.flatten().unwrap_or_else(|| Content::copy(node))
     }
 
     fn string(&self, text: &str, in_flow: bool) -> String {
@@ -86,13 +165,11 @@ impl Renderer<'_> {
         }
     }
 
-    fn source(&self, range: Range<usize>) -> String {
+    fn source(&mut self, range: Range<usize>) -> String {
+        self.carried.push(range.clone());
         let inside = self.scalar_edits.iter().filter(|edit| is_inside(edit, &range));
-        let shifted = |edit: &TextEdit| TextEdit {
-            range: edit.range.start - range.start..edit.range.end - range.start,
-            text: edit.text.clone(),
-        };
-        apply(&self.layout.text[range.clone()], &inside.map(shifted).collect::<Vec<_>>())
+        let inside: Vec<_> = inside.map(|edit| edit.counted_from(range.start)).collect();
+        apply(&self.layout.text[range], &inside)
     }
 }
 

@@ -5,8 +5,18 @@ use crate::syntax::{Node, Style, TextEdit};
 /// Whether YAML 1.1, which Harness reads, takes this plain text for a string.
 pub fn reads_as_string(text: &str) -> bool {
     const WORDS: [&str; 9] = ["", "~", "null", "true", "false", "yes", "no", "on", "off"];
-    let is_number = text.contains(|c: char| c.is_ascii_digit()) && text.parse::<f64>().is_ok();
-    !is_number && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
+    !is_number_or_date(text) && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+fn is_number_or_date(text: &str) -> bool {
+    let digits = text.trim_start_matches(['+', '-']).replace(['_', ':'], "").to_ascii_lowercase();
+    let is_prefixed = ["0x", "0o", "0b"].iter().filter_map(|prefix| digits.strip_prefix(prefix));
+    let is_prefixed = is_prefixed.into_iter().any(|it| u128::from_str_radix(it, 16).is_ok());
+    let date = text.split(['T', 't', ' ']).next().unwrap_or_default();
+    let is_date = date.find('-') == Some(4)
+        && date.split('-').map(|part| part.parse::<u16>().is_ok()).eq([true; 3]);
+    let is_decimal = digits.contains(|c: char| c.is_ascii_digit()) && digits.parse::<f64>().is_ok();
+    is_decimal || is_prefixed || is_date || matches!(&*digits, ".inf" | ".nan")
 }
 
 fn can_be_plain(text: &str, in_flow: bool) -> bool {
@@ -40,8 +50,13 @@ pub(super) fn set(scalar: Node<'_>, value: &str) -> TextEdit {
         _ if (was_literal || is_boolean) && can_be_plain(value, in_flow) => value.to_owned(),
         _ => string(value, in_flow),
     };
-    let range = scalar.range();
-    TextEdit { text: if range.is_empty() { format!(" {text}") } else { text }, range }
+    let (tree, range) = (scalar.tree(), scalar.range());
+    let text = match tree.comments_in(range.clone()) {
+        [after_header] => format!("{text} {}", &tree.text()[after_header.clone()]),
+        _ if range.is_empty() => format!(" {text}"),
+        _ => text,
+    };
+    TextEdit { text, range }
 }
 
 pub(super) fn patch(scalar: Node<'_>, part: std::ops::Range<usize>, text: &str) -> TextEdit {

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::layout::members;
+use super::piece::Piece;
 use super::{Content, Op};
-use crate::syntax::{Island, Kind, Node, Style, TextEdit, Tree, apply};
+use crate::syntax::{Kind, Node, Style, TextEdit, Tree, apply};
 
 /// A value without its layout. A mapping holds its keys and values in turn.
 #[derive(PartialEq)]
@@ -12,21 +13,46 @@ enum Value {
     Scalar(String),
     Sequence(Vec<Value>),
     Mapping(Vec<Value>),
+    Alias(String),
+}
+
+/// Reads nodes as they will be once `ops` are carried out.
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    ops: &'a [Op],
+    /// Otherwise an alias reads as its name.
+    expands_aliases: bool,
 }
 
 pub(super) fn gives_intended_tree(tree: &Tree, ops: &[Op], edits: &[TextEdit]) -> bool {
-    let Some(first) = ops.first() else { return false };
-    let mut islands = first.subject(tree).islands();
-    let island = islands.find(|island| {
-        ops.iter().all(|op| island.item.contains(op.subject(tree)))
-            && edits.iter().all(|edit| island.covers(&edit.range))
-    });
-    if island.is_some_and(|island| holds_in_island(&island, ops, edits)) {
-        return true;
+    // An edit to anchored text would also change every place that refers to it.
+    if ops.is_empty() || ops.iter().any(|op| op.subject(tree).ancestors().any(Node::is_aliased)) {
+        return false;
     }
+    let verdict = Piece::around(tree, ops, edits).and_then(|it| holds_in_piece(&it, ops, edits));
+    #[cfg(any(test, fuzzing))]
+    assert!(verdict != Some(true) || holds_in_file(tree, ops, edits), "{edits:?} in {tree:?}");
+    verdict.unwrap_or_else(|| holds_in_file(tree, ops, edits))
+}
+
+fn holds_in_file(tree: &Tree, ops: &[Op], edits: &[TextEdit]) -> bool {
     let edited = tree.reparse(apply(tree.text(), edits));
     reads_as(&edited, tree, ops)
         && comments(&edited, 0..usize::MAX) == comments(tree, 0..usize::MAX)
+}
+
+/// `None` where only the whole file can tell.
+fn holds_in_piece(piece: &Piece<'_>, ops: &[Op], edits: &[TextEdit]) -> Option<bool> {
+    let tree = piece.node.tree();
+    let edited = piece.edited(edits).filter(|_| !piece.node.has_gap())?;
+    let items: Vec<_> = edited.documents().flat_map(Node::items).collect();
+    let [stand_ins, result] = items[..] else { return None };
+    let read = |node, ops| Reader { ops, expands_aliases: false }.value(node);
+    let holds = read(result, &[]) == read(piece.node, ops)
+        && result.descendants().all(|node| node.target() == node || stand_ins.contains(node.target()))
+        && comments(&edited, 0..usize::MAX) == comments(tree, piece.range.clone());
+    let is_plain = stand_ins.items().next().is_none() && !tree.is_masked();
+    (holds || is_plain).then_some(holds)
 }
 
 pub(super) fn keeps_tree(tree: &Tree, edits: &[TextEdit]) -> bool {
@@ -34,27 +60,12 @@ pub(super) fn keeps_tree(tree: &Tree, edits: &[TextEdit]) -> bool {
 }
 
 fn reads_as(edited: &Tree, tree: &Tree, ops: &[Op]) -> bool {
-    let intended = tree.documents().map(|root| value(root, ops));
+    let read = |node, ops| Reader { ops, expands_aliases: true }.value(node);
+    let intended = tree.documents().map(|root| read(root, ops));
     edited.refusal().is_none()
         && edited.errors().len() == tree.errors().len()
         && edited.gaps().len() == tree.gaps().len()
-        && edited.documents().map(|root| value(root, &[])).eq(intended)
-}
-
-/// Parsing the enclosing item alone keeps the cost of many fixes in one file linear.
-fn holds_in_island(island: &Island<'_>, ops: &[Op], edits: &[TextEdit]) -> bool {
-    let (tree, start) = (island.item.tree(), island.lines.start);
-    let shifted = |edit: &TextEdit| TextEdit {
-        range: edit.range.start - start..edit.range.end - start,
-        text: edit.text.clone(),
-    };
-    let edits: Vec<_> = edits.iter().map(shifted).collect();
-    let edited = Tree::parse(apply(&tree.text()[island.lines.clone()], &edits));
-    let intended = Value::Sequence(vec![value(island.item, ops)]);
-    island.admits(edited.text())
-        && edited.gaps().is_empty()
-        && edited.documents().map(|root| value(root, &[])).eq([intended])
-        && comments(&edited, 0..usize::MAX) == comments(tree, island.lines.clone())
+        && edited.documents().map(|root| read(root, &[])).eq(intended)
 }
 
 fn comments(tree: &Tree, within: Range<usize>) -> Vec<&str> {
@@ -64,30 +75,50 @@ fn comments(tree: &Tree, within: Range<usize>) -> Vec<&str> {
     comments
 }
 
-/// The value of a node once `ops` are carried out.
-fn value(node: Node<'_>, ops: &[Op]) -> Value {
-    if node.kind() == Kind::Scalar {
-        return Value::Scalar(scalar(node, ops));
-    }
-    // An edit to anchored text would also change every place that refers to it, so it must fail.
-    let ops = if node.style() == Style::Alias { &[] } else { ops };
-    let (id, members) = (node.target().id(), members(node));
-    let mut children = Vec::new();
-    for index in 0..=members.len() {
-        for op in ops {
-            if let Op::Insert { collection, position, key, content } = op
-                && (*collection, *position) == (id, index)
-            {
-                children.extend(key.clone().map(Value::Scalar));
-                children.push(content_value(content, node.tree(), ops));
+impl Reader<'_> {
+    fn value(self, node: Node<'_>) -> Value {
+        if node.style() == Style::Alias && !self.expands_aliases {
+            return Value::Alias(node.tree().text()[node.range()].to_owned());
+        }
+        if node.kind() == Kind::Scalar {
+            return Value::Scalar(scalar(node, self.ops));
+        }
+        let (id, members) = (node.target().id(), members(node));
+        let stays = |member: &&Node<'_>| !self.ops.contains(&Op::remove(**member));
+        let mut children = Vec::new();
+        for index in 0..=members.len() {
+            for op in self.ops {
+                if let Op::Insert { collection, position, key, content } = op
+                    && (*collection, *position) == (id, index)
+                {
+                    children.extend(key.clone().map(Value::Scalar));
+                    children.push(self.content(content, node.tree()));
+                }
+            }
+            if let Some(&member) = members.get(index).filter(stays) {
+                children.extend(member.key().map(|key| self.value(key)));
+                children.push(self.value(member));
             }
         }
-        if let Some(&member) = members.get(index).filter(|it| !ops.contains(&Op::remove(**it))) {
-            children.extend(member.key().map(|key| value(key, ops)));
-            children.push(value(member, ops));
+        match node.kind() {
+            Kind::Mapping => Value::Mapping(children),
+            _ => Value::Sequence(children),
         }
     }
-    if node.kind() == Kind::Mapping { Value::Mapping(children) } else { Value::Sequence(children) }
+
+    fn content(self, content: &Content, tree: &Tree) -> Value {
+        let entry = |(key, value): &(String, Content)| {
+            [Value::Scalar(key.clone()), self.content(value, tree)]
+        };
+        match content {
+            Content::Text(text) | Content::Literal(text) => Value::Scalar(text.clone()),
+            Content::Sequence(items) => {
+                Value::Sequence(items.iter().map(|item| self.content(item, tree)).collect())
+            }
+            Content::Mapping(entries) => Value::Mapping(entries.iter().flat_map(entry).collect()),
+            Content::Moved(id) => self.value(tree.node(*id)),
+        }
+    }
 }
 
 fn scalar(node: Node<'_>, ops: &[Op]) -> String {
@@ -104,16 +135,4 @@ fn scalar(node: Node<'_>, ops: &[Op]) -> String {
     }
     patches.sort_by_key(|patch| patch.range.start);
     if patches.is_empty() { text } else { apply(&text, &patches) }
-}
-
-fn content_value(content: &Content, tree: &Tree, ops: &[Op]) -> Value {
-    let nested = |content| content_value(content, tree, ops);
-    match content {
-        Content::Text(text) | Content::Literal(text) => Value::Scalar(text.clone()),
-        Content::Sequence(items) => Value::Sequence(items.iter().map(nested).collect()),
-        Content::Mapping(entries) => Value::Mapping(
-            entries.iter().flat_map(|(key, it)| [Value::Scalar(key.clone()), nested(it)]).collect(),
-        ),
-        Content::Moved(id) => value(tree.node(*id), ops),
-    }
 }

@@ -99,7 +99,7 @@ impl Parsed {
 impl NodeData {
     fn new(style: Style, start: usize, parent: NodeId) -> Self {
         let start = start as u32;
-        Self { start, end: start, parent, size: 1, link: 0, style, cooked: false, is_key: false }
+        Self { start, end: start, parent, size: 1, link: 0, style, cooked: false, is_key: false, is_aliased: false }
     }
 }
 
@@ -227,6 +227,7 @@ impl Builder<'_> {
         let node = self.push(Style::Alias, start);
         (node.end, node.link) = (end, target);
         self.parsed.has_aliases = true;
+        self.parsed.nodes[target as usize].is_aliased = true;
         self.complete(self.parsed.nodes.len() as NodeId - 1, 0, extent);
         Ok(())
     }

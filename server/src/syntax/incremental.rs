@@ -11,7 +11,7 @@ use super::{Node, Style, Tree, content_end, indent_at, line_end, line_start, lin
 /// The whole lines of a block sequence's item. They read the same alone as in their file, for as
 /// long as each stays deeper than the dash.
 pub struct Island<'a> {
-    pub item: Node<'a>,
+    item: Node<'a>,
     pub lines: Range<usize>,
     dash: usize,
 }
@@ -28,14 +28,14 @@ impl<'a> Node<'a> {
     }
 
     /// The islands that hold this node, innermost first.
-    pub fn islands(self) -> impl Iterator<Item = Island<'a>> {
+    fn islands(self) -> impl Iterator<Item = Island<'a>> {
         let usable = !self.tree.parsed.entangled;
         self.ancestors().filter(move |_| usable).filter_map(Island::of)
     }
 }
 
 impl<'a> Island<'a> {
-    fn of(item: Node<'a>) -> Option<Self> {
+    pub fn of(item: Node<'a>) -> Option<Self> {
         let text = item.tree.parsed_text();
         let dash = item.dash()?;
         let start = line_start(text, dash);
@@ -44,7 +44,7 @@ impl<'a> Island<'a> {
         (start + indent_at(text, start) == dash).then_some(Self { item, lines: start..end, dash })
     }
 
-    fn column(&self) -> usize {
+    pub fn column(&self) -> usize {
         self.dash - self.lines.start
     }
 

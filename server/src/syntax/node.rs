@@ -55,6 +55,11 @@ impl<'a> Node<'a> {
         self.data().is_key
     }
 
+    /// Whether an alias stands for this node.
+    pub fn is_aliased(self) -> bool {
+        self.data().is_aliased
+    }
+
     pub fn is_flow(self) -> bool {
         matches!(self.style(), Style::FlowMapping | Style::FlowSequence | Style::FlowPair)
     }
@@ -62,6 +67,20 @@ impl<'a> Node<'a> {
     /// Bytes of the file, quotes included, anchor and tag left out.
     pub fn range(self) -> Range<usize> {
         self.in_file(self.data().start as usize..self.data().end as usize)
+    }
+
+    /// Where this node begins, with the anchor and the tag that stand before it on its line.
+    pub fn lead(self) -> usize {
+        let mut start = self.range().start;
+        while self.tree.parsed.entangled && self.tree.host.is_none() {
+            let before = self.tree.parsed_text()[..start].trim_end_matches([' ', '\t']);
+            let word = before.rsplit([' ', '\t', '\n', '\r', '[', '{', ',']).next();
+            match word.filter(|word| word.starts_with(['&', '!']) && before.len() < start) {
+                Some(property) => start = before.len() - property.len(),
+                None => break,
+            }
+        }
+        start
     }
 
     /// A scalar's value.

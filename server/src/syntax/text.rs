@@ -8,6 +8,13 @@ pub struct TextEdit {
     pub text: String,
 }
 
+impl TextEdit {
+    /// The same edit for the part of the text that begins at `start`.
+    pub fn counted_from(&self, start: usize) -> Self {
+        Self { range: self.range.start - start..self.range.end - start, text: self.text.clone() }
+    }
+}
+
 /// Applies edits that are sorted and do not overlap.
 pub fn apply(text: &str, edits: &[TextEdit]) -> String {
     let mut result = String::with_capacity(text.len());

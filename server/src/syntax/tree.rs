@@ -38,6 +38,7 @@ pub(super) struct NodeData {
     /// Whether the value differs from the source text, through escapes or folding.
     pub cooked: bool,
     pub is_key: bool,
+    pub is_aliased: bool,
 }
 
 /// What one successful run of the parser gives.
@@ -166,6 +167,11 @@ impl Tree {
 
     pub fn has_aliases(&self) -> bool {
         self.parsed.has_aliases
+    }
+
+    /// Whether parts of the text had to be overwritten before it parsed.
+    pub fn is_masked(&self) -> bool {
+        self.masked.is_some()
     }
 
     /// For an embedded tree, the scalar that holds it.
