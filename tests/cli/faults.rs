@@ -3,6 +3,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::pipelines::{clean, late_queue};
 use crate::repo::{BINARY, Repo, Run};
@@ -45,6 +46,38 @@ fn a_named_pipe_in_place_of_the_configuration_does_not_hang() {
     let repo = Repo::new().with("a.yaml", late_queue("a"));
     assert!(repo.command("mkfifo").arg(".harnesslint.yaml").status().unwrap().success());
     repo.run("check").ends(2, "cannot read the configuration: it is not a regular file");
+}
+
+#[test]
+fn a_named_pipe_in_place_of_an_ignore_file_does_not_hang() {
+    let repo = Repo::new().with("x/a.yaml", late_queue("a")).with(".git/info/other", "");
+    let pipes = [".gitignore", "x/.gitignore", ".git/info/exclude"];
+    assert!(repo.command("mkfifo").args(pipes).status().unwrap().success());
+    for paths in ["", "x", "x/a.yaml"] {
+        assert_eq!(repo.findings(paths), ["x/a.yaml queue-after-plan"]);
+    }
+}
+
+#[test]
+fn files_that_vanish_do_not_stop_a_run() {
+    let repo = Repo::new().with("a.yaml", late_queue("a")).with("here/b.yaml", clean("b"));
+    let is_done = AtomicBool::new(false);
+    let runs = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while !is_done.load(Ordering::Relaxed) {
+                fs::rename(repo.path("here"), repo.path("there")).unwrap();
+                fs::rename(repo.path("there"), repo.path("here")).unwrap();
+            }
+        });
+        let check = || repo.command(BINARY).args(["check", "--format=json"]).output();
+        let runs: Vec<_> = (0..20).map(|_| check()).collect();
+        is_done.store(true, Ordering::Relaxed);
+        runs
+    });
+    for run in runs.into_iter().map(|output| Run::from(output.unwrap())) {
+        assert_eq!(run.ends(1, "").findings(), ["a.yaml queue-after-plan"]);
+        assert!(!run.stderr.contains("cannot"), "{}", run.stderr);
+    }
 }
 
 #[test]

@@ -18,6 +18,25 @@ fn the_walk_takes_hidden_folders_but_not_what_git_ignores() {
 }
 
 #[test]
+fn the_nearest_ignore_rule_of_the_same_repository_decides() {
+    let repo = (Repo::without_git().with(".gitignore", "*.yml\n"))
+        .with("main/.git/info/exclude", "local*\n")
+        .with("main/.git/worktrees/w/commondir", "../..\n")
+        .with("main/.gitignore", "\u{feff}/top.yaml\r\ngen*\r\n!local-kept.yaml\r\n")
+        .with("main/x/.gitignore", "!gen-kept.yaml\n")
+        .with("linked/.git", "gitdir: ../main/.git/worktrees/w\n");
+    let kept =
+        ["linked/gen.yml", "main/local-kept.yaml", "main/x/gen-kept.yaml", "main/x/top.yaml"];
+    let ignored =
+        ["a.yml", "linked/local.yaml", "main/top.yaml", "main/x/gen.yaml", "main/y/gen-kept.yaml"];
+    let add = |repo: Repo, (n, path): (usize, &&str)| repo.with(path, late_queue(&format!("w{n}")));
+    let repo = kept.iter().chain(&ignored).enumerate().fold(repo, add);
+    let found = kept.map(|path| format!("{path} queue-after-plan"));
+    assert_eq!(repo.findings(""), found);
+    assert_eq!(repo.findings("main/x"), found[2..]);
+}
+
+#[test]
 fn other_yaml_is_skipped_in_silence() {
     let repo = (Repo::new().with("chart.yaml", "kind: {{ .Values.kind }}\n{{- if .x }}\n\t: ["))
         .with("binary.yaml", b"\xff\x00\x01\xfe")

@@ -7,6 +7,7 @@ mod encoding;
 mod explanation;
 mod file;
 mod fix;
+mod gitignore;
 mod layout;
 mod names;
 mod walk;

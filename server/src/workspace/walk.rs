@@ -1,10 +1,12 @@
 //! Finding the YAML files below a folder.
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::gitignore::IgnoreRules;
 use super::reason;
 
 #[derive(Default)]
@@ -35,7 +37,7 @@ pub fn is_yaml(path: &Path) -> bool {
 pub fn walk(folder: &Path) -> Walk {
     let mut found = Walk::default();
     let mut links = Vec::new();
-    for entry in walker(folder).filter_entry(|entry| entry.file_name() != ".git").build() {
+    for entry in walker(folder, |_| true) {
         match entry {
             Ok(entry) if !is_yaml(entry.path()) => {}
             Ok(entry) if is_regular(&entry) => found.files.push(entry.into_path()),
@@ -60,20 +62,27 @@ pub fn walk(folder: &Path) -> Walk {
     found
 }
 
-/// The settings of `walk`, for a caller that prunes for itself. It must leave out `.git`.
-pub fn walker(folder: &Path) -> WalkBuilder {
-    // Requiring git inside a repository is what stops `.gitignore` files above it from applying.
-    let in_repository = folder.ancestors().any(|above| above.join(".git").exists());
-    let mut builder = WalkBuilder::new(folder);
-    builder.hidden(false).ignore(false).require_git(in_repository);
-    builder
+/// Every entry that `walk` looks at, for a caller that leaves out more.
+pub fn walker(
+    folder: &Path,
+    is_wanted: impl Fn(&Path) -> bool + Send + Sync + 'static,
+) -> ignore::Walk {
+    let rules = Mutex::new(IgnoreRules::new(folder));
+    let admits = move |entry: &DirEntry| {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        entry.file_name() != ".git"
+            && (is_folder || is_yaml(entry.path()))
+            && is_wanted(entry.path())
+            && rules.lock().is_ok_and(|mut rules| rules.admit(entry.path(), is_folder))
+    };
+    WalkBuilder::new(folder).standard_filters(false).filter_entry(admits).build()
 }
 
 fn is_regular(entry: &DirEntry) -> bool {
     entry.file_type().is_some_and(|kind| kind.is_file())
 }
 
-/// Leaves out what vanished meanwhile, and bad lines in `.gitignore`, which git skips too.
+/// Leaves out what vanished meanwhile.
 fn unreadable(error: &ignore::Error) -> Option<(PathBuf, String)> {
     match error {
         ignore::Error::WithDepth { err, .. } => unreadable(err),

@@ -113,10 +113,7 @@ impl Scanner {
 
     fn walk(&mut self, scope: &Scope, targets: &Arc<Targets>, seen: &mut FxHashSet<PathBuf>) {
         let pruning = Arc::clone(targets);
-        let mut walker = workspace::walker(&scope.folder);
-        walker
-            .filter_entry(move |entry| entry.file_name() != ".git" && pruning.touch(entry.path()));
-        for entry in walker.build().flatten() {
+        for entry in workspace::walker(&scope.folder, move |path| pruning.touch(path)).flatten() {
             let path = entry.path();
             if entry.file_type().is_some_and(|kind| kind.is_dir()) {
                 if scope.watched && targets.cover(path) {
