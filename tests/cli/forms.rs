@@ -43,7 +43,7 @@ const FORMS: [(&str, Form); 18] = [
     ("no final newline", |it| it.trim_end().into()),
     ("trailing spaces", |it| it.replace('\n', "  \n").into()),
     ("JSON", |it| format!("{:#}\n", as_json(it)).into()),
-    ("JSON on one line", |it| as_json(it).to_string().replace(',', ", ").into()),
+    ("JSON on one line", |it| as_json(it).to_string().into()),
 ];
 
 #[test]
@@ -79,11 +79,22 @@ fn broken_utf16_is_checked_but_never_rewritten() {
 }
 
 #[test]
-fn tab_indentation_and_conflict_markers_are_named() {
+fn what_editors_merges_and_pasting_leave_behind_is_named() {
     let conflict = "<<<<<<< HEAD\n  name: a\n=======\n  name: b\n>>>>>>> topic\n";
-    for (line, cause) in [("\tname: a\n", "tab"), (conflict, "conflict")] {
-        let repo = Repo::new().with("a.yaml", clean("a").replacen("  name: a\n", line, 1));
-        let run = repo.run("check --format concise");
-        assert!(run.ends(1, "").stdout.to_lowercase().contains(cause), "{}", run.stdout);
+    let with_line = |line| clean("a").replacen("  name: a\n", line, 1);
+    let cases = [
+        (with_line("\tname: a\n"), "a tab"),
+        (clean("a").replace("  ", "\t"), "a tab"),
+        (with_line(conflict), "merge conflict"),
+        (with_line("\u{a0}\u{a0}name: a\n"), "non-breaking space"),
+        (clean("a").replace("  ", "\u{a0} "), "non-breaking space"),
+        (clean("a").replace(' ', "\u{a0}"), "non-breaking"),
+        (format!("```yaml\n{}```\n", clean("a")), "Markdown code fence"),
+    ];
+    for (text, cause) in cases {
+        let repo = Repo::new().with("a.yaml", &text);
+        let run = repo.run("check --fix --unsafe-fixes --format concise");
+        assert!(run.stdout.contains(cause) && run.stdout.lines().count() == 1, "{text}{run:?}");
+        assert_eq!((run.code, repo.read("a.yaml")), (1, text));
     }
 }

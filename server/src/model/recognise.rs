@@ -55,7 +55,9 @@ pub fn may_be_harness(text: &str) -> bool {
 pub(super) fn reads_like_harness(text: &str) -> bool {
     let has_line = |starts: &[&str]| {
         lines(text, 0).any(|(_, line)| {
-            let line = line.trim_start_matches(['\u{feff}', ' ', '\t', '{']).replace('"', "");
+            let line = line
+                .trim_start_matches(|c: char| c.is_whitespace() || "\u{feff}\u{200b}{".contains(c))
+                .replace('"', "");
             starts.iter().any(|start| line.starts_with(start))
         })
     };

@@ -99,7 +99,17 @@ impl Parsed {
 impl NodeData {
     fn new(style: Style, start: usize, parent: NodeId) -> Self {
         let start = start as u32;
-        Self { start, end: start, parent, size: 1, link: 0, style, cooked: false, is_key: false, is_aliased: false }
+        Self {
+            start,
+            end: start,
+            parent,
+            size: 1,
+            link: 0,
+            style,
+            cooked: false,
+            is_key: false,
+            is_aliased: false,
+        }
     }
 }
 
@@ -129,6 +139,8 @@ impl Builder<'_> {
                 } else if self.top().1 == Style::FlowSequence {
                     self.parsed.entangled = true;
                     Style::FlowPair
+                } else if self.top().1 == Style::FlowMapping && self.top().0.children == 0 {
+                    self.reopen_as_key()
                 } else {
                     Style::BlockMapping
                 };
@@ -138,6 +150,16 @@ impl Builder<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// In `[{a: b}: c]` the brace that seemed to open the item opens its key.
+    fn reopen_as_key(&mut self) -> Style {
+        let id = self.top().0.id as usize;
+        let pair = &mut self.parsed.nodes[id];
+        pair.style = Style::FlowPair;
+        self.cursor.rewind(pair.start as usize);
+        self.parsed.entangled = true;
+        Style::FlowMapping
     }
 
     fn top(&self) -> (&Open, Style) {

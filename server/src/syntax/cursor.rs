@@ -19,6 +19,11 @@ impl<'a> Cursor<'a> {
         Self { text, at, comments: Vec::new() }
     }
 
+    pub fn rewind(&mut self, to: usize) {
+        self.comments.retain(|comment| comment.start < to);
+        self.at = to;
+    }
+
     fn rest(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.at..]
     }

@@ -88,6 +88,13 @@ pub(super) fn value_end(text: &str, start: usize) -> Option<usize> {
 /// The tabs that separate a colon or a dash from its value.
 pub(super) fn separating_tabs(text: &str) -> Vec<usize> {
     let bytes = text.as_bytes();
-    let separates = |&at: &usize| at > 0 && matches!(bytes[at - 1], b':' | b'-');
+    // After a lone dash or colon, a tab would indent the block collection that follows.
+    let indents = |at: usize| {
+        let rest = || text[at..content_end(text, at)].trim_start_matches([' ', '\t']);
+        text[..at - 1].bytes().next_back().is_none_or(is_blank)
+            && text[..at - 1].trim_end_matches([' ', '-']).bytes().next_back().is_none_or(is_blank)
+            && split_line(rest()).1 > 0
+    };
+    let separates = |&at: &usize| at > 0 && matches!(bytes[at - 1], b':' | b'-') && !indents(at);
     memchr::memchr_iter(b'\t', bytes).filter(separates).collect()
 }

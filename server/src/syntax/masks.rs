@@ -1,4 +1,5 @@
-//! Finds text that is not YAML: a templating tool's placeholders and merge-conflict markers.
+//! Finds text that is not YAML: a templating tool's placeholders, merge-conflict markers, and
+//! what comes along when a pipeline is pasted from a web page or a chat.
 
 use std::ops::Range;
 
@@ -115,4 +116,24 @@ pub(super) fn conflicts(text: &str) -> Vec<Conflict> {
         }
     }
     found
+}
+
+pub(super) fn fences(text: &str) -> Vec<Range<usize>> {
+    let fences = lines(text, 0).filter(|(_, line)| line.starts_with("```"));
+    fences.map(|(start, line)| start..start + line.len()).collect()
+}
+
+/// Looks like a space, or like nothing, but is text to YAML.
+pub(super) fn is_odd_space(character: char) -> bool {
+    !character.is_ascii() && (character.is_whitespace() || character == '\u{200b}')
+}
+
+/// The first odd space of each line that has one in its indentation.
+pub(super) fn odd_indentation(text: &str) -> Vec<(usize, char)> {
+    let odd = memchr::memchr3_iter(0xc2, 0xe2, 0xe3, text.as_bytes()).filter_map(|at| {
+        let space = text[at..].chars().next().filter(|&it| is_odd_space(it))?;
+        let before = text[..at].trim_end_matches(' ');
+        (before.is_empty() || before.ends_with(['\n', '\r'])).then_some((at, space))
+    });
+    odd.collect()
 }

@@ -6,10 +6,12 @@ use std::ops::Range;
 use super::builder::{Failure, Stop, build};
 use super::cursor::is_blank;
 use super::leniency::{padding, separating_tabs, split_line, value_end};
-use super::masks::{conflicts, has_placeholder, placeholders};
+use super::masks::{
+    conflicts, fences, has_placeholder, is_odd_space, odd_indentation, placeholders,
+};
 use super::text::has_content;
 use super::tree::{Gap, Parsed, SyntaxError};
-use super::{TextEdit, Tree, apply, content_end, incremental, indent_at};
+use super::{Style, TextEdit, Tree, apply, content_end, incremental, indent_at};
 use super::{line_end, line_start, lines};
 
 const MAX_ROUNDS: usize = 3;
@@ -18,6 +20,8 @@ const MAX_RECOVERED_BYTES: usize = 1 << 20;
 
 const TABS: &str = "this line is indented with a tab; YAML allows only spaces";
 const CONFLICT: &str = "this is an unresolved merge conflict";
+
+const FENCE: &str = "this is a Markdown code fence; remove it, and the other one of the pair";
 
 pub(super) fn parse(text: String, base: Option<&Tree>) -> Tree {
     let mut recovery = Recovery {
@@ -113,9 +117,14 @@ impl<'a> Recovery<'a> {
             return Err("it is larger than the limit of 4 GiB".into());
         }
         self.mask_nul_bytes();
+        self.mask_odd_indentation();
         let mut outcome = self.draft.parse(self.base);
-        let mut wholesale =
-            vec![Self::mask_tabs as Mask<'a>, Self::mask_conflicts, Self::mask_placeholders];
+        let mut wholesale = vec![
+            Self::mask_tabs as Mask<'a>,
+            Self::mask_conflicts,
+            Self::mask_fences,
+            Self::mask_placeholders,
+        ];
         let mut rounds = if self.draft.text.len() > MAX_RECOVERED_BYTES { 0 } else { MAX_ROUNDS };
         loop {
             let stop = match outcome {
@@ -142,9 +151,58 @@ impl<'a> Recovery<'a> {
         self.gaps.push(Gap { range: first..first + 1, is_placeholder: false });
     }
 
+    /// A no-break space that indents a line often parses, as the start of a key. No later line can
+    /// then be placed, so the tree ends there.
+    fn mask_odd_indentation(&mut self) {
+        let text = &self.draft.text;
+        let odd = odd_indentation(text);
+        if odd.is_empty() {
+            return;
+        }
+        let (parsed, unread) = match self.draft.parse(None) {
+            Ok(parsed) => (parsed, 0..0),
+            Err(Failure::Syntax(stop)) => {
+                (*stop.partial, stop.reached.min(stop.line)..line_end(text, stop.line))
+            }
+            Err(Failure::Limit(_)) => return,
+        };
+        let is_blamed = |(at, _): &(usize, char)| {
+            let begins_here = parsed.scalar_at(*at).filter(|it| it.start as usize == *at);
+            let is_item = || text[*at..].trim_start().starts_with("- ");
+            unread.contains(at) || begins_here.is_some_and(|it| it.is_key || is_item())
+        };
+        let Some((at, space)) = odd.into_iter().find(is_blamed) else { return };
+        let name = if space == '\u{a0}' { "a non-breaking space" } else { "a special space" };
+        let code = u32::from(space);
+        let message = format!(
+            "this line is indented with {name} (U+{code:04X}); YAML allows only plain spaces"
+        );
+        let end = text.len();
+        self.report(at..at + space.len_utf8(), message);
+        self.leave_out(at..end, false);
+    }
+
+    fn mask_fences(&mut self, stop: &Stop) -> bool {
+        let text = &self.draft.text;
+        let is_blamed = suspects(text, stop).into_iter().any(|it| text[it].starts_with("```"));
+        let found = if is_blamed { fences(text) } else { Vec::new() };
+        let Some(first) = found.first() else { return false };
+        self.errors.push(SyntaxError { range: first.clone(), message: FENCE.into() });
+        found.into_iter().for_each(|fence| self.leave_out(fence, false));
+        true
+    }
+
     fn mask_tabs(&mut self, stop: &Stop) -> bool {
-        let blamed = stop.reason.contains("valid YAML whitespace");
-        let tabs = if blamed { separating_tabs(&self.draft.text) } else { Vec::new() };
+        if !stop.reason.contains("valid YAML whitespace") {
+            return false;
+        }
+        let mut tabs = separating_tabs(&self.draft.text);
+        let mut trial = self.draft.clone();
+        tabs.iter().for_each(|&tab| trial.overwrite(tab..tab + 1, ' '));
+        // A tab inside a value, such as a script, is part of it.
+        if let Ok(parsed) = trial.parse(None) {
+            tabs.retain(|&tab| parsed.scalar_at(tab).is_none_or(|it| it.style == Style::Plain));
+        }
         tabs.iter().for_each(|&tab| self.draft.overwrite(tab..tab + 1, ' '));
         !tabs.is_empty()
     }
@@ -288,7 +346,7 @@ fn own_fault(text: &str, line: &Range<usize>) -> Option<&'static str> {
     let (owner, value) = split_line(content);
     let has_key = content[owner..value].contains(':');
     match content.as_bytes().get(value) {
-        _ if content.starts_with('\t') => Some(TABS),
+        _ if content.starts_with('\t') || content.starts_with("-\t") => Some(TABS),
         _ if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|it| content.starts_with(it)) => {
             Some(CONFLICT)
         }
@@ -303,6 +361,11 @@ fn own_fault(text: &str, line: &Range<usize>) -> Option<&'static str> {
             let plain = content[value..].split(" #").next().unwrap_or_default();
             (plain.contains(": ") || plain.ends_with(':'))
                 .then_some("this value holds a colon, so it needs quotes")
+        }
+        Some(_) if content.split([':', '-']).skip(1).any(|rest| rest.starts_with(is_odd_space)) => {
+            Some(
+                "a non-breaking or other special space follows the colon or dash; YAML needs a plain one",
+            )
         }
         Some(_) if value > 0 && deeper_lines(text, line).is_none() => None,
         Some(_) => {

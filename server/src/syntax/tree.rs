@@ -52,6 +52,17 @@ pub(super) struct Parsed {
     pub entangled: bool,
 }
 
+impl Parsed {
+    /// The scalar whose text holds this byte.
+    pub(super) fn scalar_at(&self, offset: usize) -> Option<&NodeData> {
+        let last = self.nodes[1..].partition_point(|node| node.start as usize <= offset);
+        let is_collection =
+            |it: &NodeData| matches!(it.style, Style::FlowMapping | Style::FlowSequence);
+        Some(&self.nodes[last])
+            .filter(|it| last > 0 && offset < it.end as usize && !is_collection(it))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
     pub range: Range<usize>,

@@ -69,6 +69,8 @@ fn named_causes_get_one_message() {
     for (text, word) in [
         (PIPELINE.replace("        identifier: two", conflict), "merge conflict"),
         (PIPELINE.replace("two", "t\0wo"), "NUL"),
+        (format!("```yaml\n{PIPELINE}```\n"), "Markdown"),
+        (PIPELINE.replace("identifier: two", "identifier:\u{a0}two"), "non-breaking"),
     ] {
         let tree = parse(&text);
         assert!(
@@ -83,9 +85,24 @@ fn named_causes_get_one_message() {
 }
 
 #[test]
+fn an_odd_space_is_named_where_it_indents_and_is_text_elsewhere() {
+    for (old, new) in
+        [("  ", "\u{a0}\u{a0}"), ("  ", "\u{a0} "), (" tags", "\u{a0}tags"), ("- a", "\u{2003}- a")]
+    {
+        let tree = parse(&PIPELINE.replace(old, new));
+        let is_named = matches!(errors(&tree)[..], [(_, why)] if why.contains("space (U+"));
+        assert!(is_named, "{new:?}: {:?}", errors(&tree));
+    }
+    let in_script = PIPELINE.replace("echo 🚀", "\u{a0}echo");
+    assert_eq!(errors(&parse(&in_script)), []);
+    assert_eq!(errors(&parse(&in_script.replace("empty:", "emp")))[0].0, "emp");
+}
+
+#[test]
 fn what_harness_reads_is_no_error() {
     for (text, path, value) in [
         ("a:\tb\n", "a", "b"),
+        ("a:\tb\nc: |\n  d:\te\n", "c", "d:\te\n"),
         ("a:\n  b: \"one\n  two\"\n  c: d\n", "a.b", "one two"),
         ("a:\n  b: {\n  c: d\n  }\n  e: |\n    x: [\n", "a.b.c", "d"),
         ("a:\n- b: [\n    1,\n  ]\nc: d\n", "c", "d"),

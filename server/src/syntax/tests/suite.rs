@@ -7,9 +7,7 @@ use super::parse;
 use crate::syntax::{Kind, Node, Style, Tree};
 
 /// Invalid YAML that is accepted, because it is under-indented in a way that Harness's parser allows.
-const LENIENT: &[&str] = &[];
-/// Invalid YAML that yaml-rust2 itself accepts.
-const UNNOTICED: &[&str] = &[];
+const LENIENT: &[&str] = &["9C9N", "QB6E", "VJP3/00"];
 
 fn agrees(node: Node<'_>, json: &Value) -> bool {
     match (node.kind(), json) {
@@ -76,11 +74,6 @@ fn yaml_test_suite() {
             wrong.push(format!("{id} {verdict:?} {:?}", tree.text()));
         }
     }
-    let mut expected = [LENIENT, UNNOTICED].concat();
-    expected.sort_unstable();
     accepted.sort_unstable();
-    assert!(
-        wrong.is_empty() && accepted == expected,
-        "misread: {wrong:#?}\naccepted: {accepted:?}"
-    );
+    assert!(wrong.is_empty() && accepted == LENIENT, "misread: {wrong:#?}\naccepted: {accepted:?}");
 }
