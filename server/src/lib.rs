@@ -11,6 +11,8 @@ mod ide;
 mod lsp;
 mod model;
 mod project;
+#[cfg(test)]
+mod properties;
 mod rules;
 mod syntax;
 mod workspace;

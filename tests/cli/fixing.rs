@@ -26,6 +26,19 @@ fn more_fixes_than_rounds_are_applied_in_one_run() {
 }
 
 #[test]
+fn a_step_that_answers_two_findings_is_added_once() {
+    let text = clean("a")
+        .replace("command: plan", "command: detect-drift")
+        .replace("command: apply", "command: detect-drift");
+    let repo = Repo::new()
+        .with("a.yaml", text)
+        .with(".harnesslint.yaml", "rules: {drift-without-refresh: error}");
+    assert_eq!(repo.findings(""), ["a.yaml drift-without-refresh"; 2]);
+    repo.run("check --fix --unsafe-fixes").ends(0, "Fixed 1 finding");
+    assert_eq!(repo.read("a.yaml").matches("command: plan-refresh-only").count(), 1);
+}
+
+#[test]
 fn files_that_tie_agree_on_one_key_and_only_when_asked() {
     let repo = (Repo::new().with("a.yaml", keyed("a", "one")).with("b.yaml", keyed("b", "two")))
         .with("c.yaml", keyed("c", "three"));

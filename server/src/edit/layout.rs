@@ -60,8 +60,7 @@ impl<'a> Layout<'a> {
             let between = &source[node.dash()?..node.range().start];
             (between.len() > 1 && between.trim_end_matches(' ') == "-").then_some(between.len())
         });
-        let first_key = tree.nodes().find(|node| node.is_key());
-        let quoted_key = first_key.filter(|key| key.style() == Style::DoubleQuoted);
+        let quoted_key = tree.nodes().find(|node| node.is_key()).filter(|_| is_json(tree));
         let is_compact = quoted_key.and_then(|key| Some((key.range().end, key.value()?.range())));
         let is_compact = is_compact.is_some_and(|(end, it)| end + 1 == it.start && !it.is_empty());
         Self {
@@ -126,7 +125,7 @@ impl<'a> Layout<'a> {
     }
 
     /// How the text before the start of a line ends.
-    pub fn ending_before(&self, at: usize) -> Ending {
+    pub(super) fn ending_before(&self, at: usize) -> Ending {
         let is_open = |node: &Node<'_>| {
             let after = self.text.get(node.range().end..at);
             node.style() == Style::BlockScalar && after.is_some_and(|it| it.trim().is_empty())
@@ -147,6 +146,12 @@ impl<'a> Layout<'a> {
         let text = self.text.get(between.clone())?;
         (!text.is_empty() && text.trim().is_empty()).then_some(between)
     }
+}
+
+/// Whether the file quotes its keys, going by the first few.
+pub(super) fn is_json(tree: &Tree) -> bool {
+    let mut keys = tree.nodes().filter(|node| node.is_key()).take(4).peekable();
+    keys.peek().is_some() && keys.all(|key| key.style() == Style::DoubleQuoted)
 }
 
 fn column(text: &str, at: usize) -> usize {

@@ -48,7 +48,8 @@ impl<'a> Piece<'a> {
         let edits: Vec<_> = edits.iter().map(|edit| edit.counted_from(self.range.start)).collect();
         let text = apply(&source[self.range.clone()], &edits);
         let aliases = self.node.descendants().filter(|node| node.style() == Style::Alias);
-        let anchors: String = aliases.map(|it| format!("&{} 0,", &source[it.range()][1..])).collect();
+        let anchors: String =
+            aliases.map(|it| format!("&{} 0,", &source[it.range()][1..])).collect();
         let tree = Tree::parse(match &self.island {
             Some(island) if !island.admits(&text) => return None,
             Some(island) => format!("{}- [{anchors}]\n{text}", " ".repeat(island.column())),

@@ -8,8 +8,8 @@ use crate::syntax::{Node, TextEdit, apply, indent_at, line_end, lines};
 
 pub(super) struct Renderer<'a> {
     layout: &'a Layout<'a>,
-    /// Sorted edits to scalars, which apply to moved text as well.
-    scalar_edits: &'a [TextEdit],
+    /// Sorted edits that apply to moved text as well.
+    inner_edits: &'a [TextEdit],
     /// The source text that was written out again, with its comments.
     pub carried: Vec<Range<usize>>,
     /// How the last result of `block` ends.
@@ -21,11 +21,13 @@ pub(super) struct Renderer<'a> {
 pub(super) struct Spread<'a> {
     pub indent: String,
     pub step: &'a str,
+    /// Whether the members are spread over lines too.
+    pub is_deep: bool,
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(layout: &'a Layout<'a>, scalar_edits: &'a [TextEdit]) -> Self {
-        Self { layout, scalar_edits, carried: Vec::new(), ending: Ending::Closed }
+    pub fn new(layout: &'a Layout<'a>, inner_edits: &'a [TextEdit]) -> Self {
+        Self { layout, inner_edits, carried: Vec::new(), ending: Ending::Closed }
     }
 
     /// A block collection's member as whole lines, with its dash or key at `column`.
@@ -109,9 +111,9 @@ impl<'a> Renderer<'a> {
         members: impl Iterator<Item = (Option<&'c str>, &'c Content)>,
         spread: Option<&Spread<'_>>,
     ) -> String {
-        let Layout { line_break, comma, is_json, .. } = *self.layout;
-        let outer = spread.filter(|_| is_json);
-        let inner = outer.map(|it| Spread { indent: it.indent.clone() + it.step, step: it.step });
+        let Layout { line_break, comma, .. } = *self.layout;
+        let outer = spread.filter(|it| it.is_deep);
+        let inner = outer.map(|it| Spread { indent: it.indent.clone() + it.step, ..*it });
         let members: Vec<_> = members.map(|(key, it)| self.flow(key, it, inner.as_ref())).collect();
         match outer.zip(inner).filter(|_| !members.is_empty()) {
             Some((outer, inner)) => {
@@ -148,10 +150,9 @@ impl<'a> Renderer<'a> {
     /// For a move between block and flow style, where the text cannot be kept.
     fn copy(&self, node: Node<'_>) -> Content {
         let range = node.lead()..node.range().end;
-        let patched = self.scalar_edits.iter().any(|edit| is_inside(edit, &range));
+        let patched = self.inner_edits.iter().any(|edit| is_inside(edit, &range));
         let reread = patched.then(|| {
-            let tree = self.layout.tree;
-            let edited = tree.reparse(apply(tree.text(), self.scalar_edits));
+            let edited = self.layout.tree.reparse(apply(&self.layout.text, self.inner_edits));
             let same_node = edited.nodes().nth(node.id() as usize - 1);
             same_node.map(Content::copy)
         });
@@ -167,7 +168,7 @@ impl<'a> Renderer<'a> {
 
     fn source(&mut self, range: Range<usize>) -> String {
         self.carried.push(range.clone());
-        let inside = self.scalar_edits.iter().filter(|edit| is_inside(edit, &range));
+        let inside = self.inner_edits.iter().filter(|edit| is_inside(edit, &range));
         let inside: Vec<_> = inside.map(|edit| edit.counted_from(range.start)).collect();
         apply(&self.layout.text[range], &inside)
     }

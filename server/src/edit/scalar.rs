@@ -1,5 +1,6 @@
 //! Spelling a scalar.
 
+use super::layout::is_json;
 use crate::syntax::{Node, Style, TextEdit};
 
 /// Whether YAML 1.1, which Harness reads, takes this plain text for a string.
@@ -47,6 +48,7 @@ pub(super) fn set(scalar: Node<'_>, value: &str) -> TextEdit {
         Style::SingleQuoted if !value.contains(char::is_control) => {
             format!("'{}'", value.replace('\'', "''"))
         }
+        _ if in_flow && reads_as_string(value) && is_json(scalar.tree()) => double_quoted(value),
         _ if (was_literal || is_boolean) && can_be_plain(value, in_flow) => value.to_owned(),
         _ => string(value, in_flow),
     };

@@ -27,26 +27,35 @@ pub(super) fn spell(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
             _ => None,
         })
         .collect();
-    let mut speller = Speller::new(&layout, &scalar_edits, &removed);
-    let mut edits = Vec::new();
+    let (inner, outer): (Vec<_>, Vec<_>) =
+        ops.iter().partition(|op| removed.iter().any(|node| node.contains(op.subject(tree))));
+    let inner = Speller::new(&layout, &[], &[]).insert_all(&inner)?;
+    let inner = joined(inner)?.into_iter().map(|edit| tied_to_previous_line(&layout, edit));
+    let inner_edits = joined(inner.chain(scalar_edits).collect())?;
+    let mut speller = Speller::new(&layout, &inner_edits, &removed);
     // Insertions come first, because a removal leaves behind the comments that they did not take.
-    for op in ops {
-        if let Op::Insert { collection, position, key, content } = op {
-            edits.push(speller.insert(tree.node(*collection), *position, key.as_deref(), content)?);
-        }
-    }
+    let mut edits = speller.insert_all(&outer)?;
     let is_outermost = |node| !removed.iter().any(|&other| other != node && other.contains(node));
     for &node in removed.iter().filter(|&&node| is_outermost(node)) {
         edits.push(speller.remove(node)?);
     }
     let outside = |edit: &&TextEdit| !edits.iter().any(|other| is_inside(edit, &other.range));
-    let staying: Vec<_> = scalar_edits.iter().filter(outside).cloned().collect();
+    let staying: Vec<_> = inner_edits.iter().filter(outside).cloned().collect();
     edits.extend(staying);
     let mut edits = joined(edits)?;
     keep_blank_lines_out_of_values(&layout, &speller, &mut edits);
     let mut edits = joined(edits)?;
     keep_missing_final_break(&layout, &speller, &mut edits);
     Some(edits)
+}
+
+/// Lines added at the very end of a moved item have to count as inside it.
+fn tied_to_previous_line(layout: &Layout<'_>, mut edit: TextEdit) -> TextEdit {
+    if let Some(line_break @ ('\n' | '\r')) = layout.text[..edit.range.start].chars().next_back() {
+        edit.range.start -= 1;
+        edit.text.insert(0, line_break);
+    }
+    edit
 }
 
 /// Sorts edits and joins those that touch, so that no client has to order them.

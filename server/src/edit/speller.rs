@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::Content;
 use super::layout::{Ending, Layout, head, members};
 use super::render::{Renderer, Spread};
-use crate::syntax::{Node, Style, TextEdit};
+use super::{Content, Op};
+use crate::syntax::{Node, Style, TextEdit, indent_at, line_start};
 
 pub(super) struct Speller<'a> {
     layout: &'a Layout<'a>,
@@ -16,8 +16,8 @@ pub(super) struct Speller<'a> {
 }
 
 impl<'a> Speller<'a> {
-    pub fn new(layout: &'a Layout<'a>, scalars: &'a [TextEdit], removed: &'a [Node<'a>]) -> Self {
-        Self { layout, renderer: Renderer::new(layout, scalars), removed, inserted: Vec::new() }
+    pub fn new(layout: &'a Layout<'a>, inner: &'a [TextEdit], removed: &'a [Node<'a>]) -> Self {
+        Self { layout, renderer: Renderer::new(layout, inner), removed, inserted: Vec::new() }
     }
 
     /// How the text ends once an edit, which may be several joined, is made.
@@ -48,7 +48,8 @@ impl<'a> Speller<'a> {
         if !layout.starts_line(head) {
             // It follows a dash, and what comes next takes its place there.
             let next = members(collection).get(1).map(|&next| layout.block(next).start);
-            let next = next.filter(|_| self.inserted.iter().all(|it| it.0.range.start != block.end));
+            let next =
+                next.filter(|_| self.inserted.iter().all(|it| it.0.range.start != block.end));
             let end = next.map_or(block.end, |next| next + indent.len());
             let has_indent = layout.text.get(next.unwrap_or(end)..end) == Some(&indent);
             let left = as_lines(&(head..block.end));
@@ -74,25 +75,46 @@ impl<'a> Speller<'a> {
         let layout = self.layout;
         let siblings = members(collection);
         let index = siblings.iter().position(|&sibling| sibling == member)?;
-        let start = layout.commented_head(member);
-        let range = match siblings[index..].iter().any(|it| self.stays(it)) {
-            true => start..layout.commented_head(siblings[index + 1]),
-            false => {
-                let comma = index.checked_sub(1).map(|previous| siblings[previous].range().end);
-                comma.unwrap_or(start)..member.range().end
-            }
+        let comments_within =
+            |range: &Range<usize>| self.comments_left_by(range).collect::<Vec<_>>();
+        let new_line = || {
+            let start = line_start(&layout.text, head(member));
+            let indent = " ".repeat(indent_at(&layout.text, start));
+            let deeper = if layout.starts_line(head(member)) { "" } else { "  " };
+            [layout.line_break, &indent, deeper].concat()
         };
-        let mut text = String::new();
-        for comment in self.comments_left_by(&range) {
-            if text.is_empty() && !layout.text[..range.start].ends_with(char::is_whitespace) {
-                text.push(' ');
+        let tail = siblings.iter().rposition(|it| self.stays(it)).map_or(0, |last| last + 1);
+        if index < tail {
+            let range = layout.commented_head(member)..layout.commented_head(siblings[index + 1]);
+            let left = comments_within(&range).into_iter();
+            let mut text: String =
+                left.map(|it| layout.text[it].to_owned() + &new_line()).collect();
+            if !text.is_empty() && !layout.text[..range.start].ends_with([' ', '\t']) {
+                text.insert(0, ' ');
             }
-            let after = &layout.text[comment.end..];
-            text += &layout.text[comment.start..comment.end + after.len() - after.trim_start().len()];
+            return Some(TextEdit { range, text });
         }
-        let next = layout.text[range.end..].bytes().next();
-        if matches!(next, Some(b'\n' | b'\r')) {
-            text.truncate(text.trim_end_matches([' ', '\t']).trim_end_matches(['\n', '\r']).len());
+        // The members at the end go together, with the comma before them.
+        let end = siblings.last()?.range().end;
+        if index > tail {
+            return Some(TextEdit { range: end..end, text: String::new() });
+        }
+        let comma = index.checked_sub(1).map(|previous| siblings[previous].range().end);
+        let mut range = comma.unwrap_or_else(|| layout.commented_head(member))..end;
+        let mut text = String::new();
+        for comment in comments_within(&range) {
+            let before = layout.text[..comment.start].trim_end_matches([' ', '\t']);
+            match line_start(&layout.text, comment.start) <= range.start {
+                true => text += &layout.text[before.len().max(range.start)..comment.start],
+                false if text.is_empty() && layout.starts_line(range.start) => {}
+                false => text += &new_line(),
+            }
+            text += &layout.text[comment];
+        }
+        let rest = layout.text[end..].trim_start_matches([' ', '\t']);
+        if !text.is_empty() {
+            range.end = layout.text.len() - rest.len();
+            text += &if rest.starts_with(['\n', '\r']) { String::new() } else { new_line() };
         }
         Some(TextEdit { range, text })
     }
@@ -105,7 +127,19 @@ impl<'a> Speller<'a> {
         comments.filter(move |comment| !is_carried(comment)).cloned()
     }
 
-    pub fn insert(
+    /// Spells the insertions among `ops`.
+    pub fn insert_all(&mut self, ops: &[&Op]) -> Option<Vec<TextEdit>> {
+        let mut edits = Vec::new();
+        for op in ops {
+            if let Op::Insert { collection, position, key, content } = op {
+                let collection = self.layout.tree.node(*collection);
+                edits.push(self.insert(collection, *position, key.as_deref(), content)?);
+            }
+        }
+        Some(edits)
+    }
+
+    fn insert(
         &mut self,
         collection: Node<'_>,
         position: usize,
@@ -172,7 +206,9 @@ impl<'a> Speller<'a> {
         let spread = indent.map(|indent| {
             let outer = layout.indent_before(collection.range().end - 1);
             let step = outer.and_then(|outer| indent.strip_prefix(outer)).unwrap_or("  ");
-            Spread { indent: indent.to_owned(), step }
+            let spans_lines = |it: &Node<'_>| layout.text[it.range()].contains(['\n', '\r']);
+            let is_deep = layout.is_json || siblings.iter().any(spans_lines);
+            Spread { indent: indent.to_owned(), step, is_deep }
         });
         let text = self.renderer.flow(key, content, spread.as_ref());
         self.renderer.ending = Ending::Closed;

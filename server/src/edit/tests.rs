@@ -44,6 +44,8 @@ fn a_move_takes_whole_lines_with_their_comments() {
         ("l:\n  - a\n  - |+\n    x\n\nz: 1\n", "l:\n  - |+\n    x\n\n  - a\nz: 1\n"),
         ("l:\n  - |\n    x\n  # note\n  - b", "l:\n  # note\n  - b\n  - |\n    x\n"),
         ("l: [a, {b: c}]\n", "l: [{b: c}, a]\n"),
+        ("l: [a,  # c\n  b]\n", "l: [b, a  # c\n  ]\n"),
+        ("{\"l\":[1,2]}", "{\"l\":[2,1]}"),
         ("{\"l\": [\n  1,\n  2\n]}", "{\"l\": [\n  2,\n  1\n]}"),
     ] {
         assert_eq!(move_item(text, 1, 0).as_deref(), Some(expected));
@@ -54,7 +56,6 @@ fn a_move_takes_whole_lines_with_their_comments() {
 #[test]
 fn a_harmful_edit_is_refused() {
     assert_eq!(move_item("l:\n- &x a\n- *x\n", 1, 0), None, "an alias above its anchor");
-    assert_eq!(move_item("l: [a,  # c\n  b]\n", 1, 0), None, "a lost comment");
     let shared = edited("a: &x 1h\nb: *x\n", |root| vec![Op::set(root.get("a").unwrap(), "2h")]);
     assert_eq!(shared, None, "a change to another place");
 }

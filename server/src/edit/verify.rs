@@ -49,7 +49,9 @@ fn holds_in_piece(piece: &Piece<'_>, ops: &[Op], edits: &[TextEdit]) -> Option<b
     let [stand_ins, result] = items[..] else { return None };
     let read = |node, ops| Reader { ops, expands_aliases: false }.value(node);
     let holds = read(result, &[]) == read(piece.node, ops)
-        && result.descendants().all(|node| node.target() == node || stand_ins.contains(node.target()))
+        && result
+            .descendants()
+            .all(|node| node.target() == node || stand_ins.contains(node.target()))
         && comments(&edited, 0..usize::MAX) == comments(tree, piece.range.clone());
     let is_plain = stand_ins.items().next().is_none() && !tree.is_masked();
     (holds || is_plain).then_some(holds)

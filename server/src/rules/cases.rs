@@ -14,11 +14,11 @@ use crate::model::Document;
 use crate::project::{FileId, Project};
 use crate::syntax::{LineIndex, Node, Tree, apply, lines};
 
-pub(super) type Files = BTreeMap<String, String>;
+pub type Files = BTreeMap<String, String>;
 
-const CONFIG: &str = ".harnesslint.yaml";
+pub const CONFIG: &str = ".harnesslint.yaml";
 
-pub(super) struct Checked {
+pub struct Checked {
     pub project: Project,
     pub findings: Vec<(FileId, Finding)>,
 }
@@ -42,7 +42,7 @@ fn settings(config: &str) -> Settings {
     }
 }
 
-pub(super) fn check(files: &Files, enabled: &[&'static str]) -> Checked {
+pub fn check(files: &Files, enabled: &[&'static str]) -> Checked {
     let settings = files.get(CONFIG).map(|text| settings(text)).unwrap_or_default();
     let settings = Settings { enabled: enabled.to_vec(), ..settings };
     let mut project = Project::default();
@@ -158,24 +158,41 @@ fn run_case(rule: &'static Rule, case: &Case) -> Result<(), String> {
     Ok(())
 }
 
-#[test]
-fn cases_hold() {
-    let mut failures = Vec::new();
-    for folder in Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").read_dir().unwrap() {
-        let folder = folder.unwrap().path();
+/// In the same order on every machine.
+fn cases() -> Vec<(&'static Rule, Case)> {
+    let entries = |folder: &Path| {
+        let mut paths: Vec<_> = folder.read_dir().unwrap().map(|it| it.unwrap().path()).collect();
+        paths.sort();
+        paths
+    };
+    let mut cases = Vec::new();
+    for folder in entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")) {
         let rule =
             super::find(folder.file_name().unwrap().to_str().unwrap()).expect("a rule's name");
-        for file in folder.read_dir().unwrap() {
-            let source = format!("\n{}", std::fs::read_to_string(file.unwrap().path()).unwrap());
-            for case in source.split("\n=== ").skip(1).map(parse_case) {
-                failures.extend(
-                    run_case(rule, &case)
-                        .err()
-                        .map(|why| format!("{}/{}: {why}", rule.name, case.name)),
-                );
-            }
+        for file in entries(&folder) {
+            let source = format!("\n{}", std::fs::read_to_string(file).unwrap());
+            cases.extend(source.split("\n=== ").skip(1).map(|case| (rule, parse_case(case))));
         }
     }
+    cases
+}
+
+fn files(example: super::Example) -> Files {
+    example.iter().map(|(name, text)| (name.to_string(), text.to_string())).collect()
+}
+
+/// The projects of every case and every bad example.
+pub fn inputs() -> Vec<Files> {
+    let examples = super::all().map(|rule| files(rule.bad)).filter(|files| !files.is_empty());
+    cases().into_iter().map(|(_, case)| case.files).chain(examples).collect()
+}
+
+#[test]
+fn cases_hold() {
+    let failure = |(rule, case): (&'static Rule, Case)| {
+        run_case(rule, &case).err().map(|why| format!("{}/{}: {why}", rule.name, case.name))
+    };
+    let failures: Vec<_> = cases().into_iter().filter_map(failure).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }
 
@@ -184,9 +201,6 @@ fn examples_hold() {
     for rule in
         super::all().filter(|rule| !rule.bad.is_empty() || !matches!(rule.check, Check::Engine))
     {
-        let files = |example: super::Example| -> Files {
-            example.iter().map(|(name, text)| (name.to_string(), text.to_string())).collect()
-        };
         let names = |example| -> Vec<_> {
             check(&files(example), &[rule.name])
                 .findings

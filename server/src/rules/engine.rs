@@ -8,8 +8,8 @@ use super::finding::Mark;
 use super::{Check, Draft, FileContext, Finding, Report, Rule, RunContext, Settings, Severity};
 use super::{ignores, landing, shape};
 use crate::edit;
-use crate::syntax::Tree;
 use crate::project::{EntityId, FileId, Place, Project, Run};
+use crate::syntax::Tree;
 
 const MAX_FINDINGS: usize = 10_000;
 /// How much text may be parsed again to verify the fixes of one file.

@@ -6,7 +6,7 @@ use super::{Rule, Severity};
 use crate::edit::{self, Op};
 use crate::model::Document;
 use crate::project::{FileId, Place, Resolved, Value};
-use crate::syntax::{Node, TextEdit};
+use crate::syntax::{Node, NodeId, TextEdit};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
@@ -42,6 +42,16 @@ impl Fix {
     /// Verified by parsing the result. `None` means that the fix must not be offered.
     pub fn edits(&self, document: &Document) -> Option<Vec<TextEdit>> {
         edit::text_edits(document.tree(), &self.ops)
+    }
+
+    /// For a fix that only adds list items, such as a step: the stage, else the document, that
+    /// gets them.
+    pub fn adds_to(&self, document: &Document) -> Option<NodeId> {
+        let only_adds = self.ops.iter().all(|op| matches!(op, Op::Insert { key: None, .. }));
+        let list = self.ops.first().filter(|_| only_adds)?.subject(document.tree());
+        let is_scope =
+            |it: &Node<'_>| it.parent().is_none() || it.key().and_then(Node::text) == Some("stage");
+        list.ancestors().find(is_scope).map(Node::id)
     }
 }
 

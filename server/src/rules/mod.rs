@@ -1,7 +1,7 @@
 //! The rules, one a file, and the engine that runs them. Knows nothing of paths or protocols.
 
 #[cfg(test)]
-mod cases;
+pub mod cases;
 mod context;
 mod engine;
 mod expressions;

@@ -46,11 +46,15 @@ impl Fixes {
     }
 
     /// The first fix of a finding that this level takes and that can be verified, safe ones first.
-    pub fn choose(self, finding: &Finding, document: &Document) -> Option<(Fixes, Vec<TextEdit>)> {
+    pub fn choose<'f>(
+        self,
+        finding: &'f Finding,
+        document: &Document,
+    ) -> Option<(&'f Fix, Vec<TextEdit>)> {
         [Fixes::Safe, Fixes::Unsafe].into_iter().filter(|&level| level <= self).find_map(|level| {
             let mut fixes =
                 finding.fixes.iter().filter(|fix| Fixes::needed_for(fix) == Some(level));
-            Some((level, fixes.find_map(|fix| verified_edits(fix, document))?))
+            fixes.find_map(|fix| Some((fix, verified_edits(fix, document)?)))
         })
     }
 }
@@ -141,9 +145,13 @@ impl History {
 
 /// The document after every fix that does not touch an earlier one, and how many those are.
 fn round(document: &Document, findings: &[Finding], fixes: Fixes) -> Option<(Document, usize)> {
-    let candidates: Vec<_> = (findings.par_iter())
-        .filter_map(|finding| Some(fixes.choose(finding, document)?.1))
-        .collect();
+    let chosen: Vec<_> = findings.par_iter().filter_map(|it| fixes.choose(it, document)).collect();
+    // One new step may answer several findings of its stage; the next round tells.
+    let mut additions = FxHashSet::default();
+    let is_first = |(fix, _): &(&Fix, _)| {
+        fix.adds_to(document).is_none_or(|stage| additions.insert((stage, fix.title.clone())))
+    };
+    let candidates: Vec<_> = chosen.into_iter().filter(is_first).map(|(_, edits)| edits).collect();
     apply_together(document, &compatible(&candidates))
 }
 

@@ -85,7 +85,8 @@ fn diagnostic<'a>(
             fixes.push(Remedy { title: fix.title.clone(), safe: fix.safe, edits });
         }
     } else if !args.quiet {
-        mended_by = Fixes::Unsafe.choose(&finding, document).map(|(level, _)| level);
+        mended_by =
+            Fixes::Unsafe.choose(&finding, document).and_then(|(fix, _)| Fixes::needed_for(fix));
     }
     let Finding { rule, severity, message, help, range, related, .. } = finding;
     let related = (related.into_iter())

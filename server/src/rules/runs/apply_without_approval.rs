@@ -1,6 +1,7 @@
 use super::support::gates::is_ungated;
 use super::support::steps::{Slot, insert_step};
 use crate::edit::Content;
+use crate::model::duration::Duration;
 use crate::rules::{Check, Report, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -97,7 +98,9 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         let Some(change) = change.filter(|change| is_ungated(run, change)) else { continue };
         let slot = Slot::Before(change).outside_parallel(run);
         let spec = Content::mapping([("autoApprove", Content::literal(false))]);
-        let insertion = insert_step(run, slot, ("IACMApproval", "review"), "1h", spec);
+        let stage_timeout = run.timeout(stage).map(|timeout| timeout.duration);
+        let wait = stage_timeout.into_iter().chain(Duration::parse("1h")).min().unwrap_or_default();
+        let insertion = insert_step(run, slot, ("IACMApproval", "review"), &wait.to_string(), spec);
         report
             .at(
                 change.mark,

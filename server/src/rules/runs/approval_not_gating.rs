@@ -63,10 +63,9 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
             "put it before the parallel"
         });
         if let Some(target) = target {
-            let slot = match run.order(approval, target) {
-                Order::Beside => Slot::Before(run.common_ancestor(approval, target)),
-                _ => Slot::Before(target).outside_parallel(run),
-            };
+            let is_beside = run.order(approval, target) == Order::Beside;
+            let later = if is_beside { run.common_ancestor(approval, target) } else { target };
+            let slot = Slot::Before(later).outside_parallel(run);
             let title = format!("Move `{}` to before `{}`", approval.label(), target.label());
             draft.unsafe_fix(title, move_to(run, approval, slot));
         }

@@ -2,6 +2,7 @@ use super::support::leave_group::{Exit, leave_group};
 use crate::edit::{Content, Op};
 use crate::model::input::INPUT;
 use crate::model::{Action, Approval};
+use crate::project::POD_LIFETIME;
 use crate::project::Unit;
 use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
 
@@ -82,8 +83,17 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
             };
             draft.unsafe_fix(title, change);
         }
-        draft.unsafe_fix(format!("Turn `{name}` into a HarnessApproval"), convert(step));
+        let conversion = convert(step).filter(|_| !outlives_pod(context, step));
+        draft.unsafe_fix(format!("Turn `{name}` into a HarnessApproval"), conversion);
     }
+}
+
+/// Then a HarnessApproval in its place would only fail later.
+fn outlives_pod<'a>(context: &RunContext<'a>, step: &Unit<'a>) -> bool {
+    let run = context.run;
+    let is_extended = context.settings.stage_timeout_flag != Some(false)
+        && run.stage_of(step).is_none_or(|stage| stage.setting("timeout").is_some());
+    !is_extended && run.timeout(step).is_some_and(|timeout| timeout.duration > POD_LIFETIME)
 }
 
 fn convert(step: &Unit<'_>) -> Option<Change> {

@@ -131,7 +131,7 @@ impl<'a> Walk<'a> {
         let incomplete_before = self.survey.incomplete.len();
         each_entry(mapping.node, &mut |name, value| {
             if let Some(key) = name.text().and_then(|name| form.key(name)) {
-                required += usize::from(key.required && !value.range().is_empty());
+                required += usize::from(key.required && !value.is_null());
                 self.value(mapping, key, value, mapping.slot(key));
             } else if shape.free_form.is_none() && unknown < MOST_STRAYS {
                 unknown += 1;

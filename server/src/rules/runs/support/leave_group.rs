@@ -55,7 +55,8 @@ pub fn leave_group<'a>(
         beside: slot.neighbour().id,
         groups: Vec::new(),
     });
-    edit.insert(slot, departing(step, &owners)?)?;
+    edit.insert(slot, Content::moved(step.item?.node))?;
+    edit.ops.extend(inherit(step, &owners));
     if !matches!(exit, Exit::Split) {
         edit.remove(with_emptied_parents(run, step))?;
         return Some((exit, edit.finish(run)));
@@ -118,27 +119,17 @@ impl<'a> Edit<'a> {
     }
 }
 
-/// The step, with the condition and the failure strategies that it had from its groups.
-fn departing<'a>(step: &Unit<'a>, owners: &[&Unit<'a>]) -> Option<Content> {
+/// Gives the step the condition and the failure strategies that it had from its groups.
+fn inherit<'a>(step: &Unit<'a>, owners: &[&Unit<'a>]) -> Vec<Op> {
     let lacking = INHERITED.iter().filter(|key| step.setting(key).is_none());
     let inherited = lacking.filter_map(|key| {
         let mut settings =
             owners.iter().filter(|it| it.kind == UnitKind::Group).filter_map(|it| it.setting(key));
         let setting = settings
             .find(|it| it.node().children().next().is_some() || it.value.text().is_some())?;
-        Some((key.to_string(), Content::copy(setting.node())))
+        Some(Op::insert_entry(step.head.node(), "", key, Content::copy(setting.node())))
     });
-    let inherited: Vec<_> = inherited.collect();
-    if inherited.is_empty() {
-        return Some(Content::moved(step.item?.node));
-    }
-    let own = step
-        .head
-        .node()
-        .entries()
-        .map(|(key, value)| Some((key.text()?.to_owned(), Content::moved(value))));
-    let entries = own.chain(inherited.into_iter().map(Some)).collect::<Option<_>>()?;
-    Some(Content::mapping([("step", Content::Mapping(entries))]))
+    inherited.collect()
 }
 
 fn second_half(group: &Unit<'_>, steps: Vec<Content>, identifier: Option<&str>) -> Content {
