@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::syntax::{Kind, Node, Style, Tree};
-use crate::syntax::{content_end, indent_at, line_end, line_start, lines};
+use crate::syntax::{indent_at, line_end, line_start, lines};
 
 /// How many nodes to look at for the file's habits.
 const SAMPLE: usize = 200;
@@ -37,18 +37,9 @@ pub(super) enum Ending {
 }
 
 impl<'a> Layout<'a> {
-    /// For a change to these collections.
-    pub fn new(tree: &'a Tree, collections: &[Node<'_>]) -> Self {
+    /// For a change near this position.
+    pub fn new(tree: &'a Tree, near: usize) -> Self {
         let source = tree.text();
-        let near = collections.first().map_or(0, |first| first.range().start);
-        let is_last = |it: &Node<'_>| !it.is_flow() && tree.node_after(it.range().end).is_none();
-        let ending = |at: usize| &source[content_end(source, at)..line_end(source, at)];
-        let found = [ending(near), ending(0)].into_iter().find(|ending| !ending.is_empty());
-        let line_break = ["\r\n", "\r"].into_iter().find(|it| Some(*it) == found).unwrap_or("\n");
-        let text = match source.ends_with(['\n', '\r']) || !collections.iter().any(is_last) {
-            true => Cow::Borrowed(source),
-            false => Cow::Owned(format!("{source}{line_break}")),
-        };
         let column = |at: usize| column(source, at);
         let indent_of = |style: Style| {
             let nested = tree.nodes().take(SAMPLE).filter(|node| node.style() == style);
@@ -65,8 +56,8 @@ impl<'a> Layout<'a> {
         let is_compact = is_compact.is_some_and(|(end, it)| end + 1 == it.start && !it.is_empty());
         Self {
             tree,
-            text,
-            line_break,
+            text: Cow::Borrowed(source),
+            line_break: line_break_near(source, near),
             mapping_indent: indent_of(Style::BlockMapping).unwrap_or(2).max(1),
             sequence_indent: indent_of(Style::BlockSequence).unwrap_or(2),
             item_indent: item_indent.unwrap_or(2),
@@ -74,6 +65,16 @@ impl<'a> Layout<'a> {
             comma: if is_compact { "," } else { ", " },
             colon: if is_compact { ":" } else { ": " },
         }
+    }
+
+    /// For a change to these collections.
+    pub(super) fn around(tree: &'a Tree, collections: &[Node<'_>]) -> Self {
+        let mut layout = Self::new(tree, collections.first().map_or(0, |it| it.range().start));
+        let is_last = |it: &Node<'_>| !it.is_flow() && tree.node_after(it.range().end).is_none();
+        if !layout.text.ends_with(['\n', '\r']) && collections.iter().any(is_last) {
+            layout.text += layout.line_break;
+        }
+        layout
     }
 
     pub fn column(&self, at: usize) -> usize {
@@ -146,6 +147,18 @@ impl<'a> Layout<'a> {
         let text = self.text.get(between.clone())?;
         (!text.is_empty() && text.trim().is_empty()).then_some(between)
     }
+}
+
+/// Looks only so far, because a file may be one long line with thousands of fixes.
+fn line_break_near(text: &str, near: usize) -> &'static str {
+    const REACH: usize = 4096;
+    let after = |from: usize| {
+        let ahead = &text.as_bytes()[from..text.len().min(from + REACH)];
+        Some(&text[from + memchr::memchr2(b'\n', b'\r', ahead)?..])
+    };
+    let found = [near, 0, text.len().saturating_sub(REACH)].into_iter().find_map(after);
+    let is_found = |ending: &&str| found.is_some_and(|rest| rest.starts_with(ending));
+    ["\r\n", "\r"].into_iter().find(is_found).unwrap_or("\n")
 }
 
 /// Whether the file quotes its keys, going by the first few.

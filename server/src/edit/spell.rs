@@ -20,7 +20,7 @@ pub(super) fn spell(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
     if collections.is_empty() {
         return Some(scalar_edits);
     }
-    let layout = Layout::new(tree, &collections);
+    let layout = Layout::around(tree, &collections);
     let removed: Vec<_> = (ops.iter())
         .filter_map(|op| match op {
             Op::Remove { node } => Some(tree.node(*node)),

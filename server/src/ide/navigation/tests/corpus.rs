@@ -64,7 +64,7 @@ fn there_and_back(project: &mut Project, file: FileId, offset: usize) -> Result<
 
 fn rename_all(folder: &Path) -> Vec<Result<bool, String>> {
     let read = |path: PathBuf| Some((path.to_str()?.to_owned(), workspace::read(&path).ok()?.text));
-    let paths = workspace::walker(folder).build().flatten().map(ignore::DirEntry::into_path);
+    let paths = workspace::walker(folder, |_| true).flatten().map(ignore::DirEntry::into_path);
     let mut project = Project::default();
     write(&mut project, &paths.filter(|it| workspace::is_yaml(it)).filter_map(read).collect());
 
