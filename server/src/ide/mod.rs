@@ -10,6 +10,8 @@ mod navigation;
 mod outline;
 mod rename;
 mod results;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 pub use completion::complete;

@@ -5,11 +5,15 @@ use super::{Cursor, Offer, Stub};
 use crate::ide::CompletionKind;
 use crate::ide::glossary::{self, paths};
 use crate::ide::navigation::outputs;
+use crate::model::Name;
 use crate::model::expression::{Segment, SegmentKind, runtime_input};
 use crate::model::input::INPUT;
 use crate::project::references::{Listing, Member, Noun, Position, Site, is_plain};
-use crate::project::{Condition, Order, Unit, UnitKind};
+use crate::project::{Condition, Order, Run, Unit, UnitKind};
 use crate::syntax::Node;
+
+/// How many files that call a template are read.
+const MAX_CALLERS: usize = 20;
 
 const TEXT_METHODS: [&str; 9] = [
     "contains",
@@ -129,7 +133,8 @@ impl<'a> Paths<'_, 'a> {
         let rest: Vec<_> = earlier[trail.length..].iter().map(|it| it.name).collect();
         match (trail.position, &rest[..]) {
             (Position::List(_) | Position::Nearest(_), []) => {
-                self.members(trail.position).into_iter().map(|it| self.member(it)).collect()
+                let own = self.members(trail.position).into_iter().map(|it| self.member(it));
+                own.chain(self.of_callers(trail.position)).collect()
             }
             (Position::Inside, []) => TEXT_METHODS.map(|it| method(it, String::new())).into(),
             (Position::Unit(id), [_, ..]) if run.units[id].kind == UnitKind::Step => {
@@ -170,6 +175,37 @@ impl<'a> Paths<'_, 'a> {
         names.into_iter().map(|name| segment(name, kind, String::new())).collect()
     }
 
+    /// In a template, the variables of the pipelines and stages that call it.
+    fn of_callers(&self, position: Position) -> Vec<Offer> {
+        let Cursor { run, resolver, .. } = self.cursor;
+        let (Position::List(Listing::Variables(owner)), Some(name @ Name::Template(_))) =
+            (position, Name::of(run.entity))
+        else {
+            return Vec::new();
+        };
+        if !resolver.stands_in(&run.units[owner]) {
+            return Vec::new();
+        }
+        let mut offers = Vec::new();
+        let files = run.project.files_mentioning(&name).take(MAX_CALLERS);
+        for (id, _) in files.flat_map(|file| run.project.entities_in(file)) {
+            let caller = Run::new(run.project, id, None);
+            let is_call = |unit: &&Unit<'_>| {
+                unit.template.as_ref().is_some_and(|it| it.definition == Some(run.id))
+            };
+            let around =
+                caller.units.iter().filter(is_call).flat_map(|call| caller.ancestors(call));
+            let lists = around
+                .filter(|it| it.kind == run.units[owner].kind)
+                .filter_map(|it| it.setting("variables"));
+            let names = lists.flat_map(|list| list.items()).filter_map(|it| it.text_at("name"));
+            let detail = format!("Defined by {}", caller.label());
+            offers
+                .extend(names.map(|name| segment(name, CompletionKind::Variable, detail.clone())));
+        }
+        offers
+    }
+
     fn members(&self, position: Position) -> Vec<Member<'a>> {
         let Cursor { run, resolver, probe, unit: here, .. } = self.cursor;
         let is_readable = |member: &Member<'a>| match member.noun {
@@ -198,7 +234,9 @@ impl<'a> Paths<'_, 'a> {
         let resolver = &self.cursor.resolver;
         match position {
             Position::Unknown => false,
-            Position::List(_) | Position::Nearest(_) => !self.members(position).is_empty(),
+            Position::List(_) | Position::Nearest(_) => {
+                !(self.members(position).is_empty() && self.of_callers(position).is_empty())
+            }
             Position::Spec(_) | Position::Execution(_) | Position::Provisioner(_) => {
                 resolver.fields(position).any(|name| self.leads_on(resolver.field(position, name)))
             }

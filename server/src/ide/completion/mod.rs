@@ -36,6 +36,9 @@ pub fn complete(
     settings: &Settings,
 ) -> Vec<Completion> {
     let document = project.document(file);
+    if !document.is_harness() {
+        return Vec::new();
+    }
     let ask = |draft: &Draft, source| answer(project, file, settings, draft, source);
     let in_expression = Draft::of_expression(document, offset);
     let mut found =

@@ -6,29 +6,35 @@ use crate::model::catalogue::{Form, Key, Role, Scalar, Shape, Value, Variant};
 use crate::model::input::INPUT;
 
 /// Some shapes hold themselves.
-const MAX_DEPTH: usize = 8;
+const MAX_DEPTH: usize = 16;
 /// More values than this are easier to find by completing them.
 const MAX_CHOICES: usize = 24;
 
-/// Optional in the catalogue, yet the mapping is of little use without them.
-const USUAL: [(&str, &[&str]); 13] = [
-    ("Approvers", &["userGroups"]),
+/// By shape, the keys that people write whether or not they must, in the order they write them.
+const USUAL: [(&str, &[&str]); 17] = [
+    ("Approvers", &["userGroups", "minimumCount"]),
     ("DeploymentStageConfig", &["deploymentType", "service", "environment"]),
     ("EnvironmentYamlV2", &["environmentRef"]),
     ("HarnessApprovalStepInfo", &["approvalMessage"]),
+    ("HttpStepInfo", &["url", "method"]),
     ("IACMStageConfigImpl", &["workspace", "platform", "runtime"]),
-    ("IntegrationStageConfigImpl", &["cloneCodebase", "platform", "runtime"]),
+    ("IntegrationStageConfigImpl", &["cloneCodebase", "platform", "runtime", "execution"]),
     ("NGVariable", &["name", "type", "value"]),
+    ("OnFailureConfig", &["errors", "action"]),
+    ("OutputNGVariable", &["name"]),
+    ("PipelineStageConfig", &["org", "project", "pipeline"]),
     ("Platform", &["os", "arch"]),
     ("RunStepInfo", &["shell", "command"]),
     ("ServiceYamlV2", &["serviceRef"]),
     ("ShellScriptInlineSource", &["script"]),
-    ("ShellScriptStepInfo", &["onDelegate"]),
+    ("ShellScriptStepInfo", &["shell", "onDelegate"]),
     ("Variable", &["name", "type"]),
 ];
 
-/// The default among a key's values, where the first by name would be an odd one.
-const PREFERRED: [&str; 11] = [
+/// The default among values, or among keys of which one is needed, where the first is an odd one.
+const PREFERRED: [&str; 12] = [
+    "Github",
+    "Git",
     "Inline",
     "String",
     "Stage",
@@ -38,8 +44,7 @@ const PREFERRED: [&str; 11] = [
     "Linux",
     "Amd64",
     "AllErrors",
-    "Github",
-    "Git",
+    "configuration",
 ];
 
 /// Keys in the order that Harness writes them; others go between `timeout` and the nested ones.
@@ -80,7 +85,9 @@ impl<'a> Filler<'_, 'a> {
             is_given(name) || usual.contains(&name) || form.key(name).is_some_and(|it| it.required)
         };
         let open = shape.choices.iter().filter(|keys| !keys.iter().any(|key| is_there(key)));
-        let chosen: Vec<_> = open.filter(|_| self.is_whole).filter_map(|it| it.first()).collect();
+        let chosen =
+            open.filter_map(|keys| keys.iter().min_by_key(|it| !PREFERRED.contains(&&***it)));
+        let chosen: Vec<_> = chosen.filter(|_| self.is_whole).collect();
         let is_selector = |key: &Key| shape.selector.as_ref() == Some(&key.name);
         // It depends on a `type` that the user has yet to choose.
         let is_pending =
@@ -88,7 +95,9 @@ impl<'a> Filler<'_, 'a> {
         let mut keys: Vec<_> = form.keys().collect();
         keys.retain(|key| is_there(&key.name) || chosen.contains(&&key.name) || is_selector(key));
         keys.retain(|key| !is_given(&key.name) && !is_pending(key));
-        keys.sort_by_key(|key| rank(key));
+        keys.sort_by_key(|key| {
+            (usual.iter().position(|it| **it == *key.name).unwrap_or(usual.len()), rank(key))
+        });
         let entry = |key: &'a Key| match form.variant.filter(|_| is_selector(key)) {
             Some(variant) => (key.name.to_string(), Stub::fixed(&variant.name)),
             None => (key.name.to_string(), self.nested(form, key, &key.value, depth + 1)),
@@ -123,9 +132,14 @@ impl<'a> Filler<'_, 'a> {
 
     /// The variant to commit to, where the choice decides which other keys are needed.
     fn variant(&self, shape: &'a Shape) -> Option<&'a Variant> {
-        let matters = shape.variants.iter().flat_map(|it| &it.keys).any(|key| &*key.name == "spec");
+        let matters = shape
+            .variants
+            .iter()
+            .flat_map(|it| &it.keys)
+            .any(|key| key.required || &*key.name == "spec");
         let preferred = PREFERRED.iter().find_map(|name| shape.variant(name));
-        preferred.or(shape.variants.first()).filter(|_| self.is_whole && matters)
+        let is_decided = self.is_whole && matters && shape.role != Role::Variable;
+        preferred.or(shape.variants.first()).filter(|_| is_decided)
     }
 
     fn scalar(&self, form: Form<'a>, key: &Key, scalar: &'a Scalar) -> Stub {

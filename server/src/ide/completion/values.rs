@@ -5,8 +5,6 @@ use crate::ide::{CompletionKind, glossary};
 use crate::model::catalogue::{Mapping, Role, Scalar};
 use crate::syntax::Node;
 
-const DURATIONS: [&str; 6] = ["10m", "30m", "1h", "2h", "12h", "1d"];
-
 /// `node` stands where the value goes.
 pub fn offers<'a>(cursor: &Cursor<'a>, node: Node<'a>) -> Vec<Offer> {
     if let Some(choices) = inputs::choices(cursor, node) {
@@ -35,7 +33,6 @@ fn listed<'a>(cursor: &Cursor<'a>, owner: Mapping<'a>, scalar: &'a Scalar) -> Ve
         (Scalar::Variant, _) => {
             owner.form.values(scalar).map(offer(CompletionKind::Type)).collect()
         }
-        (Scalar::Duration, _) => DURATIONS.into_iter().map(offer(CompletionKind::Value)).collect(),
         _ => owner.form.values(scalar).map(offer(CompletionKind::Value)).collect(),
     }
 }

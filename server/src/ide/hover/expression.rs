@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::bound;
 use super::markdown::{Page, code, codes, place};
 use crate::ide::glossary::paths;
 use crate::ide::navigation::outputs;
@@ -84,8 +85,14 @@ fn explain<'a>(
         (None, ..) => return None,
     }
     match member {
-        Some(Member { noun: Noun::Variable, value: Some(own), unit, .. }) => {
-            variable(run.resolve(own, &run.units[unit]), page);
+        Some(Member { noun: Noun::Variable, name, value: Some(own), unit, .. }) => {
+            let resolved = run.resolve(own, &run.units[unit]);
+            variable(&resolved, page);
+            bound::describe(run, &run.units[unit], &resolved, page, |run, owner| {
+                let mut variables = owner.setting("variables")?.items();
+                let variable = variables.find(|it| it.text_at("name") == Some(name))?;
+                Some(run.resolve(variable.value_at("value")?, owner))
+            });
         }
         Some(Member { noun: Noun::Axis, value: Some(list), .. }) => {
             let values: Vec<_> =
@@ -95,7 +102,7 @@ fn explain<'a>(
         _ => {
             let resolved = run.resolve_path(text, value, &run.units[site.unit]);
             if resolved.likely().is_some() {
-                variable(resolved, page);
+                variable(&resolved, page);
             } else if let Some(member) = member {
                 timing(resolver, site, member, page);
             }
@@ -131,7 +138,7 @@ fn definition<'a>(run: &Run<'a>, member: Member<'a>) -> String {
     text
 }
 
-fn variable(resolved: Resolved<'_>, page: &mut Page) {
+fn variable(resolved: &Resolved<'_>, page: &mut Page) {
     let text = code(&resolved.text);
     let is_secret =
         resolved.value.node.parent().is_some_and(|it| it.text_of("type") == Some("Secret"));

@@ -1,5 +1,6 @@
 //! Hover: what a word means, and what was worked out about it.
 
+mod bound;
 mod expression;
 mod markdown;
 mod queue;
@@ -7,7 +8,7 @@ mod template;
 mod timeout;
 
 use super::{Hover, glossary};
-use crate::model::catalogue::{Key, Mapping, Role, Scalar};
+use crate::model::catalogue::{Extent, Key, Mapping, Role, Scalar};
 use crate::model::{Action, Dialect, Entity};
 use crate::project::references::Resolver;
 use crate::project::{FileId, Project, Unit, UnitKind, Value};
@@ -75,7 +76,7 @@ impl<'a> Subject<'a> {
         match (about, stages.filter(|it| !it.is_empty())) {
             (Some(about), _) => page.add(format!("{title}: {about}")),
             (None, Some(stages)) => {
-                page.add(format!("{title}, for the stage types {}.", codes(stages)))
+                page.add(format!("{title}. Stage types that admit it: {}.", codes(stages)))
             }
             (None, None) => {}
         }
@@ -109,7 +110,12 @@ impl<'a> Subject<'a> {
 }
 
 fn describe_key<'a>(owner: Mapping<'a>, key: &'a Key, page: &mut Page) {
-    let need = if owner.requires(key) { "required" } else { "optional" };
+    let is_alternative = owner.form.shape.choices.iter().any(|keys| keys.contains(&key.name));
+    let need = match owner.requires(key) {
+        true => " (required)",
+        false if is_alternative || owner.extent != Extent::Whole => "",
+        false => " (optional)",
+    };
     let listed = key.value.scalar.as_ref().filter(|it| !matches!(it, Scalar::Boolean));
     let values: Vec<_> = listed.into_iter().flat_map(|it| owner.form.values(it)).collect();
     let kinds = match listed {
@@ -119,7 +125,7 @@ fn describe_key<'a>(owner: Mapping<'a>, key: &'a Key, page: &mut Page) {
     };
     match owner.role().is_wrapper() || owner.node.parent().is_none() {
         true => page.add(code(&key.name)),
-        false => page.add(format!("{} ({need}): {kinds}", code(&key.name))),
+        false => page.add(format!("{}{need}: {kinds}", code(&key.name))),
     }
     if let Some(about) = glossary::key(owner.form.shape, &key.name) {
         page.add(about);

@@ -2,12 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::bound;
 use super::markdown::{Page, code, codes, place};
 use crate::model::input::is_input;
 use crate::project::{Certainty, Lock, LockScope, Run, StageUse, Unit};
-
-/// How many of a pipeline's input sets, triggers and parents are tried.
-const MAX_BINDINGS: usize = 50;
 
 pub fn describe<'a>(run: &Run<'a>, step: &Unit<'a>, page: &mut Page) {
     let Some(lock) = run.locks_in(step).first() else {
@@ -20,9 +18,9 @@ pub fn describe<'a>(run: &Run<'a>, step: &Unit<'a>, page: &mut Page) {
         (LockScope::Unknown, _) => "How long it is held depends on its `scope`.".to_owned(),
     };
     page.add(format!("{} {until}", key(lock)));
-    page.list("With inputs:", &bound_keys(run, step, lock), |(source, key)| {
-        format!("{} from {}", code(key), code(source))
-    });
+    if let Some(key) = &lock.key {
+        bound::describe(run, step, key, page, |run, step| run.locks_in(step).first()?.key.clone());
+    }
     let Some(own) = run.key_use(lock) else { return };
     let users = run.project.key_users(&own.key).into_iter().flat_map(|it| it.iter());
     let mut seen = FxHashSet::from_iter([(own.pipeline, &own.place)]);
@@ -49,23 +47,6 @@ fn key(lock: &Lock<'_>) -> String {
         _ if is_input(&key.text) => "The key is a runtime input.".to_owned(),
         _ => format!("The key is {text}, as far as the files determine it."),
     }
-}
-
-/// The keys that input sets, triggers and parents make of it, each with its source.
-fn bound_keys<'a>(run: &Run<'a>, step: &Unit<'a>, lock: &Lock<'a>) -> Vec<(&'a str, String)> {
-    if run.binding.is_some() || lock.key.as_ref().is_none_or(|key| key.known().is_some()) {
-        return Vec::new();
-    }
-    let path = |run: &Run<'a>, unit: &Unit<'a>| {
-        run.ancestors(unit).map(|it| it.head.node()).collect::<Vec<_>>()
-    };
-    let own = path(run, step);
-    let key_in = |bound: Run<'a>| {
-        let same = bound.locks.iter().find(|it| path(&bound, &bound.units[it.step]) == own)?;
-        let key = same.likely_key().filter(|&key| Some(key) != lock.likely_key())?;
-        Some((run.project.entity(bound.binding.as_ref()?.source).identifier()?, key.to_owned()))
-    };
-    run.project.bound_runs_of(run.id).take(MAX_BINDINGS).filter_map(key_in).collect()
 }
 
 pub fn describe_workspace<'a>(run: &Run<'a>, stage: &Unit<'a>, page: &mut Page) {

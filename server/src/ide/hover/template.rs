@@ -25,7 +25,7 @@ pub fn describe<'a>(run: &Run<'a>, unit: &Unit<'a>, page: &mut Page) {
     let version =
         template.version().map(|it| format!(", version {}", code(it))).unwrap_or_default();
     let holds = unit.type_name.or(template.body.text_of("type"));
-    let holds = holds.map(|it| format!(" ({})", code(it))).unwrap_or_default();
+    let holds = holds.map(|it| format!(" of type {}", code(it))).unwrap_or_default();
     page.add(format!("Template {}{holds}{version}, at {at}.", code(reference)));
 
     let mut inputs = Vec::new();

@@ -27,9 +27,9 @@ pub fn describe<'a>(
     let Some((first, limit)) = clocks::first_to_end(&chain).filter(|_| chain.len() > 1) else {
         return;
     };
-    let is_open = |clock: &Clock<'_, '_>| clock.duration.is_none() && !clock.unit.lacks_timeout();
-    let among = if chain.iter().any(is_open) { "Of those that are known, the" } else { "The" };
-    let mut verdict = format!("{among} {}'s ends first, after {limit}", first.noun());
+    let is_partial = chain.iter().any(|clock| clock.duration.is_none());
+    let among = if is_partial { "Of the known ones, the" } else { "The" };
+    let mut verdict = format!("{among} {}'s clock ends first, after {limit}", first.noun());
     verdict += if first.hangs_on_flag { ", unless that flag is on." } else { "." };
     if first.unit.kind == UnitKind::Stage {
         verdict += " When a stage expires, its rollback steps do not run.";
