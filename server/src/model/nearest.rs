@@ -8,11 +8,15 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         3..=8 => 1,
         _ => 2,
     };
-    let lower = word.to_lowercase();
+    let own = letters(word);
+    let may_be_near = |candidate: &&str| {
+        candidate.len().abs_diff(word.len()) <= allowed
+            && (own ^ letters(candidate)).count_ones() as usize <= 2 * allowed
+    };
     let mut best = Vec::new();
     let mut best_distance = allowed;
-    for candidate in candidates.into_iter().filter(|it| it.len().abs_diff(word.len()) <= allowed) {
-        let distance = strsim::osa_distance(&lower, &candidate.to_lowercase());
+    for candidate in candidates.into_iter().filter(may_be_near) {
+        let distance = strsim::osa_distance(&word.to_lowercase(), &candidate.to_lowercase());
         if distance < best_distance {
             best.clear();
             best_distance = distance;
@@ -22,4 +26,9 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         }
     }
     best
+}
+
+/// The set of a word's ASCII letters. One edit changes two of its members at most.
+fn letters(word: &str) -> u32 {
+    word.bytes().filter(u8::is_ascii_alphabetic).fold(0, |set, letter| set | 1 << (letter & 31))
 }

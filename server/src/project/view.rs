@@ -81,6 +81,9 @@ impl<'a> View<'a> {
 
     pub fn get(&self, key: &str) -> Option<Self> {
         let value = self.value.with(self.node().get(key)?);
+        if self.overlays.is_empty() {
+            return Some(Self { value, overlays: Vec::new() });
+        }
         let inside = |overlay: &Value<'a>| match overlay.node.kind() {
             // A `parallel` is handed its whole list, because inputs match through it.
             Kind::Sequence if key == "parallel" => Some(*overlay),
@@ -91,7 +94,8 @@ impl<'a> View<'a> {
 
     /// `get` along a dotted path.
     pub fn at(&self, path: &str) -> Option<Self> {
-        let mut keys = path.split('.');
+        // A set of characters is searched without the set-up that one character gets.
+        let mut keys = path.split(['.']);
         let first = self.get(keys.next()?)?;
         keys.try_fold(first, |view, key| view.get(key))
     }

@@ -200,17 +200,36 @@ impl<'a> Node<'a> {
             .filter(|source| source.kind() == Kind::Mapping)
     }
 
+    #[inline]
     fn is_text(self, wanted: &str) -> bool {
         let data = self.data();
-        let differs = data.style == Style::Plain
-            && !data.cooked
-            && (data.end - data.start) as usize != wanted.len();
-        !differs && self.text() == Some(wanted)
+        if data.style != Style::Plain || data.cooked {
+            return self.text() == Some(wanted);
+        }
+        (data.end - data.start) as usize == wanted.len() && {
+            let written = &self.tree.text.as_bytes()[data.start as usize..data.end as usize];
+            written.first() == wanted.as_bytes().first() && written == wanted.as_bytes()
+        }
+    }
+
+    /// Looking up keys is most of what rules do, so this walks the storage directly.
+    fn own_entry(self, key: &str) -> Option<(Self, Self)> {
+        let owner = Some(self.target()).filter(|owner| owner.kind() == Kind::Mapping)?;
+        let (mut name, end) = (owner.id + 1, owner.id + owner.data().size);
+        let node = |id| Self { id, ..self };
+        while name < end {
+            let value = name + node(name).data().size;
+            if node(name).is_text(key) {
+                return Some((node(name), node(value)));
+            }
+            name = value + node(value).data().size;
+        }
+        None
     }
 
     /// The first entry with this key, own or merged.
     pub fn entry(self, key: &str) -> Option<(Self, Self)> {
-        let own = self.entries().find(|(name, _)| name.is_text(key));
+        let own = self.own_entry(key);
         if own.is_some() || !self.tree.parsed.has_aliases {
             return own;
         }
