@@ -117,6 +117,7 @@ fn closers(line: &str) -> String {
     for c in line.chars() {
         let starts_value = matches!(previous, ' ' | '[' | '{' | ',');
         match (open.last(), c) {
+            (Some('"'), '"') if previous == '\\' => {}
             (Some(&closer), _) if closer == c => drop(open.pop()),
             (Some('"' | '\''), _) => {}
             (_, '"' | '\'') if starts_value => open.push(c),

@@ -35,15 +35,18 @@ pub fn items<'a>(cursor: &Cursor<'a>, given: Node<'a>) -> Option<Vec<Offer>> {
     Some(open.filter_map(offer).collect())
 }
 
-/// The values that an input lists or has as its default.
-pub fn choices<'a>(cursor: &Cursor<'a>, given: Node<'a>) -> Option<Vec<Offer>> {
-    let defined = counterpart(cursor, given)?.text()?;
-    let (default, mut values) = (default_of(defined), allowed(defined));
-    if values.is_empty() {
-        values.push(default?);
+/// The values that an input lists, if it does, or else its default and `others`.
+pub fn values<'a>(cursor: &Cursor<'a>, given: Node<'a>, others: Vec<Offer>) -> Vec<Offer> {
+    let defined = counterpart(cursor, given).and_then(Node::text).unwrap_or_default();
+    let (default, allowed) = (default_of(defined), allowed(defined));
+    let offer = |value| {
+        let detail = if default == Some(value) { "The default" } else { "An allowed value" };
+        cursor.value(value, CompletionKind::Value, detail)
+    };
+    match allowed.is_empty() {
+        true => default.map(offer).into_iter().chain(others).collect(),
+        false => allowed.into_iter().map(offer).collect(),
     }
-    let detail = |value| if default == Some(value) { "The default" } else { "An allowed value" };
-    Some(values.into_iter().map(|it| cursor.value(it, CompletionKind::Value, detail(it))).collect())
 }
 
 /// All the inputs that go under a key such as `templateInputs`.

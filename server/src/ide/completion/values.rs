@@ -7,9 +7,10 @@ use crate::syntax::Node;
 
 /// `node` stands where the value goes.
 pub fn offers<'a>(cursor: &Cursor<'a>, node: Node<'a>) -> Vec<Offer> {
-    if let Some(choices) = inputs::choices(cursor, node) {
-        return choices;
-    }
+    inputs::values(cursor, node, by_field(cursor, node))
+}
+
+fn by_field<'a>(cursor: &Cursor<'a>, node: Node<'a>) -> Vec<Offer> {
     let dialect = cursor.entity.dialect;
     let Some((owner, key)) = cursor.catalogue.field_at(node, dialect) else { return Vec::new() };
     let mut offers = names::offers(cursor, owner, &key.name);

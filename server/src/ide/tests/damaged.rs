@@ -35,7 +35,7 @@ fn boundary(text: &str, at: usize) -> usize {
 }
 
 /// Asks for everything at a place, and requires ranges that an editor can use.
-fn ask(editor: &Editor) {
+pub fn ask(editor: &Editor) {
     let text = editor.text();
     for completion in editor.completions() {
         let range = completion.range;

@@ -62,6 +62,7 @@ fn roots_depend_on_the_place() {
 fn an_expression_is_completed_in_any_kind_of_scalar() {
     for (typed, done) in [
         ("<+pipeline.variables.re‸>", "<+pipeline.variables.region>"),
+        (r#""{\"a\": \"<+pipeline.variables.‸"#, r#""{\"a\": \"<+pipeline.variables.region"#),
         ("<+pipeline.variables.t‸ier> > log", "<+pipeline.variables.region> > log"),
         ("\"é🚀 \\t <+pipeline.variables.‸", "\"é🚀 \\t <+pipeline.variables.region"),
         ("<+<+org.name> == pipeline.variables.‸", "<+<+org.name> == pipeline.variables.region"),
@@ -109,8 +110,7 @@ fn a_template_is_offered_the_variables_of_its_callers() {
     for (path, expected) in [("pipeline", &["region", "tier"][..]), ("stage", &["size"])] {
         let template = NEIGHBOURS[0].1.replace("shared", &format!("<+{path}.variables.‸>"));
         let mut editor = Editor::named(NEIGHBOURS[0].0, &template);
-        editor.project.insert("caller.yaml", Document::new(caller.clone()));
-        editor.project.refresh();
+        editor.add("caller.yaml", caller.clone());
         assert_eq!(editor.labels(), expected);
     }
 }

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod completion;
+pub(super) mod corpus;
 mod damaged;
 mod expressions;
 mod hover;
@@ -60,7 +61,11 @@ impl Editor {
 
     fn write(&mut self, text: String) {
         let name = self.project.name(self.file).to_owned();
-        self.project.insert(&name, Document::new(text));
+        self.add(&name, text);
+    }
+
+    fn add(&mut self, name: &str, text: String) {
+        self.project.insert(name, Document::new(text));
         self.project.refresh();
     }
 

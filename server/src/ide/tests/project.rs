@@ -27,8 +27,7 @@ fn the_key_in_use_for_the_workspace_comes_first() {
 fn a_key_that_others_compute_is_offered_as_they_write_it() {
     let mut editor = Editor::new(&iacm("- step:\n    type: Queue\n    spec:\n      key: ‸"));
     let nightly = NEIGHBOURS[3].1.replace("net-eu", WORKSPACE_KEY);
-    editor.project.insert("nightly.yaml", Document::new(nightly));
-    editor.project.refresh();
+    editor.add("nightly.yaml", nightly);
     let first = &editor.completions()[0];
     assert_eq!((&*first.text, &*first.detail), (WORKSPACE_KEY, "Guards net in nightly"));
 }
@@ -123,4 +122,13 @@ fn stages_and_barriers_of_this_pipeline() {
     assert_eq!(labels(&stages("- stage:\n    identifier: b\n    dependsOn: [‸]")), ["work"]);
     let barrier = custom(&step("a", "Barrier", "spec: {barrierRef: ‸}"));
     assert_eq!(labels(&(barrier + "  flowControl:\n    barriers: [{identifier: meet}]")), ["meet"]);
+}
+
+#[test]
+fn a_default_does_not_hide_the_other_values() {
+    let link =
+        "templateRef: lock\nversionLabel: v10\ntemplateInputs:\n  type: Queue\n  spec: {scope: ‸}";
+    let mut editor = Editor::new(&call(link));
+    editor.add(NEIGHBOURS[1].0, NEIGHBOURS[1].1.replace(".allowedValues(Pipeline,Stage)", ""));
+    assert_eq!(editor.labels(), ["Stage", "Pipeline"]);
 }

@@ -67,6 +67,8 @@ fn every_step_snippet_of_every_stage_type_gives_a_step_with_no_error() {
             continue;
         }
         let text = pipeline(&variant.name, "timeout: 30m", &format!("{first}- ‸"));
+        // A key that a template fixes may well disagree with a neighbour's.
+        let text = text.replace("workspace: net", "workspace: own");
         let start = text.find(CURSOR).unwrap();
         // The stage around it is no more than a shell, and lacks fields of its own.
         let is_about_step =
@@ -133,8 +135,7 @@ fn users_text_stays_text_in_a_snippet() {
         .replace("v10", "$1")
         .replace("key: <+input>", r"key: <+input>.default(a${2}\)");
     let template = template.replace("(Pipeline,", "(a|b,");
-    editor.project.insert("lock-v2.yaml", Document::new(template));
-    editor.project.refresh();
+    editor.add("lock-v2.yaml", template);
     let snippets: String = editor.completions().into_iter().filter_map(|it| it.snippet).collect();
     for escaped in [r"versionLabel: \$1", r"key: ${3:a\${2\}\\}", r"scope: ${4|Stage,a\|b|}"] {
         assert!(snippets.contains(escaped), "{escaped}");

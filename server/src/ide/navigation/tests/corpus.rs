@@ -1,7 +1,6 @@
 //! Renames things in real projects, and back again.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -11,7 +10,6 @@ use crate::model::Name;
 use crate::project::{FileId, Project};
 use crate::rules::{self, Settings};
 use crate::syntax::Node;
-use crate::workspace;
 
 const FRESH: &str = "freshName";
 
@@ -62,12 +60,7 @@ fn there_and_back(project: &mut Project, file: FileId, offset: usize) -> Result<
     }
 }
 
-fn rename_all(folder: &Path) -> Vec<Result<bool, String>> {
-    let read = |path: PathBuf| Some((path.to_str()?.to_owned(), workspace::read(&path).ok()?.text));
-    let paths = workspace::walker(folder, |_| true).flatten().map(ignore::DirEntry::into_path);
-    let mut project = Project::default();
-    write(&mut project, &paths.filter(|it| workspace::is_yaml(it)).filter_map(read).collect());
-
+fn rename_all(mut project: Project) -> Vec<Result<bool, String>> {
     let mut places = Vec::new();
     for (id, entity) in project.entities() {
         let is_name = |node: &Node<'_>| {
@@ -86,9 +79,7 @@ fn rename_all(folder: &Path) -> Vec<Result<bool, String>> {
 #[test]
 #[ignore = "needs ../shared"]
 fn a_rename_adds_no_finding_and_can_be_undone() {
-    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus/projects");
-    let folders: Vec<_> = corpus.read_dir().unwrap().map(|it| it.unwrap().path()).collect();
-    let outcomes: Vec<_> = folders.par_iter().flat_map(|folder| rename_all(folder)).collect();
+    let outcomes: Vec<_> = ide::tests::corpus::projects().flat_map(rename_all).collect();
     let failures: Vec<_> = outcomes.iter().filter_map(|it| it.clone().err()).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
     let renamed = outcomes.iter().filter(|it| **it == Ok(true)).count();
