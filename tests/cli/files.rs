@@ -1,6 +1,6 @@
 //! Which files are checked, and which are seen as context.
 
-use crate::pipelines::{clean, keyed, late_queue};
+use crate::pipelines::{keyed, late_queue};
 use crate::repo::{BINARY, NONE, Repo, Run};
 
 #[test]
@@ -114,37 +114,4 @@ fn standard_input_takes_the_place_of_the_file_it_is_named_for() {
     );
     assert_eq!(piped("-", keyed("c", "three")).findings(), NONE);
     assert_eq!(piped("-", late_queue("c")).findings(), ["<stdin> queue-after-plan"]);
-}
-
-#[test]
-fn a_file_past_a_limit_is_refused_and_the_others_are_checked() {
-    let padding = "# padding\n".repeat(1_700_000);
-    let nested = format!("  tags: {}{}\n", "[".repeat(100_000), "]".repeat(100_000));
-    let laughs: String =
-        (1..40).map(|n| format!("  k{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
-    let cases = [
-        (clean("big") + &padding, "16 MiB"),
-        (clean("big") + &nested, "nest"),
-        (clean("big") + "  k0: &a0 x\n" + &laughs, "alias"),
-    ];
-    for (text, limit) in cases {
-        let repo = Repo::new().with("big.yaml", text).with("a.yaml", late_queue("a"));
-        let run = repo.run("check --format json");
-        run.ends(2, "big.yaml: ").ends(2, limit);
-        assert_eq!(run.findings(), ["a.yaml queue-after-plan"]);
-    }
-}
-
-#[test]
-fn a_nul_byte_is_reported_and_does_not_cut_the_file_short() {
-    let repo = Repo::new().with("a.yaml", late_queue("a").replacen('\n', " # \0\n", 1));
-    assert_eq!(repo.findings(""), ["a.yaml yaml-syntax", "a.yaml queue-after-plan"]);
-}
-
-#[test]
-fn other_yaml_past_a_limit_is_skipped_in_silence() {
-    let repo = (Repo::new().with("big.yaml", "- name: x\n".repeat(1_700_000)))
-        .with("deep.yaml", format!("a: {}", "[".repeat(100_000)))
-        .with("a.yaml", clean("a"));
-    assert_eq!(repo.run("check").ends(0, "").stderr, "Checked 1 file: no findings.\n");
 }

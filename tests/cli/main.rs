@@ -8,5 +8,6 @@ mod files;
 mod fixing;
 mod formats;
 mod forms;
+mod limits;
 mod pipelines;
 mod repo;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Dialect, Entity, EntityKind, recognise};
-use crate::syntax::{Node, NodeId, Tree};
+use crate::syntax::{Node, NodeId, Tree, lines};
 
 /// A name by which files find each other, without its scope.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -52,7 +52,8 @@ impl Document {
         let is_unread = !tree.errors().is_empty() || tree.refusal().is_some();
         let is_harness = !entities.is_empty()
             || tree.documents().any(|root| super::misspelt_root::find(root).is_some())
-            || (is_unread && recognise::reads_like_harness(tree.text()));
+            || (is_unread && recognise::reads_like_harness(tree.text()))
+            || (tree.refusal().is_some() && begins_like_harness(tree.text()));
         Self(Arc::new(Contents { tree, entities, is_harness }))
     }
 
@@ -135,4 +136,12 @@ impl Name {
             .or_else(|| reference.strip_prefix("org."))
             .unwrap_or(reference)
     }
+}
+
+/// For a file past a limit: whether its first lines, by themselves, are a Harness file.
+fn begins_like_harness(text: &str) -> bool {
+    let short_lines =
+        lines(text, 0).take(200).map(|(_, line)| line.split('[').next().unwrap_or(line));
+    let head: Vec<_> = short_lines.take_while(|line| line.len() < 1_000).collect();
+    Tree::parse(head.join("\n")).documents().any(|root| recognise::entity(root).is_some())
 }

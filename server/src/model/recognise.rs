@@ -53,18 +53,28 @@ pub fn may_be_harness(text: &str) -> bool {
 
 /// For text too broken to give a tree: whether its words are Harness's beyond doubt.
 pub(super) fn reads_like_harness(text: &str) -> bool {
-    let has_line = |starts: &[&str]| {
-        lines(text, 0).any(|(_, line)| {
-            let line = line
-                .trim_start_matches(|c: char| c.is_whitespace() || "\u{feff}\u{200b}{".contains(c))
-                .replace('"', "");
-            starts.iter().any(|start| line.starts_with(start))
-        })
+    const HEAD: usize = 256 << 10;
+    let head = (0..=HEAD.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default();
+    let is_flow = head.trim_start().starts_with(['{', '[']) && !head.trim_start().starts_with("{{");
+    let parts =
+        head.split(|c| matches!(c, '\n' | '\r') || (is_flow && matches!(c, '{' | '[' | ',')));
+    let is_padding = |c: char| c.is_whitespace() || "\u{feff}\u{200b}{".contains(c);
+    let has = |starts: &[&str]| {
+        let mut parts =
+            parts.clone().map(|part| part.trim_start_matches(is_padding).replace('"', ""));
+        parts.any(|part| starts.iter().any(|start| part.starts_with(start)))
     };
     may_be_harness(text)
-        && !has_line(&["apiVersion:"])
-        && has_line(&["identifier:"])
-        && has_line(&["projectIdentifier:", "versionLabel:", "- stage:", "- step:", "stage:"])
+        && !has(&["apiVersion:"])
+        && has(&["identifier:"])
+        && has(&[
+            "projectIdentifier:",
+            "versionLabel:",
+            "- stage:",
+            "- step:",
+            "stage:",
+            "inputSet:",
+        ])
 }
 
 /// What a document is, and the node that holds its fields.

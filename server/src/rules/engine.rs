@@ -68,8 +68,7 @@ pub fn check(project: &Project, file: FileId, settings: &Settings) -> Vec<Findin
     });
     if findings.len() > MAX_FINDINGS {
         let mut report = Report::default();
-        let message =
-            format!("this file has {} findings, past the limit of {MAX_FINDINGS}", findings.len());
+        let message = format!("this file has more findings than the limit of {MAX_FINDINGS}");
         report
             .at_range(findings[MAX_FINDINGS].range.clone(), message)
             .help("mend the earlier ones and check again");

@@ -114,6 +114,9 @@ pub struct Report<'a> {
     pub(super) drafts: Vec<Draft<'a>>,
 }
 
+/// One rule's findings past this number overwrite each other, so that memory stays bounded.
+const MAX_DRAFTS: usize = 100_000;
+
 impl<'a> Report<'a> {
     /// Marks a value of a run. The engine moves the finding to where the user can mend it.
     pub fn at(&mut self, value: Value<'a>, message: impl Into<String>) -> &mut Draft<'a> {
@@ -140,6 +143,7 @@ impl<'a> Report<'a> {
 
     fn add(&mut self, mark: Mark<'a>, message: String) -> &mut Draft<'a> {
         let (help, related, causes, fixes) = Default::default();
+        self.drafts.truncate(MAX_DRAFTS - 1);
         self.drafts.push(Draft { mark, message, help, severity: None, related, causes, fixes });
         let last = self.drafts.len() - 1;
         &mut self.drafts[last]

@@ -73,7 +73,7 @@ fn directive<'a>(text: &'a str, comment: &Range<usize>) -> Option<Directive<'a>>
 }
 
 /// The text that a directive covers: the file, its own line, or the node below it.
-fn reach(tree: &Tree, directive: &Directive<'_>) -> Range<usize> {
+fn reach(tree: &Tree, directive: &Directive<'_>, previous: &Range<usize>) -> Range<usize> {
     let text = tree.text();
     let line = line_start(text, directive.comment.start);
     if directive.whole_file {
@@ -85,9 +85,13 @@ fn reach(tree: &Tree, directive: &Directive<'_>) -> Range<usize> {
             tree.node_before(directive.comment.start).filter(|it| it.style() == Style::BlockScalar);
         return line..directive.comment.end.max(scalar.map_or(0, |scalar| scalar.range().end));
     }
+    if previous.start > line {
+        // Both stand above the same node.
+        return previous.clone();
+    }
     let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
     let Some((start, below)) = lines(text, line).skip(1).find(|(_, line)| is_content(line)) else {
-        return line..line;
+        return text.len()..text.len();
     };
     let first = start + below.len() - below.trim_start().len();
     let node = tree.node_before(first).filter(|node| node.range().start == first);
@@ -119,6 +123,7 @@ pub(super) fn apply(
     let mut silenced = vec![false; findings.len()];
     let mut report = Report::default();
     let mut excused = Vec::new();
+    let mut previous = 0..0;
     for directive in &directives {
         let Some(names) = &directive.names else {
             report
@@ -129,7 +134,8 @@ pub(super) fn apply(
                 .help("write `# harnesslint: ignore[rule] reason`");
             continue;
         };
-        let reach = reach(tree, directive);
+        let reach = reach(tree, directive, &previous);
+        previous.clone_from(&reach);
         let index = |offset| findings.partition_point(|finding| finding.range.start < offset);
         for (name, range) in names {
             let matching = (index(reach.start)..index(reach.end))

@@ -4,11 +4,11 @@ use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::{Marker, TScalarStyle};
 
 use super::cursor::Cursor;
+use super::limits::{
+    self, BYTES_PER_ALIAS_NODE, MAX_ALIAS_NODES, MAX_DEPTH, MAX_MEMBERS, MAX_NODES, too_deep,
+};
 use super::tree::{NodeData, Parsed, STREAM};
 use super::{NodeId, Style, line_end};
-
-const MAX_DEPTH: usize = 128;
-const MAX_ALIAS_NODES: u64 = 500_000;
 
 #[derive(Debug)]
 pub(super) enum Failure {
@@ -86,10 +86,6 @@ pub(super) fn build(text: &str, input: &str) -> Result<Parsed, Failure> {
     }
 }
 
-fn too_deep() -> String {
-    format!("it nests deeper than the limit of {MAX_DEPTH} levels")
-}
-
 impl Parsed {
     pub(super) fn empty() -> Self {
         Self { nodes: vec![NodeData::new(Style::BlockSequence, 0, STREAM)], ..Self::default() }
@@ -117,10 +113,18 @@ impl Builder<'_> {
     fn event(&mut self, event: Event, mark: Marker) -> Result<(), String> {
         match event {
             Event::DocumentStart => self.cursor.skip_document_markers(),
+            Event::Scalar(value, ..) if value.len() > limits::MAX_SCALAR_BYTES => {
+                return Err(limits::scalar_too_long());
+            }
             Event::Scalar(value, style, anchor, tag) => {
                 let after_indicator = self.enter(anchor, tag.is_some());
+                let nodes = 1 + (value.len() / BYTES_PER_ALIAS_NODE) as u64;
                 self.scalar(value, style, after_indicator);
-                self.complete(self.parsed.nodes.len() as NodeId - 1, anchor, LEAF);
+                self.complete(
+                    self.parsed.nodes.len() as NodeId - 1,
+                    anchor,
+                    Extent { nodes, ..LEAF },
+                );
             }
             Event::Alias(anchor) => self.alias(anchor)?,
             Event::SequenceStart(anchor, tag) => {
@@ -149,7 +153,16 @@ impl Builder<'_> {
             Event::SequenceEnd | Event::MappingEnd => self.end(),
             _ => {}
         }
-        Ok(())
+        self.check_size()
+    }
+
+    fn check_size(&self) -> Result<(), String> {
+        let children = self.open[self.open.len() - 1].children;
+        let is_list = || matches!(self.top().1, Style::BlockSequence | Style::FlowSequence);
+        if children > MAX_MEMBERS && (is_list() || children > 2 * MAX_MEMBERS) {
+            return Err(limits::too_many_members());
+        }
+        if self.parsed.nodes.len() > MAX_NODES { Err(limits::too_many_nodes()) } else { Ok(()) }
     }
 
     /// In `[{a: b}: c]` the brace that seemed to open the item opens its key.
@@ -236,7 +249,7 @@ impl Builder<'_> {
         };
         self.alias_nodes += extent.nodes;
         if self.alias_nodes > MAX_ALIAS_NODES {
-            return Err(format!("its aliases expand past the limit of {MAX_ALIAS_NODES} nodes"));
+            return Err(limits::aliases_too_large());
         }
         if self.open.len() + extent.height > MAX_DEPTH + 2 {
             return Err(too_deep());

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::builder::{Failure, Stop, build};
 use super::cursor::Cursor;
+use super::limits::MAX_NODES;
 use super::text::has_content;
 use super::tree::{NodeData, Parsed};
 use super::{Node, Style, Tree, content_end, indent_at, line_end, line_start, lines};
@@ -87,6 +88,7 @@ pub(super) fn reparse(base: &Tree, text: &str) -> Option<Result<Parsed, Failure>
     let is_one_item = parsed.nodes.len() == 2 + item_nodes + usize::from(!is_last);
     let is_shallow = parsed.nodes.len() < 64 || max_depth(&parsed.nodes) < 64;
     let fits = is_one_item && is_shallow && island.item.ancestors().count() < 64;
+    let fits = fits && base.parsed.nodes.len() + item_nodes <= MAX_NODES;
     parsed.nodes.truncate(2 + item_nodes);
     (fits && !parsed.entangled).then(|| Ok(splice(&base.parsed, &island, parsed, end)))
 }

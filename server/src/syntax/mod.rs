@@ -4,6 +4,7 @@ mod builder;
 mod cursor;
 mod incremental;
 mod leniency;
+mod limits;
 mod masks;
 mod node;
 mod offsets;

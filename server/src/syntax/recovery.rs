@@ -11,7 +11,7 @@ use super::masks::{
 };
 use super::text::has_content;
 use super::tree::{Gap, Parsed, SyntaxError};
-use super::{Style, TextEdit, Tree, apply, content_end, incremental, indent_at};
+use super::{Style, TextEdit, Tree, apply, content_end, incremental, indent_at, limits};
 use super::{line_end, line_start, lines};
 
 const MAX_ROUNDS: usize = 3;
@@ -113,9 +113,7 @@ struct Recovery<'a> {
 
 impl<'a> Recovery<'a> {
     fn run(&mut self) -> Result<Parsed, String> {
-        if u32::try_from(self.draft.text.len()).is_err() {
-            return Err("it is larger than the limit of 4 GiB".into());
-        }
+        limits::check_before_parsing(&self.draft.text)?;
         self.mask_nul_bytes();
         self.mask_odd_indentation();
         let mut outcome = self.draft.parse(self.base);
