@@ -56,7 +56,7 @@ struct Builder<'a> {
 }
 
 /// Builds the nodes of `text`. The parser reads `input`, which is `text` with at most more
-/// indentation or a colon that it lacks.
+/// indentation, other escapes in quotes, or a colon that it lacks.
 pub(super) fn build(text: &str, input: &str) -> Result<Parsed, Failure> {
     let bom = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
     let input = &input[bom..];

@@ -98,3 +98,16 @@ pub(super) fn separating_tabs(text: &str) -> Vec<usize> {
     let separates = |&at: &usize| at > 0 && matches!(bytes[at - 1], b':' | b'-') && !indents(at);
     memchr::memchr_iter(b'\t', bytes).filter(separates).collect()
 }
+
+/// JSON writers spell 🚀 as `\ud83d\ude80`. Each edit turns such a pair into YAML's one escape.
+pub(super) fn surrogate_pairs(text: &str) -> Vec<TextEdit> {
+    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let pair = |(at, _): (usize, &str)| {
+        let is_escaped =
+            text[..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
+        let character = char::decode_utf16([unit(at)?, unit(at + 6)?]).next()?.ok()?;
+        let text = format!("\\U{:08X}", u32::from(character));
+        (character.len_utf16() == 2 && !is_escaped).then_some(TextEdit { range: at..at + 12, text })
+    };
+    text.match_indices("\\u").filter_map(pair).collect()
+}

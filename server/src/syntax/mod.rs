@@ -2,6 +2,7 @@
 
 mod builder;
 mod cursor;
+mod draft;
 mod incremental;
 mod leniency;
 mod limits;

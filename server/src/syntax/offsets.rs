@@ -53,6 +53,8 @@ fn unit(source: &[u8], at: usize, style: Style, value: &[u8]) -> (usize, usize) 
         (Style::DoubleQuoted, [b'\\', escape, ..]) => {
             let digits = match escape {
                 b'x' => 2,
+                // A surrogate pair.
+                b'u' if value[0] >= 0xf0 => 10,
                 b'u' => 4,
                 b'U' => 8,
                 _ => 0,

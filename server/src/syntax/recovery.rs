@@ -3,15 +3,16 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::builder::{Failure, Stop, build};
+use super::builder::{Failure, Stop};
 use super::cursor::is_blank;
-use super::leniency::{padding, separating_tabs, split_line, value_end};
+use super::draft::Draft;
+use super::leniency::{separating_tabs, split_line, value_end};
 use super::masks::{
     conflicts, fences, has_placeholder, is_odd_space, odd_indentation, placeholders,
 };
 use super::text::has_content;
 use super::tree::{Gap, Parsed, SyntaxError};
-use super::{Style, TextEdit, Tree, apply, content_end, incremental, indent_at, limits};
+use super::{Style, Tree, content_end, indent_at, limits};
 use super::{line_end, line_start, lines};
 
 const MAX_ROUNDS: usize = 3;
@@ -56,47 +57,6 @@ fn merged(mut gaps: Vec<Gap>) -> Vec<Gap> {
         overlaps
     });
     gaps
-}
-
-/// The text with the repairs made so far.
-#[derive(Clone)]
-struct Draft<'a> {
-    text: Cow<'a, str>,
-    /// Where keys lack their colon.
-    colons: Vec<usize>,
-}
-
-impl Draft<'_> {
-    /// Overwrites all but line breaks, so that every offset stays.
-    fn overwrite(&mut self, range: Range<usize>, filler: char) {
-        let fill = |byte: u8| if matches!(byte, b'\n' | b'\r') { char::from(byte) } else { filler };
-        let filled: String = self.text[range.clone()].bytes().map(fill).collect();
-        self.text.to_mut().replace_range(range, &filled);
-    }
-
-    fn parse_with(&self, mut insertions: Vec<TextEdit>) -> Result<Parsed, Failure> {
-        insertions
-            .extend(self.colons.iter().map(|&at| TextEdit { range: at..at, text: ":".into() }));
-        if insertions.is_empty() {
-            return build(&self.text, &self.text);
-        }
-        insertions.sort_by_key(|insertion| insertion.range.start);
-        let parsed = build(&self.text, &apply(&self.text, &insertions))?;
-        Ok(Parsed { entangled: true, ..parsed })
-    }
-
-    fn parse(&self, base: Option<&Tree>) -> Result<Parsed, Failure> {
-        let base = base.filter(|_| self.colons.is_empty());
-        let quick = base.and_then(|base| incremental::reparse(base, &self.text));
-        let strict = quick.unwrap_or_else(|| self.parse_with(Vec::new()));
-        match &strict {
-            Err(Failure::Syntax(stop)) if stop.reason.starts_with("invalid indentation") => {
-                let padding = padding(&self.text);
-                if padding.is_empty() { strict } else { self.parse_with(padding) }
-            }
-            _ => strict,
-        }
-    }
 }
 
 enum Repair {
@@ -325,8 +285,14 @@ fn suspects(text: &str, stop: &Stop) -> Vec<Range<usize>> {
     let unread =
         lines(text, reached).map(|(start, _)| start).take_while(|&start| start < stop.line);
     let open_flow = stop.open_flow.map(|at| line_start(text, at));
+    let heading = text.starts_with("//").then_some(0);
     let mut found: Vec<Range<usize>> = Vec::new();
-    for start in at_and_before.chain(open_flow).chain(unread.filter(is_content).take(2)) {
+    for start in heading
+        .into_iter()
+        .chain(at_and_before)
+        .chain(open_flow)
+        .chain(unread.filter(is_content).take(2))
+    {
         let line = text[start..content_end(text, start)].trim_end_matches([' ', '\t']);
         let content = line.trim_start_matches([' ', '\u{feff}']);
         let range = start + line.len() - content.len()..start + line.len();
@@ -345,6 +311,7 @@ fn own_fault(text: &str, line: &Range<usize>) -> Option<&'static str> {
     let has_key = content[owner..value].contains(':');
     match content.as_bytes().get(value) {
         _ if content.starts_with('\t') || content.starts_with("-\t") => Some(TABS),
+        _ if content.starts_with("//") => Some("a comment begins with `#` in YAML, not with `//`"),
         _ if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|it| content.starts_with(it)) => {
             Some(CONFLICT)
         }

@@ -47,6 +47,7 @@ fn parts_of_a_value_map_to_the_source() {
         "a: \"\\u00e9\\n \\\n  \\ \\\" <+here>\"",
         "a: 'it''s\n\n  <+here>'",
         "a: one\n  two <+here>",
+        r#"a: "\ud83d\ude80 <+here>""#,
     ] {
         let tree = parse(text);
         let node = root(&tree).get("a").unwrap();

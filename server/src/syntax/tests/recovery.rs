@@ -69,6 +69,8 @@ fn named_causes_get_one_message() {
     for (text, word) in [
         (PIPELINE.replace("        identifier: two", conflict), "merge conflict"),
         (PIPELINE.replace("two", "t\0wo"), "NUL"),
+        (format!("// Exported.\n{PIPELINE}"), "`//`"),
+        ("// Exported.\n{\n \"pipeline\": {\"after\": 1}\n}\n".into(), "`//`"),
         (format!("```yaml\n{PIPELINE}```\n"), "Markdown"),
         (PIPELINE.replace("identifier: two", "identifier:\u{a0}two"), "non-breaking"),
     ] {
@@ -102,6 +104,8 @@ fn an_odd_space_is_named_where_it_indents_and_is_text_elsewhere() {
 fn what_harness_reads_is_no_error() {
     for (text, path, value) in [
         ("a:\tb\n", "a", "b"),
+        (r#"{"a": "\ud83d\ude80 \\ud83d\\ude80"}"#, "a", r"🚀 \ud83d\ude80"),
+        ("a: \"\\ud83d\\ude80\nx\"\nb: \\ud83d\\ude80\n", "b", r"\ud83d\ude80"),
         ("a:\tb\nc: |\n  d:\te\n", "c", "d:\te\n"),
         ("a:\n  b: \"one\n  two\"\n  c: d\n", "a.b", "one two"),
         ("a:\n  b: {\n  c: d\n  }\n  e: |\n    x: [\n", "a.b.c", "d"),

@@ -1,0 +1,75 @@
+//! The text with the repairs made so far, parsed as leniently as Harness would.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::builder::{Failure, build};
+use super::leniency::{padding, surrogate_pairs};
+use super::tree::Parsed;
+use super::{Style, TextEdit, Tree, apply, incremental};
+
+#[derive(Clone)]
+pub(super) struct Draft<'a> {
+    pub text: Cow<'a, str>,
+    /// Where keys lack their colon.
+    pub colons: Vec<usize>,
+}
+
+impl Draft<'_> {
+    /// Overwrites all but line breaks, so that every offset stays.
+    pub fn overwrite(&mut self, range: Range<usize>, filler: char) {
+        let fill = |byte: u8| if matches!(byte, b'\n' | b'\r') { char::from(byte) } else { filler };
+        let filled: String = self.text[range.clone()].bytes().map(fill).collect();
+        self.text.to_mut().replace_range(range, &filled);
+    }
+
+    pub fn parse(&self, base: Option<&Tree>) -> Result<Parsed, Failure> {
+        let base = base.filter(|_| self.colons.is_empty());
+        let quick = base.and_then(|base| incremental::reparse(base, &self.text));
+        let mut outcome = quick.unwrap_or_else(|| self.parse_with(&[]));
+        let (mut indents, mut escapes) = (Vec::new(), Vec::new());
+        while let Err(Failure::Syntax(stop)) = &outcome {
+            let (reason, known) = (&stop.reason, indents.len() + escapes.len());
+            if reason.starts_with("invalid indentation") {
+                indents = padding(&self.text);
+            } else if reason.contains("invalid Unicode character escape") {
+                escapes = surrogate_pairs(&self.text);
+            }
+            if indents.len() + escapes.len() == known {
+                break;
+            }
+            outcome = self.parse_with_escapes(&indents, &escapes);
+        }
+        outcome
+    }
+
+    /// A pair is an escape only within double quotes. Stand-ins of its own length show which are.
+    fn parse_with_escapes(
+        &self,
+        indents: &[TextEdit],
+        escapes: &[TextEdit],
+    ) -> Result<Parsed, Failure> {
+        let stand_in =
+            |it: &TextEdit| TextEdit { range: it.range.clone(), text: r"\uFFFD".repeat(2) };
+        let trial =
+            self.parse_with(&[indents, &escapes.iter().map(stand_in).collect::<Vec<_>>()])?;
+        if escapes.is_empty() {
+            return Ok(trial);
+        }
+        let is_quoted = |it: &&TextEdit| {
+            trial.scalar_at(it.range.start).is_some_and(|it| it.style == Style::DoubleQuoted)
+        };
+        self.parse_with(&[indents, &escapes.iter().filter(is_quoted).cloned().collect::<Vec<_>>()])
+    }
+
+    fn parse_with(&self, changes: &[&[TextEdit]]) -> Result<Parsed, Failure> {
+        let mut changes = changes.concat();
+        changes.extend(self.colons.iter().map(|&at| TextEdit { range: at..at, text: ":".into() }));
+        if changes.is_empty() {
+            return build(&self.text, &self.text);
+        }
+        changes.sort_by_key(|change| (change.range.start, change.range.end));
+        let parsed = build(&self.text, &apply(&self.text, &changes))?;
+        Ok(Parsed { entangled: true, ..parsed })
+    }
+}
