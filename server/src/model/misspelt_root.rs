@@ -1,6 +1,7 @@
 //! A Harness file whose root key is misspelt, which would otherwise pass as other YAML.
 
 use super::nearest::nearest;
+use super::recognise::has_v1_steps;
 use crate::syntax::Node;
 
 const ROOTS: [&str; 5] = ["pipeline", "template", "inputSet", "overlayInputSet", "trigger"];
@@ -10,13 +11,21 @@ pub fn may_be(line: &str) -> bool {
     line.split_once(':').is_some_and(|(key, _)| !nearest(key, ROOTS).is_empty())
 }
 
-/// The misspelt key and the one that was meant, if what is below it is Harness's beyond doubt.
-pub fn find(root: Node<'_>) -> Option<(Node<'_>, &'static str)> {
-    let mut entries = root.entries();
+pub struct MisspeltRoot<'a> {
+    pub key: Node<'a>,
+    pub meant: &'static str,
+    /// Whether what is below it is Harness's beyond doubt. Other tools write steps as v1 does.
+    pub is_certain: bool,
+}
+
+pub fn find(root: Node<'_>) -> Option<MisspeltRoot<'_>> {
+    let mut entries = root.entries().filter(|(key, _)| key.text() != Some("version"));
     let (key, body) = entries.next().filter(|_| entries.next().is_none())?;
+    let name = key.text().filter(|name| !ROOTS.contains(name))?;
+    let meant = nearest(name, ROOTS).pop()?;
     let has = |name| body.get(name).is_some();
-    let is_harness =
+    let is_certain =
         has("identifier") && ["projectIdentifier", "versionLabel", "stages"].into_iter().any(has);
-    let name = key.text().filter(|name| is_harness && !ROOTS.contains(name))?;
-    Some((key, nearest(name, ROOTS).pop()?))
+    let is_v1 = meant == "pipeline" && name != "pipelines" && has_v1_steps(body);
+    (is_certain || is_v1).then_some(MisspeltRoot { key, meant, is_certain })
 }

@@ -1,5 +1,6 @@
 //! Tells Harness files from other YAML, by content.
 
+use super::nearest::nearest;
 use super::{Dialect, EntityKind};
 use crate::syntax::{Kind, Node, indent_at, lines};
 
@@ -137,8 +138,22 @@ fn pipeline_dialect(body: Node<'_>, says_v1: bool) -> Option<Dialect> {
     } else if is_placed || (has_any(body, &["identifier"]) && has_any(body, &["stages", "name"])) {
         Some(Dialect::V0)
     } else {
-        (has_any(body, &["id"]) && has_any(body, &["stages"])).then_some(Dialect::V1)
+        let is_named = has_any(body, &["id"]) && has_any(body, &["stages"]);
+        (is_named || has_v1_steps(body)).then_some(Dialect::V1)
     }
+}
+
+/// Whether a pipeline's stages hold v1 steps, even under a misspelt `stages` or `steps`.
+pub(super) fn has_v1_steps(body: Node<'_>) -> bool {
+    fn items_under<'a>(owner: Node<'a>, key: &'static str) -> impl Iterator<Item = Node<'a>> {
+        let is_meant = move |name: &str| name == key || !nearest(name, [key]).is_empty();
+        let lists = owner.entries().filter(move |(name, _)| name.text().is_some_and(is_meant));
+        lists.flat_map(|(_, list)| list.items())
+    }
+    items_under(body, "stages").any(|stage| {
+        items_under(stage, "steps").any(is_v1_body)
+            || ["group", "parallel"].iter().any(|key| stage.get(key).is_some_and(has_v1_steps))
+    })
 }
 
 /// Whether a list item wraps a stage, step or group as Harness writes them.

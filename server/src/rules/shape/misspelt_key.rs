@@ -31,14 +31,15 @@ is safe for `timeout` and for a required key, and unsafe otherwise.",
 };
 
 fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
-    for (key, meant) in context.document.tree().documents().filter_map(misspelt_root::find) {
+    for root in context.document.tree().documents().filter_map(misspelt_root::find) {
+        let misspelt_root::MisspeltRoot { key, meant, is_certain } = root;
         let name = quoted(key.text().unwrap_or_default());
         let draft = report.at_node(key, format!("{name} is not a kind of file that Harness reads"));
         spelling::offer(
-            draft.severity(Severity::Error).help(did_you_mean(&[meant])),
+            draft.severity(Severity::Error).warning_unless(is_certain).help(did_you_mean(&[meant])),
             key,
             &[meant],
-            true,
+            is_certain,
         );
     }
     for stray in &survey(context).strays {
