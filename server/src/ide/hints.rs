@@ -18,7 +18,7 @@ pub fn inlay_hints(
     let mut hints = Vec::new();
     for (_, entity) in project.entities_in(file) {
         let run = project.run_around(file, entity);
-        let keys = run.locks.iter().filter_map(|lock| resolved_key(&run, lock));
+        let keys = run.locks.iter().filter_map(resolved_key);
         let approvals = run.active_in(run.root()).filter(|it| it.action.is_approval());
         let limits = approvals.filter_map(|approval| real_limit(&run, approval, settings));
         for (value, text, tooltip) in keys.chain(limits) {
@@ -38,7 +38,7 @@ pub fn inlay_hints(
 /// The value that a hint follows, its label and its tooltip.
 type Hint<'a> = (Value<'a>, String, String);
 
-fn resolved_key<'a>(run: &Run<'a>, lock: &Lock<'a>) -> Option<Hint<'a>> {
+fn resolved_key<'a>(lock: &Lock<'a>) -> Option<Hint<'a>> {
     let key = lock.key.as_ref()?;
     let written = key.value.text()?;
     let (label, is_news) = match key.value.is_own() {

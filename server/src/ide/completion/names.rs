@@ -1,7 +1,7 @@
 //! Values that name something else in the project.
 
 use super::{Cursor, Offer, items, queue_keys};
-use crate::ide::CompletionKind;
+use crate::ide::{CompletionKind, navigation};
 use crate::model::catalogue::{Mapping, Role};
 use crate::model::{Dialect, Entity, EntityKind, Scope};
 use crate::project::{Order, Unit};
@@ -93,10 +93,7 @@ fn versions<'a>(cursor: &Cursor<'a>, link: Node<'a>) -> Vec<Offer> {
 }
 
 pub fn barriers<'a>(cursor: &Cursor<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
-    let root = cursor.run.root();
-    let list = root.setting("flowControl").and_then(|it| it.get("barriers"));
-    let items = list.or_else(|| root.body.get("barriers")).into_iter().flat_map(|it| it.items());
-    items.filter_map(|it| it.text_at("identifier").or(it.value.text()))
+    navigation::barriers(cursor.run).filter_map(|name| name.text())
 }
 
 fn stages<'a>(cursor: &Cursor<'a>, is_wanted: impl Fn(&Unit<'a>) -> bool) -> Vec<Offer> {

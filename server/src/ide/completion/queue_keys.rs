@@ -1,14 +1,14 @@
 //! The keys that a Queue may take, the one already in use for its workspace first.
 
 use super::{Cursor, Offer};
-use crate::ide::CompletionKind;
+use crate::ide::{CompletionKind, glossary};
 use crate::model::catalogue::Form;
 use crate::project::{StageUse, WorkspaceDigest};
 use crate::rules::WORKSPACE_KEY;
 
 /// Whether this is the mapping with a Queue's `key` and `scope`.
 pub fn is_queue(form: Form<'_>) -> bool {
-    matches!(&*form.shape.name, "QueueStepInfo" | "v1/UnifiedQueueStepNode.queue")
+    glossary::QUEUES.split(' ').any(|name| *name == *form.shape.name)
 }
 
 pub fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {

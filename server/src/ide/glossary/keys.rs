@@ -1,6 +1,6 @@
 //! The keys that give a pipeline its structure, and those of the steps that the rules concern.
 
-use super::{Table, look_up};
+use super::{CONDITIONS, QUEUES, Table, look_up};
 use crate::model::catalogue::Shape;
 
 pub fn key(shape: &Shape, name: &str) -> Option<&'static str> {
@@ -11,8 +11,6 @@ const UNITS: &str = "Pipeline Stage Step StepGroup v1/Pipeline v1/StageItems v1/
 const ITEMS: &str = "StageItem StepItem v1/StageItems v1/StepItems";
 const ENTITIES: &str = "Pipeline Template InputSet OverlayInputSet trigger/trigger";
 const LINKS: &str = "PipelineLink StageLink StepGroupLink StepLink";
-const QUEUES: &str = "QueueStepInfo v1/UnifiedQueueStepNode.queue";
-const CONDITIONS: &str = "StageWhenCondition StepWhenCondition";
 
 #[rustfmt::skip]
 const KEYS: &Table = &[

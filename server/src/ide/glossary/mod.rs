@@ -10,6 +10,10 @@ pub use values::{step_type, value};
 
 use crate::model::catalogue::{Scalar, Value};
 
+/// The shapes with a Queue's `key` and `scope`.
+pub const QUEUES: &str = "QueueStepInfo v1/UnifiedQueueStepNode.queue";
+const CONDITIONS: &str = "StageWhenCondition StepWhenCondition";
+
 /// The first sentence, as plain text.
 pub fn summary(text: &str) -> String {
     let first = text.split_once(". ").map_or(text, |(first, _)| first);

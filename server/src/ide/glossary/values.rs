@@ -1,6 +1,6 @@
 //! Types of stages and steps, and other values with a meaning of their own.
 
-use super::{Table, look_up};
+use super::{CONDITIONS, QUEUES, Table, look_up};
 use crate::model::catalogue::Shape;
 
 /// A value under one of a shape's keys.
@@ -13,8 +13,6 @@ pub fn step_type(name: &str) -> Option<&'static str> {
 }
 
 const IACM: &str = "IACMTerraformPluginInfo IACMOpenTofuPluginInfo IACMTerragruntPluginInfo";
-const QUEUES: &str = "QueueStepInfo v1/UnifiedQueueStepNode.queue";
-const CONDITIONS: &str = "StageWhenCondition StepWhenCondition";
 const PROVISIONERS: &str = "Terraform* Terragrunt*";
 
 #[rustfmt::skip]

@@ -13,7 +13,7 @@ mod search;
 mod tests;
 
 pub(super) use mention::{Doubt, Mention, Role, Sort, Spot, has_word};
-pub(super) use reading::outputs;
+pub(super) use reading::{barriers, outputs};
 pub(super) use search::Search;
 
 use super::Definition;

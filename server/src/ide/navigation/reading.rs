@@ -56,8 +56,8 @@ impl<'r, 'a> Reading<'r, 'a> {
 
     fn read_all(&self, owners: &Owners<'a>, found: &mut Found<'_>) {
         self.text(owners, Value::new(self.run.id.file, self.run.entity.root), found);
-        let barriers = Some(self.namespace(0, Sort::Barrier));
-        self.barriers().for_each(|it| found.define(Sort::Barrier, barriers, it));
+        let among = Some(self.namespace(0, Sort::Barrier));
+        barriers(self.run).for_each(|it| found.define(Sort::Barrier, among, it));
         for unit in &self.run.units {
             self.definitions(unit, found);
             self.template(unit, found);
@@ -192,23 +192,27 @@ impl<'r, 'a> Reading<'r, 'a> {
     fn barrier(&self, reference: &str) -> Option<(Sort, Value<'a>)> {
         match reference.strip_prefix(PARENT_BARRIER) {
             Some(name) => self.parent?.barrier(name),
-            None => Some((Sort::Barrier, self.barriers().find(|it| it.text() == Some(reference))?)),
+            None => {
+                Some((Sort::Barrier, barriers(self.run).find(|it| it.text() == Some(reference))?))
+            }
         }
-    }
-
-    fn barriers(&self) -> impl Iterator<Item = Value<'a>> + use<'a> {
-        let root = self.run.root();
-        let list = root.setting("flowControl").and_then(|it| it.get("barriers"));
-        let list = list.or_else(|| root.body.get("barriers").filter(|_| self.is_v1()));
-        list.into_iter().flat_map(|it| it.items()).filter_map(|item| {
-            let name = ["identifier", "id", "name"].iter().find_map(|key| item.node().get(key));
-            Some(item.value.with(name.unwrap_or(item.node()))).filter(|it| it.text().is_some())
-        })
     }
 
     pub fn is_v1(&self) -> bool {
         self.run.entity.dialect == Dialect::V1
     }
+}
+
+/// The names of the barriers that a pipeline declares.
+pub fn barriers<'a>(run: &Run<'a>) -> impl Iterator<Item = Value<'a>> + use<'a> {
+    let root = run.root();
+    let list = root.setting("flowControl").and_then(|it| it.get("barriers"));
+    let list =
+        list.or_else(|| root.body.get("barriers").filter(|_| run.entity.dialect == Dialect::V1));
+    list.into_iter().flat_map(|it| it.items()).filter_map(|item| {
+        let name = ["identifier", "id", "name"].iter().find_map(|key| item.node().get(key));
+        Some(item.value.with(name.unwrap_or(item.node()))).filter(|it| it.text().is_some())
+    })
 }
 
 /// The names of the output variables that a step declares.
