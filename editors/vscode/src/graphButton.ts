@@ -10,7 +10,9 @@ export function registerGraphButton(server: Server): vscode.Disposable {
     const turn = ++latest;
     const pipelines: string[] = [];
     for (const { document } of vscode.window.visibleTextEditors) {
-      if (await hasOutline(server, document)) pipelines.push(document.uri.toString());
+      // The window knows a remote file by another URI than we do, but by one of the same paths.
+      if (await hasOutline(server, document))
+        pipelines.push(document.uri.fsPath, document.uri.path);
     }
     if (turn === latest)
       await vscode.commands.executeCommand("setContext", "harnesslint.pipelines", pipelines);

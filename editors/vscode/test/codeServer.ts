@@ -18,10 +18,12 @@ const QUIET = {
   "git.enabled": false,
   "files.autoSave": "off",
   "editor.minimap.enabled": false,
+  "editor.occurrencesHighlight": "off",
   "editor.stickyScroll.enabled": false,
   "editor.wordBasedSuggestions": "off",
   "workbench.colorTheme": "Light Modern",
   "workbench.editor.enablePreview": false,
+  "workbench.editor.useModal": "off",
   "workbench.enableExperiments": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
@@ -34,19 +36,24 @@ export interface Options {
   untrusted?: boolean;
 }
 
-export function writeSettings(home: string, settings: object): void {
-  const file = path.join(home, "data/User/settings.json");
+/** An open window follows the user's settings for the machine, and reads the others only once. */
+export function writeSettings(home: string, settings: object, scope = "Machine"): void {
+  const file = path.join(home, "data", scope, "settings.json");
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(file, JSON.stringify({ ...QUIET, ...settings }));
+  fs.writeFileSync(file, JSON.stringify(settings));
 }
 
 /** Keeps all its state in `home`, and has `home/bin` first on its PATH. */
 export function startCodeServer(home: string, options: Options) {
+  writeSettings(home, QUIET, "User");
   writeSettings(home, options.settings ?? {});
+  // Extensions get the PATH of a login shell.
+  fs.writeFileSync(path.join(home, ".profile"), 'PATH="$HOME/bin:$PATH"\n');
   const env = {
     HOME: home,
     TMPDIR: home,
-    PATH: `${home}/bin:/usr/bin:/bin`,
+    PATH: "/usr/bin:/bin",
+    SHELL: "/bin/sh",
     EXTENSIONS_GALLERY: "{}",
   };
   const args = [

@@ -10,10 +10,11 @@ editor.start(() => {
 
 editor.step("hovers over a Queue with its key and who shares it", async () => {
   await editor.expectErrors(3);
+  await editor.command("View: Toggle Primary Side Bar Visibility");
   await editor.goTo(".harness/cluster.yaml", "Queue");
   await editor.command("Show or Focus Hover");
   await editor.page.locator(".monaco-hover", { hasText: /shop-cluster[^]*upgrade/ }).waitFor();
-  await editor.screenshot("hover");
+  await editor.picture("hover", 490);
   await editor.press("Escape");
 });
 
@@ -25,7 +26,7 @@ editor.step("completes inside an expression, as it is typed", async () => {
     editor.page.locator(".suggest-widget .monaco-list-row", { hasText: name });
   await row("region").waitFor();
   await row("replicas").waitFor();
-  await editor.screenshot("completion");
+  await editor.picture("completion", 660);
   await row("replicas").click();
   await editor.page.keyboard.type(">");
   const wanted = original("smoke.yaml").replace(
@@ -58,7 +59,7 @@ async function rename(file: string, text: string, name: string): Promise<void> {
   await editor.goTo(file, text);
   await editor.press("F2");
   await editor.page.locator("input.rename-input").fill(name);
-  await editor.screenshot(`rename-to-${name}`);
+  await editor.picture("rename", 660);
   await editor.press("Enter");
 }
 

@@ -163,6 +163,11 @@ export class Editor {
     return this.page.locator(".notification-list-item", { hasText: text });
   }
 
+  /** The top of the editor area, for `docs/images`. The side bar must be hidden. */
+  async picture(name: string, height: number): Promise<void> {
+    await this.screenshot(name, { x: 48, y: 35, width: 1052, height });
+  }
+
   async screenshot(name: string, clip?: { x: number; y: number; width: number; height: number }) {
     const file = path.join(required("SCREENSHOTS"), `${name}.png`);
     await this.page.screenshot({ path: file, clip, animations: "disabled" });

@@ -27,6 +27,7 @@ const HEADLINES = [
 
 editor.step("shows the workspace's findings before a file is opened", async () => {
   await editor.expectErrors(5);
+  await editor.command("View: Toggle Primary Side Bar Visibility");
 });
 
 editor.step("shows only open files' findings when the setting says so", async () => {
@@ -44,8 +45,13 @@ for (const { file, rule, at, fix, left } of HEADLINES) {
     await editor.command("View: Close All Editors");
     await editor.command("Problems: Focus on Problems View");
     await page.getByPlaceholder("Filter (e.g. text").fill(file);
-    await page.locator(".markers-panel .monaco-list-row", { hasText: rule }).first().dblclick();
-    await page.locator(`.monaco-editor.focused[data-uri$="${file}"] .squiggly-error`).waitFor();
+    // The filter also keeps a finding in an earlier file that has a related place in this one.
+    const row = page.locator(".markers-panel .monaco-list-row", { hasText: rule }).last();
+    const squiggle = page.locator(`.monaco-editor.focused[data-uri$="${file}"] .squiggly-error`);
+    await eventually(async () => {
+      await row.dblclick(BRIEFLY);
+      await squiggle.waitFor(BRIEFLY);
+    });
     await editor.press("ArrowLeft");
     await editor.expectCursor(`.harness/${file}`, at);
 
@@ -56,7 +62,7 @@ for (const { file, rule, at, fix, left } of HEADLINES) {
         .locator(".action-widget .monaco-list-row.focused", { hasText: fix })
         .waitFor(BRIEFLY);
     });
-    await editor.screenshot(`quickfix-${rule}`);
+    await editor.picture(rule === "queue-after-plan" ? "quickfix" : `quickfix-${rule}`, 530);
     await editor.press("Enter");
     await editor.expectErrors(left);
     await editor.expectSaved(`.harness/${file}`, fixed(file));

@@ -41,7 +41,7 @@ editor.step("goes to the step that is clicked", async () => {
   await unit("queue").click();
   await editor.page.locator(".monaco-editor.focused").waitFor();
   await editor.page.getByRole("button", { name: /^Ln 3[23], Col/ }).waitFor();
-  await editor.screenshot("graph-light");
+  await editor.picture("graph-panel", 490);
   await unit("init").press("Enter");
   await editor.page.getByRole("button", { name: /^Ln 1[78], Col/ }).waitFor();
 });
