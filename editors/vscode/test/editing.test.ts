@@ -26,7 +26,7 @@ editor.step("completes inside an expression, as it is typed", async () => {
     editor.page.locator(".suggest-widget .monaco-list-row", { hasText: name });
   await row("region").waitFor();
   await row("replicas").waitFor();
-  await editor.picture("completion", 660);
+  await editor.picture("completion", 430);
   await row("replicas").click();
   await editor.page.keyboard.type(">");
   const wanted = original("smoke.yaml").replace(
@@ -59,7 +59,7 @@ async function rename(file: string, text: string, name: string): Promise<void> {
   await editor.goTo(file, text);
   await editor.press("F2");
   await editor.page.locator("input.rename-input").fill(name);
-  await editor.picture("rename", 660);
+  await editor.picture("rename", 590);
   await editor.press("Enter");
 }
 

@@ -6,6 +6,7 @@ mod glossary;
 pub mod graph;
 mod hints;
 mod hover;
+mod locate;
 mod navigation;
 mod outline;
 mod rename;

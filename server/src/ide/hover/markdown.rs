@@ -1,8 +1,8 @@
 //! Markdown that reads as plain text too. Users' text only ever goes into code spans.
 
 use crate::ide::graph::label;
+use crate::ide::locate::locate;
 use crate::project::{Place, Project};
-use crate::syntax::LineIndex;
 
 /// A longer list ends in a count of the rest.
 const MAX_ITEMS: usize = 12;
@@ -51,7 +51,5 @@ pub fn codes<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
 
 /// The file's own name and the line.
 pub fn place(project: &Project, place: &Place) -> String {
-    let (name, text) = (project.name(place.file), project.document(place.file).text());
-    let (line, _) = LineIndex::new(text).position(text, place.range.start);
-    code(&format!("{}:{}", name.rsplit(['/', '\\']).next().unwrap_or(name), line + 1))
+    code(&locate(project, place))
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::edit::{self, Op};
+use crate::ide::locate::file_name;
 use crate::ide::navigation::Spot;
 use crate::project::{FileId, Project};
 use crate::syntax::{NodeId, Style, TextEdit, Tree, apply};
@@ -20,14 +21,14 @@ pub fn spell<'s>(
         let trees = files.entry((project.name(spot.file), spot.file)).or_default();
         trees.entry(spot.host).or_default().entry(spot.scalar).or_default().push(patch);
     }
-    let spelt = files.into_iter().map(|((name, file), trees)| {
+    let spelt = files.into_iter().map(|((_, file), trees)| {
         let tree = project.document(file).tree();
         in_file(tree, trees).map(|edits| (file, edits)).ok_or_else(|| {
             let cause = match tree.has_aliases() {
                 true => "would also change text that a YAML alias repeats",
                 false => "would change how its YAML is read",
             };
-            format!("Nothing was renamed: the edit to {name} {cause}.")
+            format!("Nothing was renamed: the edit to {} {cause}.", file_name(project, file))
         })
     });
     spelt.collect()

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::names::unread;
 use super::{edits, legality, warning};
 use crate::ide::Renaming;
+use crate::ide::locate::locate;
 use crate::ide::navigation::keys::{self, Key};
 use crate::ide::navigation::{Doubt, Role, Search, Spot};
 use crate::project::Project;
@@ -14,7 +15,7 @@ pub fn rename(project: &Project, old: &str, new: &str) -> Result<Renaming, Strin
     legality::check_key(new)?;
     let all: Vec<_> = keys::all(project).collect();
     if let Some(other) = all.iter().find(|it| it.text == new) {
-        let place = warning::locate(project, &other.spot.place());
+        let place = locate(project, &other.spot.place());
         return Err(format!("The queue key `{new}` is in use at {place}; two locks would merge."));
     }
     let uses: Vec<_> = all.iter().filter(|it| it.text == old).collect();
@@ -29,7 +30,7 @@ pub fn rename(project: &Project, old: &str, new: &str) -> Result<Renaming, Strin
     if new.contains([',', '(', ')', '"', '\'', '\\'])
         && let Some(key) = spelt.iter().find(|it| is_argument(&it.spot))
     {
-        let place = warning::locate(project, &key.spot.place());
+        let place = locate(project, &key.spot.place());
         return Err(format!("`{new}` cannot be written in the runtime input at {place}."));
     }
     let patch = |spot: &Spot| TextEdit { range: spot.part.clone(), text: new.to_owned() };

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::warning::{self, locate};
-use super::{edits, legality};
+use super::{edits, legality, warning};
 use crate::ide::Renaming;
+use crate::ide::locate::locate;
 use crate::ide::navigation::{Doubt, Mention, Role, Search, Spot, has_word, in_order};
 use crate::model::{Dialect, Document, EntityKind, Name};
 use crate::project::references::is_plain;

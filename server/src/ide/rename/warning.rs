@@ -1,18 +1,11 @@
 //! Tells the user what a rename could not settle.
 
+use crate::ide::locate::locate;
 use crate::ide::navigation::{Doubt, in_order};
-use crate::project::{Place, Project};
-use crate::syntax::LineIndex;
+use crate::project::Project;
 
 /// An editor shows the message in a small box.
 const MAX_PLACES: usize = 3;
-
-/// `file:line`.
-pub fn locate(project: &Project, place: &Place) -> String {
-    let text = project.document(place.file).text();
-    let line = LineIndex::new(text).position(text, place.range.start).0 + 1;
-    format!("{}:{line}", project.name(place.file))
-}
 
 /// The first few, and how many more there are.
 pub fn list(items: impl ExactSizeIterator<Item = String>) -> String {
