@@ -171,8 +171,8 @@ mod tests {
     /// Each file of `fuzz/regressions/TARGET` is an input that once found a fault, or a plain sample.
     #[test]
     fn saved_inputs_pass() {
-        let targets: [(&str, fn(&[u8])); 4] = [
-            ("syntax", super::syntax),
+        let targets = [
+            ("syntax", super::syntax as fn(&[u8])),
             ("expressions", super::expressions),
             ("durations", super::durations),
             ("check_then_fix", super::check_then_fix),

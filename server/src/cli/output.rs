@@ -10,6 +10,7 @@ use clap::builder::styling::{AnsiColor, Style};
 
 use super::Outcome;
 use crate::rules::Severity;
+use crate::syntax::is_hidden;
 use crate::workspace::reason;
 
 pub const INTERNAL_ERROR: &str =
@@ -100,13 +101,6 @@ pub(super) fn usage(usage: &clap::Error) -> Outcome {
         usage.print().ok();
     }
     if usage.use_stderr() { Outcome::Failed } else { Outcome::Clean }
-}
-
-/// A character that a terminal would obey, that reorders what is shown, or that XML forbids.
-fn is_hidden(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}')
-        || matches!(c, '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// One line with control characters spelt out, as in `\n` and `\u{1b}`.

@@ -21,7 +21,7 @@ pub use bindings::Binding;
 pub use clocks::{POD_LIFETIME, Timeout};
 pub use expand::{Overflow, OverflowKind};
 pub use files::{Affected, EntityId, FileId, Place, Project};
-pub use lock_table::{HeldKey, KeyUse, StageUse, WorkspaceDigest, WorkspaceId};
+pub use lock_table::{HeldKey, StageUse, WorkspaceDigest, WorkspaceId};
 pub use locks::{Lock, LockScope};
 pub use resolve::{Certainty, Resolved};
 pub use run::{Order, Run};

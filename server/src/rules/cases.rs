@@ -74,7 +74,8 @@ pub(super) fn fixed(files: &Files, enabled: &[&'static str], take_unsafe: bool) 
         }
         let mut own = findings.iter().filter(|(_, it)| enabled.contains(&it.rule.name));
         let next = own.find_map(|(file, finding)| {
-            Some((*file, finding.first_choice().filter(|fix| fix.safe || take_unsafe)?))
+            let first_choice = finding.fixes.iter().find(|fix| !fix.manual);
+            Some((*file, first_choice.filter(|fix| fix.safe || take_unsafe)?))
         });
         let Some((file, fix)) = next else { return files };
         let document = project.document(file);

@@ -55,13 +55,6 @@ impl Fix {
     }
 }
 
-impl Finding {
-    /// The fix that `--unsafe-fixes` takes.
-    pub fn first_choice(&self) -> Option<&Fix> {
-        self.fixes.iter().find(|fix| !fix.manual)
-    }
-}
-
 /// Operations on one file.
 #[derive(Clone, Debug)]
 pub struct Change {

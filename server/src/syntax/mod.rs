@@ -18,5 +18,7 @@ mod tree;
 pub use incremental::Island;
 pub use masks::has_placeholder;
 pub use node::{Kind, Node};
-pub use text::{LineIndex, TextEdit, apply, content_end, indent_at, line_end, line_start, lines};
+pub use text::{
+    LineIndex, TextEdit, apply, content_end, indent_at, is_hidden, line_end, line_start, lines,
+};
 pub use tree::{NodeId, Style, Tree};

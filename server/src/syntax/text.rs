@@ -91,3 +91,10 @@ impl LineIndex {
         start..start + text[start..next].trim_end_matches(['\n', '\r']).len()
     }
 }
+
+/// A character that a terminal would obey, that reorders what is shown, or that XML forbids.
+pub fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}')
+        || matches!(c, '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}

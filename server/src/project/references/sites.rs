@@ -120,11 +120,6 @@ impl<'a> Resolver<'a> {
     pub fn owners(&self) -> Owners<'a> {
         Owners::new(self.run, self.run.root())
     }
-
-    /// The values that hold expressions in the run's own entity.
-    pub fn sites(&self) -> Vec<Site<'a>> {
-        self.owners().sites_of(self.run.entity)
-    }
 }
 
 fn has_opener(text: &str, is_v1: bool) -> bool {
