@@ -67,6 +67,8 @@ use_quick_release_builds() {
   need cargo "Install Rust."
   export CARGO_TARGET_DIR=$TARGET/clients/builds CARGO_PROFILE_RELEASE_OPT_LEVEL=0 \
     CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16 CARGO_TERM_QUIET=true
+  # Each run builds from new folders, and Cargo would keep every result.
+  cargo clean --release --package harnesslint --manifest-path "$REPO/Cargo.toml"
 }
 
 # new_repository FOLDER: commits the folder's files, whatever the user's git settings are.

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 export const FIXTURES = path.resolve(import.meta.dirname, "../../../tests/clients");
 
 /** Long enough for a busy machine. Only a failing test ever waits this long. */
-export const PATIENCE_MS = 40_000;
+export const PATIENCE_MS = 60_000;
 
 export function required(name: string): string {
   const value = process.env[name];

@@ -16,7 +16,7 @@ end
 --- Goes to the definition of the text, and waits to be on a line of `file` that holds `wanted`.
 local function expect_definition(text, file, wanted)
   t.go_to(text)
-  vim.lsp.buf.definition()
+  vim.cmd.normal(vim.keycode("<C-]>"))
   t.expect("the definition of " .. text, { file, true }, function()
     local line = vim.api.nvim_get_current_line()
     return { vim.fn.expand("%:t"), line:find(wanted, 1, true) ~= nil or line }

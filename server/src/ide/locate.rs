@@ -1,0 +1,17 @@
+//! Names places in messages.
+
+use crate::project::{FileId, Place, Project};
+use crate::syntax::LineIndex;
+
+/// Without its folders, which would fill the small box that an editor has for a message.
+pub fn file_name(project: &Project, file: FileId) -> &str {
+    let name = project.name(file);
+    name.rsplit(['/', '\\']).next().unwrap_or(name)
+}
+
+/// `file:line`.
+pub fn locate(project: &Project, place: &Place) -> String {
+    let text = project.document(place.file).text();
+    let (line, _) = LineIndex::new(text).position(text, place.range.start);
+    format!("{}:{}", file_name(project, place.file), line + 1)
+}
