@@ -15,7 +15,8 @@ fn reveals(fixed: &str, other: &str) -> bool {
         "invalid-timeout" | "misspelt-key" | "unknown-type" => {
             ![fixed, "yaml-syntax", "duplicate-key"].contains(&other)
         }
-        _ => (fixed, other) == ("queue-after-plan", "queue-key-mismatch"),
+        "queue-after-plan" | "queue-key-per-run" => other == "queue-key-mismatch",
+        _ => false,
     }
 }
 

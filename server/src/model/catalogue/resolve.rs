@@ -126,7 +126,8 @@ impl<'a> Mapping<'a> {
     /// The groups of keys of which this mapping needs one and fills none.
     pub fn open_choices(self) -> impl Iterator<Item = &'a [Box<str>]> {
         let choices = self.form.shape.choices.iter().filter(move |_| self.extent != Extent::Sparse);
-        choices.filter(move |keys| !keys.iter().any(|key| self.fills(key))).map(Vec::as_slice)
+        let is_given = move |key: &str| self.node.get(key).is_some_and(|value| !value.is_null());
+        choices.filter(move |keys| !keys.iter().any(|key| is_given(key))).map(Vec::as_slice)
     }
 
     /// Whether writing `key` would supply something that has to be here.

@@ -62,7 +62,10 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         } else {
             "put it before the parallel"
         });
-        if let Some(target) = target {
+        // Before an apply that does not follow the plan, there would still be nothing to review.
+        let follows_plan =
+            |apply: &&Unit<'a>| !(is_iacm && work.action.plans()) || run.is_before(work, apply);
+        if let Some(target) = target.filter(follows_plan) {
             let is_beside = run.order(approval, target) == Order::Beside;
             let later = if is_beside { run.common_ancestor(approval, target) } else { target };
             let slot = Slot::Before(later).outside_parallel(run);
