@@ -56,6 +56,19 @@ fn a_move_takes_whole_lines_with_their_comments() {
 #[test]
 fn a_harmful_edit_is_refused() {
     assert_eq!(move_item("l:\n- &x a\n- *x\n", 1, 0), None, "an alias above its anchor");
+    for conditional in [
+        "l:\n- a\n# {{- if .x }}\n- b\n# {{- end }}\n",
+        "l:\n%{ if x }\n- a\n%{ endif }\n- b\n",
+        "l:\n- a\n%{ if x }\n- b\n%{ endif }\n",
+    ] {
+        assert_eq!(move_item(conditional, 1, 0), None, "a move into or out of a condition");
+    }
+    for value in ["${x ? 'p' : \"q\"}", "|\n  ${x ? 1 : 2}"] {
+        let copy = |root: Node<'_>| {
+            vec![Op::insert_entry(root, "", "c", Content::copy(root.get("b").unwrap()))]
+        };
+        assert_eq!(edited(&format!("a: ${{y ? 1 : 2}}\nb: {value}\n"), copy), None, "{value}");
+    }
     let shared = edited("a: &x 1h\nb: *x\n", |root| vec![Op::set(root.get("a").unwrap(), "2h")]);
     assert_eq!(shared, None, "a change to another place");
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::layout::members;
 use super::piece::Piece;
 use super::{Content, Op};
-use crate::syntax::{Kind, Node, Style, TextEdit, Tree, apply};
+use crate::syntax::{Kind, Node, Style, TextEdit, Tree, apply, has_directive, may_be_masked};
 
 /// A value without its layout. A mapping holds its keys and values in turn.
 #[derive(PartialEq)]
@@ -29,10 +29,42 @@ pub(super) fn gives_intended_tree(tree: &Tree, ops: &[Op], edits: &[TextEdit]) -
     if ops.is_empty() || ops.iter().any(|op| op.subject(tree).ancestors().any(Node::is_aliased)) {
         return false;
     }
+    if disturbs_templating(tree, ops) {
+        return false;
+    }
     let verdict = Piece::around(tree, ops, edits).and_then(|it| holds_in_piece(&it, ops, edits));
     #[cfg(any(test, fuzzing))]
     assert!(verdict != Some(true) || holds_in_file(tree, ops, edits), "{edits:?} in {tree:?}");
     verdict.unwrap_or_else(|| holds_in_file(tree, ops, edits))
+}
+
+/// The tree does not show what a templating tool does with the text: an item might move into or out
+/// of an `%{ if }`, and a copied placeholder might gain escapes or keep the mask it was read with.
+fn disturbs_templating(tree: &Tree, ops: &[Op]) -> bool {
+    let rearranges = |op: &&Op| matches!(op, Op::Remove { .. } | Op::Insert { key: None, .. });
+    let lists: Vec<_> = ops.iter().filter(rearranges).map(|op| op.subject(tree)).collect();
+    let mut holders = lists.first().into_iter().flat_map(|first| first.ancestors());
+    let holder = holders.find(|holder| lists.iter().all(|list| holder.contains(*list)));
+    let copies = |op: &Op| matches!(op, Op::Insert { content, .. } if is_templated(content));
+    holder.is_some_and(has_directives) || (tree.is_masked() && ops.iter().any(copies))
+}
+
+/// In or right beside a node, on lines of their own or in comments.
+fn has_directives(node: Node<'_>) -> bool {
+    let (tree, range) = (node.tree(), node.range());
+    let before = node.parent().map_or(0, |_| node.key().unwrap_or(node).range().start);
+    let after = tree.node_after(range.end).map_or(usize::MAX, |next| next.range().start);
+    let gaps = node.gaps().iter().map(|gap| &gap.range);
+    gaps.chain(tree.comments_in(before..after)).any(|it| has_directive(&tree.text()[it.clone()]))
+}
+
+fn is_templated(content: &Content) -> bool {
+    match content {
+        Content::Text(text) => may_be_masked(text),
+        Content::Sequence(items) => items.iter().any(is_templated),
+        Content::Mapping(entries) => entries.iter().any(|(_, value)| is_templated(value)),
+        Content::Literal(_) | Content::Moved(_) => false,
+    }
 }
 
 fn holds_in_file(tree: &Tree, ops: &[Op], edits: &[TextEdit]) -> bool {

@@ -12,6 +12,22 @@ pub fn has_placeholder(text: &str) -> bool {
     text.contains('{') && OPENERS.iter().any(|opener| text.contains(opener))
 }
 
+/// Whether text opens, divides or closes a templating tool's condition or loop.
+pub fn has_directive(text: &str) -> bool {
+    const KEYWORDS: [&str; 9] =
+        ["if", "for", "range", "with", "else", "elif", "end", "endif", "endfor"];
+    let mut openers = ["%{", "{{", "{%"].into_iter().flat_map(|opener| text.match_indices(opener));
+    text.contains('{') && openers.any(|(at, _)| KEYWORDS.contains(&keyword(&text[at..])))
+}
+
+/// What a placeholder inside a value is overwritten with.
+pub(super) const FILLER: char = '_';
+
+/// Whether a value of a masked tree holds a placeholder, as written or overwritten.
+pub fn may_be_masked(value: &str) -> bool {
+    has_placeholder(value) || value.contains(&FILLER.to_string().repeat("${x}".len()))
+}
+
 #[derive(Default)]
 pub(super) struct Placeholders {
     /// Lines to leave out: directives, `else` branches, and placeholders that stand for whole lines.

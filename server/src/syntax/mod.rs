@@ -16,7 +16,7 @@ mod text;
 mod tree;
 
 pub use incremental::Island;
-pub use masks::has_placeholder;
+pub use masks::{has_directive, has_placeholder, may_be_masked};
 pub use node::{Kind, Node};
 pub use text::{
     LineIndex, TextEdit, apply, content_end, indent_at, is_hidden, line_end, line_start, lines,

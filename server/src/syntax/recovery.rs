@@ -8,7 +8,7 @@ use super::cursor::is_blank;
 use super::draft::Draft;
 use super::leniency::{separating_tabs, split_line, value_end};
 use super::masks::{
-    conflicts, fences, has_placeholder, is_odd_space, odd_indentation, placeholders,
+    FILLER, conflicts, fences, has_placeholder, is_odd_space, odd_indentation, placeholders,
 };
 use super::text::has_content;
 use super::tree::{Gap, Parsed, SyntaxError};
@@ -183,7 +183,7 @@ impl<'a> Recovery<'a> {
             return false;
         }
         let found = placeholders(text);
-        found.inline.iter().for_each(|span| self.draft.overwrite(span.clone(), '_'));
+        found.inline.iter().for_each(|span| self.draft.overwrite(span.clone(), FILLER));
         found.lines.iter().for_each(|line| self.leave_out(line.clone(), true));
         !(found.inline.is_empty() && found.lines.is_empty())
     }
