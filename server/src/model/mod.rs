@@ -14,4 +14,4 @@ mod step;
 pub use document::{Document, Name};
 pub use entity::{Dialect, Entity, EntityKind, Scope};
 pub use recognise::may_be_harness;
-pub use step::{Action, Approval, Operation, Tool, classify, command_paths};
+pub use step::{Action, Approval, Operation, Tool, classify, command_paths, v1_step_type};

@@ -141,6 +141,15 @@ pub fn classify(step_type: &str, command: Option<&str>, image: Option<&str>) -> 
     }
 }
 
+/// The v0 type of the IaCM step that a v1 `uses` names, with or without its `@version`.
+pub fn v1_step_type(uses: &str) -> Option<&'static str> {
+    match uses.split('@').next()? {
+        "terraformStep" => Some("IACMTerraformPlugin"),
+        "openTofuStep" => Some("IACMOpenTofuPlugin"),
+        _ => None,
+    }
+}
+
 fn is_terraform_image(image: &str) -> bool {
     let name = image.rsplit('/').next().unwrap_or(image).replace('_', "-");
     ["harness-terraform", "harness-tofu"].iter().any(|known| name.starts_with(known))

@@ -2,7 +2,7 @@
 
 use super::expand::Expander;
 use super::{Condition, Flow, UnitKind, View};
-use crate::model::{Action, EntityKind};
+use crate::model::{Action, EntityKind, v1_step_type};
 
 /// The keys under which a step may name the template that it uses.
 const CALL_KEYS: [&str; 7] = ["template", "iacm", "action", "deploy", "build", "sto", "idp"];
@@ -116,8 +116,7 @@ fn step<'a>(out: &mut Expander<'_, 'a>, item: View<'a>) {
             }),
             (Some("template"), _) => None,
             (Some(other), _) => Some(other),
-            (_, Some("terraformStep")) => Some("IACMTerraformPlugin"),
-            (_, Some("openTofuStep")) => Some("IACMOpenTofuPlugin"),
+            (_, Some(uses)) if v1_step_type(uses).is_some() => v1_step_type(uses),
             (_, Some(action)) if body.get("action").is_some() => Some(action),
             _ => node.text().map(|_| "run"),
         };

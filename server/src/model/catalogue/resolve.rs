@@ -2,6 +2,7 @@
 
 use super::{Catalogue, Extent, Form, Key, Role, Value};
 use crate::model::Dialect;
+use crate::model::nearest::nearest;
 use crate::syntax::{Kind, Node};
 
 /// A place for a value, and what is expected there.
@@ -29,6 +30,7 @@ impl Catalogue {
         let name = match (dialect, root.kind()) {
             _ if root.tree().host().is_some() => "inputs",
             (Dialect::V1, _) => "v1",
+            (Dialect::V0, _) if root.get("pipeline").is_some_and(is_bare_inputs) => "inputs",
             (Dialect::V0, Kind::Sequence) if root.items().any(holds_stage) => "stages",
             (Dialect::V0, Kind::Sequence) => "steps",
             (Dialect::V0, _) if root.at("template.templateRef").is_some() => "link",
@@ -80,6 +82,19 @@ impl Catalogue {
         };
         Some(Mapping { node, form: Form { shape, variant }, extent: slot.extent, stage_type })
     }
+}
+
+/// Inputs saved without `inputSet:`, as the API takes them, have identifiers but no name or place.
+fn is_bare_inputs(pipeline: Node<'_>) -> bool {
+    let is_label = |key: Node<'_>| {
+        key.text().is_some_and(|it| !nearest(it, ["name"]).is_empty() || it == "name")
+            || matches!(key.text(), Some("projectIdentifier" | "orgIdentifier"))
+    };
+    let is_unnamed = |node: Node<'_>| !node.entries().any(|(key, _)| is_label(key));
+    let stages = || pipeline.get("stages").into_iter().flat_map(Node::items);
+    pipeline.get("identifier").is_some()
+        && is_unnamed(pipeline)
+        && stages().filter_map(|item| item.get("stage")).all(is_unnamed)
 }
 
 fn holds_stage(item: Node<'_>) -> bool {

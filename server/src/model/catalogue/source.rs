@@ -12,11 +12,14 @@ const FILES: [&str; 4] =
     ["v0/pipeline.json", "v0/trigger.json", "v1/pipeline.json", "v1/template.json"];
 
 impl Catalogue {
-    /// Derives a catalogue from a checkout of Harness's schema, or from one file of it. What
+    /// Derives a catalogue from a checkout of Harness's schema, or from a part of it. What
     /// the copy lacks stays as built in.
     pub fn from_schema_path(path: &Path) -> Result<Self, String> {
         let files = if path.is_dir() {
-            FILES.iter().map(|file| path.join(file)).filter(|file| file.exists()).collect()
+            let is_version = path.ends_with("v0") || path.ends_with("v1");
+            let checkout = path.parent().filter(|_| is_version).unwrap_or(path);
+            let files = FILES.iter().map(|file| checkout.join(file));
+            files.filter(|file| file.starts_with(path) && file.exists()).collect()
         } else {
             vec![path.to_owned()]
         };

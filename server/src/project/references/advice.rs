@@ -53,15 +53,14 @@ impl<'a> Resolver<'a> {
 
     fn respellings(&self, path: &Path<'_>, missing: Missing) -> Vec<Advice<'a>> {
         let segment = &path.segments[missing.segment];
-        let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+
         let respelt = |name: &'a str| {
             let (range, text) = if segment.kind == SegmentKind::Field && !is_plain(name) {
                 (segment.whole.clone(), format!("[\"{name}\"]"))
             } else {
                 (segment.range.clone(), name.to_owned())
             };
-            // `step2` beside `step1` is more likely another step than a typo.
-            let is_certain = letters(name) != letters(segment.name);
+            let is_certain = !is_sibling(name, segment.name);
             Advice { range, text, member: self.member(missing.position, name), is_certain }
         };
         self.near_matches(missing.position, segment.name).into_iter().map(respelt).collect()
@@ -194,4 +193,10 @@ impl<'a> Resolver<'a> {
 /// Whether a name can follow a dot.
 pub fn is_plain(name: &str) -> bool {
     name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$'))
+}
+
+/// `step2` beside `step1` is more likely another step than a typo.
+pub(super) fn is_sibling(name: &str, other: &str) -> bool {
+    let is_letter = |c: &char| !c.is_ascii_digit();
+    name.chars().filter(is_letter).eq(other.chars().filter(is_letter))
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::advice::is_sibling;
 use super::tables::Extent;
 use super::{Listing, Member, Noun, Resolver, Site};
 use crate::model::expression::{Segment, SegmentKind};
@@ -228,7 +229,10 @@ impl<'a> Resolver<'a> {
         };
         match extent {
             Extent::Complete => true,
-            Extent::Extensible => !self.near_matches(missing.position, segment.name).is_empty(),
+            Extent::Extensible => {
+                let near = self.near_matches(missing.position, segment.name);
+                near.iter().any(|name| !is_sibling(name, segment.name))
+            }
             Extent::Open => false,
         }
     }

@@ -45,7 +45,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     for (site, _) in &Survey::of(context).sites {
         unclosed(site, report);
         if let Some(input) = runtime_input::parse(site.text) {
-            if !malformed(site, &input, report) {
+            if !malformed(site, &input, report) && !misused(site, &input, report) {
                 default_outside_choices(site, &input, report);
             }
         } else {
@@ -124,6 +124,9 @@ fn malformed(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Report<'_>)
         Some(Fault::Unclosed(name)) => {
             (name, format!("`{}(` has no closing `)`", text(name)), "close it with `)`")
         }
+        Some(Fault::Trailing(rest)) if lacks_dot(text(rest)) => {
+            (rest, "this method of a runtime input has no `.` before it".to_owned(), "add the `.`")
+        }
         // Text after a bare `<+input>` is a script or a longer value that starts with one.
         Some(Fault::Trailing(rest)) if !input.calls.is_empty() => (
             rest,
@@ -135,6 +138,34 @@ fn malformed(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Report<'_>)
     };
     report.at_range(at(part), message).help(help);
     true
+}
+
+fn lacks_dot(rest: &str) -> bool {
+    rest.split_once('(').is_some_and(|(name, _)| METHODS.contains(&name))
+}
+
+/// A method that is spelt well but cannot work as it is called.
+fn misused(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Report<'_>) -> bool {
+    let fault = |(index, call): (usize, &Call<'_>)| {
+        let is_repeat = input.calls[..index].iter().any(|earlier| earlier.name == call.name);
+        let (problem, help) = match (call.name, call.argument.trim()) {
+            _ if is_repeat => ("is given twice", "keep one"),
+            ("executionInput", "") if site.keys().take(2).eq(["condition", "when"]) => {
+                ("is not allowed in a condition", "remove it, or ask for a variable with it")
+            }
+            ("executionInput", "") | ("default" | "regex", _) => return None,
+            ("executionInput", _) => ("takes no argument", "write `.executionInput()`"),
+            (_, "") => ("lists no value to choose", "list some, or remove it"),
+            _ => return None,
+        };
+        Some((call.name_range.clone(), format!("`{}` {problem}", call.name), help))
+    };
+    let found = input.calls.iter().enumerate().find_map(fault);
+    found
+        .map(|(name, message, help)| {
+            report.at_range(site.node.source_range(name), message).help(help)
+        })
+        .is_some()
 }
 
 fn default_outside_choices(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Report<'_>) {

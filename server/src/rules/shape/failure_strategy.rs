@@ -6,7 +6,6 @@ use super::unknown::{is_partly_read, is_unknown};
 use super::wording::{listed, quoted, subject};
 use crate::edit::{Content, Op};
 use crate::model::catalogue::{Extent, Mapping, Role};
-use crate::model::nearest::nearest;
 use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
 use crate::syntax::{Kind, Node};
 
@@ -159,7 +158,9 @@ fn check_default<'a>(stage: Mapping<'a>, survey: &Survey<'a>, report: &mut Repor
     let list = stage.node.get(KEY);
     let is_settled = match list {
         None => survey.is_intended(stage.node, KEY),
-        Some(list) if list.kind() == Kind::Sequence => list.items().any(may_cover_all),
+        Some(list) if list.kind() == Kind::Sequence => {
+            list.items().any(|strategy| may_cover_all(strategy, survey))
+        }
         Some(other) => !other.is_null(),
     };
     let is_linked = stage.node.get("template").is_some();
@@ -195,9 +196,11 @@ fn check_default<'a>(stage: Mapping<'a>, survey: &Survey<'a>, report: &mut Repor
 }
 
 /// False only for a well-formed strategy that names other errors; other rules speak of the rest.
-fn may_cover_all(strategy: Node<'_>) -> bool {
-    let may_be_all =
-        |name: &str| name == ALL || is_unknown(name) || !nearest(name, [ALL]).is_empty();
+fn may_cover_all(strategy: Node<'_>, survey: &Survey<'_>) -> bool {
+    let may_be_all = |error: Node<'_>| {
+        error.text().is_none_or(|name| name == ALL || is_unknown(name))
+            || survey.misfits.iter().any(|field| field.node == error.target())
+    };
     let errors = strategy.at("onFailure.errors").filter(|errors| errors.kind() == Kind::Sequence);
-    errors.is_none_or(|errors| errors.items().any(|error| error.text().is_none_or(may_be_all)))
+    errors.is_none_or(|errors| errors.items().any(may_be_all))
 }

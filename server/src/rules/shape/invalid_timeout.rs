@@ -1,10 +1,11 @@
-use super::scalars::SHORTEST_TIMEOUT;
+use super::scalars::{self, SHORTEST_TIMEOUT};
 use super::survey::Field;
 use super::wording::{did_you_mean, quoted};
 use super::{spelling, survey};
+use crate::edit::Op;
 use crate::model::catalogue::{Role, Scalar};
 use crate::model::duration::Duration;
-use crate::rules::{Check, FileContext, Report, Rule, Severity};
+use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     name: "invalid-timeout",
@@ -43,7 +44,10 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
         };
         match Duration::parse(text) {
             Some(duration) => too_short(field, duration, report),
-            None if text.contains("<+") => asked_mid_run(field, report),
+            None if text.contains("<+") => match scalars::bad_default(text) {
+                Some(default) => malformed_default(field, text, default, report),
+                None => asked_mid_run(field, report),
+            },
             None => malformed(field, text, report),
         }
     }
@@ -69,6 +73,18 @@ fn malformed(field: &Field<'_>, text: &str, report: &mut Report<'_>) {
     });
     // A lone capital M is months to some.
     spelling::offer(draft, field.node, &readings, !is_bare_number && !text.ends_with('M'));
+}
+
+fn malformed_default(field: &Field<'_>, text: &str, default: &str, report: &mut Report<'_>) {
+    let start = default.as_ptr().addr() - text.as_ptr().addr();
+    let part = start..start + default.len();
+    let message = format!("Harness cannot read the default {} as a duration", quoted(default));
+    let draft = report.at_range(field.node.source_range(part.clone()), message);
+    draft.severity(Severity::Warning).help(GRAMMAR);
+    if let Some(reading) = respell(default) {
+        let change = Change::here([Op::patch(field.node, part, &reading)]);
+        draft.unsafe_fix(format!("Change the default to `{reading}`"), change);
+    }
 }
 
 fn too_short(field: &Field<'_>, duration: Duration, report: &mut Report<'_>) {

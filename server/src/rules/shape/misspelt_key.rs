@@ -2,7 +2,7 @@ use super::strays::{Cause, Stray};
 use super::wording::{did_you_mean, listed, quoted, subject};
 use super::{spelling, survey};
 use crate::edit::{Content, Op};
-use crate::model::catalogue::{Catalogue, Key, Mapping};
+use crate::model::catalogue::{Catalogue, Key, Mapping, Role};
 use crate::model::misspelt_root;
 use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
 
@@ -46,6 +46,7 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
         match &stray.cause {
             Cause::Misspelt(near) => misspelt(stray, near, context.settings.catalogue(), report),
             Cause::Misplaced(home) => misplaced(stray, *home, report),
+            Cause::Unwrapped => unwrapped(stray, report),
         }
     }
 }
@@ -102,6 +103,22 @@ fn misplaced(stray: &Stray<'_>, home: Mapping<'_>, report: &mut Report<'_>) {
     } else {
         draft.unsafe_fix(title, change);
     }
+}
+
+fn unwrapped(stray: &Stray<'_>, report: &mut Report<'_>) {
+    let owner = stray.owner;
+    let status = if owner.role() == Role::Stage { "pipelineStatus" } else { "stageStatus" };
+    let wrap = |condition| {
+        let when = [(status, Content::text("Success")), ("condition", Content::moved(condition))];
+        let insertion = Op::insert_entry(owner.node, "identifier", "when", Content::mapping(when));
+        Change::here([Op::remove(condition), insertion])
+    };
+    let is_movable = stray.key.tree().host().is_none() && stray.key.parent() == Some(owner.node);
+    let message = format!("`condition` is outside a `when`, so {} always runs", subject(owner));
+    report
+        .at_node(stray.key, message)
+        .help(format!("put it in a `when`, beside `{status}: Success`"))
+        .unsafe_fix("Put it in a `when`", stray.key.value().filter(|_| is_movable).and_then(wrap));
 }
 
 fn relocation(stray: &Stray<'_>, home: Mapping<'_>, is_outward: bool) -> Option<Change> {

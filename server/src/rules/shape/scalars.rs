@@ -3,6 +3,7 @@
 use super::unknown::is_unknown;
 use crate::model::catalogue::Scalar;
 use crate::model::duration::Duration;
+use crate::model::input;
 
 pub const LONGEST_LABEL: usize = 128;
 
@@ -17,7 +18,9 @@ pub fn is_plainly_good(kind: &Scalar, text: &str) -> bool {
             .iter()
             .any(|word| word.eq_ignore_ascii_case(text)),
         Scalar::Number => text.is_empty() || text.parse::<f64>().is_ok(),
-        Scalar::Duration if text.contains(".executionInput()") => return false,
+        Scalar::Duration if text.contains(".executionInput()") || bad_default(text).is_some() => {
+            return false;
+        }
         Scalar::Duration => {
             text.is_empty() || Duration::parse(text).is_some_and(|it| it >= SHORTEST_TIMEOUT)
         }
@@ -31,6 +34,13 @@ pub fn is_plainly_good(kind: &Scalar, text: &str) -> bool {
         Scalar::Variant => false,
     };
     is_legal || is_unknown(text)
+}
+
+/// The default of a runtime input, if it is surely no duration.
+pub fn bad_default(text: &str) -> Option<&str> {
+    input::default_of(text)
+        .map(|it| it.trim_matches([' ', '\'']))
+        .filter(|it| !it.is_empty() && !is_unknown(it) && Duration::parse(it).is_none())
 }
 
 /// The first character that an identifier, name or variable name may not have where it is.

@@ -6,11 +6,14 @@ use crate::rules::{Change, Draft};
 use crate::syntax::Node;
 
 /// The candidates nearest to `word`, likeliest first. Beyond the general near match, it sees
-/// through `snake_case` and `kebab-case`, and lets the shortest words be one letter off.
+/// through `snake_case` and `kebab-case` and a singular, and lets the shortest words be one letter off.
 pub fn nearest<'c>(word: &str, candidates: impl Iterator<Item = &'c str> + Clone) -> Vec<&'c str> {
     let mut near: Vec<_> = candidates.clone().filter(|it| letters(it).eq(letters(word))).collect();
     if near.is_empty() {
         near = nearest::nearest(word, candidates.clone());
+    }
+    if let Some(stem) = word.strip_suffix('y').filter(|_| near.is_empty()) {
+        near.extend(candidates.clone().filter(|it| it.strip_suffix("ies") == Some(stem)));
     }
     if near.is_empty() && word.len() <= 2 {
         near.extend(candidates.filter(|it| strsim::osa_distance(word, it) == 1));

@@ -1,6 +1,7 @@
-use super::survey;
 use super::wording::listed;
-use crate::rules::{Check, FileContext, Report, Rule, Severity};
+use crate::model::Dialect;
+use crate::project::{Run, Unit, UnitKind, Value};
+use crate::rules::{Check, Report, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "step-not-allowed-here",
@@ -10,7 +11,7 @@ pub static RULE: Rule = Rule {
     explanation: "Each stage type admits its own set of steps: a CI stage takes no Queue or \
 approval, and only an IaCM stage takes the IaCM steps. This is a warning because Harness widens \
 these sets over time, and its documentation and schema disagree on some. It is silent where the \
-stage is not in the file, as in a step template.",
+stage is not known, as in a step template by itself.",
     bad: &[(
         "stage.yaml",
         "\
@@ -35,20 +36,35 @@ stage:
         - step: {identifier: lock, type: Queue, spec: {key: cache, scope: Stage}}
 ",
     )],
-    check: Check::File(check),
+    check: Check::Entity(check),
 };
 
-fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
-    for step in &survey(context).outsiders {
-        let known = (step.node.get("type"), step.form.variant, step.stage_type);
-        let (Some(written), Some(variant), Some(stage_type)) = known else { continue };
-        let homes: Vec<_> = variant.stages().collect();
-        let message = format!("`{stage_type}` stages do not admit `{}` steps", variant.name);
-        let draft = report.at_node(written.target(), message);
-        draft.help(format!("move the step to a stage of type {}", listed(&homes, "or")));
-        let mut outer_types = step.node.ancestors().filter_map(|outer| outer.get("type"));
-        if let Some(stage) = outer_types.find(|it| it.text() == Some(stage_type)) {
-            draft.related_node(stage, "the stage's type");
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+    let (run, catalogue) = (context.run, context.settings.catalogue());
+    let variant = |shape, name| catalogue.named(shape)?.variant(name);
+    for stage in run.stages().filter(|_| run.entity.dialect == Dialect::V0) {
+        let Some(written) = stage_type(run, stage) else { continue };
+        let Some(kind) = written.text().and_then(|name| variant("Stage", name)) else { continue };
+        let steps = run.descendants(stage).iter().filter(|it| it.kind == UnitKind::Step);
+        for step in steps.filter(|step| !step.is_unknown()) {
+            let known = step.type_name.and_then(|name| variant("Step", name));
+            let Some(known) = known.filter(|it| !it.admitted_in(&kind.name)) else { continue };
+            let homes: Vec<_> = known.stages().collect();
+            report
+                .at(
+                    step.mark,
+                    format!("`{}` stages do not admit `{}` steps", kind.name, known.name),
+                )
+                .help(format!("move the step to a stage of type {}", listed(&homes, "or")))
+                .related(written, "the stage's type");
         }
+    }
+}
+
+/// A step group template states the type of the stages that it is for.
+fn stage_type<'a>(run: &Run<'a>, stage: &Unit<'a>) -> Option<Value<'a>> {
+    match stage.is_implied() {
+        true => run.entity.body.at("spec.stageType").map(|node| Value::new(run.id.file, node)),
+        false => stage.body.value_at("type"),
     }
 }

@@ -17,6 +17,8 @@ pub enum Cause<'a> {
     Misspelt(Vec<&'a Key>),
     /// The mapping, one level up or down, that takes this key.
     Misplaced(Mapping<'a>),
+    /// A `condition` with no `when` around it.
+    Unwrapped,
 }
 
 /// Keys that mean something in so many places that the schema may simply lack one of them.
@@ -41,9 +43,18 @@ pub fn explain<'a>(
         // A damaged or templated line may have moved the key to another level.
         Some(_) if is_partly_read(owner.node) => return None,
         Some(home) => Cause::Misplaced(home),
+        None if name == "condition" && lacks_when(owner) => Cause::Unwrapped,
         None => Cause::Misspelt(near_keys(catalogue, name, value, owner)?),
     };
     Some(Stray { key, name, owner, cause })
+}
+
+fn lacks_when(owner: Mapping<'_>) -> bool {
+    !owner.form.shape.is_v1()
+        && owner.role() != Role::Other
+        && owner.form.key("when").is_some()
+        && owner.node.get("when").is_none()
+        && !is_partly_read(owner.node)
 }
 
 fn home<'a>(
@@ -73,7 +84,9 @@ fn home<'a>(
         catalogue.mapping(node, owner.slot(key))
     });
     let is_adjacent = owner.role().is_wrapper() || owner.node.parent() == Some(outer.node);
-    inner.chain((is_adjacent && outer.node.parent().is_some()).then_some(outer)).find(takes)
+    let outer = (is_adjacent && outer.node.parent().is_some()).then_some(outer);
+    let governed = outer.filter(|_| CONTROLS.contains(&name));
+    governed.into_iter().chain(inner).chain(outer).find(takes)
 }
 
 fn near_keys<'a>(

@@ -9,8 +9,8 @@ use rustc_hash::FxHashSet;
 use super::scalars;
 use super::strays::{self, Cause, Stray};
 use super::unknown::{is_braced_blank, is_unknown};
-use crate::model::catalogue::{Catalogue, Extent, Key, Mapping, Role, Scalar, Slot, Value};
-use crate::model::{Dialect, Document};
+use crate::model::catalogue::{Catalogue, Extent, Form, Key, Mapping, Role, Scalar, Slot, Value};
+use crate::model::{self, Dialect, Document};
 use crate::syntax::{Kind, Node, NodeId};
 
 /// A mapping with more unknown keys than this is not a misspelt one. Explaining a key reads the
@@ -34,8 +34,7 @@ pub struct Survey<'a> {
     pub incomplete: Vec<Mapping<'a>>,
     /// Values of the wrong kind, and scalars that are not plainly good.
     pub misfits: Vec<Field<'a>>,
-    /// Steps that the enclosing stage does not admit.
-    pub outsiders: Vec<Mapping<'a>>,
+
     pub stages: Vec<Mapping<'a>>,
     /// Lists, by the role of their items, when that is not `Other`.
     pub lists: Vec<(Role, Field<'a>)>,
@@ -69,6 +68,7 @@ impl<'a> Survey<'a> {
                     self.intended.extend(near.iter().map(|key| (id(&stray.owner), &*key.name)));
                 }
                 Cause::Misplaced(home) => self.intended.extend([(id(home), stray.name)]),
+                Cause::Unwrapped => {}
             }
         }
         self.strays.push(stray);
@@ -145,15 +145,26 @@ impl<'a> Walk<'a> {
         {
             self.survey.incomplete.push(*mapping);
         }
+        if shape.is_v1() {
+            self.v1_command(mapping);
+        }
         match (shape.role, form.variant, mapping.stage_type) {
             (Role::Stage, ..) => self.survey.stages.push(*mapping),
             (Role::Step, Some(step), Some(stage)) if !step.admitted_in(stage) => {
                 // Its type may be the mistake, and then it lacks nothing.
                 self.survey.incomplete.truncate(incomplete_before);
-                self.survey.outsiders.push(*mapping);
             }
             _ => {}
         }
+    }
+
+    /// v1 gives an IaCM command in the free-form `with`.
+    fn v1_command(&mut self, call: &Mapping<'a>) -> Option<()> {
+        call.node.text_of("uses").and_then(model::v1_step_type)?;
+        let shape = self.catalogue.named("IACMTerraformPluginInfo")?;
+        let key = Form { shape, variant: None }.key("command")?;
+        self.value(call, key, call.node.at("with.command")?, call.slot(key));
+        Some(())
     }
 }
 

@@ -5,7 +5,12 @@ use crate::syntax::{Node, Style};
 /// Whether text holds an expression, or a blank that a tool or a reader is meant to fill in:
 /// `<+input>`, `${x}`, `{{ x }}`, `$X`, `<your name>`.
 pub fn is_unknown(text: &str) -> bool {
-    text.bytes().any(|byte| matches!(byte, b'<' | b'$' | b'{'))
+    text.bytes().enumerate().any(|(at, byte)| match byte {
+        b'<' => text[at + 1..].starts_with(['+', '%']) || text[at..].contains('>'),
+        b'$' => text[at + 1..].starts_with(|c: char| c.is_ascii_alphanumeric() || "_(".contains(c)),
+        b'{' => true,
+        _ => false,
+    })
 }
 
 /// A placeholder such as `{name}`, which YAML reads as a mapping.
