@@ -1,6 +1,7 @@
 //! YAML as a flat tree with exact byte ranges and comments. Knows nothing of Harness.
 
 mod builder;
+mod causes;
 mod cursor;
 mod draft;
 mod incremental;

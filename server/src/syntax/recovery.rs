@@ -4,25 +4,18 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::builder::{Failure, Stop};
+use super::causes::{CONFLICT, FENCE, TABS, deeper_lines, explain, suspects};
 use super::cursor::is_blank;
 use super::draft::Draft;
-use super::leniency::{separating_tabs, split_line, value_end};
-use super::masks::{
-    FILLER, conflicts, fences, has_placeholder, is_odd_space, odd_indentation, placeholders,
-};
+use super::leniency::separating_tabs;
+use super::masks::{FILLER, conflicts, fences, has_placeholder, odd_indentation, placeholders};
 use super::text::has_content;
 use super::tree::{Gap, Parsed, SyntaxError};
-use super::{Style, Tree, content_end, indent_at, limits};
-use super::{line_end, line_start, lines};
+use super::{Style, Tree, limits, line_end, lines};
 
 const MAX_ROUNDS: usize = 3;
 /// Recovery parses again many times, so past this size the tree ends at the first error.
 const MAX_RECOVERED_BYTES: usize = 1 << 20;
-
-const TABS: &str = "this line is indented with a tab; YAML allows only spaces";
-const CONFLICT: &str = "this is an unresolved merge conflict";
-
-const FENCE: &str = "this is a Markdown code fence; remove it, and the other one of the pair";
 
 pub(super) fn parse(text: String, base: Option<&Tree>) -> Tree {
     let mut recovery = Recovery {
@@ -271,95 +264,6 @@ impl<'a> Recovery<'a> {
 }
 
 type Mask<'a> = fn(&mut Recovery<'a>, &Stop) -> bool;
-
-/// The lines that may hold the mistake, without their outer blanks, likeliest first.
-fn suspects(text: &str, stop: &Stop) -> Vec<Range<usize>> {
-    let is_content = |&start: &usize| has_content(&text[start..content_end(text, start)]);
-    let previous = |&start: &usize| {
-        let before =
-            text[..start].strip_suffix("\r\n").map_or(start.checked_sub(1), |it| Some(it.len()));
-        before.map(|end| line_start(text, end))
-    };
-    let at_and_before = std::iter::successors(Some(stop.line), previous).filter(is_content).take(2);
-    let reached = line_start(text, stop.reached);
-    let unread =
-        lines(text, reached).map(|(start, _)| start).take_while(|&start| start < stop.line);
-    let open_flow = stop.open_flow.map(|at| line_start(text, at));
-    let heading = text.starts_with("//").then_some(0);
-    let mut found: Vec<Range<usize>> = Vec::new();
-    for start in heading
-        .into_iter()
-        .chain(at_and_before)
-        .chain(open_flow)
-        .chain(unread.filter(is_content).take(2))
-    {
-        let line = text[start..content_end(text, start)].trim_end_matches([' ', '\t']);
-        let content = line.trim_start_matches([' ', '\u{feff}']);
-        let range = start + line.len() - content.len()..start + line.len();
-        if !found.contains(&range) {
-            found.push(range);
-        }
-    }
-    found.sort_by_key(|line| own_fault(text, line).is_none());
-    found
-}
-
-/// What is wrong with a line when it is read alone.
-fn own_fault(text: &str, line: &Range<usize>) -> Option<&'static str> {
-    let content = &text[line.clone()];
-    let (owner, value) = split_line(content);
-    let has_key = content[owner..value].contains(':');
-    match content.as_bytes().get(value) {
-        _ if content.starts_with('\t') || content.starts_with("-\t") => Some(TABS),
-        _ if content.starts_with("//") => Some("a comment begins with `#` in YAML, not with `//`"),
-        _ if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|it| content.starts_with(it)) => {
-            Some(CONFLICT)
-        }
-        Some(b'"' | b'\'') if value_end(content, value).is_none() => {
-            Some("this quoted value is not closed, or text follows its closing quote")
-        }
-        Some(b'[' | b'{') if value_end(content, value).is_none() => {
-            Some("this bracket is not closed, or text follows it")
-        }
-        Some(b'"' | b'\'' | b'[' | b'{' | b'#') | None => None,
-        Some(_) if has_key => {
-            let plain = content[value..].split(" #").next().unwrap_or_default();
-            (plain.contains(": ") || plain.ends_with(':'))
-                .then_some("this value holds a colon, so it needs quotes")
-        }
-        Some(_) if content.split([':', '-']).skip(1).any(|rest| rest.starts_with(is_odd_space)) => {
-            Some(
-                "a non-breaking or other special space follows the colon or dash; YAML needs a plain one",
-            )
-        }
-        Some(_) if value > 0 && deeper_lines(text, line).is_none() => None,
-        Some(_) => {
-            Some("this line is not a `key: value` pair; a colon, or the space after it, is missing")
-        }
-    }
-}
-
-fn explain(text: &str, line: &Range<usize>, reason: &str) -> String {
-    const MISPLACED: [&str; 4] =
-        ["expected key", "expected '-'", "not allowed in this context", "expected <document"];
-    match own_fault(text, line) {
-        Some(fault) if fault == TABS || !reason.contains("anchor") => fault.to_owned(),
-        _ if MISPLACED.iter().any(|it| reason.contains(it)) => {
-            "this line does not fit the lines around it; check its indentation".to_owned()
-        }
-        _ => reason.to_owned(),
-    }
-}
-
-/// The end of the lines below `line` that are indented deeper than it.
-fn deeper_lines(text: &str, line: &Range<usize>) -> Option<usize> {
-    let indent = indent_at(text, line_start(text, line.start));
-    let below = lines(text, line_end(text, line.end)).filter(|(_, line)| has_content(line));
-    below
-        .take_while(|(_, line)| indent_at(line, 0) > indent)
-        .last()
-        .map(|(at, line)| at + line.len())
-}
 
 fn line_repairs(text: &str, line: &Range<usize>) -> impl Iterator<Item = Repair> + use<> {
     let content = &text[line.clone()];

@@ -69,6 +69,7 @@ fn named_causes_get_one_message() {
     for (text, word) in [
         (PIPELINE.replace("        identifier: two", conflict), "merge conflict"),
         (PIPELINE.replace("two", "t\0wo"), "NUL"),
+        (format!("{PIPELINE}\x1a"), "control character"),
         (format!("// Exported.\n{PIPELINE}"), "`//`"),
         ("// Exported.\n{\n \"pipeline\": {\"after\": 1}\n}\n".into(), "`//`"),
         (format!("```yaml\n{PIPELINE}```\n"), "Markdown"),
