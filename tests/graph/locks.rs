@@ -57,6 +57,12 @@ fn a_queue_after_or_beside_the_plan_does_not_protect_it() {
 }
 
 #[test]
+fn a_lock_is_in_time_if_the_stage_plans_again() {
+    let replans = [applies("s", &[terraform("plan"), queue("k", "Stage")])];
+    judged(&[&locked(&["k"]), &replans], "yes", "holds `k`");
+}
+
+#[test]
 fn only_a_pipeline_lock_carries_into_a_later_stage() {
     let after = |scope| [custom("first", &[queue("k", scope)]), applies("s", &[])];
     judged(&[&after("Pipeline"), &locked(&["k"])], "yes", "holds `k`");

@@ -41,6 +41,11 @@ impl Project {
                     });
                     let feeders = std::iter::once(id).chain(users.map(|(user, _)| user));
                     runs.extend(feeders.map(|feeder| self.fed_run(pipeline, feeder)));
+                    let parents = self.possible_parents(pipeline);
+                    let chained = parents.flat_map(|parent| self.chained_runs(parent, pipeline));
+                    runs.extend(chained.filter(|run| {
+                        run.binding.iter().flat_map(|it| &it.layers).any(|it| it.file == file)
+                    }));
                 }
             }
         }
@@ -132,9 +137,19 @@ impl<'a> Run<'a> {
     /// The trigger that starts this run, unless it is disabled.
     pub fn trigger(&self) -> Option<View<'a>> {
         let source = self.binding.as_ref()?.source;
-        let entity = self.project.entity(source);
-        let is_live =
-            entity.kind == EntityKind::Trigger && entity.body.text_of("enabled") != Some("false");
-        is_live.then(|| View::new(Value::new(source.file, entity.body), Vec::new()))
+        live_trigger((source, self.project.entity(source)))
     }
+
+    /// That trigger, or in a chained run the triggers of the parent.
+    pub fn triggers(&self) -> impl Iterator<Item = View<'a>> + use<'a> {
+        let (project, source) = (self.project, self.binding.as_ref().map(|it| it.source));
+        let of_parent = source.into_iter().flat_map(move |parent| project.feeders(parent));
+        self.trigger().into_iter().chain(of_parent.filter_map(live_trigger))
+    }
+}
+
+fn live_trigger((id, entity): (EntityId, Entity<'_>)) -> Option<View<'_>> {
+    let is_live =
+        entity.kind == EntityKind::Trigger && entity.body.text_of("enabled") != Some("false");
+    is_live.then(|| View::new(Value::new(id.file, entity.body), Vec::new()))
 }

@@ -208,10 +208,13 @@ impl Project {
     /// The files whose runs take anything from these.
     fn reach(&self, changed: &[FileId]) -> FxHashSet<FileId> {
         let mut files = self.with_callers(changed.iter().copied());
-        let fed = files.iter().flat_map(|&file| &self.file(file).links.mentions);
-        let fed = fed.filter(|name| matches!(name, Name::Pipeline(_)));
-        let fed: Vec<_> = fed.flat_map(|name| listed(&self.definers, name)).collect();
-        files.extend(fed);
+        // Twice, because a trigger starts a parent and with it the parent's child.
+        for _ in 0..2 {
+            let fed = files.iter().flat_map(|&file| &self.file(file).links.mentions);
+            let fed = fed.filter(|name| matches!(name, Name::Pipeline(_)));
+            let fed: Vec<_> = fed.flat_map(|name| listed(&self.definers, name)).collect();
+            files.extend(fed);
+        }
         files
     }
 

@@ -104,14 +104,16 @@ impl<'a> Run<'a> {
         Some(self.resolve(self.workspace_value(stage)?, stage))
     }
 
-    /// The steps of a stage that plan or change infrastructure, rollback aside.
+    /// The steps that plan or change infrastructure: those of a stage, rollback aside, or of a list.
     pub fn infra_steps<'r>(
         &'r self,
         stage: &Unit<'a>,
     ) -> impl Iterator<Item = &'r Unit<'a>> + Clone + use<'r, 'a> {
+        let is_rollback = |unit: &Unit<'a>| unit.flow == Some(Flow::Rollback);
+        let in_rollback = is_rollback(stage);
         let steps = self
             .active_in(stage)
-            .filter(|it| it.kind == UnitKind::Step && it.flow != Some(Flow::Rollback));
+            .filter(move |it| it.kind == UnitKind::Step && is_rollback(it) == in_rollback);
         steps.filter(|step| step.action.plans() || step.action.changes())
     }
 

@@ -102,6 +102,9 @@ impl<'a> Run<'a> {
         let Some(mut text) = value.text().filter(|text| text.len() <= MAX_LENGTH) else {
             return false;
         };
+        if value.node.has_alternative() {
+            return false;
+        }
         if input::is_input(text) {
             let Some(default) = input::default_of(text).filter(|it| !it.is_empty()) else {
                 return false;

@@ -150,6 +150,11 @@ impl<'a> Run<'a> {
         unit.parent.map(|parent| &self.units[parent])
     }
 
+    /// The unit whose identifier comes before this one's in a path, or their list.
+    pub fn owner(&self, unit: &Unit<'_>) -> Option<&Unit<'a>> {
+        self.ancestors(unit).skip(1).find(|it| it.kind != UnitKind::Parallel)
+    }
+
     /// The unit, then its parent, and so on up to the root.
     pub fn ancestors(&self, unit: &Unit<'_>) -> impl Iterator<Item = &Unit<'a>> + use<'_, 'a> {
         std::iter::successors(Some(&self.units[unit.id]), |unit| self.parent(unit))
@@ -174,6 +179,15 @@ impl<'a> Run<'a> {
 
     pub fn stages(&self) -> impl Iterator<Item = &Unit<'a>> {
         self.units.iter().filter(|unit| unit.kind == UnitKind::Stage)
+    }
+
+    /// Each stage after all that it waits for, which with `dependsOn` is not the order written.
+    pub fn stages_in_order(&self) -> Vec<&Unit<'a>> {
+        let mut stages: Vec<_> = self.stages().collect();
+        if self.is_graph() {
+            stages.sort_by_key(|stage| self.prerequisites_of(stage.id).map(FxHashSet::len));
+        }
+        stages
     }
 
     pub fn stage_named(&self, identifier: &str) -> Option<&Unit<'a>> {

@@ -88,8 +88,15 @@ impl<'a> Unit<'a> {
     pub fn label(&self) -> &'a str {
         self.identifier
             .or_else(|| self.head.text_at("name"))
-            .or(self.type_name)
+            .or_else(|| self.template_name())
+            .or_else(|| self.type_name.and(self.mark.text()))
             .unwrap_or("unnamed")
+    }
+
+    /// The identifier of the template whose whole `spec` this is.
+    fn template_name(&self) -> Option<&'a str> {
+        let is_whole = self.item.is_none() && self.head.node().key()?.text() == Some("spec");
+        self.head.node().parent().filter(|_| is_whole)?.text_of("identifier")
     }
 
     /// Whether `other` is this unit or lies inside it.

@@ -282,6 +282,17 @@ impl<'a> Node<'a> {
         !self.gaps().is_empty()
     }
 
+    /// Whether a templating tool's other branch gives this value's key another value.
+    pub fn has_alternative(self) -> bool {
+        let key = (!self.tree.gaps.is_empty()).then(|| self.key()?.text()).flatten();
+        let Some((key, mapping)) = key.zip(self.parent()) else { return false };
+        let repeats_key = |gap: &Gap| {
+            let left_out = &self.tree.text[gap.range.clone()];
+            gap.is_placeholder && left_out.split_once(':').is_some_and(|(own, _)| own == key)
+        };
+        mapping.gaps().iter().any(repeats_key)
+    }
+
     /// Whether a syntax error lies in this node.
     pub fn is_damaged(self) -> bool {
         self.gaps().iter().any(|gap| !gap.is_placeholder)

@@ -262,7 +262,12 @@ fn effect<'a>(
 ) -> Result<Effect, String> {
     let queue = &run.units[lock.step];
     let is_own = stage.contains(queue);
-    if is_own && !steps.iter().all(|step| precedes(run, queue, step)) {
+    let is_planned_again = |step: &Unit<'a>, next: &Unit<'a>| {
+        step.action.plans() && next.action.plans() && next.condition <= step.condition
+    };
+    let mut decisive = (steps.iter().enumerate())
+        .filter(|(at, step)| steps.get(at + 1).is_none_or(|next| !is_planned_again(step, next)));
+    if is_own && !decisive.all(|(_, step)| precedes(run, queue, step)) {
         return match steps.iter().find(|step| step.is_unknown()) {
             Some(step) => Err(why_unknown(step)),
             None => Ok(Effect::Late),

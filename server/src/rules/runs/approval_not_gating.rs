@@ -59,6 +59,8 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         let target = apply.or(Some(work).filter(|_| is_same_stage && !is_iacm));
         draft.help(if is_iacm {
             "put it between the plan and the apply"
+        } else if run.is_graph() && !is_same_stage {
+            "make that stage depend on this one"
         } else {
             "put it before the parallel"
         });
@@ -108,7 +110,8 @@ fn in_parallel<'r, 'a>(run: &'r Run<'a>, approval: &'r Unit<'a>) -> Option<(Stri
     };
     let branch = run
         .ancestors(approval)
-        .find(|it| run.parent(it).is_some_and(|it| it.kind == UnitKind::Parallel))?;
+        .find(|it| run.parent(it).is_some_and(|it| it.kind == UnitKind::Parallel))
+        .or_else(|| run.is_graph().then(|| run.root()))?;
     if run
         .active_in(branch)
         .any(|it| (is_work(&it) || it.is_unknown()) && run.is_before(approval, it))
@@ -116,7 +119,7 @@ fn in_parallel<'r, 'a>(run: &'r Run<'a>, approval: &'r Unit<'a>) -> Option<(Stri
         return None;
     }
     // Two conditions may well exclude each other.
-    let shared = run.parent(branch)?;
+    let shared = run.parent(branch).unwrap_or(branch);
     let always_meets =
         |work: &Unit<'a>| [approval, work].iter().any(|it| it.condition == shared.condition);
     let is_gated_itself = |work: &Unit<'a>| {

@@ -116,7 +116,7 @@ fn report_lacking<'a>(
         .at(run.command(step).unwrap_or(step.mark), message)
         .help(format!("add a step with `command: {command}` before it"))
         .unsafe_fix(
-            format!("Insert a `{command}` step"),
+            format!("Insert the missing `{command}` step"),
             insert_command_before(run, step, command).filter(|_| !is_reviewed),
         );
 }

@@ -79,7 +79,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
     // By workspace, the last plan that no stage has applied yet.
     let mut pending: FxHashMap<String, &Unit<'a>> = FxHashMap::default();
-    for stage in run.stages() {
+    for stage in run.stages_in_order() {
         let Some(workspace) =
             run.workspace(stage).filter(|it| it.certainty <= Certainty::SameInRun)
         else {
@@ -103,10 +103,8 @@ fn check_pair<'a>(
     let between =
         |from: &Unit<'a>, it: &Unit<'a>| run.is_before(from, it) && run.is_before(it, apply);
     let review_after = |from: &Unit<'a>| {
-        run.units
-            .get(from.id..apply.id)?
-            .iter()
-            .find(|it| it.action.is_approval() && between(from, it))
+        let span = if run.is_graph() { 0..run.units.len() } else { from.id..apply.id };
+        run.units.get(span)?.iter().find(|it| it.action.is_approval() && between(from, it))
     };
     let (earlier, later) = (run.stage_of(plan)?, run.stage_of(apply)?);
     let replan =
@@ -136,7 +134,8 @@ fn widen(run: &Run<'_>, lock: &Lock<'_>) -> Option<Change> {
     let same = run
         .locks
         .iter()
-        .filter(|it| it.step >= lock.step && it.key.as_ref().is_some_and(|it| it.text == *key));
+        .filter(|it| !run.is_before(&run.units[it.step], &run.units[lock.step]))
+        .filter(|it| it.key.as_ref().is_some_and(|it| it.text == *key));
     let narrow = same.filter(|it| it.scope != LockScope::Pipeline);
     let scopes = narrow
         .map(|it| it.scope_value.filter(|scope| scope.text() == Some("Stage")))

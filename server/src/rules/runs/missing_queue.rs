@@ -1,7 +1,7 @@
 use super::support::steps::{Slot, WORKSPACE_KEY, insert_step};
 use crate::edit::Content;
 use crate::model::Dialect;
-use crate::project::{Run, Unit};
+use crate::project::{Lock, LockScope, Run, Unit};
 use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     explanation: "\
 Without a Queue, two runs can plan from the same state and then both apply. The rule fires \
 when another pipeline in the project changes the same workspace, or when a webhook or cron \
-trigger starts this one. It is silent for stages that only plan, and when a parent pipeline \
+trigger starts this one or its parent. It is silent for stages that only plan, and when a parent pipeline \
 or a template that is not in the project may hold a lock.
 
 The fix inserts a Queue at the start of the stage. It is safe when the workspace already has \
@@ -178,9 +178,8 @@ pipeline:
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
-    let trigger = run
-        .trigger()
-        .filter(|it| matches!(it.text_at("source.type"), Some("Webhook" | "Scheduled")));
+    let trigger = (run.triggers())
+        .find(|it| matches!(it.text_at("source.type"), Some("Webhook" | "Scheduled")));
     for stage in run.stages().filter(|_| run.is_pipeline()) {
         let Some(change) = run.infra_steps(stage).find(|step| step.action.changes()) else {
             continue;
@@ -226,15 +225,11 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         let draft = report.at_resolved(&workspace, message);
         draft.related_place(related, reason).help("add a Queue step at the start of the stage");
         let votes = digest.map_or(&[][..], |digest| &digest.votes).iter();
-        let in_use: Vec<_> = votes
-            .filter(|_| workspace.known().is_some())
-            .map(|(key, _)| key.as_str())
-            .take(2)
-            .collect();
+        let in_use: Vec<_> = votes.map(|(key, _)| key.as_str()).take(2).collect();
         let key = in_use.first().copied().unwrap_or(WORKSPACE_KEY);
         let (title, change) =
             (format!("Insert a Queue with the key `{key}`"), insert_queue(run, stage, key));
-        if in_use.len() == 1 {
+        if in_use.len() == 1 && workspace.known().is_some() {
             draft.safe_fix(title, change)
         } else {
             draft.unsafe_fix(title, change)
@@ -262,7 +257,13 @@ fn insert_queue<'a>(run: &Run<'a>, stage: &Unit<'a>, key: &str) -> Option<Change
     let slot = Slot::Before(
         run.descendants(stage).iter().find(|unit| unit.item.is_some()).filter(|_| is_allowed)?,
     );
-    let spec = Content::mapping([("key", Content::text(key)), ("scope", Content::text("Stage"))]);
+    // A stage that this run skips may hold the key to the end, and a mix of scopes would deadlock.
+    let lasts =
+        |lock: &Lock<'_>| lock.scope == LockScope::Pipeline && lock.likely_key() == Some(key);
+    let is_held =
+        run.binding.is_some() && Run::new(run.project, run.id, None).locks.iter().any(lasts);
+    let scope = if is_held { "Pipeline" } else { "Stage" };
+    let spec = Content::mapping([("key", Content::text(key)), ("scope", Content::text(scope))]);
     if run.entity.dialect == Dialect::V0 {
         return insert_step(run, slot, ("Queue", "queue"), "10h", spec);
     }

@@ -1,6 +1,6 @@
 use super::support::gates::is_ungated;
 use crate::edit::Op;
-use crate::project::{Condition, Run, Unit, UnitKind, View};
+use crate::project::{Condition, Run, Unit, UnitKind, Value, View};
 use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -149,27 +149,21 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     };
     let name = trigger.text_at("identifier").unwrap_or("unnamed");
     let event_type = event.value_at("type").unwrap_or(event.value);
-    let stages = run
-        .active_in(run.root())
-        .filter(|it| it.kind == UnitKind::Stage && it.type_name == Some("IACM"));
-    for stage in stages {
-        let change = run
-            .infra_steps(stage)
-            .find(|it| it.action.changes() && it.condition == Condition::Always);
-        if let Some(change) =
-            change.filter(|change| fires_while_open(&event) && is_ungated(run, change))
+    for stage in run.active_in(run.root()).filter(|it| it.kind == UnitKind::Stage) {
+        if let Some((change, mark)) =
+            unreviewed_change(run, stage).filter(|_| fires_while_open(&event))
         {
             let message = format!(
-                "trigger `{name}` runs `{}` for any open pull request, with no approval before it",
-                change.label()
+                "trigger `{name}` runs `{change}` for any open pull request, with no approval before it"
             );
             report
-                .at(change.mark, message)
+                .at(mark, message)
                 .related(event_type, "pull requests start it here")
                 .help("only plan on pull requests, or add an approval");
         }
 
-        let Some(workspace) = run.workspace(stage) else { continue };
+        let workspace = run.workspace(stage).filter(|_| stage.type_name == Some("IACM"));
+        let Some(workspace) = workspace else { continue };
         let Some(facts) = workspace.likely().and_then(|name| context.settings.workspaces.get(name))
         else {
             continue;
@@ -204,6 +198,21 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
                 ));
         }
     }
+}
+
+/// The name of such a step, in an IaCM stage or in the pipeline that a stage chains, and its mark.
+fn unreviewed_change<'a>(run: &Run<'a>, stage: &Unit<'a>) -> Option<(&'a str, Value<'a>)> {
+    let own = |run: &Run<'a>, stage: &Unit<'a>| {
+        let mut steps = run.infra_steps(stage).filter(|_| stage.type_name == Some("IACM"));
+        let change = steps.find(|it| it.action.changes() && it.condition == Condition::Always)?;
+        is_ungated(run, change).then(|| (change.label(), change.mark))
+    };
+    own(run, stage).or_else(|| {
+        let child = run.chained_run(stage)?;
+        let (change, _) = child.stages().find_map(|inner| own(&child, inner))?;
+        (stage.condition == Condition::Always && is_ungated(run, stage))
+            .then_some((change, stage.mark))
+    })
 }
 
 fn fires_while_open(event: &View<'_>) -> bool {

@@ -1,7 +1,7 @@
 use super::support::gates::may_share_state;
 use super::support::steps::{Slot, move_to};
 use crate::model::{Action, Tool};
-use crate::project::{Condition, Lock, LockScope, Order, Run, Unit, UnitKind};
+use crate::project::{Condition, Flow, Lock, LockScope, Order, Run, Unit, UnitKind};
 use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -9,7 +9,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     on_by_default: true,
     summary: "A Queue step comes too late to protect the plan that the stage applies.",
-    explanation: "\
+    explanation:
+        "\
 A plan is only valid for the state that it was made from. When the Queue comes after the \
 plan, or beside it, another run can change the workspace while this one waits, and this one \
 then applies a stale plan. After the apply, the Queue protects nothing.
@@ -21,7 +22,7 @@ Terraform steps of Continuous Delivery it is a warning, because Harness asks onl
 Queue before their apply.
 
 The safe fix moves the Queue, with its comments, to the start of the stage, or to just after \
-the last step that it refers to.",
+the last step that it refers to. A Queue stays in its group if another file gives it a value there.",
     bad: &[(
         "pipeline.yaml",
         "\
@@ -47,9 +48,13 @@ steps:
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
-    for stage in run.stages() {
-        let locks = run.locks_in(stage).iter();
-        let mut locks = locks.filter(|lock| run.units[lock.step].condition < Condition::OnFailure);
+    // A stage's rollback is judged as a stage of its own, which begins with the stage's locks.
+    let is_judged =
+        |it: &&Unit<'a>| matches!(it.kind, UnitKind::Stage | UnitKind::Flow(Flow::Rollback));
+    for stage in run.units.iter().filter(is_judged) {
+        let mut locks = run.locks_in(stage).iter().filter(|lock| {
+            stage.flow.is_some() || run.units[lock.step].condition < Condition::OnFailure
+        });
         // Moving the first late Queue mends the stage, so later ones are not mistakes of their own.
         if let Some((lock, early)) =
             locks.find_map(|lock| Some((lock, unprotected_step(run, stage, lock)?)))
@@ -159,8 +164,11 @@ fn fix<'a>(
         .find(|it| it.kind == UnitKind::Group)
         .filter(|_| texts.iter().any(is_bound));
 
-    let mut lists: Vec<_> =
-        run.ancestors(early).skip(1).take_while(|unit| unit.id != stage.id).collect();
+    let mut lists: Vec<_> = run
+        .ancestors(early)
+        .skip(1)
+        .take_while(|unit| unit.flow.is_some() || unit.id > stage.id)
+        .collect();
     lists.retain(|list| {
         list.kind != UnitKind::Parallel && home.is_none_or(|home| home.contains(list))
     });
@@ -173,6 +181,9 @@ fn fix<'a>(
                     .find(|child| child.contains(needed))
                     .filter(|it| !it.contains(early))?;
                 (Slot::After(holder), format!("to just after `{}`", needed.label()))
+            }
+            _ if list.kind == UnitKind::Flow(Flow::Rollback) => {
+                (Slot::Before(children.next()?), "to the start of the rollback".into())
             }
             _ if matches!(list.kind, UnitKind::Flow(_)) => {
                 (Slot::Before(children.next()?), "to the start of the stage".into())

@@ -40,7 +40,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
     // By key, the locks that may still hold.
     let mut earlier: FxHashMap<&str, Vec<&Lock<'a>>> = FxHashMap::default();
-    for lock in &run.locks {
+    for lock in run.stages_in_order().into_iter().flat_map(|stage| run.locks_in(stage)) {
         let Some(key) = lock.key.as_ref().filter(|key| key.certainty <= Certainty::SameInRun)
         else {
             continue;

@@ -1,7 +1,7 @@
 //! Questions about what has surely not run before a step.
 
 use crate::model::{Action, Operation};
-use crate::project::{Order, Run, Unit, UnitKind};
+use crate::project::{Condition, Order, Run, Unit, UnitKind};
 
 /// Whether nothing within `scope` that `wanted` accepts, or that might, runs before `step`.
 pub fn surely_none_before<'a>(
@@ -39,8 +39,8 @@ pub fn is_infra_type(step_type: &str) -> bool {
 /// Whether a change surely runs with no approval before it, in its stage or an earlier one.
 pub fn is_ungated<'a>(run: &Run<'a>, change: &Unit<'a>) -> bool {
     let gates = |unit: &Unit<'a>| {
-        unit.action.is_approval()
-            || (unit.kind == UnitKind::Stage && unit.type_name == Some("Pipeline"))
+        let is_chain = unit.kind == UnitKind::Stage && unit.type_name == Some("Pipeline");
+        (unit.action.is_approval() || is_chain) && unit.condition != Condition::Never
     };
     run.is_pipeline()
         && surely_none_before(run, run.root(), change, gates, |it| it.ends_with("Approval"))

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use crate::edit::Op;
-use crate::model::expression;
+use crate::model::input::is_input;
+use crate::model::{Name, expression};
 use crate::project::{Flow, Run, Unit, UnitKind};
+use crate::syntax::Node;
 
 /// A unit that moves into the list that holds `beside`, inside new groups of these identifiers.
 pub struct Relocation {
@@ -13,12 +15,16 @@ pub struct Relocation {
     pub groups: Vec<String>,
 }
 
-/// The patches that keep each path at its step or group, or `None` if one would lose its target.
+/// The patches that keep each path at its step or group. `None` if one would lose its target, or
+/// if another file gives a value to a unit at its old place.
 pub fn repoint<'a>(
     run: &Run<'a>,
     relocations: &[Relocation],
     is_removed: impl Fn(&Unit<'a>) -> bool,
 ) -> Option<Vec<Op>> {
+    if relocations.iter().any(|it| is_given_values(run, &run.units[it.unit])) {
+        return None;
+    }
     let moves = Moves { run, relocations };
     let mut patches = Vec::new();
     for scalar in run.entity.body.descendants() {
@@ -40,6 +46,18 @@ pub fn repoint<'a>(
         }
     }
     Some(patches)
+}
+
+fn is_given_values<'a>(run: &Run<'a>, unit: &Unit<'a>) -> bool {
+    let mut values = unit.item.into_iter().flat_map(|item| item.node.descendants());
+    let name = Name::of(run.entity).filter(|_| values.any(|it| it.text().is_some_and(is_input)));
+    let callers = name.iter().flat_map(|name| run.project.files_mentioning(name));
+    let mut given = callers
+        .flat_map(|file| run.project.entities_in(file))
+        .flat_map(|(_, caller)| [caller.body].into_iter().chain(caller.inputs()))
+        .flat_map(Node::descendants);
+    let moving = || run.units[unit.id..unit.end].iter().filter_map(|it| it.identifier);
+    given.any(|node| node.text_of("identifier").is_some_and(|name| moving().any(|it| it == name)))
 }
 
 /// The dotted paths inside expressions.
@@ -71,10 +89,6 @@ enum Anchor {
 impl<'r, 'a> Moves<'r, 'a> {
     fn of(&self, unit: &Unit<'_>) -> Option<&'r Relocation> {
         self.relocations.iter().find(|it| it.unit == unit.id)
-    }
-
-    fn owner(&self, unit: &Unit<'_>) -> Option<&'r Unit<'a>> {
-        self.run.ancestors(unit).skip(1).find(|it| it.kind != UnitKind::Parallel)
     }
 
     /// The deepest unit that a path names, and how many of its bytes name it.
@@ -122,7 +136,7 @@ impl<'r, 'a> Moves<'r, 'a> {
 
     fn child(&self, owner: &Unit<'_>, name: &str) -> Option<&'r Unit<'a>> {
         let named = self.run.descendants(owner).iter().filter(|it| it.identifier == Some(name));
-        named.into_iter().find(|it| self.owner(it).is_some_and(|it| it.id == owner.id))
+        named.into_iter().find(|it| self.run.owner(it).is_some_and(|it| it.id == owner.id))
     }
 
     /// The identifiers from the stage down to a unit, once it has moved.

@@ -1,5 +1,6 @@
 //! Edits to lists of steps.
 
+use super::repoint::{Relocation, repoint};
 use crate::edit::{Content, Op};
 use crate::model::Dialect;
 use crate::project::{Run, Unit, UnitKind, Value};
@@ -45,13 +46,11 @@ impl<'r, 'a> Slot<'r, 'a> {
 
     /// Whether a unit placed here could keep this identifier.
     pub fn admits(self, run: &Run<'a>, identifier: &str, moving: Option<&Unit<'a>>) -> bool {
-        let owner =
-            |unit: &Unit<'a>| run.ancestors(unit).skip(1).find(|it| it.kind != UnitKind::Parallel);
-        let Some(list) = owner(self.neighbour()) else { return false };
+        let Some(list) = run.owner(self.neighbour()) else { return false };
         !run.descendants(list).iter().any(|other| {
             other.identifier == Some(identifier)
                 && moving.is_none_or(|moving| moving.id != other.id)
-                && owner(other).is_some_and(|it| it.id == list.id)
+                && run.owner(other).is_some_and(|it| it.id == list.id)
         })
     }
 
@@ -83,7 +82,13 @@ pub fn move_to<'a>(run: &Run<'a>, unit: &Unit<'a>, slot: Slot<'_, 'a>) -> Option
         return None;
     }
     let emptied = leaving.item?;
-    Change::of(&[item, emptied, neighbour], [Op::remove(emptied.node), insertion])
+    let mut ops = vec![Op::remove(emptied.node), insertion];
+    let list_of = |unit| run.owner(unit).map(|list| list.id);
+    if list_of(unit) != list_of(slot.neighbour()) && run.entity.dialect == Dialect::V0 {
+        let moved = Relocation { unit: unit.id, beside: slot.neighbour().id, groups: Vec::new() };
+        ops.extend(repoint(run, &[moved], |other| other.id == leaving.id)?);
+    }
+    Change::of(&[item, emptied, neighbour], ops)
 }
 
 /// Inserts a v0 step, named after `name` as closely as its siblings allow.
