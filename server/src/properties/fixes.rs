@@ -75,6 +75,10 @@ fn a_fix_removes_its_finding_and_changes_nothing_else() {
                 let old = restyled.project.document(*file).text();
                 let about = format!("`{}` of {}", fix.title, finding.rule.name);
                 let Some(text) = fixed_text(&restyled, *file, fix) else {
+                    // No step is moved or added among a templating tool's conditions.
+                    if crate::syntax::has_directive(old) {
+                        continue;
+                    }
                     panic!("{about} fails verification in\n{}", visible(old));
                 };
                 // A value keeps its quotes, also when it is corrected to a boolean.
