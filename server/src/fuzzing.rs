@@ -28,7 +28,7 @@ pub fn syntax(data: &[u8]) {
     for typed in (1..last).chain([0]) {
         let text = parts[..=typed].concat() + &parts[last];
         let edited = tree.reparse(text.clone());
-        assert!(edited == Tree::parse(text), "{:?} to {:?}", tree.text(), edited.text());
+        assert_eq!(edited, Tree::parse(text), "from {:?}", tree.text());
         ranges_hold(&edited);
         tree = edited;
     }

@@ -195,7 +195,8 @@ impl Builder<'_> {
             Style::FlowMapping => cursor.eat(b',') | cursor.eat_indicator(b'?'),
             _ => cursor.eat_indicator(b'?'),
         };
-        if moved {
+        // An empty key stands at its colon, not at the end of the entry before it.
+        if moved || (style == Style::BlockMapping && !is_value) {
             end = cursor.at;
         }
         for _ in 0..usize::from(anchor > 0) + usize::from(tagged) {
