@@ -47,13 +47,9 @@ impl Spot {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sort {
-    Variable,
-    Stage,
-    Step,
-    Group,
-    Insert,
+    /// Something that a path can name.
+    Member(Noun),
     Barrier,
-    Axis,
     Output,
     Template,
     Pipeline,
@@ -61,26 +57,10 @@ pub enum Sort {
 }
 
 impl Sort {
-    pub fn of(noun: Noun) -> Self {
-        match noun {
-            Noun::Variable => Self::Variable,
-            Noun::Stage => Self::Stage,
-            Noun::Step => Self::Step,
-            Noun::Group => Self::Group,
-            Noun::Insert => Self::Insert,
-            Noun::Axis => Self::Axis,
-        }
-    }
-
     pub fn word(self) -> &'static str {
         match self {
-            Self::Variable => "variable",
-            Self::Stage => "stage",
-            Self::Step => "step",
-            Self::Group => "step group",
-            Self::Insert => "insert",
+            Self::Member(noun) => noun.word(),
             Self::Barrier => "barrier",
-            Self::Axis => "matrix axis",
             Self::Output => "output variable",
             Self::Template => "template",
             Self::Pipeline => "pipeline",

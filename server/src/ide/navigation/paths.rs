@@ -54,7 +54,7 @@ impl<'a> Reading<'_, 'a> {
             found.add(sort, role, (value, Some(start..start + length)), definition);
         };
         for link in &trail.links {
-            add(Sort::of(link.member.noun), &segments[link.segment], link.member.definition);
+            add(Sort::Member(link.member.noun), &segments[link.segment], link.member.definition);
         }
         let stop = Missing { segment: trail.length, position: trail.position };
         let mut reached = match trail.position {
@@ -62,9 +62,9 @@ impl<'a> Reading<'_, 'a> {
             _ => None,
         };
         if let Some((member, _)) = self.resolver.unquoted_name(site, path, stop) {
-            add(Sort::of(member.noun), &segments[trail.length], member.definition);
+            add(Sort::Member(member.noun), &segments[trail.length], member.definition);
         } else if let Some((at, member)) = self.shorthand(site, segments, &trail) {
-            add(Sort::of(member.noun), &segments[at], member.definition);
+            add(Sort::Member(member.noun), &segments[at], member.definition);
             reached = Some((&self.run.units[member.unit], &segments[at + 1..]));
         }
         match reached {

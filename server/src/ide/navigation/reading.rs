@@ -101,12 +101,12 @@ impl<'r, 'a> Reading<'r, 'a> {
 
     fn definitions(&self, unit: &Unit<'a>, found: &mut Found<'_>) {
         for member in self.defined_by(unit) {
-            let sort = Sort::of(member.noun);
+            let sort = Sort::Member(member.noun);
             let among = match member.noun {
                 Noun::Variable | Noun::Axis => self.namespace(unit.id, sort),
                 _ => {
                     echoes(&unit.head, "identifier", sort, found);
-                    self.namespace(self.siblings(unit), Sort::Step)
+                    self.namespace(self.siblings(unit), Sort::Member(Noun::Step))
                 }
             };
             found.define(sort, Some(among), member.definition);
@@ -115,7 +115,7 @@ impl<'r, 'a> Reading<'r, 'a> {
             let holders =
                 [&unit.body].into_iter().chain(unit.template.as_ref().and(Some(&unit.head)));
             for variable in holders.filter_map(|it| it.get("variables")).flat_map(|it| it.items()) {
-                echoes(&variable, "name", Sort::Variable, found);
+                echoes(&variable, "name", Sort::Member(Noun::Variable), found);
             }
         }
         outputs(unit).for_each(|name| found.define(Sort::Output, None, name));
@@ -186,7 +186,7 @@ impl<'r, 'a> Reading<'r, 'a> {
             "name" if self.is_v1() && outer() == Some("barrier") => return self.barrier(text),
             _ => None,
         }?;
-        Some((Sort::of(member.noun), member.definition))
+        Some((Sort::Member(member.noun), member.definition))
     }
 
     fn barrier(&self, reference: &str) -> Option<(Sort, Value<'a>)> {

@@ -4,11 +4,12 @@ use crate::ide::navigation::Sort;
 use crate::ide::navigation::keys::is_literal;
 use crate::model::Dialect;
 use crate::model::catalogue::Scalar;
+use crate::project::references::Noun;
 use crate::rules::{LONGEST_LABEL, first_illegal, is_reserved};
 
 pub fn check_name(sort: Sort, dialect: Dialect, name: &str) -> Result<(), String> {
     let (kind, others) = match (sort, dialect) {
-        (Sort::Variable, _) => (Scalar::VariableName, "`_`, `-` and `.`"),
+        (Sort::Member(Noun::Variable), _) => (Scalar::VariableName, "`_`, `-` and `.`"),
         (_, Dialect::V0) => (Scalar::Identifier, "and `_`"),
         (_, Dialect::V1) => (Scalar::Identifier, "`_` and `-`"),
     };
@@ -17,7 +18,8 @@ pub fn check_name(sort: Sort, dialect: Dialect, name: &str) -> Result<(), String
         _ => name.to_owned(),
     };
     // The rules let these pass in files that exist, but Harness's schema refuses them.
-    let is_doubtful = name.contains(['[', ']']) || (sort != Sort::Variable && name.contains('$'));
+    let is_doubtful =
+        name.contains(['[', ']']) || (sort != Sort::Member(Noun::Variable) && name.contains('$'));
     let problem = if name.is_empty() {
         "it is empty".to_owned()
     } else if is_doubtful || first_illegal(&kind, &lenient).is_some() {

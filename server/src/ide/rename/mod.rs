@@ -11,6 +11,7 @@ mod warning;
 use super::navigation::keys::Key;
 use super::navigation::{self, Mention, Search, Sort};
 use super::{Renamable, Renaming};
+use crate::project::references::Noun;
 use crate::project::{FileId, Project};
 
 enum Subject {
@@ -55,7 +56,7 @@ fn subject(project: &Project, file: FileId, offset: usize) -> Result<Subject, St
     let reason = match first.sort {
         Sort::Template | Sort::Pipeline | Sort::InputSet => "Harness keeps it under its identifier",
         Sort::Output => "its step's script sets it by name",
-        Sort::Axis => "the identifiers of the loop's copies may depend on it",
+        Sort::Member(Noun::Axis) => "the identifiers of the loop's copies may depend on it",
         _ => return Ok(Subject::Name(here)),
     };
     Err(format!("The {} `{}` cannot be renamed here: {reason}.", first.sort.word(), first.name))
