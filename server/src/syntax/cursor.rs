@@ -68,7 +68,11 @@ impl<'a> Cursor<'a> {
         if self.rest().starts_with(b"!<") {
             self.skip_until(|byte| byte == b'>');
         }
+        let start = self.at;
         self.skip_until(|byte| is_blank(byte) || b",[]{}".contains(&byte));
+        // A byte-order mark ends a name too.
+        let name = &self.text.as_bytes()[start..self.at];
+        self.at = start + memchr::memmem::find(name, "\u{feff}".as_bytes()).unwrap_or(name.len());
     }
 
     /// Skips `...`, directives and one `---`.
