@@ -148,11 +148,13 @@ impl Project {
             }
         });
         let mut files = self.with_feeders(&stale);
+        files.extend(self.templates_called_by(&stale));
         for (&file, links) in changed.iter().zip(links) {
             self.relink(file, links);
         }
         stale.extend(self.reach(&changed));
         files.extend(self.with_feeders(&stale));
+        files.extend(self.templates_called_by(&stale));
 
         let stale: Vec<_> = stale.into_iter().collect();
         let summaries = each(&stale, |file| {
@@ -216,6 +218,13 @@ impl Project {
             files.extend(fed);
         }
         files
+    }
+
+    /// Some findings in a template depend on what its callers hold.
+    fn templates_called_by(&self, files: &FxHashSet<FileId>) -> Vec<FileId> {
+        let names = files.iter().flat_map(|&file| &self.file(file).links.mentions);
+        let names: FxHashSet<_> = names.filter(|name| matches!(name, Name::Template(_))).collect();
+        names.into_iter().flat_map(|name| listed(&self.definers, name)).collect()
     }
 
     fn with_callers(&self, files: impl Iterator<Item = FileId>) -> FxHashSet<FileId> {

@@ -68,6 +68,9 @@ impl<T: Send + Sync> Shelf<T> {
 
     fn sift(&mut self, project: &mut Project, targets: &[FileId]) {
         let own = self.follow(project, targets.to_vec(), parts_of_runs);
+        // What a template's callers hold and supply decides some of its findings and fixes.
+        let own_callers = self.follow(project, targets.to_vec(), callers);
+        self.follow(project, own_callers.into_iter().collect(), parts_of_runs);
         let topics = project.lock_topics(&own);
         let topics: Vec<_> = topics.iter().map(String::as_str).collect();
 

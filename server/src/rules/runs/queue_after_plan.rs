@@ -1,6 +1,6 @@
 use super::support::gates::may_share_state;
 use super::support::steps::{Slot, move_to};
-use crate::model::{Action, Tool};
+use crate::model::{Action, Name, Tool};
 use crate::project::{Condition, Flow, Lock, LockScope, Order, Run, Unit, UnitKind};
 use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
 
@@ -15,7 +15,7 @@ A plan is only valid for the state that it was made from. When the Queue comes a
 plan, or beside it, another run can change the workspace while this one waits, and this one \
 then applies a stale plan. After the apply, the Queue protects nothing.
 
-The rule is silent when a lock is already held from before the plan, when the stage plans \
+The rule is silent when a lock is already held from before the plan (in a template, by each of its callers), when the stage plans \
 again after the Queue, and when a template that is not in the project may take a lock first. \
 Outside IaCM stages, a Queue after the apply guards other work and is fine. For the \
 Terraform steps of Continuous Delivery it is a warning, because Harness asks only for a \
@@ -93,8 +93,27 @@ fn unprotected_step<'r, 'a>(
                     })
             }
         };
-        matters && run.locks_at(step).next().is_none() && !run.may_hold_hidden_lock(step)
+        matters && !may_hold_lock(run, step) && !every_caller_holds_lock(run, step)
     })
+}
+
+fn may_hold_lock<'a>(run: &Run<'a>, step: &Unit<'a>) -> bool {
+    run.locks_at(step).next().is_some() || run.may_hold_hidden_lock(step)
+}
+
+/// Whether the step is a template's, and the project uses that only under a lock.
+fn every_caller_holds_lock<'a>(run: &Run<'a>, step: &Unit<'a>) -> bool {
+    let project = run.project;
+    let name = Name::of(run.entity).filter(|name| matches!(name, Name::Template(_)));
+    let files = name.iter().flat_map(|name| project.files_mentioning(name));
+    let callers = files.flat_map(|file| project.entities_in(file)).filter(|(id, _)| *id != run.id);
+    let verdicts = callers.flat_map(|(id, _)| {
+        let caller = Run::new(project, id, None);
+        let uses = caller.units.iter().filter(|it| it.head.node() == step.head.node());
+        uses.map(|it| may_hold_lock(&caller, it)).collect::<Vec<_>>()
+    });
+    let mut verdicts = verdicts.peekable();
+    verdicts.peek().is_some() && verdicts.all(|holds| holds)
 }
 
 fn is_iacm(stage: &Unit<'_>, step: &Unit<'_>) -> bool {
