@@ -104,7 +104,11 @@ impl<'a> Cursor<'a> {
         if verbatim {
             self.at += value.len();
         } else {
-            self.skip_visible_bytes_of(value);
+            // yaml-rust2 lets a comment that follows a tab interrupt the value.
+            for word in value.split([' ', '\t', '\n']).filter(|word| !word.is_empty()) {
+                self.peek();
+                self.skip_visible_bytes_of(word);
+            }
         }
         verbatim
     }

@@ -30,7 +30,8 @@ impl<'a> Node<'a> {
 
     /// The islands that hold this node, innermost first.
     fn islands(self) -> impl Iterator<Item = Island<'a>> {
-        let usable = !self.tree.parsed.entangled;
+        // The empty value after a `?` key stands at that key's end, and would have to move with it.
+        let usable = !self.tree.parsed.entangled && !self.ancestors().skip(1).any(Node::is_key);
         self.ancestors().filter(move |_| usable).filter_map(Island::of)
     }
 }

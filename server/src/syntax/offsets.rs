@@ -41,6 +41,13 @@ fn skip_folding(source: &[u8], mut at: usize, style: Style, keep_blanks: bool) -
             [b'\\', b'\n' | b'\r', ..] if style == Style::DoubleQuoted => {
                 at += 1 + source[at + 1..].iter().take_while(|&&byte| is_blank(byte)).count();
             }
+            [b'#', ..]
+                if style == Style::Plain
+                    && !keep_blanks
+                    && source[..at].last().copied().is_some_and(is_blank) =>
+            {
+                at += source[at..].iter().take_while(|byte| !b"\n\r".contains(byte)).count();
+            }
             [byte, ..] if is_blank(byte) && !keep_blanks => at += 1,
             _ => return at,
         }
