@@ -20,15 +20,20 @@ class Row:
     measure: str
     figures: str
     value: float
-    target: float
+    target: float | None
     higher_is_better: bool = False
 
     def __str__(self) -> str:
+        value = f"{self.value:.0f}" if self.value >= 50 else f"{self.value:.3g}"
+        return f"| {self.measure} | {self.figures} | {value} | {self.verdict()} |"
+
+    def verdict(self) -> str:
+        if self.target is None:
+            return ""
         met = self.value >= self.target if self.higher_is_better else self.value <= self.target
-        target = f"{'≥' if self.higher_is_better else '≤'} {self.target:g}"
-        value = f"{self.value:.{0 if self.value >= 50 else 2}f}"
-        verdict = "" if met else " (missed)"
-        return f"| {self.measure} | {self.figures} | {value} | {target}{verdict} |"
+        return (
+            f"{'≥' if self.higher_is_better else '≤'} {self.target:g}{'' if met else ' (missed)'}"
+        )
 
 
 def duration(seconds: float) -> str:
@@ -39,7 +44,7 @@ def times(measure: str, first: float, second: float, target: float) -> Row:
     return Row(measure, f"{duration(first)} against {duration(second)}", first / second, target)
 
 
-def faster(measure: str, ours: float, theirs: float, target: float) -> Row:
+def faster(measure: str, ours: float, theirs: float, target: float | None) -> Row:
     figures = f"{duration(ours)} against {duration(theirs)}"
     return Row(f"{measure}: times faster", figures, theirs / ours, target, True)
 
@@ -111,7 +116,7 @@ class Bench:
         root = self.single("checked", pipeline("long", 5000))
         path, tools = member(root, 0), self.peers / "python/bin"
         ours, yamllint, jsonschema = compare(
-            5,
+            9,
             self.check(root, "--fail-on", "info", path, exit_code=0),
             Command([tools / "yamllint", "-d", "relaxed", path], root),
             Command([tools / "check-jsonschema", "--schemafile", self.schema, path], root),
@@ -120,17 +125,25 @@ class Bench:
             yield faster(f"`check`, 5,000 lines, against {name}", ours.seconds, peer.seconds, 100)
 
     def monorepo(self) -> Iterator[Row]:
-        two, one, bare, hook = compare(
-            9,
+        bare_parse = self.build / "examples/bare_parse"
+        two, one, bare, pair, hook = compare(
+            15,
             self.check(self.large),
             self.check(self.large, cores=1),
-            Command([self.build / "examples/bare_parse", ".harness"], self.large),
+            Command([bare_parse, ".harness"], self.large),
+            Command(["sh", "-c", '"$0" .harness & "$0" .harness; wait', bare_parse], self.large),
             self.check(self.large, member(self.large, 2507)),
         )
         measure = "`check`, 5,000 pipelines: CPU time over a bare yaml-rust2 pass"
         yield times(measure, two.cpu_seconds, bare.cpu_seconds, 3)
         yield faster("The same on two cores, against one", two.seconds, one.seconds, 1.7)
-        yield Row("Its peak memory in MiB", "", two.mebibytes, 400)
+        yield faster(
+            "Control: two bare passes at once, against in turn",
+            pair.seconds,
+            2 * bare.seconds,
+            None,
+        )
+        yield Row("Peak memory of that check, in MiB", "", two.mebibytes, 400)
         yield times("The hook on one file, over a full check", hook.seconds, two.seconds, 0.33)
 
     def growth(self) -> Iterator[Row]:

@@ -174,7 +174,7 @@ impl Project {
         for (id, _) in self.entities_in(file).filter(|(_, it)| it.kind == EntityKind::Pipeline) {
             self.runs_of(id).for_each(|run| summary.add(&run));
         }
-        summary
+        summary.without_repeats()
     }
 
     /// The files whose findings may have changed, each once.

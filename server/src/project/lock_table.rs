@@ -70,6 +70,19 @@ impl Summary {
         self.stages.extend(run.stages().filter_map(|stage| run.stage_use(stage)));
         self.keys.extend(run.locks.iter().filter_map(|lock| run.key_use(lock)));
     }
+
+    /// Runs with different inputs often add the same entries.
+    pub fn without_repeats(self) -> Self {
+        Self { stages: distinct(self.stages), keys: distinct(self.keys) }
+    }
+}
+
+fn distinct<T: Eq + std::hash::Hash>(mut entries: Vec<T>) -> Vec<T> {
+    let mut seen = FxHashSet::default();
+    let is_first: Vec<_> = entries.iter().map(|entry| seen.insert(entry)).collect();
+    let mut is_first = is_first.into_iter();
+    entries.retain(|_| is_first.next() == Some(true));
+    entries
 }
 
 impl<'a> Run<'a> {
@@ -294,7 +307,7 @@ impl LockTable {
     }
 }
 
-fn replace_in<K: Clone + Eq + std::hash::Hash, T: Clone + Eq + std::hash::Hash, D>(
+fn replace_in<K: Clone + Eq + std::hash::Hash, T: Eq, D>(
     table: &mut FxHashMap<K, Users<T, D>>,
     rank: &Rank,
     old_topics: Vec<K>,
@@ -303,8 +316,7 @@ fn replace_in<K: Clone + Eq + std::hash::Hash, T: Clone + Eq + std::hash::Hash, 
 ) -> Vec<K> {
     let mut new: FxHashMap<K, Vec<T>> =
         old_topics.into_iter().map(|topic| (topic, Vec::new())).collect();
-    let mut seen = FxHashSet::default();
-    for (topic, entry) in entries.filter(|(_, entry)| seen.insert(entry.clone())) {
+    for (topic, entry) in entries {
         new.entry(topic).or_default().push(entry);
     }
     let topics = new

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::output::INTERNAL_ERROR;
 use super::progress::Progress;
 use super::stdin::Stdin;
+use crate::model::catalogue::Catalogue;
 use crate::model::{self, Document};
 use crate::project::{FileId, Project, Shelf, Shelved};
 use crate::rules::Rule;
@@ -81,6 +82,8 @@ impl Failure {
 
 /// The error is for a `--config` or a working directory that cannot be used.
 pub fn load(request: &Request, progress: &Progress) -> Result<Loaded, String> {
+    // Reading the catalogue takes a tenth of a small run, and another core can do it meanwhile.
+    rayon::spawn(|| Catalogue::builtin().prepare());
     let mut discovery = Discovery::new(request)?;
     let groups = discovery.named();
 

@@ -45,6 +45,13 @@ impl Catalogue {
         &BUILTIN
     }
 
+    /// Parses the large shapes that nearly every file needs.
+    pub fn prepare(&self) {
+        for name in ["Step", "Stage", "Pipeline"] {
+            self.named(name);
+        }
+    }
+
     /// The derived table, without the overlay.
     pub fn table(&self) -> &str {
         &self.table
