@@ -120,7 +120,9 @@ impl<'a> Node<'a> {
         let origins = data.cooked.then(|| self.byte_origins());
         let start = data.start as usize + usize::from(data.style != Style::Plain);
         let locate = |part: &Range<usize>| match &origins {
-            Some(origins) => offsets::project(origins, part.clone()),
+            Some(origins) => {
+                offsets::whole_characters(offsets::project(origins, part.clone()), &self.tree.text)
+            }
             None => start + part.start..start + part.end,
         };
         parts.iter().map(locate).collect()

@@ -79,3 +79,9 @@ pub(super) fn project(origins: &[Range<u32>], part: Range<usize>) -> Range<usize
     let start = origin(part.start).start as usize;
     if part.is_empty() { start..start } else { start..origin(part.end - 1).end as usize }
 }
+
+/// In text that does not parse, a value may be out of step with its source.
+pub(super) fn whole_characters(range: Range<usize>, text: &str) -> Range<usize> {
+    let aligned = |at| (at..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len());
+    aligned(range.start)..aligned(range.end)
+}
