@@ -3,7 +3,7 @@ use rustc_hash::FxHashMap;
 use crate::edit::{Content, Op};
 use crate::model::nearest::nearest;
 use crate::model::{Action, Dialect};
-use crate::project::{Condition, LockScope, Resolved, Run, Unit};
+use crate::project::{Condition, LockScope, Resolved, Run, Unit, Value};
 use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -14,7 +14,8 @@ pub static RULE: Rule = Rule {
     explanation: "\
 A Barrier step waits until every step with the same `barrierRef` has arrived. Harness \
 refuses a reference that `flowControl.barriers` does not declare, which is an error. Uses \
-that run one after another, or that sit behind one Stage-scope lock, wait for each other \
+that run one after another, that sit behind one Stage-scope lock, or that meet two barriers in \
+opposite order, wait for each other \
 until they time out.
 
 The safe fix corrects a reference with one near match. The unsafe fix declares the barrier.",
@@ -70,10 +71,14 @@ pipeline:
     check: Check::Run(check),
 };
 
+/// Looking for barriers in opposite order compares every three uses.
+const MOST_COMPARED: usize = 32;
+
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
     let declared = declared(run);
-    let mut previous: FxHashMap<String, (&Unit<'a>, Resolved<'a>)> = FxHashMap::default();
+    let mut previous: FxHashMap<String, (&Unit<'a>, Value<'a>)> = FxHashMap::default();
+    let mut sound = Vec::new();
     for step in run.active_in(run.root()).filter(|unit| unit.action == Action::Barrier) {
         let reference =
             step.body.value_at("spec.barrierRef").or_else(|| step.body.value_at("barrier.name"));
@@ -83,28 +88,56 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
             continue;
         };
         // A name with a dot is a parent pipeline's barrier.
-        match declared
-            .as_ref()
-            .filter(|names| !names.contains(&&*reference.text) && !reference.text.contains('.'))
-        {
-            Some(names) => report_undeclared(run, &reference, names, report),
-            None => {
-                if let Some((other, at)) =
-                    previous.insert(reference.text.clone(), (step, reference.clone()))
-                    && let Some(reason) = why_apart(run, other, step)
-                {
-                    let message = format!(
-                        "barrier `{}` can never fill: {reason}, so the run hangs until it times out",
-                        reference.text
-                    );
-                    report
-                        .at_resolved(&reference, message)
-                        .related(at.value, "the other use")
-                        .help("use one barrier only in steps that run at the same time");
-                }
-            }
+        let is_undeclared = |names: &&Vec<&str>| {
+            !names.contains(&&*reference.text) && !reference.text.contains('.')
+        };
+        if let Some(names) = declared.as_ref().filter(is_undeclared) {
+            report_undeclared(run, &reference, names, report);
+            continue;
         }
+        let last = previous.insert(reference.text.clone(), (step, reference.value));
+        let apart = last.and_then(|(other, at)| Some((why_apart(run, other, step)?, at)));
+        let reason = apart
+            .or_else(|| Some((why_copies_apart(run, step)?, reference.value)))
+            .or_else(|| crossing(run, &sound, step, &reference.text));
+        let Some((reason, other)) = reason else {
+            sound.extend((sound.len() < MOST_COMPARED).then(|| (step, reference.clone())));
+            continue;
+        };
+        let message = format!(
+            "barrier `{}` can never fill: {reason}, so the run hangs until it times out",
+            reference.text
+        );
+        report
+            .at_resolved(&reference, message)
+            .related(other, "the other use")
+            .help("use one barrier only in steps that run at the same time");
     }
+}
+
+/// A use of another barrier that this step waits for, and that cannot fill until this one has.
+fn crossing<'a>(
+    run: &Run<'a>,
+    uses: &[(&Unit<'a>, Resolved<'a>)],
+    step: &Unit<'a>,
+    name: &str,
+) -> Option<(String, Value<'a>)> {
+    let sure = || uses.iter().filter(|(it, _)| it.condition == Condition::Always);
+    let mut awaited = sure().filter(|(it, other)| other.text != name && run.is_before(it, step));
+    awaited.find_map(|(_, other)| {
+        let follows_this =
+            |later: &Unit<'a>| sure().any(|(it, own)| own.text == name && run.is_before(it, later));
+        let (_, blocked) = sure().find(|(it, own)| own.text == other.text && follows_this(it))?;
+        let reason = format!("another branch meets it and `{}` in the opposite order", other.text);
+        (step.condition == Condition::Always).then_some((reason, blocked.value))
+    })
+}
+
+fn why_copies_apart<'a>(run: &Run<'a>, step: &Unit<'a>) -> Option<String> {
+    let stage = run.stage_of(step).filter(|_| step.condition == Condition::Always)?;
+    let mut own = run.locks_at(step).filter(|it| it.scope == LockScope::Stage);
+    let key = own.find_map(|it| it.likely_key()).filter(|_| stage.is_looped())?;
+    Some(format!("the copies of its stage take turns on the queue key `{key}`"))
 }
 
 /// `None` where the declarations cannot all be seen.

@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     summary: "The pipeline's timeout is not greater than that of a stage or an approval in it.",
     explanation: "\
 The clocks nest, and the first to expire ends the run. Harness asks for a pipeline timeout \
-that is greater than each stage's, and an approval does not pause it.
+that is greater than each stage's, and an approval does not pause it, even in a chained pipeline.
 
 The safe fix raises it to an hour more than its stages need one after another, going by \
 their timeouts and their approvals.",
@@ -70,12 +70,14 @@ pipeline:
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
     let Some(pipeline) = Clock::of(run, run.root()) else { return };
-    let stages = run.active_in(run.root()).filter(|unit| unit.kind == UnitKind::Stage);
-    let clocks = stages.filter_map(|stage| Clock::of(run, stage)).chain(approvals(run, run.root()));
-    let Some(inner) = longest(clocks.filter(|it| it.timeout.duration >= pipeline.timeout.duration))
-    else {
-        return;
-    };
+    let stages = || run.active_in(run.root()).filter(|unit| unit.kind == UnitKind::Stage);
+    let children: Vec<_> = stages().filter_map(|stage| run.chained_run(stage)).collect();
+    let is_too_long = |it: &Clock<'_, 'a>| it.timeout.duration >= pipeline.timeout.duration;
+    let own = stages().filter_map(|stage| Clock::of(run, stage)).chain(approvals(run, run.root()));
+    let own = longest(own.filter(is_too_long));
+    let is_own = own.is_some();
+    let chained = children.iter().flat_map(|child| approvals(child, child.root()));
+    let Some(inner) = own.or_else(|| longest(chained.filter(is_too_long))) else { return };
     let kind = if inner.unit.kind == UnitKind::Stage { "stage" } else { "approval" };
     let message = format!(
         "the pipeline times out after {}, but {kind} `{}` may take {}; the run can expire first",
@@ -83,10 +85,14 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         inner.unit.label(),
         inner.timeout,
     );
-    let enough = needed(run, run.root()) + Duration::hours(1);
+    let runs = children.iter().chain([run]);
+    let enough = runs.fold(Duration::hours(1), |sum, run| sum + needed(run, run.root()));
     let draft = report.at(pipeline.mark(), message);
     pipeline.blame(draft);
-    inner.blame(draft);
+    // What a child is given is no value of this run to be reported at.
+    if is_own {
+        inner.blame(draft);
+    }
     draft
         .related(inner.mark(), format!("this {kind} may take {}", inner.timeout))
         .help(format!("raise the pipeline's timeout above {}", inner.timeout.duration))
