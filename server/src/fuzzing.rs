@@ -7,7 +7,7 @@ use crate::model::expression::{self, Syntax, runtime_input};
 use crate::model::{Document, input};
 use crate::project::{FileId, Project};
 use crate::rules::{self, Settings};
-use crate::syntax::{Tree, apply};
+use crate::syntax::{Tree, apply, shortcut_agrees};
 use crate::workspace::{self, Fixes, Source};
 
 /// Never part of UTF-8.
@@ -32,6 +32,10 @@ pub fn syntax(data: &[u8]) {
         ranges_hold(&edited);
         tree = edited;
     }
+}
+
+pub fn shortcut(data: &[u8]) {
+    shortcut_agrees(&String::from_utf8_lossy(data));
 }
 
 fn ranges_hold(tree: &Tree) {
@@ -173,6 +177,7 @@ mod tests {
     fn saved_inputs_pass() {
         let targets = [
             ("syntax", super::syntax as fn(&[u8])),
+            ("shortcut", super::shortcut),
             ("expressions", super::expressions),
             ("durations", super::durations),
             ("check_then_fix", super::check_then_fix),

@@ -93,7 +93,7 @@ impl Parsed {
 }
 
 impl NodeData {
-    fn new(style: Style, start: usize, parent: NodeId) -> Self {
+    pub(super) fn new(style: Style, start: usize, parent: NodeId) -> Self {
         let start = start as u32;
         Self {
             start,

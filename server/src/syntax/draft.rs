@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::builder::{Failure, build};
 use super::leniency::{padding, surrogate_pairs};
 use super::tree::Parsed;
-use super::{Style, TextEdit, Tree, apply, incremental};
+use super::{Style, TextEdit, Tree, apply, incremental, shortcut};
 
 #[derive(Clone)]
 pub(super) struct Draft<'a> {
@@ -66,7 +66,7 @@ impl Draft<'_> {
         let mut changes = changes.concat();
         changes.extend(self.colons.iter().map(|&at| TextEdit { range: at..at, text: ":".into() }));
         if changes.is_empty() {
-            return build(&self.text, &self.text);
+            return shortcut::read(&self.text).map_or_else(|| build(&self.text, &self.text), Ok);
         }
         changes.sort_by_key(|change| (change.range.start, change.range.end));
         let parsed = build(&self.text, &apply(&self.text, &changes))?;

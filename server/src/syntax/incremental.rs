@@ -87,19 +87,11 @@ pub(super) fn reparse(base: &Tree, text: &str) -> Option<Result<Parsed, Failure>
     };
     let item_nodes = parsed.nodes.get(2)?.size as usize;
     let is_one_item = parsed.nodes.len() == 2 + item_nodes + usize::from(!is_last);
-    let is_shallow = parsed.nodes.len() < 64 || max_depth(&parsed.nodes) < 64;
+    let is_shallow = !parsed.nests_deeper_than(63);
     let fits = is_one_item && is_shallow && island.item.ancestors().count() < 64;
     let fits = fits && base.parsed.nodes.len() + item_nodes <= MAX_NODES;
     parsed.nodes.truncate(2 + item_nodes);
     (fits && !parsed.entangled).then(|| Ok(splice(&base.parsed, &island, parsed, end)))
-}
-
-fn max_depth(nodes: &[NodeData]) -> u32 {
-    let mut depths = vec![0; nodes.len()];
-    for (id, node) in nodes.iter().enumerate().skip(1) {
-        depths[id] = depths[node.parent as usize] + 1;
-    }
-    depths.into_iter().max().unwrap_or(0)
 }
 
 /// The text before an island parses, so an error inside it is the file's first.
@@ -142,13 +134,7 @@ fn splice(old: &Parsed, island: &Island<'_>, piece: Parsed, new_end: usize) -> P
 
     let mut nodes = Vec::with_capacity(old.nodes.len() + piece.nodes.len());
     nodes.extend_from_slice(&old.nodes[..first]);
-    nodes.extend(piece.nodes[2..].iter().map(|node| NodeData {
-        start: node.start + start as u32,
-        end: node.end + start as u32,
-        parent: if node.parent == 1 { item.parent } else { node.parent + id - 2 },
-        link: if node.cooked { node.link + kept as u32 } else { 0 },
-        ..*node
-    }));
+    nodes.extend(piece.members_at(start, item.parent, id, kept));
     nodes.extend(old.nodes[past..].iter().map(|node| NodeData {
         start: node.start.wrapping_add(shift),
         end: node.end.wrapping_add(shift),

@@ -11,6 +11,7 @@ mod masks;
 mod node;
 mod offsets;
 mod recovery;
+mod shortcut;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -19,6 +20,8 @@ mod tree;
 pub use incremental::Island;
 pub use masks::{has_directive, has_placeholder, may_be_masked};
 pub use node::{Kind, Node};
+#[cfg(any(fuzzing, test))]
+pub use shortcut::shortcut_agrees;
 pub use text::{
     LineIndex, TextEdit, apply, content_end, indent_at, is_hidden, line_end, line_start, lines,
 };

@@ -45,7 +45,15 @@ pub fn line_end(text: &str, offset: usize) -> usize {
 
 /// The number of spaces at `offset`.
 pub fn indent_at(text: &str, offset: usize) -> usize {
-    text.as_bytes()[offset..].iter().take_while(|&&byte| byte == b' ').count()
+    // Half of a pipeline is indentation, so this takes eight bytes a step.
+    let (words, rest) = text.as_bytes()[offset..].as_chunks();
+    for (index, &word) in words.iter().enumerate() {
+        let other = u64::from_le_bytes(word) ^ u64::from_le_bytes([b' '; 8]);
+        if other != 0 {
+            return index * 8 + other.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + rest.iter().take_while(|&&byte| byte == b' ').count()
 }
 
 /// The lines from `offset` on, each with its start and without its line break.

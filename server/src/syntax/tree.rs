@@ -61,6 +61,34 @@ impl Parsed {
         Some(&self.nodes[last])
             .filter(|it| last > 0 && offset < it.end as usize && !is_collection(it))
     }
+
+    pub(super) fn nests_deeper_than(&self, limit: usize) -> bool {
+        self.nodes.len() > limit && {
+            let mut depths = vec![0; self.nodes.len()];
+            for (id, node) in self.nodes.iter().enumerate().skip(1) {
+                depths[id] = depths[node.parent as usize] + 1;
+            }
+            depths.into_iter().any(|depth| depth > limit)
+        }
+    }
+
+    /// What lies inside the root, as part of another tree: `shift` bytes further on, under `parent`,
+    /// numbered from `first`, and after that tree's first `values`.
+    pub(super) fn members_at(
+        &self,
+        shift: usize,
+        parent: NodeId,
+        first: NodeId,
+        values: usize,
+    ) -> impl Iterator<Item = NodeData> {
+        self.nodes[2..].iter().map(move |node| NodeData {
+            start: node.start + shift as u32,
+            end: node.end + shift as u32,
+            parent: if node.parent == 1 { parent } else { node.parent + first - 2 },
+            link: if node.cooked { node.link + values as u32 } else { 0 },
+            ..*node
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 mod incremental;
 mod ranges;
 mod recovery;
+mod shortcut;
 mod suite;
 
 use super::Tree;
