@@ -12,6 +12,8 @@ use crate::project::{EntityId, FileId, Place, Project, Run};
 use crate::syntax::Tree;
 
 const MAX_FINDINGS: usize = 10_000;
+/// In a shorter file, waking another thread costs more than it saves.
+const TWO_CORES_FROM_BYTES: usize = 32 << 10;
 /// How much text may be parsed again to verify the fixes of one file.
 const MAX_VERIFIED_BYTES: usize = 16 << 20;
 
@@ -44,20 +46,31 @@ pub fn check(project: &Project, file: FileId, settings: &Settings) -> Vec<Findin
     if !document.is_harness() || document.refusal().is_some() {
         return Vec::new();
     }
-    let rules = super::all().filter(|rule| settings.is_on(rule)).collect();
-    let mut engine = Engine {
+    let rules: Vec<_> = super::all().filter(|rule| settings.is_on(rule)).collect();
+    let [mut shapes, mut engine] = [(); 2].map(|()| Engine {
         project,
         file,
         settings,
-        rules,
+        rules: &rules,
         findings: Vec::new(),
         alone: FxHashMap::default(),
+    });
+    let mut check_runs = || {
+        if catch_unwind(AssertUnwindSafe(|| engine.check_runs())).is_err() {
+            engine.note_failure("the execution model");
+        }
     };
-    engine.check_file();
-    if catch_unwind(AssertUnwindSafe(|| engine.check_runs())).is_err() {
-        engine.note_failure("the execution model");
+    if document.text().len() < TWO_CORES_FROM_BYTES {
+        shapes.check_file();
+        check_runs();
+    } else {
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| shapes.check_file());
+            check_runs();
+        });
     }
-    let mut findings = std::mem::take(&mut engine.findings);
+    let mut findings = shapes.findings;
+    findings.append(&mut engine.findings);
     // Stable, so that of several runs' findings at one place the gravest, then the first, stays.
     findings.sort_by_key(|it| {
         (it.range.start, it.range.end, it.rule.name, std::cmp::Reverse(it.severity))
@@ -98,7 +111,7 @@ struct Engine<'p> {
     project: &'p Project,
     file: FileId,
     settings: &'p Settings,
-    rules: Vec<&'static Rule>,
+    rules: &'p [&'static Rule],
     findings: Vec<Finding>,
     /// What each rule marks in a template or a pipeline that is checked with no inputs.
     alone: FxHashMap<(EntityId, &'static str), FxHashMap<Place, Severity>>,
@@ -109,9 +122,7 @@ impl Engine<'_> {
         let document = self.project.document(self.file);
         let context =
             FileContext { document, settings: self.settings, shape: shape::Shared::default() };
-        for index in 0..self.rules.len() {
-            let rule = self.rules[index];
-            if let Check::File(check) = rule.check {
+        for &rule in self.rules { if let Check::File(check) = rule.check {
                 let report = self.guarded(rule, |report| check(&context, report));
                 let findings = self.finish(rule, report);
                 self.findings.extend(findings);
@@ -129,9 +140,7 @@ impl Engine<'_> {
 
     fn check_run(&mut self, run: &Run<'_>) {
         let context = RunContext::new(run, self.settings);
-        for index in 0..self.rules.len() {
-            let rule = self.rules[index];
-            let check = match rule.check {
+        for &rule in self.rules { let check = match rule.check {
                 Check::Run(check) => check,
                 Check::Entity(check) if run.binding.is_none() => check,
                 _ => continue,

@@ -20,6 +20,11 @@ struct Folder {
     patterns: Option<Gitignore>,
 }
 
+/// The first reading of git's own configuration compiles a regular expression.
+pub fn prepare_walk() {
+    GitignoreBuilder::new("").build_global();
+}
+
 impl IgnoreRules {
     pub fn new(start: &Path) -> Self {
         let mut folders: Vec<_> = start.ancestors().map(Folder::read).collect();

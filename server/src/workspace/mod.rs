@@ -16,6 +16,7 @@ pub use config::{CONFIG_FILE, Config, ConfigError};
 pub use encoding::{Encoding, Source};
 pub use file::{MAX_FILE_SIZE, ReadError, read, read_from, reason, write};
 pub use fix::{Fixed, Fixes, fix, fixed_text, verified_edits};
+pub use gitignore::prepare_walk;
 pub use layout::{Layout, absolute};
 use names::nearest;
 pub use names::rule_named;

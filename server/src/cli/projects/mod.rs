@@ -82,8 +82,11 @@ impl Failure {
 
 /// The error is for a `--config` or a working directory that cannot be used.
 pub fn load(request: &Request, progress: &Progress) -> Result<Loaded, String> {
-    // Reading the catalogue takes a tenth of a small run, and another core can do it meanwhile.
-    rayon::spawn(|| Catalogue::builtin().prepare());
+    // These take a tenth of a small run, and another core can do them meanwhile.
+    rayon::spawn(|| {
+        workspace::prepare_walk();
+        Catalogue::builtin().prepare();
+    });
     let mut discovery = Discovery::new(request)?;
     let groups = discovery.named();
 

@@ -3,6 +3,7 @@
 //! Parsing is most of the cost of a check, so this is what keeps a hook quick in a large repository.
 //! Texts are only ever ruled out; what is parsed is then followed exactly.
 
+mod scan;
 mod sketch;
 mod words;
 

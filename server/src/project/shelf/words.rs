@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Sketch;
+use super::scan::{Beginnings, is_letter};
 
 /// The substrings of a longer word are too many to list; its neighbours decide instead.
 const MAX_WORD: usize = 128;
@@ -19,6 +20,7 @@ const COST_OF_OTHER_FILES: usize = 16;
 
 /// For each text, whether to take it. Whatever spells one of `values` draws on a text so marked.
 pub fn holders(values: &[&str], texts: &[Option<(&str, &Sketch)>]) -> Vec<bool> {
+    if values.is_empty() { return vec![false; texts.len()]; }
     let mut pieces: FxHashMap<&[u8], usize> = FxHashMap::default();
     for word in values.iter().flat_map(|value| usable_words(value)) {
         for range in substrings(word) {
@@ -26,9 +28,10 @@ pub fn holders(values: &[&str], texts: &[Option<(&str, &Sketch)>]) -> Vec<bool> 
             pieces.entry(&word[range]).or_insert(next);
         }
     }
-    let pieces_in = |text: &Option<(&str, &Sketch)>| {
+    let beginnings = Beginnings::of_substrings(values.iter().flat_map(|value| usable_words(value)));
+ let pieces_in = |text: &Option<(&str, &Sketch)>| {
         let mut found = Vec::new();
-        for_each_word(text.map_or("", |(text, _)| text), |word| found.extend(pieces.get(word)));
+        if let Some((text, _)) = text { beginnings.for_each_word(text.as_bytes(), |word| found.extend(pieces.get(word))); }
         found.sort_unstable();
         found.dedup();
         found
@@ -52,7 +55,7 @@ pub fn holders(values: &[&str], texts: &[Option<(&str, &Sketch)>]) -> Vec<bool> 
         }
     }
     let holds = |(text, found): (&Option<(&str, &Sketch)>, Vec<usize>)| {
-        let is_coded = !values.is_empty() && text.is_some_and(|(_, it)| it.has_coded_letters);
+        let is_coded = text.is_some_and(|(_, it)| it.has_coded_letters);
         is_coded || found.into_iter().any(|piece| telling[piece])
     };
     texts.iter().zip(found).map(holds).collect()
@@ -78,35 +81,4 @@ fn substrings(word: &[u8]) -> impl Iterator<Item = Range<usize>> + use<> {
 fn usable_words(value: &str) -> impl Iterator<Item = &[u8]> {
     let words = value.as_bytes().split(|&byte| !is_letter(byte));
     words.filter(|word| (1..=MAX_WORD).contains(&word.len()))
-}
-
-fn is_letter(byte: u8) -> bool {
-    const LETTERS: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0u8);
-        while byte < 128 {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-            byte += 1;
-        }
-        table
-    };
-    LETTERS[byte as usize]
-}
-
-fn for_each_word(text: &str, mut visit: impl FnMut(&[u8])) {
-    let mut rest = text.as_bytes();
-    loop {
-        // Half of a pipeline is indentation.
-        while let Some((b"        ", after)) = rest.split_first_chunk() {
-            rest = after;
-        }
-        let Some((&first, after)) = rest.split_first() else { return };
-        let length = rest.iter().position(|&byte| !is_letter(byte)).unwrap_or(rest.len());
-        if length > 0 {
-            visit(&rest[..length]);
-        } else if first == b'\\' {
-            // After `\t` or `\n` the word may start one letter later.
-            after.get(1..).and_then(|it| it.split(|&byte| !is_letter(byte)).next()).map(&mut visit);
-        }
-        rest = &rest[length.max(1)..];
-    }
 }
