@@ -29,7 +29,7 @@ pub enum Tool {
     Delivery,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     Init,
     /// Changes nothing and leaves no plan: `validate`, `fmt`, `synth`.

@@ -1,6 +1,8 @@
 //! Timeouts: what each unit's clock is set to.
 
-use super::{Certainty, Resolved, Run, Unit, UnitKind};
+use std::cell::OnceCell;
+
+use super::{Certainty, Condition, Order, Resolved, Run, Unit, UnitKind};
 use crate::model::duration::Duration;
 use crate::model::{Action, Approval, Dialect};
 
@@ -35,6 +37,17 @@ impl std::fmt::Display for Timeout<'_> {
     }
 }
 
+/// A timeout and the id of its approval.
+type Wait = Option<(Duration, usize)>;
+
+/// By unit, what would otherwise take a pass over its stage.
+#[derive(Default)]
+pub(super) struct Sums {
+    time_before: OnceCell<Vec<Duration>>,
+    /// In the unit, in its later siblings, or inside any of them.
+    longest_wait_from: OnceCell<Vec<Wait>>,
+}
+
 impl<'a> Run<'a> {
     /// The `timeout` as written, unless it is absent or empty.
     pub fn stated_timeout(&self, unit: &Unit<'a>) -> Option<Resolved<'a>> {
@@ -62,22 +75,58 @@ impl<'a> Run<'a> {
 
     /// How long the steps before this one may take in its stage, by the timeouts that they state.
     pub fn stated_time_before(&self, step: &Unit<'a>) -> Duration {
-        let inside_stage = self.ancestors(step).take_while(|unit| unit.kind != UnitKind::Stage);
-        let earlier = inside_stage.flat_map(|unit| {
-            let parent = self.parent(unit).filter(|parent| parent.kind != UnitKind::Parallel);
-            parent
-                .into_iter()
-                .flat_map(|parent| self.children(parent))
-                .take_while(|it| it.id < unit.id)
+        let all = self.sums.time_before.get_or_init(|| {
+            let mut before = vec![Duration::default(); self.units.len()];
+            for parent in &self.units {
+                let mut sum = before[parent.id];
+                for child in self.children(parent).filter(|it| it.kind != UnitKind::Stage) {
+                    before[child.id] = sum;
+                    if parent.kind != UnitKind::Parallel {
+                        sum = sum + self.stated_time(child);
+                    }
+                }
+            }
+            before
         });
-        earlier.fold(Duration::default(), |sum, unit| sum + self.stated_time(unit))
+        all[step.id]
+    }
+
+    /// The approval inside `scope` that may wait longest once `step` has run; of equals the last.
+    pub(super) fn longest_approval_after(
+        &self,
+        step: &Unit<'a>,
+        scope: &Unit<'a>,
+    ) -> Option<(Duration, &Unit<'a>)> {
+        let from = self.sums.longest_wait_from.get_or_init(|| self.longest_waits());
+        // A graph's stages are not in the order of their ids.
+        let by_stage = self.is_graph() && scope.stage.is_none();
+        let ordered = self.stage_of(step).filter(|_| by_stage).unwrap_or(scope);
+        let later = self.spans(Order::After, step).into_iter().map(|span| span.start);
+        let stages = self.stages().take(if by_stage { usize::MAX } else { 0 });
+        let stages = stages.filter(|it| it.end > it.id + 1 && self.is_before(step, it));
+        let starts = later.filter(|&id| ordered.contains(&self.units[id]));
+        let (duration, id) =
+            starts.chain(stages.map(|it| it.id + 1)).filter_map(|id| from[id]).max()?;
+        Some((duration, &self.units[id]))
+    }
+
+    fn longest_waits(&self) -> Vec<Wait> {
+        let mut from = vec![None; self.units.len()];
+        for unit in self.units.iter().rev() {
+            let waits = unit.action.is_approval() && unit.condition != Condition::Never;
+            let own = waits.then(|| self.timeout(unit)).flatten().map(|it| (it.duration, unit.id));
+            let next = self.units.get(unit.end).filter(|next| next.parent == unit.parent);
+            let others = self.descendants(unit).first().into_iter().chain(next);
+            from[unit.id] = others.map(|it| from[it.id]).fold(own, Option::max);
+        }
+        from
     }
 
     /// How long a step or a group of steps may take, by the timeouts that they state.
     pub fn stated_time(&self, unit: &Unit<'a>) -> Duration {
         let parts = self.children(unit).map(|child| self.stated_time(child));
         match unit.kind {
-            _ if unit.condition == super::Condition::Never => Duration::default(),
+            _ if unit.condition == Condition::Never => Duration::default(),
             UnitKind::Step => {
                 let counted = self
                     .timeout(unit)

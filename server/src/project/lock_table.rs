@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Certainty, EntityId, FileId, Lock, LockScope, Order, Place, Project, Run, Unit};
+use super::{Certainty, EntityId, FileId, Lock, LockScope, Place, Project, Run, Unit};
 use crate::model::duration::Duration;
 use crate::syntax::has_placeholder;
 
@@ -106,9 +106,9 @@ impl<'a> Run<'a> {
             project: part(self.scope.project)?,
             name: workspace.likely()?.to_owned(),
         };
-        let locks = self.guarding_locks(stage);
+        let locks: Vec<_> = self.guarding_locks(stage).rev().take(MAX_HELD_KEYS + 1).collect();
         let keys: Vec<_> =
-            locks.iter().rev().take(MAX_HELD_KEYS).filter_map(|lock| self.held_key(lock)).collect();
+            locks.iter().take(MAX_HELD_KEYS).filter_map(|lock| self.held_key(lock)).collect();
         let mut certainties = locks.iter().filter_map(|lock| lock.key.as_ref()).chain([&workspace]);
         let last = self.guarded_step(stage).or(self.descendants(stage).last()).unwrap_or(stage);
         Some(StageUse {
@@ -142,12 +142,7 @@ impl<'a> Run<'a> {
         }
         let reach =
             if lock.scope == LockScope::Pipeline { self.root() } else { self.stage_of(step)? };
-        let approvals = self
-            .active_in(reach)
-            .filter(|it| it.action.is_approval() && self.order(step, it) == Order::Before);
-        let waits =
-            approvals.filter_map(|approval| Some((self.timeout(approval)?.duration, approval)));
-        let longest = waits.max_by_key(|(duration, _)| *duration);
+        let longest = self.longest_approval_after(step, reach);
         Some(KeyUse {
             key: text.to_owned(),
             pipeline: self.id,

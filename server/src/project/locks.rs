@@ -1,5 +1,10 @@
 //! Which locks a run takes, where they hold, and which workspace a stage works on.
 
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use super::selection::between;
 use super::{Condition, Flow, Order, Resolved, Run, Unit, UnitKind, Value};
 use crate::model::{Action, Dialect, Tool};
 
@@ -27,19 +32,47 @@ impl Lock<'_> {
     }
 }
 
+/// The ids of the units that are asked about again and again.
+#[derive(Default)]
+pub(super) struct Landmarks {
+    queues: Queues,
+    queues_by_key: OnceCell<FxHashMap<String, Queues>>,
+    /// The unknown units that may hold a Queue.
+    hidden: Vec<usize>,
+    /// The steps that plan or change infrastructure.
+    infra: Vec<usize>,
+}
+
+#[derive(Default)]
+struct Queues {
+    all: Vec<usize>,
+    /// Those whose lock may outlast its stage.
+    lasting: Vec<usize>,
+}
+
+impl Queues {
+    fn add(&mut self, lock: &Lock<'_>) {
+        self.all.push(lock.step);
+        self.lasting.extend((lock.scope != LockScope::Stage).then_some(lock.step));
+    }
+}
+
 impl<'a> Run<'a> {
     pub(super) fn find_locks(&mut self) {
-        let active = self.active_in(self.root());
-        let locks: Vec<_> = active
-            .clone()
-            .filter(|it| it.action == Action::Queue)
-            .map(|it| self.lock(it))
-            .collect();
-        let hidden = active.filter(|unit| unit.may_hide(|step_type| step_type == "Queue"));
-        self.hidden_locks = hidden.map(|unit| unit.id).collect();
-        self.lasting_locks =
-            (0..locks.len()).filter(|&at| locks[at].scope != LockScope::Stage).collect();
-        self.locks = locks;
+        let (mut locks, mut found) = (Vec::new(), Landmarks::default());
+        for unit in self.active_in(self.root()) {
+            if unit.action == Action::Queue {
+                let lock = self.lock(unit);
+                found.queues.add(&lock);
+                locks.push(lock);
+            } else if unit.may_hide(|step_type| step_type == "Queue") {
+                found.hidden.push(unit.id);
+            } else if unit.kind == UnitKind::Step && (unit.action.plans() || unit.action.changes())
+            {
+                found.infra.push(unit.id);
+            }
+        }
+        (self.locks, self.landmarks) = (locks, found);
     }
 
     fn lock(&self, step: &Unit<'a>) -> Lock<'a> {
@@ -66,22 +99,40 @@ impl<'a> Run<'a> {
     }
 
     /// The locks that hold, or may, when a unit starts: those of earlier stages first.
-    pub fn locks_at<'r>(&'r self, unit: &'r Unit<'a>) -> impl Iterator<Item = &'r Lock<'a>> {
-        let lasting = self.lasting_locks.iter().map(|&at| &self.locks[at]);
-        let inherited = lasting.filter(move |lock| self.units[lock.step].stage != unit.stage);
-        let own = self.stage_of(unit).map_or(&[][..], |stage| self.locks_in(stage));
-        inherited.chain(own).filter(move |lock| self.precedes(&self.units[lock.step], unit))
+    pub fn locks_at<'r>(
+        &'r self,
+        unit: &'r Unit<'a>,
+    ) -> impl DoubleEndedIterator<Item = &'r Lock<'a>> + Clone {
+        self.held_among(&self.landmarks.queues, unit)
+    }
+
+    /// Whether one of those has this key.
+    pub fn may_hold_key(&self, key: &str, unit: &Unit<'a>) -> bool {
+        let by_key = self.landmarks.queues_by_key.get_or_init(|| {
+            let mut by_key = FxHashMap::<String, Queues>::default();
+            for (lock, key) in self.locks.iter().filter_map(|it| Some((it, it.likely_key()?))) {
+                by_key.entry(key.to_owned()).or_default().add(lock);
+            }
+            by_key
+        });
+        by_key.get(key).is_some_and(|queues| self.held_among(queues, unit).next().is_some())
+    }
+
+    fn held_among<'r>(
+        &'r self,
+        queues: &'r Queues,
+        unit: &'r Unit<'a>,
+    ) -> impl DoubleEndedIterator<Item = &'r Lock<'a>> + Clone {
+        let stage = self.stage_of(unit).unwrap_or(unit);
+        let inherited = self.maybe_before(&queues.lasting, stage, self.root());
+        let held = inherited.chain(self.maybe_before(&queues.all, unit, stage));
+        held.filter(|queue| may_both_run(queue, unit)).flat_map(|queue| self.locks_in(queue))
     }
 
     /// Whether something unknown may have taken a lock when a unit starts.
     pub fn may_hold_hidden_lock(&self, unit: &Unit<'a>) -> bool {
-        self.hidden_locks.iter().any(|&id| self.precedes(&self.units[id], unit))
-    }
-
-    /// A step that runs only after a failure does not precede one that runs only without.
-    fn precedes(&self, earlier: &Unit<'a>, later: &Unit<'a>) -> bool {
-        (earlier.condition != Condition::OnFailure || later.condition == Condition::OnFailure)
-            && matches!(self.order(earlier, later), Order::Before | Order::Unknown)
+        self.maybe_before(&self.landmarks.hidden, unit, self.root())
+            .any(|it| may_both_run(it, unit))
     }
 
     /// Where a stage names its IaCM workspace.
@@ -108,34 +159,49 @@ impl<'a> Run<'a> {
     pub fn infra_steps<'r>(
         &'r self,
         stage: &Unit<'a>,
-    ) -> impl Iterator<Item = &'r Unit<'a>> + Clone + use<'r, 'a> {
-        let is_rollback = |unit: &Unit<'a>| unit.flow == Some(Flow::Rollback);
-        let in_rollback = is_rollback(stage);
-        let steps = self
-            .active_in(stage)
-            .filter(move |it| it.kind == UnitKind::Step && is_rollback(it) == in_rollback);
-        steps.filter(|step| step.action.plans() || step.action.changes())
+    ) -> impl DoubleEndedIterator<Item = &'r Unit<'a>> + Clone + use<'r, 'a> {
+        let in_rollback = is_in_rollback(stage);
+        let ids = between(&self.landmarks.infra, stage.id + 1..stage.end);
+        ids.iter().map(|&id| &self.units[id]).filter(move |it| is_in_rollback(it) == in_rollback)
+    }
+
+    /// Those of them that run in this order to `unit`.
+    pub fn infra_steps_running<'r>(
+        &'r self,
+        order: Order,
+        unit: &Unit<'a>,
+        stage: &Unit<'a>,
+    ) -> impl DoubleEndedIterator<Item = &'r Unit<'a>> + use<'r, 'a> {
+        let in_rollback = is_in_rollback(stage);
+        self.running(&self.landmarks.infra, order, unit, stage)
+            .filter(move |it| is_in_rollback(it) == in_rollback)
     }
 
     /// The step that a stage's locks have to cover: its first change, else its last plan.
     pub fn guarded_step(&self, stage: &Unit<'a>) -> Option<&Unit<'a>> {
         self.infra_steps(stage)
             .find(|step| step.action.changes())
-            .or_else(|| self.infra_steps(stage).last())
+            .or_else(|| self.infra_steps(stage).next_back())
     }
 
     /// The locks that guard a stage's work on its workspace. If none is taken in time, those
     /// that were meant to.
-    pub fn guarding_locks<'r>(&'r self, stage: &'r Unit<'a>) -> Vec<&'r Lock<'a>> {
-        let in_time: Vec<_> =
-            self.guarded_step(stage).into_iter().flat_map(|step| self.locks_at(step)).collect();
-        if !in_time.is_empty() {
-            return in_time;
-        }
-        let own = self
-            .locks_in(stage)
-            .iter()
-            .filter(|lock| self.units[lock.step].flow != Some(Flow::Rollback));
-        self.locks_at(stage).chain(own).collect()
+    pub fn guarding_locks<'r>(
+        &'r self,
+        stage: &'r Unit<'a>,
+    ) -> impl DoubleEndedIterator<Item = &'r Lock<'a>> + Clone {
+        let in_time = self.guarded_step(stage).filter(|step| self.locks_at(step).next().is_some());
+        let own = if in_time.is_some() { &[] } else { self.locks_in(stage) };
+        let own = own.iter().filter(|lock| !is_in_rollback(&self.units[lock.step]));
+        self.locks_at(in_time.unwrap_or(stage)).chain(own)
     }
+}
+
+fn is_in_rollback(unit: &Unit<'_>) -> bool {
+    unit.flow == Some(Flow::Rollback)
+}
+
+/// A step that runs only after a failure does not precede one that runs only without.
+fn may_both_run(earlier: &Unit<'_>, later: &Unit<'_>) -> bool {
+    earlier.condition != Condition::OnFailure || later.condition == Condition::OnFailure
 }

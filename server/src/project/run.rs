@@ -1,17 +1,20 @@
 //! The execution model: what runs before, beside or after what.
 
-use std::cell::OnceCell;
+use rustc_hash::FxHashMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
+use super::clocks::Sums;
 use super::expand::{Expander, Overflow, OverflowKind};
+use super::locks::Landmarks;
+use super::stage_graph::StageGraph;
 use super::{
     Binding, Condition, EntityId, Lock, Place, Project, Unit, UnitKind, Value, View, v0, v1,
 };
 use crate::model::catalogue::Catalogue;
 use crate::model::nearest::nearest;
 use crate::model::{self, Action, Dialect, Entity, EntityKind, Operation, Scope, Tool};
-use crate::syntax::Node;
+
+/// A low guess, so that the list of units is seldom copied as it grows.
+const NODES_PER_UNIT: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
@@ -36,13 +39,10 @@ pub struct Run<'a> {
     pub overflows: Vec<Overflow<'a>>,
     /// In the order of their steps.
     pub locks: Vec<Lock<'a>>,
-    /// The positions in `locks` of those that may outlast their stage.
-    pub(super) lasting_locks: Vec<usize>,
-    /// The unknown units that may hold a Queue.
-    pub(super) hidden_locks: Vec<usize>,
+    pub(super) landmarks: Landmarks,
+    pub(super) sums: Sums,
     stage_ids: FxHashMap<&'a str, usize>,
-    /// For each stage of a `dependsOn` graph, the stages it waits for, when all can be told.
-    prerequisites: FxHashMap<usize, OnceCell<Option<FxHashSet<usize>>>>,
+    graph: Option<StageGraph>,
 }
 
 impl<'a> Run<'a> {
@@ -65,13 +65,13 @@ impl<'a> Run<'a> {
             entity,
             scope: entity.scope(),
             binding,
-            units: Vec::new(),
+            units: Vec::with_capacity(entity.body.descendants().size_hint().0 / NODES_PER_UNIT),
             overflows: Vec::new(),
             locks: Vec::new(),
-            lasting_locks: Vec::new(),
-            hidden_locks: Vec::new(),
+            landmarks: Landmarks::default(),
+            sums: Sums::default(),
             stage_ids: FxHashMap::default(),
-            prerequisites: FxHashMap::default(),
+            graph: None,
         };
         let read = if entity.dialect == Dialect::V0 { v0::read } else { v1::read };
         read(&mut Expander::new(&mut run), body.clone());
@@ -100,9 +100,7 @@ impl<'a> Run<'a> {
         let stages = || self.units.iter().filter(|unit| unit.kind == UnitKind::Stage);
         self.stage_ids =
             stages().rev().filter_map(|stage| Some((stage.identifier?, stage.id))).collect();
-        if stages().any(|stage| self.depends_on(stage).is_some()) {
-            self.prerequisites = stages().map(|stage| (stage.id, OnceCell::new())).collect();
-        }
+        self.graph = StageGraph::of(self);
     }
 
     fn classify(&self, step: &Unit<'a>) -> Option<Action> {
@@ -184,8 +182,8 @@ impl<'a> Run<'a> {
     /// Each stage after all that it waits for, which with `dependsOn` is not the order written.
     pub fn stages_in_order(&self) -> Vec<&Unit<'a>> {
         let mut stages: Vec<_> = self.stages().collect();
-        if self.is_graph() {
-            stages.sort_by_key(|stage| self.prerequisites_of(stage.id).map(FxHashSet::len));
+        if let Some(graph) = &self.graph {
+            stages.sort_by_cached_key(|stage| graph.depth(stage.id));
         }
         stages
     }
@@ -199,25 +197,6 @@ impl<'a> Run<'a> {
         unit.stage.map(|stage| &self.units[stage])
     }
 
-    /// The innermost unit whose own text, not its template's, holds a node.
-    pub fn unit_at(&self, node: Node<'_>) -> &Unit<'a> {
-        let mut unit = self.root();
-        let holds = |child: &&Unit<'a>| {
-            child.item.unwrap_or(child.head.value).node.contains(node)
-                || (child.item.is_none() || child.template.is_some())
-                    && self.descendants(child).iter().any(|it| it.head.node().contains(node))
-        };
-        while let Some(child) = self.children(unit).find(holds).or_else(|| {
-            // Steps that fill an insert are written at the call, yet run deep inside the template.
-            self.descendants(unit)
-                .iter()
-                .find(|it| unit.template.is_some() && it.head.node().contains(node))
-        }) {
-            unit = child;
-        }
-        unit
-    }
-
     /// When `a` runs, relative to `b`.
     pub fn order(&self, a: &Unit<'_>, b: &Unit<'_>) -> Order {
         if a.contains(b) || b.contains(a) {
@@ -225,14 +204,9 @@ impl<'a> Run<'a> {
         }
         if let (Some(first), Some(second)) = (a.stage, b.stage)
             && first != second
-            && !self.prerequisites.is_empty()
+            && let Some(graph) = &self.graph
         {
-            return match (self.prerequisites_of(first), self.prerequisites_of(second)) {
-                (_, Some(earlier)) if earlier.contains(&first) => Order::Before,
-                (Some(earlier), _) if earlier.contains(&second) => Order::After,
-                (Some(_), Some(_)) => Order::Beside,
-                _ => Order::Unknown,
-            };
+            return graph.order(first, second);
         }
         match self.common_ancestor(a, b).kind {
             UnitKind::Parallel => Order::Beside,
@@ -251,26 +225,11 @@ impl<'a> Run<'a> {
 
     /// Whether stages run by `dependsOn`, so that their order in the file means nothing.
     pub fn is_graph(&self) -> bool {
-        !self.prerequisites.is_empty()
+        self.graph.is_some()
     }
 
     pub fn depends_on(&self, stage: &Unit<'a>) -> Option<View<'a>> {
         stage.setting(if self.entity.dialect == Dialect::V1 { "needs" } else { "dependsOn" })
-    }
-
-    fn prerequisites_of(&self, stage: usize) -> Option<&FxHashSet<usize>> {
-        let search = || {
-            let (mut found, mut pending) = (FxHashSet::default(), vec![stage]);
-            while let Some(stage) = pending.pop() {
-                let list = self.depends_on(&self.units[stage])?.node();
-                for name in list.items().chain(list.text().map(|_| list)) {
-                    let earlier = self.stage_named(name.text()?)?.id;
-                    pending.extend(found.insert(earlier).then_some(earlier));
-                }
-            }
-            Some(found)
-        };
-        self.prerequisites.get(&stage)?.get_or_init(search).as_ref()
     }
 
     /// The call in the run's own file that brought in a value from a template.

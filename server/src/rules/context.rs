@@ -1,6 +1,6 @@
 //! What a rule is given to look at.
 
-use super::{Settings, expressions, shape};
+use super::{Settings, expressions, runs, shape};
 use crate::model::Document;
 use crate::project::Run;
 
@@ -14,10 +14,16 @@ pub struct RunContext<'a> {
     pub run: &'a Run<'a>,
     pub settings: &'a Settings,
     pub(super) expressions: expressions::Shared<'a>,
+    pub(super) edits: runs::Edits<'a>,
 }
 
 impl<'a> RunContext<'a> {
     pub(super) fn new(run: &'a Run<'a>, settings: &'a Settings) -> Self {
-        Self { run, settings, expressions: expressions::Shared::default() }
+        Self {
+            run,
+            settings,
+            expressions: expressions::Shared::default(),
+            edits: runs::Edits::default(),
+        }
     }
 }

@@ -122,7 +122,8 @@ impl Engine<'_> {
         let document = self.project.document(self.file);
         let context =
             FileContext { document, settings: self.settings, shape: shape::Shared::default() };
-        for &rule in self.rules { if let Check::File(check) = rule.check {
+        for &rule in self.rules {
+            if let Check::File(check) = rule.check {
                 let report = self.guarded(rule, |report| check(&context, report));
                 let findings = self.finish(rule, report);
                 self.findings.extend(findings);
@@ -140,7 +141,8 @@ impl Engine<'_> {
 
     fn check_run(&mut self, run: &Run<'_>) {
         let context = RunContext::new(run, self.settings);
-        for &rule in self.rules { let check = match rule.check {
+        for &rule in self.rules {
+            let check = match rule.check {
                 Check::Run(check) => check,
                 Check::Entity(check) if run.binding.is_none() => check,
                 _ => continue,

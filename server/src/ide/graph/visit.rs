@@ -220,11 +220,11 @@ impl Work {
     fn add_locks<'a>(&mut self, run: &Run<'a>, stage: &Unit<'a>, steps: &[&Unit<'a>]) {
         let own = run.locks_in(stage).iter();
         let own = own.filter(|lock| run.units[lock.step].flow != Some(Flow::Rollback));
-        let locks: Vec<_> = run.locks_at(stage).chain(own).collect();
+        let locks: Vec<_> = run.locks_at(stage).chain(own).rev().take(MAX_LOCKS + 1).collect();
         if locks.len() > MAX_LOCKS {
             self.doubt(format!("only the last {MAX_LOCKS} of its locks are compared"));
         }
-        for lock in &locks[locks.len().saturating_sub(MAX_LOCKS)..] {
+        for lock in locks.iter().take(MAX_LOCKS).rev() {
             let effect = effect(run, stage, lock, steps).unwrap_or_else(|reason| {
                 self.doubt(reason);
                 Effect::Unknown

@@ -20,7 +20,9 @@ const COST_OF_OTHER_FILES: usize = 16;
 
 /// For each text, whether to take it. Whatever spells one of `values` draws on a text so marked.
 pub fn holders(values: &[&str], texts: &[Option<(&str, &Sketch)>]) -> Vec<bool> {
-    if values.is_empty() { return vec![false; texts.len()]; }
+    if values.is_empty() {
+        return vec![false; texts.len()];
+    }
     let mut pieces: FxHashMap<&[u8], usize> = FxHashMap::default();
     for word in values.iter().flat_map(|value| usable_words(value)) {
         for range in substrings(word) {
@@ -29,9 +31,11 @@ pub fn holders(values: &[&str], texts: &[Option<(&str, &Sketch)>]) -> Vec<bool> 
         }
     }
     let beginnings = Beginnings::of_substrings(values.iter().flat_map(|value| usable_words(value)));
- let pieces_in = |text: &Option<(&str, &Sketch)>| {
+    let pieces_in = |text: &Option<(&str, &Sketch)>| {
         let mut found = Vec::new();
-        if let Some((text, _)) = text { beginnings.for_each_word(text.as_bytes(), |word| found.extend(pieces.get(word))); }
+        if let Some((text, _)) = text {
+            beginnings.for_each_word(text.as_bytes(), |word| found.extend(pieces.get(word)));
+        }
         found.sort_unstable();
         found.dedup();
         found

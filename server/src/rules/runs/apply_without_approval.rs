@@ -1,4 +1,4 @@
-use super::support::gates::is_ungated;
+use super::support::gates::Gates;
 use super::support::steps::{Slot, insert_step};
 use crate::edit::Content;
 use crate::model::duration::Duration;
@@ -93,14 +93,16 @@ pipeline:
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
+    let gates = Gates::new(run);
     for stage in run.stages() {
         let change = run.infra_steps(stage).find(|step| step.action.changes());
-        let Some(change) = change.filter(|change| is_ungated(run, change)) else { continue };
+        let Some(change) = change.filter(|change| gates.surely_lack(change)) else { continue };
         let slot = Slot::Before(change).outside_parallel(run);
         let spec = Content::mapping([("autoApprove", Content::literal(false))]);
         let stage_timeout = run.timeout(stage).map(|timeout| timeout.duration);
         let wait = stage_timeout.into_iter().chain(Duration::parse("1h")).min().unwrap_or_default();
-        let insertion = insert_step(run, slot, ("IACMApproval", "review"), &wait.to_string(), spec);
+        let insertion =
+            insert_step(context, slot, ("IACMApproval", "review"), &wait.to_string(), spec);
         report
             .at(
                 change.mark,

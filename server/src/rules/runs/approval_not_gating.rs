@@ -1,7 +1,9 @@
+use rustc_hash::FxHashMap;
+
 use super::support::gates::is_infra_type;
 use super::support::steps::{Slot, move_to};
 use crate::model::{Action, Approval, Operation};
-use crate::project::{Condition, Order, Run, Unit, UnitKind};
+use crate::project::{Condition, Order, Run, Selection, Unit, UnitKind};
 use crate::rules::{Check, Report, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -42,10 +44,11 @@ const PASSIVE: [&str; 7] = ["Wait", "Barrier", "Queue", "Email", "Jira", "Servic
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
+    let mut cast = Cast::new(run);
     for approval in run.active_in(run.root()).filter(|unit| unit.action.is_approval()) {
         let is_iacm = approval.action == Action::Approval(Approval::Iacm);
-        let misplaced = is_iacm.then(|| out_of_order(run, approval)).flatten();
-        let Some((problem, work)) = misplaced.or_else(|| in_parallel(run, approval)) else {
+        let misplaced = is_iacm.then(|| cast.out_of_order(approval)).flatten();
+        let Some((problem, work)) = misplaced.or_else(|| cast.in_parallel(approval)) else {
             continue;
         };
         let message = format!("approval `{}` runs {problem}", approval.label());
@@ -72,66 +75,90 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
             let later = if is_beside { run.common_ancestor(approval, target) } else { target };
             let slot = Slot::Before(later).outside_parallel(run);
             let title = format!("Move `{}` to before `{}`", approval.label(), target.label());
-            draft.unsafe_fix(title, move_to(run, approval, slot));
+            draft.unsafe_fix(title, move_to(context, approval, slot));
         }
     }
 }
 
-fn out_of_order<'r, 'a>(run: &'r Run<'a>, approval: &Unit<'a>) -> Option<(String, &'r Unit<'a>)> {
-    let stage = run.stage_of(approval)?;
-    let is_unclear = |unit: &Unit<'a>| {
-        unit.may_hide(is_infra_type) || unit.action.operation() == Some(Operation::Unknown)
-    };
-    if run.active_in(stage).any(is_unclear) || approval.condition >= Condition::OnFailure {
-        return None;
-    }
-    let mut steps = run.infra_steps(stage);
-    let last_before = steps.clone().filter(|step| run.is_before(step, approval)).last();
-    let first_after = steps.find(|step| run.is_before(approval, step));
-    match (last_before, first_after) {
-        (None, Some(plan)) if plan.action.plans() => {
-            Some((format!("before plan `{}`, so there is no plan to review", plan.label()), plan))
-        }
-        (Some(apply), None) if apply.action.changes() => {
-            Some((format!("after `{}`, so the change is already made", apply.label()), apply))
-        }
-        _ => None,
-    }
+fn is_work(unit: &Unit<'_>) -> bool {
+    let is_passive = |name: &str| PASSIVE.iter().any(|it| name.starts_with(it));
+    unit.kind == UnitKind::Step
+        && unit.condition != Condition::Never
+        && !unit.action.is_approval()
+        && !unit.is_unknown()
+        && !unit.type_name.is_some_and(is_passive)
 }
 
-fn in_parallel<'r, 'a>(run: &'r Run<'a>, approval: &'r Unit<'a>) -> Option<(String, &'r Unit<'a>)> {
-    let is_work = |unit: &&Unit<'a>| {
-        let is_passive =
-            unit.type_name.is_some_and(|name| PASSIVE.iter().any(|it| name.starts_with(it)));
-        unit.kind == UnitKind::Step
-            && !unit.action.is_approval()
-            && !unit.is_unknown()
-            && !is_passive
-    };
-    let branch = run
-        .ancestors(approval)
-        .find(|it| run.parent(it).is_some_and(|it| it.kind == UnitKind::Parallel))
-        .or_else(|| run.is_graph().then(|| run.root()))?;
-    if run
-        .active_in(branch)
-        .any(|it| (is_work(&it) || it.is_unknown()) && run.is_before(approval, it))
-    {
-        return None;
+/// The units that decide whether an approval gates anything.
+struct Cast<'r, 'a> {
+    run: &'r Run<'a>,
+    approvals: Selection<'r, 'a>,
+    maybe_work: Selection<'r, 'a>,
+    unclear: Selection<'r, 'a>,
+    /// By a parallel, and whether the approval shares its condition: the work in it that the
+    /// approval always meets and that follows no other.
+    ungated: FxHashMap<(usize, bool), Vec<usize>>,
+}
+
+impl<'r, 'a> Cast<'r, 'a> {
+    fn new(run: &'r Run<'a>) -> Self {
+        let active = |wanted: fn(&Unit<'a>) -> bool| {
+            Selection::new(run, move |unit| unit.condition != Condition::Never && wanted(unit))
+        };
+        Self {
+            run,
+            approvals: active(|unit| unit.action.is_approval()),
+            maybe_work: active(|unit| is_work(unit) || unit.is_unknown()),
+            unclear: active(|unit| {
+                unit.may_hide(is_infra_type) || unit.action.operation() == Some(Operation::Unknown)
+            }),
+            ungated: FxHashMap::default(),
+        }
     }
-    // Two conditions may well exclude each other.
-    let shared = run.parent(branch).unwrap_or(branch);
-    let always_meets =
-        |work: &Unit<'a>| [approval, work].iter().any(|it| it.condition == shared.condition);
-    let is_gated_itself = |work: &Unit<'a>| {
-        run.active_in(shared).any(|it| it.action.is_approval() && run.is_before(it, work))
-    };
-    let mut beside = run
-        .active_in(shared)
-        .filter(is_work)
-        .filter(|work| run.order(approval, work) == Order::Beside);
-    let work = beside.find(|work| always_meets(work) && !is_gated_itself(work))?;
-    Some((
-        format!("in parallel with `{}`, which starts without waiting for it", work.label()),
-        work,
-    ))
+
+    fn out_of_order(&self, approval: &Unit<'a>) -> Option<(String, &'r Unit<'a>)> {
+        let stage = self.run.stage_of(approval)?;
+        if self.unclear.any_in(stage) || approval.condition >= Condition::OnFailure {
+            return None;
+        }
+        let steps = |order| self.run.infra_steps_running(order, approval, stage);
+        match (steps(Order::Before).next_back(), steps(Order::After).next()) {
+            (None, Some(plan)) if plan.action.plans() => Some((
+                format!("before plan `{}`, so there is no plan to review", plan.label()),
+                plan,
+            )),
+            (Some(apply), None) if apply.action.changes() => {
+                Some((format!("after `{}`, so the change is already made", apply.label()), apply))
+            }
+            _ => None,
+        }
+    }
+
+    fn in_parallel(&mut self, approval: &Unit<'a>) -> Option<(String, &'r Unit<'a>)> {
+        let run = self.run;
+        let branch = run
+            .ancestors(approval)
+            .find(|it| run.parent(it).is_some_and(|it| it.kind == UnitKind::Parallel))
+            .or_else(|| run.is_graph().then(|| run.root()))?;
+        if self.maybe_work.running(Order::After, approval, branch).next().is_some() {
+            return None;
+        }
+        let shared = run.parent(branch).unwrap_or(branch);
+        let is_sure = approval.condition == shared.condition;
+        let ungated = self.ungated.entry((shared.id, is_sure)).or_insert_with(|| {
+            // Two conditions may well exclude each other.
+            let met = run
+                .descendants(shared)
+                .iter()
+                .filter(|it| is_work(it) && (is_sure || it.condition == shared.condition));
+            let is_gated =
+                |work| self.approvals.running(Order::Before, work, shared).next().is_some();
+            met.filter(|work| !is_gated(work)).map(|work| work.id).collect()
+        });
+        let work = run.running(ungated, Order::Beside, approval, shared).next()?;
+        Some((
+            format!("in parallel with `{}`, which starts without waiting for it", work.label()),
+            work,
+        ))
+    }
 }

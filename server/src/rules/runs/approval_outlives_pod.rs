@@ -1,3 +1,5 @@
+use rustc_hash::FxHashMap;
+
 use super::support::timeouts::{FLAG, add_timeout, long_waits_in_pods, needed_by_stage};
 use crate::project::POD_LIFETIME;
 use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
@@ -71,6 +73,7 @@ feature-flags:
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
+    let mut needs = FxHashMap::default();
     let is_flag_off = context.settings.stage_timeout_flag == Some(false);
     for approval in long_waits_in_pods(run) {
         let Some(stage) = run.stage_of(approval.unit) else { continue };
@@ -102,7 +105,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
                 .help("lower the approval's timeout, move it out of the group, or ask Harness to turn the flag on")
                 .unsafe_fix(format!("Lower the approval's timeout to {POD_LIFETIME}"), approval.set(POD_LIFETIME));
         } else {
-            let needed = needed_by_stage(run, stage);
+            let needed = *needs.entry(stage.id).or_insert_with(|| needed_by_stage(run, stage));
             let change =
                 add_timeout(stage, needed).and_then(|(value, op)| Change::of(&[value], [op]));
             draft

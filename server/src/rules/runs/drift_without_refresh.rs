@@ -1,4 +1,4 @@
-use super::support::gates::surely_lacks;
+use super::support::gates::Operations;
 use super::support::steps::insert_command_before;
 use crate::model::{Action, Operation, Tool};
 use crate::rules::{Check, Report, Rule, RunContext, Severity};
@@ -41,9 +41,10 @@ stage:
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
+    let refreshes = Operations::new(run, |operation| operation == Operation::PlanRefresh);
     for step in run.active_in(run.root()) {
         let detects = step.action == Action::Infra(Tool::Terraform, Operation::DetectDrift);
-        if detects && surely_lacks(run, step, |operation| operation == Operation::PlanRefresh) {
+        if detects && refreshes.surely_lack(step) {
             let message = format!(
                 "`{}` detects drift with no `plan-refresh-only` before it, so it may miss some",
                 step.label()
@@ -53,7 +54,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
                 .help("refresh first")
                 .unsafe_fix(
                     "Insert a `plan-refresh-only` step",
-                    insert_command_before(run, step, "plan-refresh-only"),
+                    insert_command_before(context, step, "plan-refresh-only"),
                 );
         }
     }

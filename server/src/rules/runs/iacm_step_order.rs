@@ -1,9 +1,11 @@
-use super::support::gates::{
-    is_infra_type, may_share_state, provisioner, surely_lacks, surely_none_before,
-};
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use super::support::gates::{Operations, is_in_whole_stage, is_infra_type, provisioner};
 use super::support::steps::insert_command_before;
 use crate::model::{Action, Operation, Tool};
-use crate::project::{Condition, Run, Unit};
+use crate::project::{Condition, Run, Selection, Unit};
 use crate::rules::{Check, Report, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -56,20 +58,33 @@ stage:
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
+    let inits = Operations::new(run, |it| it == Operation::Init);
+    let plans = Operations::new(run, Operation::plans);
+    let destroy_plans = Operations::new(run, |it| it == Operation::PlanDestroy);
+    let refresh_plans = Operations::new(run, |it| it == Operation::PlanRefresh);
+    let needs = |operation: Operation| match operation {
+        _ if operation.plans() => Some(("init", &inits)),
+        Operation::Apply => Some(("plan", &plans)),
+        Operation::Destroy => Some(("plan-destroy", &destroy_plans)),
+        Operation::ApplyRefresh => Some(("plan-refresh-only", &refresh_plans)),
+        _ => None,
+    };
+    let inheritable = Inheritable::new(run);
     for stage in run.stages() {
         let mut reported = Vec::new();
         for step in run.active_in(stage) {
             match step.action {
                 Action::Infra(Tool::Terraform, operation) => {
-                    let lacking =
-                        lacking_command(run, step, operation).filter(|it| !reported.contains(it));
-                    reported.extend(
-                        lacking
-                            .inspect(|command| report_lacking(run, stage, step, command, report)),
-                    );
+                    if let Some((command, steps)) = needs(operation)
+                        && !reported.contains(&command)
+                        && steps.surely_lack(step)
+                    {
+                        report_lacking(context, stage, step, command, report);
+                        reported.push(command);
+                    }
                 }
                 Action::Infra(Tool::Delivery, operation) => {
-                    check_inherited_plan(run, stage, step, operation, report);
+                    check_inherited_plan(&inheritable, stage, step, operation, report);
                 }
                 _ => {}
             }
@@ -77,28 +92,14 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     }
 }
 
-fn lacking_command<'a>(
-    run: &Run<'a>,
-    step: &Unit<'a>,
-    operation: Operation,
-) -> Option<&'static str> {
-    let (command, accepts): (_, fn(Operation) -> bool) = match operation {
-        _ if operation.plans() => ("init", |it| it == Operation::Init),
-        Operation::Apply => ("plan", Operation::plans),
-        Operation::Destroy => ("plan-destroy", |it| it == Operation::PlanDestroy),
-        Operation::ApplyRefresh => ("plan-refresh-only", |it| it == Operation::PlanRefresh),
-        _ => return None,
-    };
-    surely_lacks(run, step, accepts).then_some(command)
-}
-
 fn report_lacking<'a>(
-    run: &Run<'a>,
+    context: &RunContext<'a>,
     stage: &Unit<'a>,
     step: &Unit<'a>,
     command: &str,
     report: &mut Report<'a>,
 ) {
+    let run = context.run;
     let effect = if command == "init" {
         "its providers and backend are not set up"
     } else {
@@ -117,36 +118,81 @@ fn report_lacking<'a>(
         .help(format!("add a step with `command: {command}` before it"))
         .unsafe_fix(
             format!("Insert the missing `{command}` step"),
-            insert_command_before(run, step, command).filter(|_| !is_reviewed),
+            insert_command_before(context, step, command).filter(|_| !is_reviewed),
         );
 }
 
+/// A provisioner and an operation, each `None` where it is not known.
+type PlanKind = (Option<String>, Option<Operation>);
+
+/// The plans that a step of Continuous Delivery may inherit.
+struct Inheritable<'r, 'a> {
+    run: &'r Run<'a>,
+    hidden: Selection<'r, 'a>,
+    by_kind: OnceCell<FxHashMap<PlanKind, Vec<usize>>>,
+}
+
+impl<'r, 'a> Inheritable<'r, 'a> {
+    fn new(run: &'r Run<'a>) -> Self {
+        let hidden = Selection::new(run, |unit| unit.may_hide(is_infra_type));
+        Self { run, hidden, by_kind: OnceCell::new() }
+    }
+
+    fn kinds(&self) -> FxHashMap<PlanKind, Vec<usize>> {
+        let run = self.run;
+        let mut by_kind = FxHashMap::<_, Vec<_>>::default();
+        for plan in run.units.iter().filter(|it| it.action.plans()) {
+            let command = run.command(plan).map(|it| run.resolve(it, plan));
+            let is_known =
+                command.is_some_and(|it| matches!(it.known(), Some("Apply" | "Destroy")));
+            let name = provisioner(run, plan).and_then(|it| Some(it.known()?.to_owned()));
+            by_kind
+                .entry((name, plan.action.operation().filter(|_| is_known)))
+                .or_default()
+                .push(plan.id);
+        }
+        by_kind
+    }
+
+    fn may_precede(
+        &self,
+        step: &Unit<'a>,
+        stage: &Unit<'a>,
+        name: Option<&str>,
+        needed: Operation,
+    ) -> bool {
+        let by_kind = self.by_kind.get_or_init(|| self.kinds());
+        let precedes = |ids: &Vec<usize>| self.run.maybe_before(ids, step, stage).next().is_some();
+        let has = |name: Option<&str>| {
+            [Some(needed), None]
+                .into_iter()
+                .any(|it| by_kind.get(&(name.map(str::to_owned), it)).is_some_and(precedes))
+        };
+        self.hidden.any_may_precede(step, stage)
+            || match name {
+                Some(_) => has(name) || has(None),
+                None => by_kind.keys().any(|(any, _)| has(any.as_deref())),
+            }
+    }
+}
+
 fn check_inherited_plan<'a>(
-    run: &Run<'a>,
+    plans: &Inheritable<'_, 'a>,
     stage: &Unit<'a>,
     step: &Unit<'a>,
     operation: Operation,
     report: &mut Report<'a>,
 ) -> Option<()> {
-    let needed = operation.needed_plan()?;
+    let (run, needed) = (plans.run, operation.needed_plan()?);
     let mode = run.resolve(run.command(step)?, step);
-    let matches = |plan: &Unit<'a>| {
-        let has_known_command = || {
-            run.command(plan).is_some_and(|it| {
-                matches!(run.resolve(it, plan).known(), Some("Apply" | "Destroy"))
-            })
-        };
-        plan.action.plans()
-            && (plan.action.operation() == Some(needed) || !has_known_command())
-            && may_share_state(run, plan, step)
-    };
+    let identifier = provisioner(run, step)?;
     if mode.known()? != "InheritFromPlan"
-        || !surely_none_before(run, stage, step, matches, is_infra_type)
+        || !is_in_whole_stage(run, step)
+        || plans.may_precede(step, stage, identifier.known(), needed)
     {
         return None;
     }
     let command = if needed == Operation::Plan { "Apply" } else { "Destroy" };
-    let identifier = provisioner(run, step)?;
     let message = format!(
         "`{}` inherits a plan, but stage `{}` makes no {command} plan for provisioner `{}` before it, so it fails mid-run",
         step.label(),

@@ -1,7 +1,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::edit::Op;
-use crate::project::{Certainty, Lock, LockScope, Run, Unit};
+use crate::project::{Certainty, Lock, LockScope, Order, Run, Selection, Unit};
 use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -79,6 +79,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
     // By workspace, the last plan that no stage has applied yet.
     let mut pending: FxHashMap<String, &Unit<'a>> = FxHashMap::default();
+    let approvals = Selection::new(run, |unit| unit.action.is_approval());
     for stage in run.stages_in_order() {
         let Some(workspace) =
             run.workspace(stage).filter(|it| it.certainty <= Certainty::SameInRun)
@@ -89,32 +90,32 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         if step.action.plans() {
             pending.insert(workspace.text, step);
         } else if let Some(plan) = pending.remove(&workspace.text) {
-            check_pair(run, plan, step, report);
+            check_pair(run, &approvals, plan, step, report);
         }
     }
 }
 
 fn check_pair<'a>(
     run: &Run<'a>,
+    approvals: &Selection<'_, 'a>,
     plan: &Unit<'a>,
     apply: &Unit<'a>,
     report: &mut Report<'a>,
 ) -> Option<()> {
-    let between =
-        |from: &Unit<'a>, it: &Unit<'a>| run.is_before(from, it) && run.is_before(it, apply);
     let review_after = |from: &Unit<'a>| {
-        let span = if run.is_graph() { 0..run.units.len() } else { from.id..apply.id };
-        run.units.get(span)?.iter().find(|it| it.action.is_approval() && between(from, it))
+        let later = approvals.running(Order::After, from, run.root());
+        later
+            .take_while(|it| run.is_graph() || it.id < apply.id)
+            .find(|it| run.is_before(it, apply))
     };
     let (earlier, later) = (run.stage_of(plan)?, run.stage_of(apply)?);
-    let replan =
-        run.infra_steps(later).filter(|it| it.action.plans() && run.is_before(it, apply)).last();
+    let replan = run.infra_steps_running(Order::Before, apply, later).rfind(|it| it.action.plans());
     let review = review_after(plan).filter(|_| replan.and_then(review_after).is_none())?;
-    let locks = run.guarding_locks(earlier);
-    if locks.iter().any(|lock| lock.scope != LockScope::Stage) || run.may_hold_hidden_lock(plan) {
+    let mut locks = run.guarding_locks(earlier);
+    if locks.clone().any(|lock| lock.scope != LockScope::Stage) || run.may_hold_hidden_lock(plan) {
         return None;
     }
-    let lock = locks.first()?;
+    let lock = locks.next()?;
     let message = format!(
         "this lock ends with stage `{}`, so another run can change the workspace before stage `{}` applies the reviewed plan",
         earlier.label(),

@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use super::support::steps::{Slot, WORKSPACE_KEY, insert_step};
 use crate::edit::Content;
 use crate::model::Dialect;
@@ -180,6 +182,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
     let trigger = (run.triggers())
         .find(|it| matches!(it.text_at("source.type"), Some("Webhook" | "Scheduled")));
+    let is_locked_by_parent = LazyCell::new(|| has_locking_parent(run));
     for stage in run.stages().filter(|_| run.is_pipeline()) {
         let Some(change) = run.infra_steps(stage).find(|step| step.action.changes()) else {
             continue;
@@ -187,7 +190,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         let Some(workspace) = run.workspace(stage).filter(|it| it.likely().is_some()) else {
             continue;
         };
-        if !run.guarding_locks(stage).is_empty()
+        if run.guarding_locks(stage).next().is_some()
             || run.may_hold_hidden_lock(change)
             || stage.body.node().is_damaged()
         {
@@ -214,7 +217,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
             }
             (None, None) => continue,
         };
-        if has_locking_parent(run) {
+        if *is_locked_by_parent {
             return;
         }
         let message = format!(
@@ -228,7 +231,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         let in_use: Vec<_> = votes.map(|(key, _)| key.as_str()).take(2).collect();
         let key = in_use.first().copied().unwrap_or(WORKSPACE_KEY);
         let (title, change) =
-            (format!("Insert a Queue with the key `{key}`"), insert_queue(run, stage, key));
+            (format!("Insert a Queue with the key `{key}`"), insert_queue(context, stage, key));
         if in_use.len() == 1 && workspace.known().is_some() {
             draft.safe_fix(title, change)
         } else {
@@ -248,7 +251,8 @@ fn has_locking_parent(run: &Run<'_>) -> bool {
     }
 }
 
-fn insert_queue<'a>(run: &Run<'a>, stage: &Unit<'a>, key: &str) -> Option<Change> {
+fn insert_queue<'a>(context: &RunContext<'a>, stage: &Unit<'a>, key: &str) -> Option<Change> {
+    let run = context.run;
     let is_allowed = match stage.type_name? {
         "IACM" => true,
         "Deployment" | "Custom" => key != WORKSPACE_KEY,
@@ -265,7 +269,7 @@ fn insert_queue<'a>(run: &Run<'a>, stage: &Unit<'a>, key: &str) -> Option<Change
     let scope = if is_held { "Pipeline" } else { "Stage" };
     let spec = Content::mapping([("key", Content::text(key)), ("scope", Content::text(scope))]);
     if run.entity.dialect == Dialect::V0 {
-        return insert_step(run, slot, ("Queue", "queue"), "10h", spec);
+        return insert_step(context, slot, ("Queue", "queue"), "10h", spec);
     }
     let (neighbour, insertion) = slot.insert(Content::mapping([("queue", spec)]))?;
     Change::of(&[neighbour], [insertion])

@@ -1,4 +1,4 @@
-use super::support::gates::is_ungated;
+use super::support::gates::Gates;
 use crate::edit::Op;
 use crate::project::{Condition, Run, Unit, UnitKind, Value, View};
 use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
@@ -149,9 +149,10 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     };
     let name = trigger.text_at("identifier").unwrap_or("unnamed");
     let event_type = event.value_at("type").unwrap_or(event.value);
+    let gates = Gates::new(run);
     for stage in run.active_in(run.root()).filter(|it| it.kind == UnitKind::Stage) {
         if let Some((change, mark)) =
-            unreviewed_change(run, stage).filter(|_| fires_while_open(&event))
+            unreviewed_change(run, &gates, stage).filter(|_| fires_while_open(&event))
         {
             let message = format!(
                 "trigger `{name}` runs `{change}` for any open pull request, with no approval before it"
@@ -201,16 +202,21 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
 }
 
 /// The name of such a step, in an IaCM stage or in the pipeline that a stage chains, and its mark.
-fn unreviewed_change<'a>(run: &Run<'a>, stage: &Unit<'a>) -> Option<(&'a str, Value<'a>)> {
-    let own = |run: &Run<'a>, stage: &Unit<'a>| {
+fn unreviewed_change<'a>(
+    run: &Run<'a>,
+    gates: &Gates<'_, 'a>,
+    stage: &Unit<'a>,
+) -> Option<(&'a str, Value<'a>)> {
+    let own = |run: &Run<'a>, gates: &Gates<'_, 'a>, stage: &Unit<'a>| {
         let mut steps = run.infra_steps(stage).filter(|_| stage.type_name == Some("IACM"));
         let change = steps.find(|it| it.action.changes() && it.condition == Condition::Always)?;
-        is_ungated(run, change).then(|| (change.label(), change.mark))
+        gates.surely_lack(change).then(|| (change.label(), change.mark))
     };
-    own(run, stage).or_else(|| {
+    own(run, gates, stage).or_else(|| {
         let child = run.chained_run(stage)?;
-        let (change, _) = child.stages().find_map(|inner| own(&child, inner))?;
-        (stage.condition == Condition::Always && is_ungated(run, stage))
+        let its_gates = Gates::new(&child);
+        let (change, _) = child.stages().find_map(|inner| own(&child, &its_gates, inner))?;
+        (stage.condition == Condition::Always && gates.surely_lack(stage))
             .then_some((change, stage.mark))
     })
 }

@@ -53,15 +53,24 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         |it: &&Unit<'a>| matches!(it.kind, UnitKind::Stage | UnitKind::Flow(Flow::Rollback));
     for stage in run.units.iter().filter(is_judged) {
         let mut locks = run.locks_in(stage).iter().filter(|lock| {
-            stage.flow.is_some() || run.units[lock.step].condition < Condition::OnFailure
+            let queue = &run.units[lock.step];
+            // What ran before an earlier Queue is that one's concern.
+            (stage.flow.is_some() || queue.condition < Condition::OnFailure)
+                && run.locks_at(queue).next().is_none()
         });
+        let mut unlocked = None;
         // Moving the first late Queue mends the stage, so later ones are not mistakes of their own.
-        if let Some((lock, early)) =
-            locks.find_map(|lock| Some((lock, unprotected_step(run, stage, lock)?)))
-        {
-            describe(run, stage, lock, early, report);
+        if let Some((lock, early)) = locks.find_map(|lock| {
+            let unlocked = unlocked.get_or_insert_with(|| unlocked_steps(run, stage));
+            Some((lock, unprotected_step(run, stage, lock, unlocked)?))
+        }) {
+            describe(context, stage, lock, early, report);
         }
     }
+}
+
+fn unlocked_steps<'a>(run: &Run<'a>, stage: &Unit<'a>) -> Vec<usize> {
+    run.infra_steps(stage).filter(|step| !may_hold_lock(run, step)).map(|step| step.id).collect()
 }
 
 /// The first plan or change that should have waited for this Queue and holds no other lock.
@@ -69,32 +78,28 @@ fn unprotected_step<'r, 'a>(
     run: &'r Run<'a>,
     stage: &Unit<'a>,
     lock: &Lock<'a>,
+    unlocked: &[usize],
 ) -> Option<&'r Unit<'a>> {
     let queue = &run.units[lock.step];
-    let steps = run.infra_steps(stage);
-    let mut early = steps
-        .clone()
-        .filter(|step| matches!(run.order(step, queue), Order::Before | Order::Beside));
-    early.find(|step| {
-        let mut later =
-            steps.clone().filter(|it| run.is_before(step, it) && may_share_state(run, step, it));
-        let matters = match later.next() {
+    let should_wait = |step: &&Unit<'a>| {
+        let later = || {
+            let all = run.infra_steps_running(Order::After, step, stage);
+            all.filter(|it| may_share_state(run, step, it))
+        };
+        let matters = match later().next() {
             _ if step.action.changes() => is_iacm(stage, step) || !run.is_before(step, queue),
             Some(next) if next.action.plans() && run.is_before(queue, next) => {
                 next.condition > step.condition
             }
             _ => {
                 is_iacm(stage, step)
-                    || !steps.clone().any(|it| {
-                        it.action.changes()
-                            && run.is_before(step, it)
-                            && run.is_before(it, queue)
-                            && may_share_state(run, step, it)
-                    })
+                    || !later().any(|it| it.action.changes() && run.is_before(it, queue))
             }
         };
-        matters && !may_hold_lock(run, step) && !every_caller_holds_lock(run, step)
-    })
+        matters && !every_caller_holds_lock(run, step)
+    };
+    let first = |order| run.running(unlocked, order, queue, stage).find(should_wait);
+    [Order::Before, Order::Beside].into_iter().filter_map(first).min_by_key(|step| step.id)
 }
 
 fn may_hold_lock<'a>(run: &Run<'a>, step: &Unit<'a>) -> bool {
@@ -121,12 +126,13 @@ fn is_iacm(stage: &Unit<'_>, step: &Unit<'_>) -> bool {
 }
 
 fn describe<'a>(
-    run: &Run<'a>,
+    context: &RunContext<'a>,
     stage: &Unit<'a>,
     lock: &Lock<'a>,
     early: &Unit<'a>,
     report: &mut Report<'a>,
 ) {
+    let run = context.run;
     let queue = &run.units[lock.step];
     let mut changes = run.infra_steps(stage).filter(|step| step.action.changes()).peekable();
     let guards_later_stages = changes.peek().is_none() && lock.scope != LockScope::Stage;
@@ -146,17 +152,18 @@ fn describe<'a>(
         .warning_unless(!is_delivery && !guards_later_stages)
         .related(culprit.mark, format!("this {role} runs without the lock"))
         .help(format!("move the Queue ahead of `{}`", early.label()));
-    if let Some((title, change)) = fix(run, stage, lock, early) {
+    if let Some((title, change)) = fix(context, stage, lock, early) {
         draft.safe_fix(title, Some(change));
     }
 }
 
 fn fix<'a>(
-    run: &Run<'a>,
+    context: &RunContext<'a>,
     stage: &Unit<'a>,
     lock: &Lock<'a>,
     early: &Unit<'a>,
 ) -> Option<(String, Change)> {
+    let run = context.run;
     let queue = &run.units[lock.step];
     let written =
         [queue.head.node(), queue.body.node()].into_iter().flat_map(|node| node.descendants());
@@ -210,7 +217,7 @@ fn fix<'a>(
             _ => (Slot::Before(children.next()?), format!("to the start of `{}`", list.label())),
         };
         let enters_pod = slot.neighbour().container.is_some() && queue.container.is_none();
-        let change = move_to(run, queue, slot).filter(|_| {
+        let change = move_to(context, queue, slot).filter(|_| {
             !enters_pod && (list.contains(queue) || list.condition == Condition::Always)
         })?;
         Some((format!("Move Queue `{}` {place}", queue.label()), change))

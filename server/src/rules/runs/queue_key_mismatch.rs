@@ -144,7 +144,7 @@ fn describe(other: &StageUse, own: &StageUse) -> String {
 
 /// Of the keys that a stage holds, the one most likely meant to be `wanted`.
 fn odd_key<'a>(run: &Run<'a>, stage: &Unit<'a>, wanted: &str) -> Option<Resolved<'a>> {
-    let keys = run.guarding_locks(stage).into_iter().filter_map(|lock| lock.key.as_ref());
+    let keys = run.guarding_locks(stage).filter_map(|lock| lock.key.as_ref());
     keys.min_by_key(|key| strsim::osa_distance(&key.text, wanted)).cloned()
 }
 

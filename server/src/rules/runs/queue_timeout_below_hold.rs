@@ -56,7 +56,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         let Some(clock) = Clock::of(run, step).filter(|it| it.timeout.duration < *wait) else {
             continue;
         };
-        if run.locks_at(step).any(|held| held.likely_key() == Some(key)) {
+        if run.may_hold_key(key, step) {
             continue;
         }
         let who = match holder.pipeline == run.id {

@@ -73,7 +73,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         {
             draft.related(infra, "this makes it a container group");
         }
-        if let Some((exit, change)) = leave_group(run, step, group) {
+        if let Some((exit, change)) = leave_group(context, step, group) {
             let title = match exit {
                 Exit::Before => format!("Move `{name}` out, before the group"),
                 Exit::After => format!("Move `{name}` out, after the group"),

@@ -1,34 +1,31 @@
 //! Questions about what has surely not run before a step.
 
 use crate::model::{Action, Operation};
-use crate::project::{Condition, Order, Run, Unit, UnitKind};
+use crate::project::{Condition, Run, Selection, Unit, UnitKind};
 
-/// Whether nothing within `scope` that `wanted` accepts, or that might, runs before `step`.
-pub fn surely_none_before<'a>(
-    run: &Run<'a>,
-    scope: &Unit<'a>,
-    step: &Unit<'a>,
-    wanted: impl Fn(&Unit<'a>) -> bool,
-    hidden_type: impl Fn(&str) -> bool,
-) -> bool {
-    let is_whole =
-        run.stage_of(step).is_some_and(|it| !it.is_implied() && !it.body.node().is_damaged());
-    let mut candidates =
-        run.descendants(scope).iter().filter(|it| wanted(it) || it.may_hide(&hidden_type));
-    is_whole && !candidates.any(|it| matches!(run.order(it, step), Order::Before | Order::Unknown))
+/// Whether the step's real stage is known, and all of it could be read.
+pub fn is_in_whole_stage(run: &Run<'_>, step: &Unit<'_>) -> bool {
+    run.stage_of(step).is_some_and(|it| !it.is_implied() && !it.body.node().is_damaged())
 }
 
-/// Whether no step of the stage that carries out one of these operations runs before `step`.
-pub fn surely_lacks<'a>(
-    run: &Run<'a>,
-    step: &Unit<'a>,
-    wanted: impl Fn(Operation) -> bool,
-) -> bool {
-    let does = |unit: &Unit<'a>| {
-        unit.action.operation().is_some_and(|it| it == Operation::Unknown || wanted(it))
-    };
-    run.stage_of(step)
-        .is_some_and(|stage| surely_none_before(run, stage, step, does, is_infra_type))
+/// The steps that carry out some operations, or might.
+pub struct Operations<'r, 'a>(&'r Run<'a>, Selection<'r, 'a>);
+
+impl<'r, 'a> Operations<'r, 'a> {
+    pub fn new(run: &'r Run<'a>, wanted: impl Fn(Operation) -> bool + 'r) -> Self {
+        let may_do = move |unit: &Unit<'a>| {
+            unit.action.operation().is_some_and(|it| it == Operation::Unknown || wanted(it))
+                || unit.may_hide(is_infra_type)
+        };
+        Self(run, Selection::new(run, may_do))
+    }
+
+    /// Whether none of them runs before `step` in its stage.
+    pub fn surely_lack(&self, step: &Unit<'a>) -> bool {
+        let Self(run, steps) = self;
+        run.stage_of(step).is_some_and(|stage| !steps.any_may_precede(step, stage))
+            && is_in_whole_stage(run, step)
+    }
 }
 
 pub fn is_infra_type(step_type: &str) -> bool {
@@ -36,14 +33,26 @@ pub fn is_infra_type(step_type: &str) -> bool {
         || matches!(crate::model::classify(step_type, None, None), Action::Infra(..))
 }
 
-/// Whether a change surely runs with no approval before it, in its stage or an earlier one.
-pub fn is_ungated<'a>(run: &Run<'a>, change: &Unit<'a>) -> bool {
-    let gates = |unit: &Unit<'a>| {
-        let is_chain = unit.kind == UnitKind::Stage && unit.type_name == Some("Pipeline");
-        (unit.action.is_approval() || is_chain) && unit.condition != Condition::Never
-    };
-    run.is_pipeline()
-        && surely_none_before(run, run.root(), change, gates, |it| it.ends_with("Approval"))
+/// A run's approvals, and whatever may hold one.
+pub struct Gates<'r, 'a>(&'r Run<'a>, Selection<'r, 'a>);
+
+impl<'r, 'a> Gates<'r, 'a> {
+    pub fn new(run: &'r Run<'a>) -> Self {
+        let may_gate = |unit: &Unit<'a>| {
+            let is_chain = unit.kind == UnitKind::Stage && unit.type_name == Some("Pipeline");
+            (unit.action.is_approval() || is_chain) && unit.condition != Condition::Never
+                || unit.may_hide(|it| it.ends_with("Approval"))
+        };
+        Self(run, Selection::new(run, may_gate))
+    }
+
+    /// Whether a change surely runs with no approval before it, in its stage or an earlier one.
+    pub fn surely_lack(&self, change: &Unit<'a>) -> bool {
+        let Self(run, gates) = self;
+        run.is_pipeline()
+            && is_in_whole_stage(run, change)
+            && !gates.any_may_precede(change, run.root())
+    }
 }
 
 /// The `provisionerIdentifier` of a CD Terraform step.

@@ -3,8 +3,8 @@
 use super::repoint::{Relocation, repoint};
 use super::steps::{Slot, with_emptied_parents};
 use crate::edit::{Content, Op};
-use crate::project::{Run, Unit, UnitKind, Value};
-use crate::rules::Change;
+use crate::project::{Unit, UnitKind, Value};
+use crate::rules::{Change, RunContext};
 
 /// What a group gives its steps, and a step that leaves has to take along.
 const INHERITED: [&str; 2] = ["when", "failureStrategies"];
@@ -16,10 +16,11 @@ pub enum Exit {
 }
 
 pub fn leave_group<'a>(
-    run: &Run<'a>,
+    context: &RunContext<'a>,
     step: &Unit<'a>,
     group: &Unit<'a>,
 ) -> Option<(Exit, Option<Change>)> {
+    let run = context.run;
     // From the step up to, and without, the group.
     let path: Vec<_> = run.ancestors(step).take_while(|unit| unit.id != group.id).collect();
     let owners: Vec<_> = path.iter().filter_map(|unit| run.parent(unit)).collect();
@@ -28,6 +29,7 @@ pub fn leave_group<'a>(
     }) {
         return None;
     }
+    context.edits.spend_on(run, step)?;
     let siblings = |unit: &Unit<'a>, later: bool| {
         let owner = run.parent(unit).filter(|owner| owner.kind != UnitKind::Parallel);
         let id = unit.id;
@@ -43,8 +45,7 @@ pub fn leave_group<'a>(
         (true, true) => (Exit::Split, Slot::After(group)),
     };
     let is_beside_others = run.parent(group)?.kind == UnitKind::Parallel;
-    if matches!(exit, Exit::Split) && is_beside_others
-        || !slot.admits(run, step.identifier?, Some(step))
+    if matches!(exit, Exit::Split) && is_beside_others || !slot.admits(run, step.identifier?, step)
     {
         return None;
     }
@@ -59,7 +60,7 @@ pub fn leave_group<'a>(
     edit.ops.extend(inherit(step, &owners));
     if !matches!(exit, Exit::Split) {
         edit.remove(with_emptied_parents(run, step))?;
-        return Some((exit, edit.finish(run)));
+        return Some((exit, edit.finish(context)));
     }
 
     let identifier = slot.free_identifier(run, &format!("{}_2", group.identifier?));
@@ -75,7 +76,7 @@ pub fn leave_group<'a>(
                 std::iter::once(identifier.clone()).chain(inner.map(str::to_owned)).collect();
             edit.relocations.push(Relocation { unit: later.id, beside: group.id, groups });
         }
-        if run.children(owner).all(|child| leaving.iter().any(|it| it.id == child.id)) {
+        if run.children(owner).count() == leaving.len() {
             leaving = vec![owner];
         } else {
             leaving.drain(..).try_for_each(|unit| edit.remove(unit))?;
@@ -86,7 +87,7 @@ pub fn leave_group<'a>(
         }
     }
     tail.into_iter().try_for_each(|half| edit.insert(slot, half))?;
-    Some((exit, edit.finish(run)))
+    Some((exit, edit.finish(context)))
 }
 
 struct Edit<'a> {
@@ -109,11 +110,11 @@ impl<'a> Edit<'a> {
         Some(())
     }
 
-    fn finish(mut self, run: &Run<'a>) -> Option<Change> {
+    fn finish(mut self, context: &RunContext<'a>) -> Option<Change> {
         let removed = |unit: &Unit<'a>| {
             unit.item.is_some_and(|item| self.ops.contains(&Op::remove(item.node)))
         };
-        let patches = repoint(run, &self.relocations, removed)?;
+        let patches = repoint(context, &self.relocations, removed)?;
         self.ops.extend(patches);
         Change::of(&self.values, self.ops)
     }

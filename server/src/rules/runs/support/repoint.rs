@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use crate::edit::Op;
 use crate::model::input::is_input;
 use crate::model::{Name, expression};
+use crate::project::references::Owners;
 use crate::project::{Flow, Run, Unit, UnitKind};
+use crate::rules::RunContext;
 use crate::syntax::Node;
 
 /// A unit that moves into the list that holds `beside`, inside new groups of these identifiers.
@@ -18,34 +22,60 @@ pub struct Relocation {
 /// The patches that keep each path at its step or group. `None` if one would lose its target, or
 /// if another file gives a value to a unit at its old place.
 pub fn repoint<'a>(
-    run: &Run<'a>,
+    context: &RunContext<'a>,
     relocations: &[Relocation],
     is_removed: impl Fn(&Unit<'a>) -> bool,
 ) -> Option<Vec<Op>> {
+    let run = context.run;
     if relocations.iter().any(|it| is_given_values(run, &run.units[it.unit])) {
         return None;
     }
-    let moves = Moves { run, relocations };
+    let moves = Moves { run, relocations: relocations.iter().map(|it| (it.unit, it)).collect() };
+    let by_stage = context.edits.references.get_or_init(|| references(run));
+    let stage = run.units[relocations.first()?.unit].stage;
     let mut patches = Vec::new();
+    for Reference { scalar, range, from, target, anchor } in
+        by_stage.get(&stage).into_iter().flatten()
+    {
+        let (from, target) = (&run.units[*from], &run.units[*target]);
+        let stays = run.ancestors(target).find(|it| moves.of(it).is_some() || is_removed(it));
+        if stays.is_some_and(|unit| moves.of(unit).is_none()) {
+            return None;
+        }
+        let path = moves.respell(target, *anchor, from, &scalar.text()?[range.clone()]);
+        patches.extend(path.map(|path| Op::patch(*scalar, range.clone(), path)));
+    }
+    Some(patches)
+}
+
+/// A part of a value that names a step or a group.
+pub struct Reference<'a> {
+    scalar: Node<'a>,
+    range: Range<usize>,
+    from: usize,
+    target: usize,
+    anchor: Anchor,
+}
+
+/// By the stage that they point into.
+pub type References<'a> = FxHashMap<Option<usize>, Vec<Reference<'a>>>;
+
+fn references<'a>(run: &'a Run<'a>) -> References<'a> {
+    let (mut found, names) = (References::default(), Names::of(run));
+    let owners = Owners::new(run, run.root());
     for scalar in run.entity.body.descendants() {
         let Some(text) = scalar.text().filter(|text| text.contains("step")) else { continue };
         for range in paths(text) {
-            let from = run.unit_at(scalar);
-            let Some((target, anchor, used)) = moves.follow(&text[range.clone()], from) else {
-                continue;
-            };
-            let stays = run.ancestors(target).find(|it| moves.of(it).is_some() || is_removed(it));
-            if stays.is_some_and(|unit| moves.of(unit).is_none()) {
-                return None;
-            }
-            if let Some(path) =
-                moves.respell(target, anchor, from, &text[range.start..range.start + used])
-            {
-                patches.push(Op::patch(scalar, range.start..range.start + used, path));
+            let (from, _) = owners.around(scalar);
+            if let Some((target, anchor, used)) = names.follow(&text[range.clone()], from) {
+                let range = range.start..range.start + used;
+                let reference =
+                    Reference { scalar, range, from: from.id, target: target.id, anchor };
+                found.entry(target.stage).or_default().push(reference);
             }
         }
     }
-    Some(patches)
+    found
 }
 
 fn is_given_values<'a>(run: &Run<'a>, unit: &Unit<'a>) -> bool {
@@ -72,27 +102,20 @@ fn paths(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-struct Moves<'r, 'a> {
+/// The steps and groups of a run, by their owner and identifier.
+struct Names<'r, 'a> {
     run: &'r Run<'a>,
-    relocations: &'r [Relocation],
+    members: FxHashMap<(usize, &'a str), &'r Unit<'a>>,
 }
 
-/// What a path starts from.
-#[derive(Clone, Copy)]
-enum Anchor {
-    /// The stage, named by this many leading bytes.
-    Stage(usize),
-    /// The list or group around the expression.
-    Surroundings,
-}
-
-impl<'r, 'a> Moves<'r, 'a> {
-    fn of(&self, unit: &Unit<'_>) -> Option<&'r Relocation> {
-        self.relocations.iter().find(|it| it.unit == unit.id)
+impl<'r, 'a> Names<'r, 'a> {
+    fn of(run: &'r Run<'a>) -> Self {
+        let named = |unit: &'r Unit<'a>| Some(((run.owner(unit)?.id, unit.identifier?), unit));
+        Self { run, members: run.units.iter().rev().filter_map(named).collect() }
     }
 
     /// The deepest unit that a path names, and how many of its bytes name it.
-    fn follow(&self, path: &str, from: &'r Unit<'a>) -> Option<(&'r Unit<'a>, Anchor, usize)> {
+    fn follow(&self, path: &'a str, from: &'r Unit<'a>) -> Option<(&'r Unit<'a>, Anchor, usize)> {
         let run = self.run;
         let (mut unit, anchor, mut used) = if let Some(at) = path.find("execution.") {
             let stage = match path[..at].split('.').collect::<Vec<_>>()[..] {
@@ -134,9 +157,28 @@ impl<'r, 'a> Moves<'r, 'a> {
         }
     }
 
-    fn child(&self, owner: &Unit<'_>, name: &str) -> Option<&'r Unit<'a>> {
-        let named = self.run.descendants(owner).iter().filter(|it| it.identifier == Some(name));
-        named.into_iter().find(|it| self.run.owner(it).is_some_and(|it| it.id == owner.id))
+    fn child(&self, owner: &Unit<'_>, name: &'a str) -> Option<&'r Unit<'a>> {
+        self.members.get(&(owner.id, name)).copied()
+    }
+}
+
+struct Moves<'r, 'a> {
+    run: &'r Run<'a>,
+    relocations: FxHashMap<usize, &'r Relocation>,
+}
+
+/// What a path starts from.
+#[derive(Clone, Copy)]
+enum Anchor {
+    /// The stage, named by this many leading bytes.
+    Stage(usize),
+    /// The list or group around the expression.
+    Surroundings,
+}
+
+impl<'r, 'a> Moves<'r, 'a> {
+    fn of(&self, unit: &Unit<'_>) -> Option<&'r Relocation> {
+        self.relocations.get(&unit.id).copied()
     }
 
     /// The identifiers from the stage down to a unit, once it has moved.

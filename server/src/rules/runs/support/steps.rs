@@ -1,10 +1,12 @@
 //! Edits to lists of steps.
 
+use rustc_hash::FxHashSet;
+
 use super::repoint::{Relocation, repoint};
 use crate::edit::{Content, Op};
 use crate::model::Dialect;
 use crate::project::{Run, Unit, UnitKind, Value};
-use crate::rules::Change;
+use crate::rules::{Change, RunContext};
 
 /// The key that Harness's documentation suggests for an IaCM stage.
 pub const WORKSPACE_KEY: &str = "<+org.identifier>-<+project.identifier>-<+workspace.identifier>";
@@ -45,20 +47,24 @@ impl<'r, 'a> Slot<'r, 'a> {
     }
 
     /// Whether a unit placed here could keep this identifier.
-    pub fn admits(self, run: &Run<'a>, identifier: &str, moving: Option<&Unit<'a>>) -> bool {
-        let Some(list) = run.owner(self.neighbour()) else { return false };
-        !run.descendants(list).iter().any(|other| {
-            other.identifier == Some(identifier)
-                && moving.is_none_or(|moving| moving.id != other.id)
-                && run.owner(other).is_some_and(|it| it.id == list.id)
-        })
+    pub fn admits(self, run: &Run<'a>, identifier: &str, moving: &Unit<'a>) -> bool {
+        !self.siblings(run).any(|it| it.identifier == Some(identifier) && it.id != moving.id)
     }
 
     pub fn free_identifier(self, run: &Run<'a>, wanted: &str) -> String {
+        let names = self.siblings(run).filter_map(|it| it.identifier);
+        let taken: FxHashSet<_> = names.filter(|name| name.starts_with(wanted)).collect();
         let numbered = (2..).map(|number| format!("{wanted}_{number}"));
-        let mut candidates =
-            std::iter::once(wanted.to_owned()).chain(numbered).take(run.units.len() + 1);
-        candidates.find(|candidate| self.admits(run, candidate, None)).unwrap_or(wanted.to_owned())
+        let mut candidates = std::iter::once(wanted.to_owned()).chain(numbered);
+        candidates.find(|candidate| !taken.contains(&**candidate)).unwrap_or_default()
+    }
+
+    /// The units whose identifiers must differ from that of one placed here.
+    fn siblings<'s>(self, run: &'s Run<'a>) -> impl Iterator<Item = &'s Unit<'a>> + use<'s, 'a> {
+        run.owner(self.neighbour()).into_iter().flat_map(|list| {
+            let is_own = |unit: &&Unit<'a>| run.owner(unit).is_some_and(|it| it.id == list.id);
+            run.descendants(list).iter().filter(is_own)
+        })
     }
 }
 
@@ -74,10 +80,16 @@ pub fn with_emptied_parents<'r, 'a>(run: &'r Run<'a>, unit: &Unit<'a>) -> &'r Un
 }
 
 /// Moves a unit with its comments, leaving no empty group and no broken reference.
-pub fn move_to<'a>(run: &Run<'a>, unit: &Unit<'a>, slot: Slot<'_, 'a>) -> Option<Change> {
+pub fn move_to<'a>(
+    context: &RunContext<'a>,
+    unit: &Unit<'a>,
+    slot: Slot<'_, 'a>,
+) -> Option<Change> {
+    let run = context.run;
+    context.edits.spend_on(run, unit)?;
     let (item, leaving) = (unit.item?, with_emptied_parents(run, unit));
     let (neighbour, insertion) = slot.insert(Content::moved(item.node))?;
-    let fits = unit.identifier.is_none_or(|identifier| slot.admits(run, identifier, Some(unit)));
+    let fits = unit.identifier.is_none_or(|identifier| slot.admits(run, identifier, unit));
     if !fits || leaving.contains(slot.neighbour()) {
         return None;
     }
@@ -86,19 +98,21 @@ pub fn move_to<'a>(run: &Run<'a>, unit: &Unit<'a>, slot: Slot<'_, 'a>) -> Option
     let list_of = |unit| run.owner(unit).map(|list| list.id);
     if list_of(unit) != list_of(slot.neighbour()) && run.entity.dialect == Dialect::V0 {
         let moved = Relocation { unit: unit.id, beside: slot.neighbour().id, groups: Vec::new() };
-        ops.extend(repoint(run, &[moved], |other| other.id == leaving.id)?);
+        ops.extend(repoint(context, &[moved], |other| other.id == leaving.id)?);
     }
     Change::of(&[item, emptied, neighbour], ops)
 }
 
 /// Inserts a v0 step, named after `name` as closely as its siblings allow.
 pub fn insert_step<'a>(
-    run: &Run<'a>,
+    context: &RunContext<'a>,
     slot: Slot<'_, 'a>,
     (step_type, name): (&str, &str),
     timeout: &str,
     spec: Content,
 ) -> Option<Change> {
+    let run = context.run;
+    context.edits.spend_on(run, slot.neighbour())?;
     let identifier = slot.free_identifier(run, name);
     let step = Content::mapping([
         ("type", Content::text(step_type)),
@@ -112,13 +126,17 @@ pub fn insert_step<'a>(
 }
 
 /// Inserts an IaCM step of the same type as `model`, with another command, before it.
-pub fn insert_command_before<'a>(run: &Run<'a>, model: &Unit<'a>, command: &str) -> Option<Change> {
+pub fn insert_command_before<'a>(
+    context: &RunContext<'a>,
+    model: &Unit<'a>,
+    command: &str,
+) -> Option<Change> {
     let step_type = model.type_name.filter(|name| name.starts_with("IACM"))?;
     let folder = model
         .body
         .value_at("spec.folderPathOverride")
         .map(|it| ("folderPathOverride", Content::copy(it.node)));
     let spec = Content::mapping([("command", Content::text(command))].into_iter().chain(folder));
-    let slot = Slot::Before(model).outside_parallel(run);
-    insert_step(run, slot, (step_type, &command.replace('-', "_")), "10m", spec)
+    let slot = Slot::Before(model).outside_parallel(context.run);
+    insert_step(context, slot, (step_type, &command.replace('-', "_")), "10m", spec)
 }
