@@ -105,3 +105,19 @@ fn standard_input_comes_back_whole_when_it_cannot_be_fixed() {
         assert!(run.bytes == input && run.code == code, "{flags}: {}", run.stderr);
     }
 }
+
+#[test]
+fn thousands_of_fixes_in_one_script_or_mapping_are_counted_and_made() {
+    let text = |name: &str, repeats: usize| {
+        let script = format!("echo <+pipeline.variables.{name}>\\n").repeat(2_000);
+        let variables = format!(
+            "  variables:\n    - {{name: region, type: String, value: eu}}\n    \
+             - {{name: script, type: String, value: \"{script}\"}}\n"
+        );
+        clean("a") + &variables + "  tags:\n" + &"    team: net\n".repeat(repeats)
+    };
+    let repo = Repo::new().with("a.yaml", text("regoin", 1_001));
+    repo.run("check --format concise").ends(1, "--fix can mend 3000.");
+    repo.run("check --fix").ends(0, "Fixed 3000 findings in 1 file.");
+    assert_eq!(repo.read("a.yaml"), text("region", 1));
+}

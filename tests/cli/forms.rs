@@ -98,3 +98,24 @@ fn what_editors_merges_and_pasting_leave_behind_is_named() {
         assert_eq!((run.code, repo.read("a.yaml")), (1, text));
     }
 }
+
+#[test]
+fn a_byte_order_mark_that_joining_files_left_inside_hides_nothing() {
+    let other = clean("b");
+    for before in [
+        "# A header.\n\u{feff}",
+        &format!("{other}---\n\u{feff}"),
+        &format!("{other}\u{feff}---\n"),
+    ] {
+        let repo = Repo::new().with("a.yaml", before.to_owned() + &late_queue("a"));
+        assert_eq!(repo.findings(""), ["a.yaml queue-after-plan"], "{before}");
+        assert_eq!(repo.findings("--fix"), NONE);
+        assert_eq!(repo.read("a.yaml"), before.to_owned() + &clean("a"));
+    }
+}
+
+#[test]
+fn a_misspelt_root_is_found_in_flow_style_too() {
+    let repo = Repo::new().with("a.yaml", "{pipleine: {stages: [{steps: [{run: make}]}]}}");
+    assert_eq!(repo.findings(""), ["a.yaml misspelt-key"]);
+}

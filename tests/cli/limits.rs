@@ -40,6 +40,35 @@ fn file_size() {
 }
 
 #[test]
+fn a_file_past_a_limit_is_known_by_any_part_of_it() {
+    let long = "x".repeat(17 << 20);
+    let described =
+        |text: &str| clean("big").replacen('\n', &format!("\n  description: {text}\n"), 1);
+    assert_refused(described(&long), "limit of 16 MiB");
+    assert_refused(
+        format!("apiVersion: v1\ndata: {long}\n---\n{}", clean("big")),
+        "limit of 16 MiB",
+    );
+    assert_refused(described(&long[..5 << 20]), "limit of 4 MiB");
+}
+
+#[test]
+fn lines_and_expressions() {
+    assert_refused(clean("big") + &"#\n".repeat(2_000_000), "limit of 2000000 lines");
+    let tags = |text: String| format!("{}  tags:\n    a: {text}\n    b: {text}\n", clean("big"));
+    assert_refused(tags("<+a>".repeat(100_001)), "limit of 200000 expressions");
+    let endless = check_beside_another(tags(format!("<+a{}>", "+a".repeat(2_000_000))));
+    assert_eq!(endless.ends(1, "Checked 2 files").findings().len(), 1);
+}
+
+#[test]
+fn a_configuration_past_a_limit_is_refused() {
+    let deep = format!("exclude: {}", "[".repeat(100_000));
+    let repo = Repo::new().with(".harnesslint.yaml", deep).with("a.yaml", clean("a"));
+    repo.run("check").ends(2, "limit of 128 levels");
+}
+
+#[test]
 fn nesting() {
     let nested = "[".repeat(100_000) + &"]".repeat(100_000);
     let files = [

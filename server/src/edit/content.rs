@@ -3,7 +3,7 @@
 use super::scalar::reads_as_string;
 use crate::syntax::{Kind, Node, NodeId, Style};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Content {
     /// A string, quoted where it has to be.
     Text(String),

@@ -141,9 +141,12 @@ impl<'a> Layout<'a> {
 
     /// The blank lines that set a member apart from its neighbour, which travel with it.
     pub fn spacing(&self, member: Node<'_>) -> Option<Range<usize>> {
-        let siblings = members(member.parent().filter(|parent| !parent.is_flow())?);
-        let index = siblings.iter().position(|&sibling| sibling == member)?.max(1);
-        let between = self.block(siblings[index - 1]).end..self.block(*siblings.get(index)?).start;
+        let parent = member.parent().filter(|parent| !parent.is_flow())?;
+        let (earlier, later) = match member.key().unwrap_or(member).earlier_sibling() {
+            Some(earlier) => (earlier, member),
+            None => (member, *members(parent).get(1)?),
+        };
+        let between = self.block(earlier).end..self.block(later).start;
         let text = self.text.get(between.clone())?;
         (!text.is_empty() && text.trim().is_empty()).then_some(between)
     }

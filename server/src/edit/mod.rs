@@ -21,10 +21,10 @@ pub use layout::Layout;
 pub use scalar::reads_as_string;
 pub use scalar::string as spell_string;
 
-use crate::syntax::{Node, NodeId, TextEdit, Tree};
+use crate::syntax::{Node, NodeId, Style, TextEdit, Tree};
 
 /// Positions count a collection's items or entries as they are before any operation.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Set {
         scalar: NodeId,
@@ -113,6 +113,14 @@ pub fn text_edits(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
 /// About how many bytes `text_edits` has to parse.
 pub fn cost(tree: &Tree, ops: &[Op]) -> usize {
     piece::Piece::around(tree, ops, &[]).map_or(tree.text().len(), |piece| piece.range.len())
+}
+
+/// About which node `text_edits` has to parse after a change to this one.
+pub fn place(subject: Node<'_>) -> Node<'_> {
+    let is_piece = |node: &Node<'_>| {
+        node.is_flow() || node.parent().is_none_or(|parent| parent.style() == Style::BlockSequence)
+    };
+    subject.ancestors().find(is_piece).unwrap_or(subject)
 }
 
 /// Whether edits that add comments leave every node as it is.

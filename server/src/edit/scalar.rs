@@ -1,5 +1,7 @@
 //! Spelling a scalar.
 
+use std::ops::Range;
+
 use super::layout::is_json;
 use crate::syntax::{Node, Style, TextEdit};
 
@@ -61,8 +63,8 @@ pub(super) fn set(scalar: Node<'_>, value: &str) -> TextEdit {
     TextEdit { text, range }
 }
 
-pub(super) fn patch(scalar: Node<'_>, part: std::ops::Range<usize>, text: &str) -> TextEdit {
-    let text = match scalar.style() {
+pub(super) fn patch(scalar: Node<'_>, patches: Vec<(Range<usize>, &str)>) -> Vec<TextEdit> {
+    let escaped = |text: &str| match scalar.style() {
         Style::SingleQuoted => text.replace('\'', "''"),
         Style::DoubleQuoted => {
             let quoted = double_quoted(text);
@@ -70,5 +72,7 @@ pub(super) fn patch(scalar: Node<'_>, part: std::ops::Range<usize>, text: &str) 
         }
         _ => text.to_owned(),
     };
-    TextEdit { range: scalar.source_range(part), text }
+    let (parts, texts): (Vec<_>, Vec<_>) = patches.into_iter().unzip();
+    let placed = scalar.source_ranges(&parts).into_iter().zip(texts);
+    placed.map(|(range, text)| TextEdit { range, text: escaped(text) }).collect()
 }

@@ -1,20 +1,17 @@
 //! Turns operations into text edits.
 
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
 use super::layout::{Ending, Layout};
 use super::render::is_inside;
 use super::speller::Speller;
 use super::{Op, scalar};
-use crate::syntax::{TextEdit, Tree};
+use crate::syntax::{Node, TextEdit, Tree};
 
 pub(super) fn spell(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
-    let scalar_edits = ops.iter().filter_map(|op| match op {
-        Op::Set { scalar, value } => Some(scalar::set(tree.node(*scalar), value)),
-        Op::Patch { scalar, part, text } => {
-            Some(scalar::patch(tree.node(*scalar), part.clone(), text))
-        }
-        _ => None,
-    });
-    let scalar_edits = joined(scalar_edits.collect())?;
+    let scalar_edits = joined(scalar_edits(tree, ops))?;
     let structural = ops.iter().filter(|op| matches!(op, Op::Insert { .. } | Op::Remove { .. }));
     let collections: Vec<_> = structural.map(|op| op.subject(tree)).collect();
     if collections.is_empty() {
@@ -27,16 +24,16 @@ pub(super) fn spell(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
             _ => None,
         })
         .collect();
-    let (inner, outer): (Vec<_>, Vec<_>) =
-        ops.iter().partition(|op| removed.iter().any(|node| node.contains(op.subject(tree))));
-    let inner = Speller::new(&layout, &[], &[]).insert_all(&inner)?;
+    let removed_ids: FxHashSet<_> = removed.iter().map(|node| node.id()).collect();
+    let goes = |node: Node<'_>| node.ancestors().any(|it| removed_ids.contains(&it.id()));
+    let (inner, outer): (Vec<_>, Vec<_>) = ops.iter().partition(|op| goes(op.subject(tree)));
+    let inner = Speller::new(&layout, &[], &FxHashSet::default()).insert_all(&inner)?;
     let inner = joined(inner)?.into_iter().map(|edit| tied_to_previous_line(&layout, edit));
     let inner_edits = joined(inner.chain(scalar_edits).collect())?;
-    let mut speller = Speller::new(&layout, &inner_edits, &removed);
+    let mut speller = Speller::new(&layout, &inner_edits, &removed_ids);
     // Insertions come first, because a removal leaves behind the comments that they did not take.
     let mut edits = speller.insert_all(&outer)?;
-    let is_outermost = |node| !removed.iter().any(|&other| other != node && other.contains(node));
-    for &node in removed.iter().filter(|&&node| is_outermost(node)) {
+    for &node in removed.iter().filter(|node| !node.parent().is_some_and(goes)) {
         edits.push(speller.remove(node)?);
     }
     let outside = |edit: &&TextEdit| !edits.iter().any(|other| is_inside(edit, &other.range));
@@ -47,6 +44,21 @@ pub(super) fn spell(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
     let mut edits = joined(edits)?;
     keep_missing_final_break(&layout, &speller, &mut edits);
     Some(edits)
+}
+
+fn scalar_edits(tree: &Tree, ops: &[Op]) -> Vec<TextEdit> {
+    let (mut edits, mut patches) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    for op in ops {
+        match op {
+            Op::Set { scalar, value } => edits.push(scalar::set(tree.node(*scalar), value)),
+            Op::Patch { scalar, part, text } => {
+                patches.entry(*scalar).or_default().push((part.clone(), text.as_str()))
+            }
+            _ => {}
+        }
+    }
+    edits.extend(patches.into_iter().flat_map(|(id, all)| scalar::patch(tree.node(id), all)));
+    edits
 }
 
 /// Lines added at the very end of a moved item have to count as inside it.

@@ -2,21 +2,27 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::layout::{Ending, Layout, head, members};
 use super::render::{Renderer, Spread};
 use super::{Content, Op};
-use crate::syntax::{Node, Style, TextEdit, indent_at, line_start};
+use crate::syntax::{Node, NodeId, Style, TextEdit, indent_at, line_start};
 
 pub(super) struct Speller<'a> {
     layout: &'a Layout<'a>,
     renderer: Renderer<'a>,
-    removed: &'a [Node<'a>],
+    removed: &'a FxHashSet<NodeId>,
     /// The insertions in block style so far.
     inserted: Vec<(TextEdit, Ending)>,
 }
 
 impl<'a> Speller<'a> {
-    pub fn new(layout: &'a Layout<'a>, inner: &'a [TextEdit], removed: &'a [Node<'a>]) -> Self {
+    pub fn new(
+        layout: &'a Layout<'a>,
+        inner: &'a [TextEdit],
+        removed: &'a FxHashSet<NodeId>,
+    ) -> Self {
         Self { layout, renderer: Renderer::new(layout, inner), removed, inserted: Vec::new() }
     }
 
@@ -30,7 +36,7 @@ impl<'a> Speller<'a> {
     }
 
     fn stays(&self, member: &Node<'_>) -> bool {
-        !self.removed.contains(member)
+        !self.removed.contains(&member.id())
     }
 
     pub fn remove(&self, member: Node<'_>) -> Option<TextEdit> {

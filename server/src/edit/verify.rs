@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::layout::members;
 use super::piece::Piece;
 use super::{Content, Op};
-use crate::syntax::{Kind, Node, Style, TextEdit, Tree, apply, has_directive, may_be_masked};
+use crate::syntax::{
+    Kind, Node, NodeId, Style, TextEdit, Tree, apply, has_directive, may_be_masked,
+};
 
 /// A value without its layout. A mapping holds its keys and values in turn.
 #[derive(PartialEq)]
@@ -17,9 +21,9 @@ enum Value {
 }
 
 /// Reads nodes as they will be once `ops` are carried out.
-#[derive(Clone, Copy)]
 struct Reader<'a> {
-    ops: &'a [Op],
+    /// By the node that they name.
+    ops: FxHashMap<NodeId, Vec<&'a Op>>,
     /// Otherwise an alias reads as its name.
     expands_aliases: bool,
 }
@@ -79,7 +83,7 @@ fn holds_in_piece(piece: &Piece<'_>, ops: &[Op], edits: &[TextEdit]) -> Option<b
     let edited = piece.edited(edits).filter(|_| !piece.node.has_gap())?;
     let items: Vec<_> = edited.documents().flat_map(Node::items).collect();
     let [stand_ins, result] = items[..] else { return None };
-    let read = |node, ops| Reader { ops, expands_aliases: false }.value(node);
+    let read = |node, ops| Reader::new(ops, false).value(node);
     let holds = read(result, &[]) == read(piece.node, ops)
         && result
             .descendants()
@@ -94,7 +98,7 @@ pub(super) fn keeps_tree(tree: &Tree, edits: &[TextEdit]) -> bool {
 }
 
 fn reads_as(edited: &Tree, tree: &Tree, ops: &[Op]) -> bool {
-    let read = |node, ops| Reader { ops, expands_aliases: true }.value(node);
+    let read = |node, ops| Reader::new(ops, true).value(node);
     let intended = tree.documents().map(|root| read(root, ops));
     edited.refusal().is_none()
         && edited.errors().len() == tree.errors().len()
@@ -109,21 +113,37 @@ fn comments(tree: &Tree, within: Range<usize>) -> Vec<&str> {
     comments
 }
 
-impl Reader<'_> {
-    fn value(self, node: Node<'_>) -> Value {
+impl<'a> Reader<'a> {
+    fn new(all: &'a [Op], expands_aliases: bool) -> Self {
+        let mut ops = FxHashMap::<_, Vec<_>>::default();
+        for op in all {
+            let (Op::Set { scalar: id, .. }
+            | Op::Patch { scalar: id, .. }
+            | Op::Insert { collection: id, .. }
+            | Op::Remove { node: id }) = op;
+            ops.entry(*id).or_default().push(op);
+        }
+        Self { ops, expands_aliases }
+    }
+
+    fn ops_on(&self, node: Node<'_>) -> &[&'a Op] {
+        self.ops.get(&node.id()).map_or(&[], Vec::as_slice)
+    }
+
+    fn value(&self, node: Node<'_>) -> Value {
         if node.style() == Style::Alias && !self.expands_aliases {
             return Value::Alias(node.tree().text()[node.range()].to_owned());
         }
         if node.kind() == Kind::Scalar {
-            return Value::Scalar(scalar(node, self.ops));
+            return Value::Scalar(scalar(node, self.ops_on(node)));
         }
-        let (id, members) = (node.target().id(), members(node));
-        let stays = |member: &&Node<'_>| !self.ops.contains(&Op::remove(**member));
+        let (own, members) = (self.ops_on(node.target()), members(node));
+        let stays = |member: &&Node<'_>| !self.ops_on(**member).contains(&&Op::remove(**member));
         let mut children = Vec::new();
         for index in 0..=members.len() {
-            for op in self.ops {
-                if let Op::Insert { collection, position, key, content } = op
-                    && (*collection, *position) == (id, index)
+            for op in own {
+                if let Op::Insert { position, key, content, .. } = op
+                    && *position == index
                 {
                     children.extend(key.clone().map(Value::Scalar));
                     children.push(self.content(content, node.tree()));
@@ -140,7 +160,7 @@ impl Reader<'_> {
         }
     }
 
-    fn content(self, content: &Content, tree: &Tree) -> Value {
+    fn content(&self, content: &Content, tree: &Tree) -> Value {
         let entry = |(key, value): &(String, Content)| {
             [Value::Scalar(key.clone()), self.content(value, tree)]
         };
@@ -155,13 +175,13 @@ impl Reader<'_> {
     }
 }
 
-fn scalar(node: Node<'_>, ops: &[Op]) -> String {
+fn scalar(node: Node<'_>, ops: &[&Op]) -> String {
     let mut text = node.text().unwrap_or_default().to_owned();
     let mut patches = Vec::new();
     for op in ops {
         match op {
-            Op::Set { scalar, value } if *scalar == node.id() => text.clone_from(value),
-            Op::Patch { scalar, part, text } if *scalar == node.id() => {
+            Op::Set { value, .. } => text.clone_from(value),
+            Op::Patch { part, text, .. } => {
                 patches.push(TextEdit { range: part.clone(), text: text.clone() });
             }
             _ => {}

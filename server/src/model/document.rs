@@ -2,8 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Dialect, Entity, EntityKind, recognise};
-use crate::syntax::{Node, NodeId, Tree, lines};
+use memchr::memmem;
+
+use super::{Dialect, Entity, EntityKind, glance, recognise};
+use crate::syntax::{Node, NodeId, Tree};
+
+/// Checking one takes about 500 bytes of memory.
+const MAX_EXPRESSIONS: usize = 200_000;
 
 /// A name by which files find each other, without its scope.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -49,11 +54,15 @@ impl Document {
             Some(Found { kind, dialect, root: root.id(), body: body.id(), input_yaml })
         };
         let entities: Vec<_> = tree.documents().filter_map(found).collect();
-        let is_unread = !tree.errors().is_empty() || tree.refusal().is_some();
         let is_harness = !entities.is_empty()
             || tree.documents().any(|root| super::misspelt_root::find(root).is_some())
-            || (is_unread && recognise::reads_like_harness(tree.text()))
-            || (tree.refusal().is_some() && begins_like_harness(tree.text()));
+            || (!tree.errors().is_empty() && glance::reads_like_harness(tree.text()))
+            || (tree.refusal().is_some() && glance::unread_is_harness(tree.text()));
+        if tree.refusal().is_none() && has_too_many_expressions(tree.text()) {
+            let tree = tree
+                .refused(format!("it has more than the limit of {MAX_EXPRESSIONS} expressions"));
+            return Self(Arc::new(Contents { tree, entities: Vec::new(), is_harness }));
+        }
         Self(Arc::new(Contents { tree, entities, is_harness }))
     }
 
@@ -138,10 +147,7 @@ impl Name {
     }
 }
 
-/// For a file past a limit: whether its first lines, by themselves, are a Harness file.
-fn begins_like_harness(text: &str) -> bool {
-    let short_lines =
-        lines(text, 0).take(200).map(|(_, line)| line.split('[').next().unwrap_or(line));
-    let head: Vec<_> = short_lines.take_while(|line| line.len() < 1_000).collect();
-    Tree::parse(head.join("\n")).documents().any(|root| recognise::entity(root).is_some())
+fn has_too_many_expressions(text: &str) -> bool {
+    text.len() > MAX_EXPRESSIONS
+        && memmem::find_iter(text.as_bytes(), "<+").nth(MAX_EXPRESSIONS).is_some()
 }

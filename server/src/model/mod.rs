@@ -5,6 +5,7 @@ mod document;
 pub mod duration;
 mod entity;
 pub mod expression;
+mod glance;
 pub mod input;
 pub mod misspelt_root;
 pub mod nearest;
@@ -13,5 +14,6 @@ mod step;
 
 pub use document::{Document, Name};
 pub use entity::{Dialect, Entity, EntityKind, Scope};
+pub use glance::unread_is_harness;
 pub use recognise::may_be_harness;
 pub use step::{Action, Approval, Operation, Tool, classify, command_paths, v1_step_type};

@@ -22,7 +22,8 @@ const ROOT_KEYS: [&str; 12] = [
 /// A cheap test that every Harness file passes, so that most other YAML need not be parsed.
 pub fn may_be_harness(text: &str) -> bool {
     let mut root_indent = None;
-    for (_, line) in lines(text.trim_start_matches('\u{feff}'), 0) {
+    for (_, line) in lines(text, 0) {
+        let line = line.trim_start_matches('\u{feff}');
         let content = line.trim_start().trim_start_matches("--- ");
         if line.starts_with("---") {
             root_indent = None;
@@ -40,7 +41,9 @@ pub fn may_be_harness(text: &str) -> bool {
         });
         let is_flow = key.starts_with(['{', '[']) && !key.starts_with("{{");
         if is_flow {
-            return ["pipeline", "identifier", "template"].iter().any(|word| text.contains(word));
+            return ["pipeline", "identifier", "template", "stages"]
+                .iter()
+                .any(|word| text.contains(word));
         }
         if is_root_key || key.trim_end() == "kind: pipeline" || super::misspelt_root::may_be(key) {
             return true;
@@ -50,32 +53,6 @@ pub fn may_be_harness(text: &str) -> bool {
         }
     }
     false
-}
-
-/// For text too broken to give a tree: whether its words are Harness's beyond doubt.
-pub(super) fn reads_like_harness(text: &str) -> bool {
-    const HEAD: usize = 256 << 10;
-    let head = (0..=HEAD.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default();
-    let is_flow = head.trim_start().starts_with(['{', '[']) && !head.trim_start().starts_with("{{");
-    let parts =
-        head.split(|c| matches!(c, '\n' | '\r') || (is_flow && matches!(c, '{' | '[' | ',')));
-    let is_padding = |c: char| c.is_whitespace() || "\u{feff}\u{200b}{".contains(c);
-    let has = |starts: &[&str]| {
-        let mut parts =
-            parts.clone().map(|part| part.trim_start_matches(is_padding).replace('"', ""));
-        parts.any(|part| starts.iter().any(|start| part.starts_with(start)))
-    };
-    may_be_harness(text)
-        && !has(&["apiVersion:"])
-        && has(&["identifier:"])
-        && has(&[
-            "projectIdentifier:",
-            "versionLabel:",
-            "- stage:",
-            "- step:",
-            "stage:",
-            "inputSet:",
-        ])
 }
 
 /// What a document is, and the node that holds its fields.

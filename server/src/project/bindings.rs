@@ -1,5 +1,6 @@
 //! The ways a pipeline is started: bare, from an input set, an overlay or a trigger, or by a parent.
 
+use super::roles::Role;
 use super::{EntityId, FileId, HeldKey, Project, Run, Unit, Value, View};
 use crate::model::{Entity, EntityKind, Scope};
 use crate::syntax::Node;
@@ -35,7 +36,10 @@ impl Project {
                 if entity.kind == EntityKind::Pipeline {
                     runs.extend(self.chained_runs(id, pipeline));
                 } else if self.target_of(entity) == Some(pipeline) {
-                    let users = self.feeders(pipeline).filter(|(other, feeder)| {
+                    let role = |pipeline| {
+                        Some(Role::User { pipeline, identifier: entity.identifier()?.into() })
+                    };
+                    let users = self.feeders_playing(pipeline, role).filter(|(other, feeder)| {
                         *other != id
                             && references(*feeder).any(|name| name.text() == entity.identifier())
                     });
@@ -94,7 +98,8 @@ impl Project {
     pub fn input_set(&self, pipeline: EntityId, identifier: &str) -> Option<EntityId> {
         let named =
             |it: &Entity<'_>| it.kind != EntityKind::Trigger && it.identifier() == Some(identifier);
-        self.only(self.feeders(pipeline).filter(|(_, feeder)| named(feeder)))
+        let role = |pipeline| Some(Role::InputSet { pipeline, identifier: identifier.into() });
+        self.only(self.feeders_playing(pipeline, role).filter(|(_, feeder)| named(feeder)))
     }
 
     fn chained_runs(&self, parent: EntityId, child: EntityId) -> Vec<Run<'_>> {
@@ -104,7 +109,7 @@ impl Project {
     }
 }
 
-fn references(feeder: Entity<'_>) -> impl Iterator<Item = Node<'_>> {
+pub(super) fn references(feeder: Entity<'_>) -> impl Iterator<Item = Node<'_>> {
     let list = feeder.body.get("inputSetReferences").or_else(|| feeder.body.get("inputSetRefs"));
     list.into_iter().flat_map(Node::items)
 }

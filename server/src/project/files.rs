@@ -1,6 +1,7 @@
 //! The files of a project, indexed by name, and what a change to one of them reaches.
 
 use std::collections::BTreeSet;
+use std::hash::Hash;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lock_table::{LockTable, Summary, Topic};
+use super::roles::Role;
 use crate::model::{Document, Entity, EntityKind, Name};
 
 /// Below this many files, threads cost more than they save.
@@ -40,6 +42,7 @@ struct File {
 struct Links {
     defines: Vec<Name>,
     mentions: Vec<Name>,
+    roles: Vec<Role>,
 }
 
 /// Files by name, so that results do not depend on the order in which they were read.
@@ -52,6 +55,7 @@ pub struct Project {
     changed: FxHashSet<FileId>,
     definers: FxHashMap<Name, Files>,
     mentioners: FxHashMap<Name, Files>,
+    players: FxHashMap<Role, Files>,
     pub(super) lock_table: LockTable,
 }
 
@@ -129,6 +133,15 @@ impl Project {
         listed(&self.mentioners, name)
     }
 
+    /// Every entity of the files that have this role.
+    pub(super) fn playing(
+        &self,
+        role: Option<Role>,
+    ) -> impl Iterator<Item = (EntityId, Entity<'_>)> {
+        let files = role.map(|role| listed(&self.players, &role));
+        files.into_iter().flatten().flat_map(|file| self.entities_in(file))
+    }
+
     /// The pipelines that a file feeds or chains, in any scope.
     pub(super) fn pipelines_mentioned_by(&self, file: FileId) -> impl Iterator<Item = EntityId> {
         let names =
@@ -142,9 +155,11 @@ impl Project {
         let mut stale = self.reach(&changed);
         let links = each(&changed, |file| {
             let document = self.document(file);
+            let mentions = document.mentions();
             Links {
                 defines: document.entities().filter_map(Name::of).collect(),
-                mentions: document.mentions(),
+                roles: Role::all_of(document, &mentions),
+                mentions,
             }
         });
         let mut files = self.with_feeders(&stale);
@@ -191,20 +206,9 @@ impl Project {
         let file = &mut self.files[id.0 as usize];
         let old = std::mem::replace(&mut file.links, links);
         let entry = (file.name.clone(), id);
-        for (index, old, new) in [
-            (&mut self.definers, &old.defines, &file.links.defines),
-            (&mut self.mentioners, &old.mentions, &file.links.mentions),
-        ] {
-            for name in old {
-                if index.get_mut(name).is_some_and(|files| files.remove(&entry) && files.is_empty())
-                {
-                    index.remove(name);
-                }
-            }
-            for name in new {
-                index.entry(name.clone()).or_default().insert(entry.clone());
-            }
-        }
+        relist(&mut self.definers, &entry, &old.defines, &file.links.defines);
+        relist(&mut self.mentioners, &entry, &old.mentions, &file.links.mentions);
+        relist(&mut self.players, &entry, &old.roles, &file.links.roles);
     }
 
     /// The files whose runs take anything from these.
@@ -251,10 +255,26 @@ impl Project {
     }
 }
 
-fn listed<'a>(
-    index: &'a FxHashMap<Name, Files>,
-    name: &Name,
-) -> impl Iterator<Item = FileId> + use<'a> {
+fn relist<K: Clone + Eq + Hash>(
+    index: &mut FxHashMap<K, Files>,
+    entry: &(Arc<str>, FileId),
+    old: &[K],
+    new: &[K],
+) {
+    for name in old {
+        if index.get_mut(name).is_some_and(|files| files.remove(entry) && files.is_empty()) {
+            index.remove(name);
+        }
+    }
+    for name in new {
+        index.entry(name.clone()).or_default().insert(entry.clone());
+    }
+}
+
+fn listed<'a, K: Eq + Hash>(
+    index: &'a FxHashMap<K, Files>,
+    name: &K,
+) -> impl Iterator<Item = FileId> + use<'a, K> {
     index.get(name).into_iter().flatten().map(|(_, file)| *file)
 }
 

@@ -1,5 +1,6 @@
 //! Follows references from one entity to another.
 
+use super::roles::Role;
 use super::{EntityId, Project};
 use crate::model::{Entity, EntityKind, Name, Scope};
 
@@ -10,17 +11,9 @@ impl Project {
         reference: &str,
         scope: Scope<'a>,
     ) -> impl Iterator<Item = (EntityId, Entity<'a>)> + use<'a> {
-        let identifier = Name::unscoped(reference);
-        let level = match &reference[..reference.len() - identifier.len()] {
-            "account." => (false, false),
-            "org." => (true, false),
-            _ => (true, true),
-        };
-        self.named(Name::Template(identifier.into())).filter(move |(_, template)| {
-            let own = template.scope();
-            let own_level = (own.org.or(own.project).is_some(), own.project.is_some());
-            own_level == level && own.agrees_with(scope)
-        })
+        let is_meant = template_named(reference, scope);
+        self.named(Name::Template(Name::unscoped(reference).into()))
+            .filter(move |(_, it)| is_meant(it))
     }
 
     /// The one template meant, or `None` when it is absent or its version cannot be told.
@@ -30,8 +23,17 @@ impl Project {
         version: Option<&str>,
         scope: Scope<'_>,
     ) -> Option<EntityId> {
-        let versions = self.template_versions(reference, scope);
-        self.only(versions.filter(|(_, it)| version.is_none() || it.version() == version))
+        let Some(label) = version else {
+            return self.only(self.template_versions(reference, scope));
+        };
+        let (template, is_meant) = (Name::unscoped(reference), template_named(reference, scope));
+        let labelled =
+            self.playing(Some(Role::Version { template: template.into(), label: label.into() }));
+        self.only(labelled.filter(|(_, it)| {
+            it.kind == EntityKind::Template
+                && (it.identifier(), it.version()) == (Some(template), version)
+                && is_meant(it)
+        }))
     }
 
     pub fn pipeline(&self, identifier: &str, scope: Scope<'_>) -> Option<EntityId> {
@@ -46,22 +48,32 @@ impl Project {
 
     /// A pipeline's input sets, overlays and triggers.
     pub fn feeders(&self, pipeline: EntityId) -> impl Iterator<Item = (EntityId, Entity<'_>)> {
-        let mentioning = self.entities_mentioning(pipeline);
+        let files =
+            self.pipeline_name(pipeline).map(|it| self.files_mentioning(&Name::Pipeline(it)));
+        let mentioning = files.into_iter().flatten().flat_map(|file| self.entities_in(file));
         mentioning.filter(move |(_, feeder)| self.target_of(*feeder) == Some(pipeline))
+    }
+
+    /// Those of them whose file has a role for the pipeline.
+    pub(super) fn feeders_playing(
+        &self,
+        pipeline: EntityId,
+        role: impl FnOnce(Box<str>) -> Option<Role>,
+    ) -> impl Iterator<Item = (EntityId, Entity<'_>)> {
+        self.playing(self.pipeline_name(pipeline).and_then(role))
+            .filter(move |(_, feeder)| self.target_of(*feeder) == Some(pipeline))
     }
 
     /// The pipelines that may have a stage which chains this one.
     pub fn possible_parents(&self, pipeline: EntityId) -> impl Iterator<Item = EntityId> {
-        let mentioning = self.entities_mentioning(pipeline);
-        mentioning
+        self.playing(self.pipeline_name(pipeline).map(|pipeline| Role::Parent { pipeline }))
             .filter(move |(id, it)| it.kind == EntityKind::Pipeline && *id != pipeline)
             .map(|(id, _)| id)
     }
 
-    fn entities_mentioning(&self, id: EntityId) -> impl Iterator<Item = (EntityId, Entity<'_>)> {
-        let name = Name::of(self.entity(id)).filter(|name| matches!(name, Name::Pipeline(_)));
-        let files = name.map(|name| self.files_mentioning(&name));
-        files.into_iter().flatten().flat_map(|file| self.entities_in(file))
+    fn pipeline_name(&self, id: EntityId) -> Option<Box<str>> {
+        let entity = self.entity(id);
+        entity.identifier().filter(|_| entity.kind == EntityKind::Pipeline).map(Box::from)
     }
 
     /// Copies of one text count as one.
@@ -72,5 +84,19 @@ impl Project {
         let source = |entity: Entity<'a>| &entity.root.tree().text()[entity.root.range()];
         let (id, first) = candidates.next()?;
         candidates.all(|(_, other)| source(other) == source(first)).then_some(id)
+    }
+}
+
+/// Tells whether a template lies at the level, and in the scope, that a `templateRef` names.
+fn template_named<'a>(reference: &str, scope: Scope<'a>) -> impl Fn(&Entity<'_>) -> bool + use<'a> {
+    let level = match &reference[..reference.len() - Name::unscoped(reference).len()] {
+        "account." => (false, false),
+        "org." => (true, false),
+        _ => (true, true),
+    };
+    move |template| {
+        let own = template.scope();
+        (own.org.or(own.project).is_some(), own.project.is_some()) == level
+            && own.agrees_with(scope)
     }
 }

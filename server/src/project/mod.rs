@@ -10,6 +10,7 @@ mod locks;
 mod lookup;
 pub mod references;
 mod resolve;
+mod roles;
 mod run;
 mod selection;
 mod shelf;

@@ -88,22 +88,22 @@ pub fn check(project: &Project, file: FileId, settings: &Settings) -> Vec<Findin
         findings.truncate(MAX_FINDINGS);
         findings.extend(engine.finish(&TOO_MANY_FINDINGS, report));
     }
-    withhold_costly_fixes(document.tree(), &mut findings);
+    mark_costly_fixes(document.tree(), &mut findings);
     findings
 }
 
 /// Thousands of fixes that each bear on a large part of a file would take minutes to verify.
-fn withhold_costly_fixes(tree: &Tree, findings: &mut [Finding]) {
+fn mark_costly_fixes(tree: &Tree, findings: &mut [Finding]) {
     let fixes: usize = findings.iter().map(|finding| finding.fixes.len()).sum();
     if fixes.saturating_mul(tree.text().len()) <= MAX_VERIFIED_BYTES {
         return;
     }
     let mut spent = 0;
     for finding in findings {
-        if spent > MAX_VERIFIED_BYTES {
-            finding.fixes.clear();
+        finding.is_past_budget = spent > MAX_VERIFIED_BYTES;
+        if !finding.is_past_budget {
+            spent += finding.fixes.iter().map(|fix| edit::cost(tree, &fix.ops)).sum::<usize>();
         }
-        spent += finding.fixes.iter().map(|fix| edit::cost(tree, &fix.ops)).sum::<usize>();
     }
 }
 

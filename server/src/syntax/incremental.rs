@@ -21,9 +21,8 @@ impl<'a> Node<'a> {
     /// Where the dash of this block sequence item stands.
     pub fn dash(self) -> Option<usize> {
         let sequence = self.parent().filter(|parent| parent.style() == Style::BlockSequence)?;
-        let before = self.tree.node(self.id - 1);
-        let sibling = before.ancestors().find(|node| node.parent() == Some(sequence));
-        let from = sibling.map_or(sequence.data().start, |sibling| sibling.data().end);
+        let from =
+            self.earlier_sibling().map_or(sequence.data().start, |sibling| sibling.data().end);
         let mut cursor = Cursor::new(self.tree.parsed_text(), from as usize);
         (cursor.peek() == Some(b'-')).then_some(cursor.at)
     }

@@ -1,5 +1,8 @@
 //! What a text may hold before it is refused. `docs/limits.md` lists these for users.
 
+use super::lines;
+
+const MAX_LINES: usize = 2_000_000;
 pub(super) const MAX_DEPTH: usize = 128;
 pub(super) const MAX_NODES: usize = 1_000_000;
 pub(super) const MAX_SCALAR_BYTES: usize = 4 << 20;
@@ -34,6 +37,9 @@ pub(super) fn aliases_too_large() -> String {
 pub(super) fn check_before_parsing(text: &str) -> Result<(), String> {
     if u32::try_from(text.len()).is_err() {
         return Err("it is larger than the limit of 4 GiB".into());
+    }
+    if text.len() > MAX_LINES && lines(text, 0).nth(MAX_LINES).is_some() {
+        return Err(format!("it has more than the limit of {MAX_LINES} lines"));
     }
     let marks = || text.bytes().filter(|byte| matches!(byte, b',' | b':' | b'{' | b'[')).count();
     match text.len() > MAX_NODES && marks() > MAX_NODES {

@@ -254,9 +254,14 @@ impl<'a> Node<'a> {
 
     /// The key that this value stands under.
     pub fn key(self) -> Option<Self> {
-        let parent = self.parent().filter(|parent| parent.kind() == Kind::Mapping)?;
-        let before = self.tree.node(self.id - 1);
-        (!self.is_key()).then(|| before.ancestors().find(|node| node.parent() == Some(parent)))?
+        self.parent().filter(|parent| parent.kind() == Kind::Mapping && !self.is_key())?;
+        self.earlier_sibling()
+    }
+
+    /// The item, key or value right before this one in its collection.
+    pub fn earlier_sibling(self) -> Option<Self> {
+        let parent = self.parent()?;
+        self.tree.node(self.id - 1).ancestors().find(|node| node.parent() == Some(parent))
     }
 
     /// The value of this key.

@@ -33,9 +33,7 @@ pub(super) fn parse(text: String, base: Option<&Tree>) -> Tree {
     errors.sort_by_key(|error| error.range.start);
     match outcome {
         Ok(parsed) => Tree { text, masked, parsed, errors, gaps: merged(gaps), ..Tree::default() },
-        Err(limit) => {
-            Tree { text, parsed: Parsed::empty(), refusal: Some(limit), ..Tree::default() }
-        }
+        Err(limit) => Tree { text, ..Tree::default() }.refused(limit),
     }
 }
 
@@ -68,6 +66,7 @@ impl<'a> Recovery<'a> {
     fn run(&mut self) -> Result<Parsed, String> {
         limits::check_before_parsing(&self.draft.text)?;
         self.mask_nul_bytes();
+        self.mask_byte_order_marks();
         self.mask_odd_indentation();
         let mut outcome = self.draft.parse(self.base);
         let mut wholesale = vec![
@@ -100,6 +99,16 @@ impl<'a> Recovery<'a> {
         self.draft.text = self.draft.text.replace('\0', " ").into();
         self.report(first..first + 1, "this is a NUL byte, which YAML does not allow".into());
         self.gaps.push(Gap { range: first..first + 1, is_placeholder: false });
+    }
+
+    /// Joining files, or adding a header to one, leaves its mark at the start of a later line.
+    fn mask_byte_order_marks(&mut self) {
+        const MARK: &str = "\u{feff}";
+        let text = &self.draft.text;
+        let marks = memchr::memmem::find_iter(text.as_bytes(), MARK);
+        let later: Vec<_> = marks.filter(|&at| text[..at].ends_with(['\n', '\r'])).collect();
+        // Spaces would indent the line.
+        later.into_iter().for_each(|at| self.draft.overwrite(at..at + MARK.len(), '\n'));
     }
 
     /// A no-break space that indents a line often parses, as the start of a key. No later line can

@@ -144,6 +144,11 @@ impl Tree {
             .then_some(Self { host: Some(host), ..tree })
     }
 
+    /// The same text, unread because it is past this limit.
+    pub fn refused(self, limit: String) -> Self {
+        Self { text: self.text, parsed: Parsed::empty(), refusal: Some(limit), ..Self::default() }
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -2,25 +2,25 @@
 
 use std::fmt;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::{Encoding, Source};
+use crate::model;
 
 /// In bytes on disk. Harness itself takes 3 MB.
 pub const MAX_FILE_SIZE: u64 = 16 << 20;
 
-/// How much of a file over the limit is looked at, to tell whether it is Harness's.
-const HEAD_SIZE: usize = 256 << 10;
+/// How much of each end of a file over the limit is looked at, to tell whether it is Harness's.
+const END_SIZE: usize = 4 << 20;
 
 #[derive(Debug)]
 pub enum ReadError {
     Io(io::Error),
     /// A named pipe, socket or device, which could block for ever.
     NotAFile,
-    /// `head` is how the file starts.
     TooLarge {
-        head: String,
+        is_harness: bool,
     },
 }
 
@@ -60,9 +60,11 @@ pub fn read(path: &Path) -> Result<Source, ReadError> {
     if !metadata.is_file() {
         return Err(ReadError::NotAFile);
     }
-    let file = File::open(path)?;
+    let mut file = File::open(path)?;
     if metadata.len() > MAX_FILE_SIZE {
-        return Err(too_large(read_up_to(file, HEAD_SIZE as u64, 0)?));
+        let head = read_up_to(&file, END_SIZE as u64, END_SIZE)?;
+        file.seek(SeekFrom::Start(tail_start(metadata.len())))?;
+        return Err(too_large(&head, &read_up_to(file, END_SIZE as u64, END_SIZE)?));
     }
     decode(read_up_to(file, MAX_FILE_SIZE + 1, metadata.len() as usize)?)
 }
@@ -80,14 +82,22 @@ fn read_up_to(reader: impl Read, limit: u64, expected: usize) -> io::Result<Vec<
 
 fn decode(bytes: Vec<u8>) -> Result<Source, ReadError> {
     if bytes.len() as u64 > MAX_FILE_SIZE {
-        return Err(too_large(bytes));
+        return Err(too_large(
+            &bytes[..END_SIZE],
+            &bytes[tail_start(bytes.len() as u64) as usize..],
+        ));
     }
     Ok(Source::decode(bytes))
 }
 
-fn too_large(mut bytes: Vec<u8>) -> ReadError {
-    bytes.truncate(HEAD_SIZE);
-    ReadError::TooLarge { head: Source::decode(bytes).text }
+/// On a whole character of UTF-16 and UTF-32.
+fn tail_start(size: u64) -> u64 {
+    (size - END_SIZE as u64).next_multiple_of(4)
+}
+
+fn too_large(head: &[u8], tail: &[u8]) -> ReadError {
+    let ends = Source::decode([head, tail].concat()).text;
+    ReadError::TooLarge { is_harness: model::unread_is_harness(&ends) }
 }
 
 /// Replaces the text `old` of a file by `new`, all at once or not at all.

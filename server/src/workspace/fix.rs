@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::crowds::crowds;
 use crate::model::Document;
 use crate::project::{FileId, Project};
 use crate::rules::{Finding, Fix};
@@ -45,17 +46,22 @@ impl Fixes {
         (!fix.manual).then_some(if fix.safe { Fixes::Safe } else { Fixes::Unsafe })
     }
 
-    /// The first fix of a finding that this level takes and that can be verified, safe ones first.
+    /// The fixes of a finding that this level takes, safe ones first.
+    pub fn in_order(self, finding: &Finding) -> impl Iterator<Item = &Fix> {
+        let levels = [Fixes::Safe, Fixes::Unsafe].into_iter().filter(move |&level| level <= self);
+        levels.flat_map(|level| {
+            finding.fixes.iter().filter(move |fix| Fixes::needed_for(fix) == Some(level))
+        })
+    }
+
+    /// The first of them that can be verified.
     pub fn choose<'f>(
         self,
         finding: &'f Finding,
         document: &Document,
     ) -> Option<(&'f Fix, Vec<TextEdit>)> {
-        [Fixes::Safe, Fixes::Unsafe].into_iter().filter(|&level| level <= self).find_map(|level| {
-            let mut fixes =
-                finding.fixes.iter().filter(|fix| Fixes::needed_for(fix) == Some(level));
-            fixes.find_map(|fix| Some((fix, verified_edits(fix, document)?)))
-        })
+        let mut fixes = self.in_order(finding).filter(|_| !finding.is_past_budget);
+        fixes.find_map(|fix| Some((fix, verified_edits(fix, document)?)))
     }
 }
 
@@ -143,26 +149,37 @@ impl History {
     }
 }
 
+/// Verified edits, and how many findings they mend.
+struct Remedy {
+    edits: Vec<TextEdit>,
+    mends: usize,
+}
+
 /// The document after every fix that does not touch an earlier one, and how many those are.
 fn round(document: &Document, findings: &[Finding], fixes: Fixes) -> Option<(Document, usize)> {
-    let chosen: Vec<_> = findings.par_iter().filter_map(|it| fixes.choose(it, document)).collect();
+    let crowds = crowds(document, findings, fixes);
+    let in_crowd: FxHashSet<_> = crowds.iter().flat_map(|it| &it.findings).collect();
+    let single = findings.par_iter().enumerate().filter(|(index, _)| !in_crowd.contains(index));
+    let chosen: Vec<_> = single.filter_map(|(_, it)| fixes.choose(it, document)).collect();
     // One new step may answer several findings of its stage; the next round tells.
     let mut additions = FxHashSet::default();
     let is_first = |(fix, _): &(&Fix, _)| {
         fix.adds_to(document).is_none_or(|stage| additions.insert((stage, fix.title.clone())))
     };
-    let candidates: Vec<_> = chosen.into_iter().filter(is_first).map(|(_, edits)| edits).collect();
+    let singles = chosen.into_iter().filter(is_first).map(|(_, edits)| Remedy { edits, mends: 1 });
+    let crowds = crowds.into_iter().map(|it| Remedy { edits: it.edits, mends: it.findings.len() });
+    let candidates: Vec<_> = singles.chain(crowds).collect();
     apply_together(document, &compatible(&candidates))
 }
 
 /// Each fix was verified alone. Where together they do harm, fewer are tried.
-fn apply_together(document: &Document, mut chosen: &[&[TextEdit]]) -> Option<(Document, usize)> {
+fn apply_together(document: &Document, mut chosen: &[&Remedy]) -> Option<(Document, usize)> {
     while !chosen.is_empty() {
-        let mut edits = chosen.concat();
+        let mut edits: Vec<_> = chosen.iter().flat_map(|it| it.edits.iter().cloned()).collect();
         edits.sort_by_key(|edit| edit.range.start);
         let edited = document.edited(syntax::apply(document.text(), &edits));
         if chosen.len() == 1 || is_as_sound(edited.tree(), document.tree()) {
-            return Some((edited, chosen.len()));
+            return Some((edited, chosen.iter().map(|it| it.mends).sum()));
         }
         chosen = &chosen[..chosen.len() / 2];
     }
@@ -170,17 +187,17 @@ fn apply_together(document: &Document, mut chosen: &[&[TextEdit]]) -> Option<(Do
 }
 
 /// Edits that merely touch are in conflict too: their order would matter.
-fn compatible(candidates: &[Vec<TextEdit>]) -> Vec<&[TextEdit]> {
+fn compatible(candidates: &[Remedy]) -> Vec<&Remedy> {
     let mut end_by_start: BTreeMap<usize, usize> = BTreeMap::new();
     let mut chosen = Vec::new();
-    for edits in candidates {
+    for remedy @ Remedy { edits, .. } in candidates {
         let is_free = |edit: &TextEdit| {
             let before = end_by_start.range(..=edit.range.end).next_back();
             before.is_none_or(|(_, &end)| end < edit.range.start)
         };
         if edits.iter().all(is_free) {
             end_by_start.extend(edits.iter().map(|edit| (edit.range.start, edit.range.end)));
-            chosen.push(&edits[..]);
+            chosen.push(remedy);
         }
     }
     chosen
@@ -204,15 +221,15 @@ fn repeated_keys(tree: &Tree) -> usize {
 mod tests {
     use super::*;
 
-    fn edit(range: std::ops::Range<usize>, text: &str) -> Vec<TextEdit> {
-        vec![TextEdit { range, text: text.into() }]
+    fn edit(range: std::ops::Range<usize>, text: &str) -> Remedy {
+        Remedy { edits: vec![TextEdit { range, text: text.into() }], mends: 1 }
     }
 
     #[test]
     fn edits_that_overlap_or_touch_wait_for_the_next_round() {
         let candidates =
             [edit(4..8, "a"), edit(6..6, "b"), edit(8..9, "c"), edit(0..20, "d"), edit(9..9, "e")];
-        let chosen: Vec<_> = compatible(&candidates).iter().map(|it| &*it[0].text).collect();
+        let chosen: Vec<_> = compatible(&candidates).iter().map(|it| &*it.edits[0].text).collect();
         assert_eq!(chosen, ["a", "e"]);
     }
 

@@ -3,6 +3,7 @@
 //! The command line and the language server both go through this layer, so they agree.
 
 mod config;
+mod crowds;
 mod encoding;
 mod explanation;
 mod file;

@@ -78,7 +78,9 @@ fn diagnostic<'a>(
 ) -> Diagnostic<'a> {
     // Verifying a fix costs a parse, so it is done only for what will be shown or counted.
     let (mut fixes, mut mended_by) = (Vec::new(), None);
-    if args.format.shows_fixes() {
+    if finding.is_past_budget {
+        mended_by = Fixes::Unsafe.in_order(&finding).next().and_then(Fixes::needed_for);
+    } else if args.format.shows_fixes() {
         for fix in &finding.fixes {
             let Some(edits) = verified_edits(fix, document) else { continue };
             mended_by = mended_by.into_iter().chain(Fixes::needed_for(fix)).min();

@@ -141,9 +141,7 @@ fn parse_target(
     let Source { text, encoding } = match source {
         Ok(source) => source,
         Err(error) if error.is_missing() && candidate.origin == Origin::Walked => return Ok(None),
-        Err(ReadError::TooLarge { head }) if harness_document(head.clone()).is_none() => {
-            return Ok(None);
-        }
+        Err(ReadError::TooLarge { is_harness: false }) => return Ok(None),
         Err(error) => return Err(Failure::new("read", &candidate.shown, error)),
     };
     let Some(document) = harness_document(text) else { return Ok(None) };

@@ -17,7 +17,7 @@ impl Content {
     pub(in crate::lsp) fn read(path: &Path) -> Self {
         match workspace::read(path) {
             Ok(source) => Self::parse(source.text, None),
-            Err(ReadError::TooLarge { head }) if model::may_be_harness(&head) => Self::TooLarge,
+            Err(ReadError::TooLarge { is_harness: true }) => Self::TooLarge,
             Err(_) => Self::Absent,
         }
     }
@@ -28,7 +28,7 @@ impl Content {
             return Self::Absent;
         }
         if text.len() as u64 > MAX_FILE_SIZE {
-            return Self::TooLarge;
+            return if model::unread_is_harness(&text) { Self::TooLarge } else { Self::Absent };
         }
         let document = match before {
             Some(before) => before.edited(text),

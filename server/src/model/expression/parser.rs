@@ -7,6 +7,8 @@ use super::lexer::{Syntax, Token, TokenKind, tokens};
 
 /// What lies deeper in expressions and brackets than this is not read.
 const MAX_DEPTH: usize = 64;
+/// Nor is a value with more words and signs in its expressions, which would take gigabytes.
+const MAX_TOKENS: usize = 500_000;
 
 /// All ranges are bytes of the value.
 #[derive(Debug, Default)]
@@ -60,7 +62,7 @@ impl Path<'_> {
 }
 
 pub fn parse(text: &str, syntax: Syntax) -> Expressions<'_> {
-    let tokens = tokens(text, syntax);
+    let tokens = Some(tokens(text, syntax)).filter(|it| it.len() <= MAX_TOKENS).unwrap_or_default();
     let mut parser =
         Parser { text, rest: &tokens, end: 0, depth: 0, found: Expressions::default() };
     while !parser.rest.is_empty() {

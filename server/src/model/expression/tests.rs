@@ -65,7 +65,7 @@ fn the_unclosed_opener_is_told_from_those_around_it() {
 #[test]
 fn deep_nesting_does_not_overflow_the_stack() {
     for unit in ["<+", "<+a.", "(", "a["] {
-        let text = format!("<+a.b> <+{}{}", unit.repeat(200_000), ">".repeat(200_001));
+        let text = format!("<+a.b> <+{}{}", unit.repeat(100_000), ">".repeat(100_001));
         assert_eq!(paths(&text, V0)[0], "a b");
     }
 }

@@ -8,6 +8,9 @@ use crate::model::{Dialect, Entity};
 use crate::project::{Run, Unit, UnitKind};
 use crate::syntax::{Kind, Node, NodeId, Style, Tree};
 
+/// In all the paths of one entity. It bounds the memory of a few expressions that never end.
+const MAX_NAMES: usize = 600_000;
+
 /// A scalar and its expressions.
 #[derive(Debug)]
 pub struct Site<'a> {
@@ -112,7 +115,12 @@ impl<'a> Owners<'a> {
         let host = entity.input_yaml.and_then(Tree::host);
         let own = self.sites(entity.root).filter(|site| Some(site.node.id()) != host);
         let embedded = entity.input_yaml.into_iter().flat_map(Tree::documents);
-        own.chain(embedded.flat_map(|root| self.sites(root))).collect()
+        let mut names = 0;
+        let has_room = |site: &Site<'a>| {
+            names += site.expressions.paths.iter().map(|it| it.segments.len()).sum::<usize>();
+            names <= MAX_NAMES
+        };
+        own.chain(embedded.flat_map(|root| self.sites(root))).take_while(has_room).collect()
     }
 }
 

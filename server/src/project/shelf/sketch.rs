@@ -44,4 +44,5 @@ fn is_one_pipeline(text: &str) -> bool {
         && first_key.starts_with(' ')
         && !starts_document("---")
         && !starts_document("...")
+        && !starts_document("\u{feff}")
 }

@@ -12,10 +12,12 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use rustc_hash::FxHashSet;
+
 use crate::project::{FileId, Project};
 use crate::rules::{self, Finding, Rule, Settings, Severity};
 use crate::syntax::LineIndex;
-use patterns::Patterns;
+use patterns::{PatternIndex, Patterns};
 
 pub const CONFIG_FILE: &str = ".harnesslint.yaml";
 
@@ -29,6 +31,7 @@ pub struct Config {
     settings: Settings,
     exclude: Patterns,
     ignores: Vec<Ignore>,
+    ignores_by_path: PatternIndex,
 }
 
 /// One rule of one entry under `ignore:`. An absent condition holds for everything.
@@ -133,7 +136,7 @@ impl Config {
         if findings.is_empty() && !partial {
             return findings;
         }
-        let ignores: Vec<_> = self.ignores.iter().filter(|it| self.reaches(it, path)).collect();
+        let ignores: Vec<_> = self.reaching(path).map(|index| &self.ignores[index]).collect();
         for ignore in &ignores {
             if partial || findings.iter().any(|finding| ignore.silences(finding)) {
                 ignore.used.store(true, Ordering::Relaxed);
@@ -147,10 +150,11 @@ impl Config {
     pub fn unused_ignores(&self, left_out: &[PathBuf]) -> Vec<UnusedIgnore> {
         let rule = &rules::UNUSED_IGNORE;
         let Some(severity) = self.severity(rule) else { return Vec::new() };
-        (self.ignores.iter())
-            .filter(|it| !it.used.load(Ordering::Relaxed) && self.settings.is_on(it.rule))
-            .filter(|it| !left_out.iter().any(|file| self.reaches(it, file)))
-            .map(|ignore| UnusedIgnore {
+        let excused: FxHashSet<_> = left_out.iter().flat_map(|file| self.reaching(file)).collect();
+        (self.ignores.iter().enumerate())
+            .filter(|(_, it)| !it.used.load(Ordering::Relaxed) && self.settings.is_on(it.rule))
+            .filter(|(index, _)| !excused.contains(index))
+            .map(|(_, ignore)| UnusedIgnore {
                 rule,
                 severity,
                 message: format!("this ignore of `{}` matches no finding", ignore.rule.name),
@@ -165,8 +169,11 @@ impl Config {
         self.settings.levels.get(rule.name).copied().unwrap_or(usual)
     }
 
-    fn reaches(&self, ignore: &Ignore, file: &Path) -> bool {
-        ignore.paths.as_ref().is_none_or(|paths| self.matches(paths, file))
+    /// The positions of the ignores whose paths hold a file.
+    fn reaching(&self, file: &Path) -> impl Iterator<Item = usize> {
+        self.ignores_by_path.candidates(file).filter(move |&index| {
+            self.ignores[index].paths.as_ref().is_none_or(|paths| self.matches(paths, file))
+        })
     }
 
     fn matches(&self, patterns: &Patterns, file: &Path) -> bool {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use serde_yaml::Value;
 
 use super::field::{Field, Problem};
-use super::{Config, ConfigError, Ignore, Patterns, locate};
+use super::{Config, ConfigError, Ignore, PatternIndex, Patterns, locate};
 use crate::model::catalogue::Catalogue;
 use crate::rules::{Rule, Severity, WorkspaceFacts};
+use crate::syntax::Tree;
 use crate::workspace::rule_named;
 
 pub const KEYS: [&str; 6] = ["rules", "exclude", "ignore", "feature-flags", "workspaces", "schema"];
@@ -20,6 +21,10 @@ pub const LEVELS: [&str; 4] = ["error", "warning", "info", "off"];
 pub fn parse(path: &Path, text: &str) -> Result<Config, ConfigError> {
     let error = |range, message| ConfigError::new(path, text, range, message);
     let mut config = Config { path: path.to_owned(), text: text.to_owned(), ..Config::default() };
+    // libyaml takes quadratic time to find out.
+    if let Some(limit) = Tree::parse(text.to_owned()).refusal() {
+        return Err(error(0..0, format!("cannot read the configuration: {limit}")));
+    }
     let root: Value = serde_yaml::from_str(text).map_err(|invalid| {
         let range = locate::error_range(text, &invalid);
         let message = syntax_message(&invalid, &text[range.start..]);
@@ -53,6 +58,7 @@ fn read(root: &Field, config: &mut Config) -> Result<(), Problem> {
     for entry in ignore.iter().flat_map(Field::items) {
         config.ignores.extend(ignores(&entry)?);
     }
+    config.ignores_by_path = PatternIndex::new(config.ignores.iter().map(|it| it.paths.as_ref()));
     if let Some(flags) = flags
         && let [Some(stage_timeout)] = flags.fields(FEATURE_FLAGS)?
     {

@@ -3,9 +3,55 @@
 use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Default)]
-pub struct Patterns(Option<Gitignore>);
+pub struct Patterns {
+    set: Option<Gitignore>,
+    /// Any path that matches has a file or folder of one of these names.
+    names: Option<Vec<String>>,
+}
+
+/// Spares each file a test against every one of many lists of patterns.
+#[derive(Default)]
+pub struct PatternIndex {
+    by_name: FxHashMap<String, Vec<usize>>,
+    others: Vec<usize>,
+}
+
+impl PatternIndex {
+    /// An absent list matches everything.
+    pub fn new<'p>(lists: impl Iterator<Item = Option<&'p Patterns>>) -> Self {
+        let mut index = Self::default();
+        for (position, list) in lists.enumerate() {
+            match list.and_then(|it| it.names.clone()) {
+                Some(names) => names
+                    .into_iter()
+                    .for_each(|name| index.by_name.entry(name).or_default().push(position)),
+                None => index.others.push(position),
+            }
+        }
+        index
+    }
+
+    /// The positions of the lists that may match, some more than once.
+    pub fn candidates(&self, path: &Path) -> impl Iterator<Item = usize> {
+        let named = path.iter().filter_map(|name| self.by_name.get(name.to_str()?)).flatten();
+        named.chain(&self.others).copied()
+    }
+}
+
+/// The last part of a pattern that stands for itself.
+fn literal_name(pattern: &str) -> Option<String> {
+    let is_plain = |c: char| c.is_alphanumeric() || "._-".contains(c);
+    let is_literal = |part: &&str| part.chars().all(is_plain) && !matches!(*part, "" | ".");
+    // Braces and brackets may hold a slash.
+    pattern
+        .rsplit('/')
+        .find(is_literal)
+        .filter(|_| !pattern.contains(['{', '[']))
+        .map(str::to_owned)
+}
 
 impl Patterns {
     /// The error holds the index of the bad pattern and what is wrong with it.
@@ -20,15 +66,16 @@ impl Patterns {
                 other => (index, other.to_string()),
             })?;
         }
-        builder.build().map(|set| Patterns(Some(set))).map_err(|error| (0, error.to_string()))
+        let set = builder.build().map_err(|error| (0, error.to_string()))?;
+        Ok(Patterns { set: Some(set), names: patterns.iter().copied().map(literal_name).collect() })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.as_ref().is_none_or(Gitignore::is_empty)
+        self.set.as_ref().is_none_or(Gitignore::is_empty)
     }
 
     pub fn matches(&self, relative: &Path) -> bool {
-        let Some(set) = &self.0 else { return false };
+        let Some(set) = &self.set else { return false };
         set.matched_path_or_any_parents(relative, false).is_ignore()
     }
 }
@@ -42,6 +89,9 @@ mod tests {
         for pattern in ["legacy", "legacy/", "legacy/**", "legacy/*", "./legacy", "**/old/*.yaml"] {
             let patterns = Patterns::new(&[pattern]).unwrap();
             assert!(patterns.matches(Path::new("legacy/old/a.yaml")), "{pattern}");
+            let index = PatternIndex::new([Some(&patterns)].into_iter());
+            assert!(index.candidates(Path::new("legacy/old/a.yaml")).eq([0]), "{pattern}");
+            assert!(index.candidates(Path::new("legacy2/a.yaml")).next().is_none(), "{pattern}");
             assert!(!patterns.matches(Path::new("legacy2/a.yaml")), "{pattern}");
         }
     }

@@ -101,7 +101,7 @@ impl Session {
         let file = self.index.file(path)?;
         match file.state {
             State::TooLarge if !file.home.config.excludes(path) => {
-                Some(ReadError::TooLarge { head: String::new() }.to_string())
+                Some(ReadError::TooLarge { is_harness: true }.to_string())
             }
             _ => self.index.document(path)?.refusal(),
         }

@@ -52,6 +52,8 @@ struct Backlog {
     layout: bool,
     open: BTreeSet<Arc<Path>>,
     arrivals: VecDeque<Vec<(PathBuf, Content)>>,
+    /// How many files the last arrivals bore on.
+    last_reach: usize,
     /// Open documents were checked against part of their project.
     provisional: bool,
     /// Another file may have changed an open document's hints or tokens.

@@ -1,7 +1,7 @@
 //! Works off the backlog, one small step at a time.
 
 use std::mem::take;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::Session;
@@ -9,6 +9,10 @@ use crate::lsp::analysis::index::Home;
 use crate::lsp::analysis::{Content, guarded};
 use crate::lsp::settings::DiagnosticScope;
 use crate::workspace::{CONFIG_FILE, Layout};
+
+/// Of the files that one step reached, the share that the next takes in. Fixed batches would take
+/// quadratic time over a pipeline with thousands of templates or parents.
+const REACH_PER_FILE: usize = 4;
 
 impl Session {
     /// Does the most urgent piece of work. Returns whether there was any.
@@ -18,8 +22,8 @@ impl Session {
         } else if let Some(path) = self.backlog.open.pop_first() {
             self.backlog.annotations = true;
             self.publish(&path);
-        } else if let Some(files) = self.backlog.arrivals.pop_front() {
-            self.take_in(files);
+        } else if !self.backlog.arrivals.is_empty() {
+            self.take_in();
         } else if !self.is_indexed() {
             return false;
         } else if take(&mut self.backlog.provisional) {
@@ -90,7 +94,14 @@ impl Session {
         self.scope == DiagnosticScope::Workspace && self.folders.holding(path).is_some()
     }
 
-    fn take_in(&mut self, files: Vec<(PathBuf, Content)>) {
+    /// Takes one batch of files, or more while each batch makes much other work due again.
+    fn take_in(&mut self) {
+        let mut files = Vec::new();
+        while files.len() <= self.backlog.last_reach / REACH_PER_FILE
+            && let Some(batch) = self.backlog.arrivals.pop_front()
+        {
+            files.extend(batch);
+        }
         for (path, content) in files {
             let is_news = match &content {
                 Content::Harness(new) => {
@@ -106,7 +117,7 @@ impl Session {
             }
         }
         self.index.refresh();
-        self.note_affected();
+        self.backlog.last_reach = self.note_affected();
     }
 
     fn put(&mut self, path: &Arc<Path>, content: Content) {
@@ -141,10 +152,14 @@ impl Session {
         self.survey_roots();
     }
 
-    fn note_affected(&mut self) {
-        for path in self.index.take_affected().into_iter().chain(take(&mut self.configs.changed)) {
+    /// Returns how many files the last changes reach.
+    fn note_affected(&mut self) -> usize {
+        let affected = self.index.take_affected();
+        let reach = affected.len();
+        for path in affected.into_iter().chain(take(&mut self.configs.changed)) {
             self.mark_stale(path);
         }
+        reach
     }
 
     fn publish(&mut self, path: &Arc<Path>) {

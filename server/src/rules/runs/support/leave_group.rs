@@ -1,5 +1,7 @@
 //! Takes a step out of a step group, splitting the group where steps come both before and after.
 
+use rustc_hash::FxHashSet;
+
 use super::repoint::{Relocation, repoint};
 use super::steps::{Slot, with_emptied_parents};
 use crate::edit::{Content, Op};
@@ -50,7 +52,7 @@ pub fn leave_group<'a>(
         return None;
     }
 
-    let mut edit = Edit { values: vec![step.item?], ops: Vec::new(), relocations: Vec::new() };
+    let mut edit = Edit { values: vec![step.item?], ..Edit::default() };
     edit.relocations.push(Relocation {
         unit: step.id,
         beside: slot.neighbour().id,
@@ -90,10 +92,12 @@ pub fn leave_group<'a>(
     Some((exit, edit.finish(context)))
 }
 
+#[derive(Default)]
 struct Edit<'a> {
     values: Vec<Value<'a>>,
     ops: Vec<Op>,
     relocations: Vec<Relocation>,
+    removed: FxHashSet<usize>,
 }
 
 impl<'a> Edit<'a> {
@@ -105,16 +109,14 @@ impl<'a> Edit<'a> {
     }
 
     fn remove(&mut self, unit: &Unit<'a>) -> Option<()> {
+        self.removed.insert(unit.id);
         self.values.push(unit.item?);
         self.ops.push(Op::remove(unit.item?.node));
         Some(())
     }
 
     fn finish(mut self, context: &RunContext<'a>) -> Option<Change> {
-        let removed = |unit: &Unit<'a>| {
-            unit.item.is_some_and(|item| self.ops.contains(&Op::remove(item.node)))
-        };
-        let patches = repoint(context, &self.relocations, removed)?;
+        let patches = repoint(context, &self.relocations, |unit| self.removed.contains(&unit.id))?;
         self.ops.extend(patches);
         Change::of(&self.values, self.ops)
     }

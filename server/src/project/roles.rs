@@ -1,0 +1,52 @@
+//! The parts that files play for one pipeline or template. With thousands of input sets, parents or
+//! versions, finding one of them must not take a pass over all.
+
+use super::bindings::references;
+use crate::model::{Document, EntityKind, Name};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Role {
+    /// May have a stage that chains this pipeline.
+    Parent {
+        pipeline: Box<str>,
+    },
+    InputSet {
+        pipeline: Box<str>,
+        identifier: Box<str>,
+    },
+    /// An overlay or a trigger that names this input set.
+    User {
+        pipeline: Box<str>,
+        identifier: Box<str>,
+    },
+    Version {
+        template: Box<str>,
+        label: Box<str>,
+    },
+}
+
+impl Role {
+    pub fn all_of(document: &Document, mentions: &[Name]) -> Vec<Self> {
+        let mut roles = Vec::new();
+        if document.entities().any(|entity| entity.kind == EntityKind::Pipeline) {
+            let pipelines = mentions.iter().filter(|name| matches!(name, Name::Pipeline(_)));
+            roles.extend(pipelines.map(|name| Self::Parent { pipeline: name.text().into() }));
+        }
+        for entity in document.entities() {
+            if let Some((Name::Template(template), label)) = Name::of(entity).zip(entity.version())
+            {
+                roles.push(Self::Version { template, label: label.into() });
+            }
+            let Some(pipeline) = entity.target().and_then(|it| it.text()) else { continue };
+            let own = entity.identifier().filter(|_| entity.kind != EntityKind::Trigger);
+            roles.extend(
+                own.map(|it| Self::InputSet { pipeline: pipeline.into(), identifier: it.into() }),
+            );
+            let used = references(entity).filter_map(|name| name.text());
+            roles.extend(
+                used.map(|it| Self::User { pipeline: pipeline.into(), identifier: it.into() }),
+            );
+        }
+        roles
+    }
+}
