@@ -67,7 +67,9 @@ impl<'a> Renderer<'a> {
     fn moved_block(&mut self, key: Option<&str>, node: Node<'_>, column: usize) -> String {
         let layout = self.layout;
         if node.key().and_then(Node::text) != key || node.parent().is_none_or(Node::is_flow) {
-            return self.block(key, &self.copy(node), column);
+            let as_written =
+                key.is_none().then(|| self.commented_flow_item(node, column)).flatten();
+            return as_written.unwrap_or_else(|| self.block(key, &self.copy(node), column));
         }
         let (head, block) = (head(node), layout.block(node));
         let from = layout.column(head);
@@ -77,6 +79,27 @@ impl<'a> Renderer<'a> {
         };
         self.ending = layout.ending_before(block.end);
         indented(&text, from, column)
+    }
+
+    /// An item with comments stays in flow style, behind a dash, so that they keep their places.
+    fn commented_flow_item(&mut self, item: Node<'_>, column: usize) -> Option<String> {
+        let Layout { tree, line_break, item_indent, .. } = *self.layout;
+        let (above, start, end) = (self.layout.commented_head(item), head(item), item.range().end);
+        let from = self.layout.indent_before(start)?.len();
+        if item.key().is_some() || tree.comments_in(above..end).is_empty() {
+            return None;
+        }
+        let notes = self.source(above..start);
+        let notes = lines(notes.trim_end(), 0)
+            .map(|(_, it)| format!("{:column$}{}{line_break}", "", it.trim_start()));
+        let text =
+            indented(&(" ".repeat(from) + &self.source(start..end)), from, column + item_indent);
+        Some(format!(
+            "{}{:column$}-{}{line_break}",
+            notes.collect::<String>(),
+            "",
+            &text[column + 1..]
+        ))
     }
 
     /// A flow collection's member.

@@ -117,6 +117,9 @@ impl<'a> Speller<'a> {
             }
             text += &layout.text[comment];
         }
+        if text.starts_with('#') && self.inserted.iter().any(|it| it.0.range.start == range.start) {
+            text.insert_str(0, &new_line());
+        }
         let rest = layout.text[end..].trim_start_matches([' ', '\t']);
         if !text.is_empty() {
             range.end = layout.text.len() - rest.len();

@@ -115,3 +115,22 @@ fn a_patch_applies_inside_moved_text() {
     });
     assert_eq!(result.as_deref(), Some("l:\n- |\n  é new\n- a\n"));
 }
+
+#[test]
+fn comments_keep_their_places_when_an_item_leaves_flow_style() {
+    let text = "l:\n- a\nf: [\n  b,\n  # about c\n  {\n    c: 1  # one\n  }\n]\n";
+    let moved = edited(text, |root| {
+        let item = root.get("f").unwrap().items().nth(1).unwrap();
+        Op::move_item(item, root.get("l").unwrap(), 0).into()
+    });
+    assert_eq!(moved.unwrap(), "l:\n# about c\n- {\n    c: 1  # one\n  }\n- a\nf: [\n  b\n]\n");
+}
+
+#[test]
+fn a_comment_left_by_the_only_item_does_not_touch_its_successor() {
+    let replaced = edited("l: [\n  # note\n  a\n]\n", |root| {
+        let list = root.get("l").unwrap();
+        vec![Op::remove(list.items().next().unwrap()), Op::insert_item(list, 0, Content::text("b"))]
+    });
+    assert_eq!(replaced.unwrap(), "l: [\n  b\n  # note\n]\n");
+}

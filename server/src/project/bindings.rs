@@ -28,6 +28,12 @@ impl Project {
         fed.chain(self.possible_parents(id).flat_map(move |parent| self.chained_runs(parent, id)))
     }
 
+    /// The keys that any parent holds while it waits for this pipeline; `None` for an unknown one.
+    pub fn keys_of_parents(&self, id: EntityId) -> impl Iterator<Item = Option<HeldKey>> {
+        let runs = self.possible_parents(id).flat_map(move |parent| self.chained_runs(parent, id));
+        runs.filter_map(|run| run.binding).flat_map(|binding| binding.parent_keys)
+    }
+
     /// The runs of other files' pipelines to which this file gives values.
     pub fn runs_fed_by(&self, file: FileId) -> Vec<Run<'_>> {
         let mut runs = Vec::new();

@@ -1,5 +1,6 @@
 //! Across all pipelines: who works on each workspace, and who takes each key.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
@@ -41,7 +42,7 @@ pub struct StageUse {
     pub keys: Vec<HeldKey>,
     /// Whether it may hold a lock beyond `keys`.
     pub has_unknown_key: bool,
-    /// Whether neither the workspace nor a key rests on a default.
+    /// Whether neither the workspace nor a key rests on a default, and no parent may add a lock.
     pub is_certain: bool,
 }
 
@@ -67,7 +68,12 @@ pub(super) struct Summary {
 
 impl Summary {
     pub fn add(&mut self, run: &Run<'_>) {
-        self.stages.extend(run.stages().filter_map(|stage| run.stage_use(stage)));
+        // A pipeline that a parent locks for may never be started by itself.
+        let is_real = LazyCell::new(|| {
+            run.binding.is_some() || run.project.keys_of_parents(run.id).next().is_none()
+        });
+        let uses = run.stages().filter_map(|stage| run.stage_use(stage));
+        self.stages.extend(uses.map(|it| StageUse { is_certain: it.is_certain && *is_real, ..it }));
         self.keys.extend(run.locks.iter().filter_map(|lock| run.key_use(lock)));
     }
 
@@ -106,7 +112,8 @@ impl<'a> Run<'a> {
             project: part(self.scope.project)?,
             name: workspace.likely()?.to_owned(),
         };
-        let locks: Vec<_> = self.guarding_locks(stage).rev().take(MAX_HELD_KEYS + 1).collect();
+        let shared = self.guarding_locks(stage).filter(|lock| !lock.is_per_run());
+        let locks: Vec<_> = shared.rev().take(MAX_HELD_KEYS + 1).collect();
         let keys: Vec<_> =
             locks.iter().take(MAX_HELD_KEYS).filter_map(|lock| self.held_key(lock)).collect();
         let mut certainties = locks.iter().filter_map(|lock| lock.key.as_ref()).chain([&workspace]);
@@ -204,6 +211,12 @@ impl WorkspaceUsers {
 }
 
 impl WorkspaceDigest {
+    /// The key for a stage that has none: the most used among the stages whose keys are all known.
+    pub fn usual_key(&self) -> Option<&str> {
+        let mut keys = self.votes.iter().map(|(key, _)| key.as_str());
+        let commonest = self.key_sets.first().map(|stages| &stages[0].keys);
+        keys.find(|key| commonest.is_none_or(|held| held.iter().any(|it| it.key == *key)))
+    }
     pub fn of<'s>(stages: impl Iterator<Item = &'s StageUse>) -> Self {
         let mut voters: BTreeMap<&str, FxHashSet<_>> = BTreeMap::new();
         let mut sets: BTreeMap<BTreeSet<&str>, (usize, Vec<StageUse>)> = BTreeMap::new();

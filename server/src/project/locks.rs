@@ -30,6 +30,11 @@ impl Lock<'_> {
     pub fn likely_key(&self) -> Option<&str> {
         self.key.as_ref()?.likely()
     }
+
+    /// Whether its key differs in every run, so that it keeps no one out.
+    pub fn is_per_run(&self) -> bool {
+        self.key.as_ref().is_some_and(|key| key.per_run.is_some())
+    }
 }
 
 /// The ids of the units that are asked about again and again.
@@ -184,16 +189,23 @@ impl<'a> Run<'a> {
             .or_else(|| self.infra_steps(stage).next_back())
     }
 
-    /// The locks that guard a stage's work on its workspace. If none is taken in time, those
-    /// that were meant to.
+    /// The locks that guard a stage's work on its workspace. If none is taken in time, the first,
+    /// which was meant to.
     pub fn guarding_locks<'r>(
         &'r self,
         stage: &'r Unit<'a>,
     ) -> impl DoubleEndedIterator<Item = &'r Lock<'a>> + Clone {
-        let in_time = self.guarded_step(stage).filter(|step| self.locks_at(step).next().is_some());
-        let own = if in_time.is_some() { &[] } else { self.locks_in(stage) };
-        let own = own.iter().filter(|lock| !is_in_rollback(&self.units[lock.step]));
-        self.locks_at(in_time.unwrap_or(stage)).chain(own)
+        let guarded = self.guarded_step(stage);
+        let in_time = guarded.filter(|step| self.locks_at(step).next().is_some());
+        let is_forward = |lock: &&Lock<'a>| !is_in_rollback(&self.units[lock.step]);
+        let own = match (guarded, in_time) {
+            (_, Some(_)) => &[],
+            (Some(_), None) => {
+                self.locks_in(stage).iter().find(is_forward).map_or(&[][..], std::slice::from_ref)
+            }
+            (None, None) => self.locks_in(stage),
+        };
+        self.locks_at(in_time.unwrap_or(stage)).chain(own.iter().filter(is_forward))
     }
 }
 

@@ -227,12 +227,10 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         );
         let draft = report.at_resolved(&workspace, message);
         draft.related_place(related, reason).help("add a Queue step at the start of the stage");
-        let votes = digest.map_or(&[][..], |digest| &digest.votes).iter();
-        let in_use: Vec<_> = votes.map(|(key, _)| key.as_str()).take(2).collect();
-        let key = in_use.first().copied().unwrap_or(WORKSPACE_KEY);
+        let key = digest.and_then(|it| it.usual_key()).unwrap_or(WORKSPACE_KEY);
         let (title, change) =
             (format!("Insert a Queue with the key `{key}`"), insert_queue(context, stage, key));
-        if in_use.len() == 1 && workspace.known().is_some() {
+        if digest.is_some_and(|it| it.votes.len() == 1) && workspace.known().is_some() {
             draft.safe_fix(title, change)
         } else {
             draft.unsafe_fix(title, change)
@@ -241,13 +239,9 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
 }
 
 fn has_locking_parent(run: &Run<'_>) -> bool {
-    let holds =
-        |run: &Run<'_>| run.binding.as_ref().is_some_and(|binding| !binding.parent_keys.is_empty());
     match &run.binding {
-        None if run.project.possible_parents(run.id).next().is_some() => {
-            run.project.bound_runs_of(run.id).any(|it| holds(&it))
-        }
-        _ => holds(run),
+        Some(binding) => !binding.parent_keys.is_empty(),
+        None => run.project.keys_of_parents(run.id).next().is_some(),
     }
 }
 

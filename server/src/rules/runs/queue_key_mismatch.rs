@@ -1,3 +1,7 @@
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashSet;
+
 use crate::edit::Op;
 use crate::project::{Certainty, Resolved, Run, StageUse, Unit, WorkspaceDigest};
 use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
@@ -14,8 +18,8 @@ time.
 
 A workspace is its org, project and identifier. The stages that use the less common key are \
 reported, and on a tie all of them. A key or a workspace that the files do not determine \
-gives no finding. It is a warning when a `.default(...)` decides, or when two pipelines \
-state no project.
+gives no finding. It is a warning when a `.default(...)` decides, when two pipelines \
+state no project, or when a pipeline that chains this one holds the other key.
 
 The unsafe fixes adopt one of the other keys. `--unsafe-fixes` takes the most used key, and \
 on a tie the first in byte order, so that all stages end on the same one.",
@@ -73,6 +77,9 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
     let mut stages: Vec<_> = run.stages().filter_map(|stage| run.stage_use(stage)).collect();
     stages.sort_by(|a, b| a.workspace.cmp(&b.workspace));
+    let parent_keys = LazyCell::new(|| {
+        run.project.keys_of_parents(run.id).flatten().map(|it| it.key).collect::<FxHashSet<_>>()
+    });
     for stages in stages.chunk_by(|a, b| a.workspace == b.workspace) {
         // A template or a fragment is no run of its own, so it is compared with itself alone.
         let shared =
@@ -80,7 +87,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         let own = shared.is_none().then(|| WorkspaceDigest::of(stages.iter()));
         let Some(digest) = shared.map(|users| users.digest()).or(own.as_ref()) else { continue };
         for stage in stages.iter().filter(|it| !it.has_unknown_key && !it.keys.is_empty()) {
-            check_stage(run, stage, digest, report);
+            check_stage(run, stage, digest, |key| parent_keys.contains(key), report);
         }
     }
 }
@@ -89,6 +96,7 @@ fn check_stage<'a>(
     run: &Run<'a>,
     own: &StageUse,
     digest: &WorkspaceDigest,
+    parent_holds: impl Fn(&str) -> bool,
     report: &mut Report<'a>,
 ) {
     let holds = |key: &str| own.keys.iter().any(|held| held.key == key);
@@ -112,11 +120,14 @@ fn check_stage<'a>(
     );
     let is_same_project =
         |other: &StageUse| !own.workspace.project.is_empty() || other.pipeline == own.pipeline;
+    let surely_collides = |other: &&StageUse| {
+        other.is_certain
+            && is_same_project(other)
+            && !other.keys.iter().any(|it| parent_holds(&it.key))
+    };
     let draft = report.at_resolved(&key, message);
     draft
-        .warning_unless(
-            own.is_certain && others.iter().any(|other| other.is_certain && is_same_project(other)),
-        )
+        .warning_unless(own.is_certain && others.iter().any(surely_collides))
         .help("use one key for this workspace everywhere; Harness compares keys exactly");
     for other in &others {
         draft.related_place(
@@ -124,7 +135,9 @@ fn check_stage<'a>(
             format!("{} uses `{}`", describe(other, own), other.keys[0].key),
         );
     }
-    for (choice, _) in digest.votes.iter().filter(|(choice, _)| !holds(choice)).take(MAX_CHOICES) {
+    // A chained pipeline would wait for ever on its parent's key.
+    let choices = digest.votes.iter().filter(|(choice, _)| !holds(choice) && !parent_holds(choice));
+    for (choice, _) in choices.take(MAX_CHOICES) {
         let (title, change) = (format!("Use the key `{choice}`"), adopt(run, &key, choice));
         if choice == winner {
             draft.unsafe_fix(title, change)
@@ -144,7 +157,10 @@ fn describe(other: &StageUse, own: &StageUse) -> String {
 
 /// Of the keys that a stage holds, the one most likely meant to be `wanted`.
 fn odd_key<'a>(run: &Run<'a>, stage: &Unit<'a>, wanted: &str) -> Option<Resolved<'a>> {
-    let keys = run.guarding_locks(stage).filter_map(|lock| lock.key.as_ref());
+    let keys = run
+        .guarding_locks(stage)
+        .filter(|it| !it.is_per_run())
+        .filter_map(|lock| lock.key.as_ref());
     keys.min_by_key(|key| strsim::osa_distance(&key.text, wanted)).cloned()
 }
 

@@ -47,9 +47,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         {
             let users =
                 run.stage_use(stage).and_then(|own| run.project.workspace_users(&own.workspace));
-            let shared = users
-                .and_then(|it| it.digest().votes.first())
-                .map_or(WORKSPACE_KEY, |(key, _)| key);
+            let shared = users.and_then(|it| it.digest().usual_key()).unwrap_or(WORKSPACE_KEY);
             draft.unsafe_fix(
                 format!("Use the key `{shared}`"),
                 Change::of(&[key.value], [Op::set(key.value.node, shared)]),
