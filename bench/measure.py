@@ -10,7 +10,7 @@ from pathlib import Path
 
 from commands import Command, compare
 from editor import Editor
-from pipelines import crowded, member, pipeline, typical, write_repository
+from pipelines import crowded, fed, member, one_long_stage, pipeline, typical, write_repository
 
 EVERY_RULE = "rules: {apply-without-approval: warning, drift-without-refresh: warning}\n"
 
@@ -154,11 +154,21 @@ class Bench:
         def crowd(count: int) -> Command:
             return self.check(self.repository(f"crowd_{count}", count, crowded))
 
+        def steps(count: int) -> Command:
+            return self.check(
+                self.single(f"steps_{count}", one_long_stage(count // 5)), exit_code=0
+            )
+
+        def input_sets(count: int) -> Command:
+            return self.check(self.repository(f"fed_{count}", count + 1, fed), exit_code=0)
+
         for what, commands in {
             "files (5,000)": (self.check(self.large), self.check(self.small)),
             "lines (50,000)": (long(50_000, False), long(5000, False)),
             "lines and findings": (long(50_000, True), long(5000, True)),
             "pipelines on one workspace (5,000)": (crowd(5000), crowd(500)),
+            "steps in one stage (5,000)": (steps(5000), steps(500)),
+            "input sets of one pipeline (5,000)": (input_sets(5000), input_sets(500)),
         }.items():
             more, fewer = compare(9, *commands)
             yield times(f"Ten times the {what}: time", more.seconds, fewer.seconds, 12)

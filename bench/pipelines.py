@@ -5,6 +5,9 @@ from pathlib import Path
 from textwrap import indent
 
 REPOSITORY_LINES = 240
+IACM_SPEC = (
+    "workspace: {}\nplatform:\n  os: Linux\n  arch: Amd64\nruntime:\n  type: Cloud\n  spec: {{}}\n"
+)
 
 
 def step(kind: str, name: str, spec: str, timeout: str = "10m") -> str:
@@ -27,11 +30,7 @@ def infrastructure_stage(number: int, workspace: str, faulty: bool) -> str:
     review = step("IACMApproval", "review", "autoApprove: false\n", "1h")
     steps = [terraform("init"), terraform("plan"), review, terraform("apply")]
     steps.insert(2 if faulty else 0, queue)
-    spec = (
-        f"workspace: {workspace}\nplatform:\n  os: Linux\n  arch: Amd64\n"
-        "runtime:\n  type: Cloud\n  spec: {}\n"
-    )
-    return stage("IACM", f"provision_{number}", spec, steps)
+    return stage("IACM", f"provision_{number}", IACM_SPEC.format(workspace), steps)
 
 
 def shell(name: str, lines: list[str]) -> str:
@@ -75,6 +74,20 @@ def pipeline(name: str, lines: int, workspace: str | None = None, faulty: bool =
     return head + "".join(pair(number, padding[number]) for number in range(pairs))
 
 
+def one_long_stage(rounds: int) -> str:
+    """So many rounds of Queue, plan, approval and apply, all in one stage."""
+    head, steps = pipeline("long", REPOSITORY_LINES).split("    - stage:\n")[0], []
+    for number in range(rounds):
+        steps += [
+            step("Queue", f"queue_{number}", f"key: key_{number}\nscope: Stage\n", "2h"),
+            step("IACMTerraformPlugin", f"init_{number}", "command: init\n"),
+            step("IACMTerraformPlugin", f"plan_{number}", "command: plan\n"),
+            step("IACMApproval", f"review_{number}", "autoApprove: false\n", "1h"),
+            step("IACMTerraformPlugin", f"apply_{number}", "command: apply\n"),
+        ]
+    return head + indent(stage("IACM", "all", IACM_SPEC.format("network"), steps), " " * 4)
+
+
 def write_repository(root: Path, count: int, text_of: Callable[[int], str]) -> Path:
     (root / ".git").mkdir(parents=True)
     (root / ".harness").mkdir()
@@ -97,3 +110,14 @@ def crowded(number: int) -> str:
     """All on one workspace, and one in twenty takes another key."""
     text = pipeline(f"pipeline_{number}", REPOSITORY_LINES, "network")
     return text.replace("key: ", "key: old_") if number % 20 == 7 else text
+
+
+def fed(number: int) -> str:
+    """One pipeline, and then its input sets."""
+    if number == 0:
+        return pipeline("fed", REPOSITORY_LINES).replace("eu-west-1", "<+input>")
+    return (
+        f"inputSet:\n  name: set_{number}\n  identifier: set_{number}\n  orgIdentifier: default\n"
+        "  projectIdentifier: platform\n  pipeline:\n    identifier: fed\n    variables:\n"
+        f"      - name: region\n        type: String\n        value: region-{number}\n"
+    )
