@@ -9,7 +9,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lock_table::{LockTable, Summary, Topic};
+use super::lock_table::{LockTable, Topic};
+use super::lock_uses::Summary;
 use super::roles::Role;
 use crate::model::{Document, Entity, EntityKind, Name};
 

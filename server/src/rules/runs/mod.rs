@@ -24,7 +24,7 @@ mod support;
 mod template_input;
 mod unsupported_approval_in_container_group;
 
-pub use support::{Edits, steps::WORKSPACE_KEY, timeouts::FLAG};
+pub use support::{edits::Edits, steps::WORKSPACE_KEY, timeouts::FLAG};
 
 use super::Rule;
 
