@@ -90,7 +90,8 @@ pub(super) fn reparse(base: &Tree, text: &str) -> Option<Result<Parsed, Failure>
     let fits = is_one_item && is_shallow && island.item.ancestors().count() < 64;
     let fits = fits && base.parsed.nodes.len() + item_nodes <= MAX_NODES;
     parsed.nodes.truncate(2 + item_nodes);
-    (fits && !parsed.entangled).then(|| Ok(splice(&base.parsed, &island, parsed, end)))
+    let is_contained = !parsed.entangled && !parsed.reaches_past(end - start);
+    (fits && is_contained).then(|| Ok(splice(&base.parsed, &island, parsed, end)))
 }
 
 /// The text before an island parses, so an error inside it is the file's first.
