@@ -195,6 +195,8 @@ impl Builder<'_> {
             Style::FlowMapping => cursor.eat(b',') | cursor.eat_indicator(b'?'),
             _ => cursor.eat_indicator(b'?'),
         };
+        // What a `?` key lacks is placed by the tokens that follow, however far out they stand.
+        self.parsed.entangled |= moved && style == Style::BlockMapping && !is_value;
         // An empty key stands at its colon, not at the end of the entry before it.
         if moved || (style == Style::BlockMapping && !is_value) {
             end = cursor.at;

@@ -29,8 +29,7 @@ impl<'a> Node<'a> {
 
     /// The islands that hold this node, innermost first.
     fn islands(self) -> impl Iterator<Item = Island<'a>> {
-        // The empty value after a `?` key stands at that key's end, and would have to move with it.
-        let usable = !self.tree.parsed.entangled && !self.ancestors().skip(1).any(Node::is_key);
+        let usable = !self.tree.parsed.entangled;
         self.ancestors().filter(move |_| usable).filter_map(Island::of)
     }
 }
@@ -90,8 +89,7 @@ pub(super) fn reparse(base: &Tree, text: &str) -> Option<Result<Parsed, Failure>
     let fits = is_one_item && is_shallow && island.item.ancestors().count() < 64;
     let fits = fits && base.parsed.nodes.len() + item_nodes <= MAX_NODES;
     parsed.nodes.truncate(2 + item_nodes);
-    let is_contained = !parsed.entangled && !parsed.reaches_past(end - start);
-    (fits && is_contained).then(|| Ok(splice(&base.parsed, &island, parsed, end)))
+    (fits && !parsed.entangled).then(|| Ok(splice(&base.parsed, &island, parsed, end)))
 }
 
 /// The text before an island parses, so an error inside it is the file's first.

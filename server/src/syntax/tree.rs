@@ -72,11 +72,6 @@ impl Parsed {
         }
     }
 
-    /// Whether a node inside the root does. An empty key after a `?` stands at the next token.
-    pub(super) fn reaches_past(&self, offset: usize) -> bool {
-        self.nodes[2..].iter().any(|node| node.end as usize > offset)
-    }
-
     /// What lies inside the root, as part of another tree: `shift` bytes further on, under `parent`,
     /// numbered from `first`, and after that tree's first `values`.
     pub(super) fn members_at(

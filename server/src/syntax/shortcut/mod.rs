@@ -217,9 +217,6 @@ impl Reader<'_> {
             return None;
         }
         piece.nodes.truncate(past);
-        if piece.reaches_past(column + source.len()) {
-            return None;
-        }
 
         let Parsed { nodes, values, comments, .. } = &mut self.parsed;
         let (shift, first) = (start - column, nodes.len() as NodeId);
