@@ -6,6 +6,10 @@ use std::ops::Range;
 use super::Op;
 use crate::syntax::{Island, Node, Style, TextEdit, Tree, apply};
 
+/// How a broken line is repaired may depend on any other, so such a file is verified whole while
+/// that is quick.
+const MAX_DAMAGED_BYTES: usize = 64 << 10;
+
 pub(super) struct Piece<'a> {
     pub node: Node<'a>,
     pub range: Range<usize>,
@@ -15,6 +19,9 @@ pub(super) struct Piece<'a> {
 
 impl<'a> Piece<'a> {
     pub fn around(tree: &'a Tree, ops: &[Op], edits: &[TextEdit]) -> Option<Self> {
+        if !tree.errors().is_empty() && tree.text().len() <= MAX_DAMAGED_BYTES {
+            return None;
+        }
         let innermost = ops.first()?.subject(tree);
         let holders = innermost.ancestors();
         let holders = holders.filter(|node| ops.iter().all(|op| node.contains(op.subject(tree))));

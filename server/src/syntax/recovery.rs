@@ -13,6 +13,7 @@ use super::text::has_content;
 use super::tree::{Gap, Parsed, SyntaxError};
 use super::{Style, Tree, limits, line_end, lines};
 
+const NUL: &str = "this is a NUL byte, which YAML does not allow";
 const MAX_ROUNDS: usize = 3;
 /// Recovery parses again many times, so past this size the tree ends at the first error.
 const MAX_RECOVERED_BYTES: usize = 1 << 20;
@@ -97,7 +98,7 @@ impl<'a> Recovery<'a> {
     fn mask_nul_bytes(&mut self) {
         let Some(first) = memchr::memchr(0, self.draft.text.as_bytes()) else { return };
         self.draft.text = self.draft.text.replace('\0', " ").into();
-        self.report(first..first + 1, "this is a NUL byte, which YAML does not allow".into());
+        self.report(first..first + 1, NUL.into());
         self.gaps.push(Gap { range: first..first + 1, is_placeholder: false });
     }
 
@@ -262,7 +263,12 @@ impl<'a> Recovery<'a> {
     fn report(&mut self, range: Range<usize>, message: String) {
         let follows_last = self.gaps.last().is_some_and(|gap| {
             let between = self.draft.text.get(gap.range.end..range.start);
+            let is_own_mistake = self
+                .errors
+                .last()
+                .is_some_and(|it| it.message == NUL && range.end < it.range.start);
             !gap.is_placeholder
+                && !is_own_mistake
                 && between.is_none_or(|text| !lines(text, 0).any(|(_, line)| has_content(line)))
         });
         let repeats = message == TABS && self.errors.iter().any(|error| error.message == TABS);

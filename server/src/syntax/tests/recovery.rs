@@ -132,3 +132,10 @@ fn placeholders_are_unknown_and_no_error() {
     assert_eq!(root.at("a.b").unwrap().text(), Some("${x ? \"p\" : \"q\"}"));
     assert!(root.has_gap() && !root.is_damaged());
 }
+
+#[test]
+fn a_nul_byte_does_not_hide_an_earlier_error() {
+    let tree = parse("a: b: c\nd: e\nf: g \0\n");
+    let starts: Vec<_> = tree.errors().iter().map(|error| error.range.start).collect();
+    assert_eq!(starts, [0, 18]);
+}
