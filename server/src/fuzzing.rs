@@ -108,7 +108,8 @@ pub fn durations(data: &[u8]) {
     for fix in findings.filter(|it| it.rule.name == "invalid-timeout").flat_map(|it| it.fixes) {
         let fixed = Tree::parse(apply(document.text(), &fix.edits(document).expect(&fix.title)));
         let timeout = fixed.documents().next().and_then(|root| root.at("step.timeout")?.text());
-        assert!(timeout.and_then(Duration::parse).is_some(), "{quoted} became {timeout:?}");
+        let value = timeout.map(|text| input::default_of(text).unwrap_or(text));
+        assert!(value.and_then(Duration::parse).is_some(), "{quoted} became {timeout:?}");
     }
 }
 
