@@ -15,7 +15,9 @@ use super::roles::Role;
 use crate::model::{Document, Entity, EntityKind, Name};
 
 /// Below this many files, threads cost more than they save.
-const PARALLEL_FROM: usize = 32;
+pub(super) const PARALLEL_FROM: usize = 32;
+/// The most files in one thread's share. Left to itself, rayon ends with one core at a long one.
+pub const FILES_PER_TASK: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u32);
@@ -177,12 +179,9 @@ impl Project {
             // The rules meet the same fault when they check the file, and report it there.
             catch_unwind(AssertUnwindSafe(|| self.summarise(file))).unwrap_or_default()
         });
-        let mut topics = FxHashSet::default();
-        for (file, summary) in stale.into_iter().zip(summaries) {
-            let name = self.file(file).name.clone();
-            self.lock_table.replace((name, file), summary, &mut topics);
-        }
-        Affected { files: files.into_iter().collect(), topics: topics.into_iter().collect() }
+        let ranks = stale.into_iter().map(|file| (self.file(file).name.clone(), file));
+        let summaries = ranks.zip(summaries).collect();
+        Affected { files: files.into_iter().collect(), topics: self.lock_table.replace(summaries) }
     }
 
     fn summarise(&self, file: FileId) -> Summary {
@@ -283,6 +282,6 @@ fn each<T: Send>(files: &[FileId], work: impl Fn(FileId) -> T + Sync) -> Vec<T> 
     if files.len() < PARALLEL_FROM {
         files.iter().map(|&file| work(file)).collect()
     } else {
-        files.par_iter().map(|&file| work(file)).collect()
+        files.par_iter().with_max_len(FILES_PER_TASK).map(|&file| work(file)).collect()
     }
 }

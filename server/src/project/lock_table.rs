@@ -1,10 +1,12 @@
 //! Across all pipelines: who works on each workspace, and who takes each key.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::files::PARALLEL_FROM;
 use super::lock_uses::{KeyUse, Summary};
 use super::{FileId, Project, StageUse, WorkspaceId};
 
@@ -124,33 +126,35 @@ impl KeyUsers {
 
 #[derive(Default)]
 pub(super) struct LockTable {
-    workspaces: FxHashMap<WorkspaceId, WorkspaceUsers>,
-    keys: FxHashMap<String, KeyUsers>,
-    /// Where each file has entries.
-    topics: FxHashMap<FileId, (Vec<WorkspaceId>, Vec<String>)>,
+    workspaces: Table<WorkspaceId, StageUse, WorkspaceDigest>,
+    keys: Table<String, KeyUse, KeyDigest>,
 }
 
 impl LockTable {
-    /// Replaces a file's entries, and notes the topics on which they differ.
-    pub fn replace(&mut self, rank: Rank, summary: Summary, changed: &mut FxHashSet<Topic>) {
-        let (workspaces, keys) = self.topics.remove(&rank.1).unwrap_or_default();
-        let stages = summary.stages.into_iter().map(|stage| (stage.workspace.clone(), stage));
-        let workspaces = replace_in(&mut self.workspaces, &rank, workspaces, stages, |id| {
-            changed.insert(Topic::Workspace(id));
-        });
-        let uses = summary.keys.into_iter().map(|user| (user.key.clone(), user));
-        let keys = replace_in(&mut self.keys, &rank, keys, uses, |key| {
-            changed.insert(Topic::Key(key));
-        });
-        self.topics.insert(rank.1, (workspaces, keys));
+    /// Replaces these files' entries, and gives the topics on which they differ.
+    pub fn replace(&mut self, files: Vec<(Rank, Summary)>) -> Vec<Topic> {
+        let is_few = files.len() < PARALLEL_FROM;
+        let halves =
+            files.into_iter().map(|(rank, it)| ((rank.clone(), it.stages), (rank, it.keys)));
+        let (stages, uses) = halves.unzip();
+        let workspaces = || self.workspaces.replace(stages, |it| &it.workspace);
+        let keys = || self.keys.replace(uses, |it| &it.key);
+        let (workspaces, keys) =
+            if is_few { (workspaces(), keys()) } else { rayon::join(workspaces, keys) };
+        workspaces
+            .into_iter()
+            .map(Topic::Workspace)
+            .chain(keys.into_iter().map(Topic::Key))
+            .collect()
     }
 
     /// The files whose findings depend on a topic.
     pub fn files_on(&self, topic: &Topic) -> Vec<FileId> {
-        let on_key = |key: &String| self.keys.get(key).into_iter().flat_map(Users::iter);
+        let on_key = |key: &String| self.keys.users.get(key).into_iter().flat_map(Users::iter);
         match topic {
             Topic::Workspace(id) => self
                 .workspaces
+                .users
                 .get(id)
                 .into_iter()
                 .flat_map(Users::iter)
@@ -161,28 +165,50 @@ impl LockTable {
     }
 }
 
-fn replace_in<K: Clone + Eq + std::hash::Hash, T: Eq, D>(
-    table: &mut FxHashMap<K, Users<T, D>>,
-    rank: &Rank,
-    old_topics: Vec<K>,
-    entries: impl Iterator<Item = (K, T)>,
-    mut note_change: impl FnMut(K),
-) -> Vec<K> {
-    let mut new: FxHashMap<K, Vec<T>> =
-        old_topics.into_iter().map(|topic| (topic, Vec::new())).collect();
-    for (topic, entry) in entries {
-        new.entry(topic).or_default().push(entry);
+struct Table<K, T, D> {
+    users: FxHashMap<K, Users<T, D>>,
+    /// Where each file has entries.
+    topics: FxHashMap<FileId, Vec<K>>,
+}
+
+impl<K, T, D> Default for Table<K, T, D> {
+    fn default() -> Self {
+        Self { users: FxHashMap::default(), topics: FxHashMap::default() }
     }
-    let topics = new
-        .iter()
-        .filter(|(_, entries)| !entries.is_empty())
-        .map(|(topic, _)| topic.clone())
-        .collect();
-    for (topic, entries) in new {
-        let users = table.entry(topic.clone()).or_default();
-        if users.by_file.get(rank) == Some(&entries) {
-            continue;
+}
+
+impl<K: Clone + Ord + Hash, T: Eq, D> Table<K, T, D> {
+    fn replace(&mut self, files: Vec<(Rank, Vec<T>)>, topic_of: fn(&T) -> &K) -> FxHashSet<K> {
+        let mut changed = FxHashSet::default();
+        for (rank, entries) in files {
+            let old = self.topics.remove(&rank.1).unwrap_or_default();
+            let mut new: BTreeMap<_, _> =
+                old.into_iter().map(|topic| (topic, Vec::new())).collect();
+            for entry in entries {
+                new.entry(topic_of(&entry).clone())
+                    .or_insert_with(|| Vec::with_capacity(1))
+                    .push(entry);
+            }
+            let mut topics = Vec::new();
+            for (topic, entries) in new {
+                let is_used = !entries.is_empty();
+                if self.put(&topic, &rank, entries) && !changed.contains(&topic) {
+                    changed.insert(topic.clone());
+                }
+                topics.extend(is_used.then_some(topic));
+            }
+            self.topics.insert(rank.1, topics);
         }
+        changed
+    }
+
+    /// Says whether that changed anything.
+    fn put(&mut self, topic: &K, rank: &Rank, entries: Vec<T>) -> bool {
+        let users = match self.users.get_mut(topic) {
+            Some(users) if users.by_file.get(rank) == Some(&entries) => return false,
+            Some(users) => users,
+            None => self.users.entry(topic.clone()).or_default(),
+        };
         users.digest.take();
         if entries.is_empty() {
             users.by_file.remove(rank);
@@ -190,11 +216,10 @@ fn replace_in<K: Clone + Eq + std::hash::Hash, T: Eq, D>(
             users.by_file.insert(rank.clone(), entries);
         }
         if users.by_file.is_empty() {
-            table.remove(&topic);
+            self.users.remove(topic);
         }
-        note_change(topic);
+        true
     }
-    topics
 }
 
 impl Project {
@@ -209,20 +234,20 @@ impl Project {
     }
 
     pub fn workspace_users(&self, workspace: &WorkspaceId) -> Option<&WorkspaceUsers> {
-        self.lock_table.workspaces.get(workspace)
+        self.lock_table.workspaces.users.get(workspace)
     }
 
     /// In no order.
     pub fn workspaces(&self) -> impl Iterator<Item = (&WorkspaceId, &WorkspaceUsers)> {
-        self.lock_table.workspaces.iter()
+        self.lock_table.workspaces.users.iter()
     }
 
     /// In no order.
     pub fn queue_keys(&self) -> impl Iterator<Item = (&String, &KeyUsers)> {
-        self.lock_table.keys.iter()
+        self.lock_table.keys.users.iter()
     }
 
     pub fn key_users(&self, key: &str) -> Option<&KeyUsers> {
-        self.lock_table.keys.get(key)
+        self.lock_table.keys.users.get(key)
     }
 }

@@ -8,7 +8,7 @@ use super::report::{Diagnostic, Place, Remedy, Report, Text};
 use crate::cli::progress::Progress;
 use crate::cli::projects::{File, Loaded, LoadedProject};
 use crate::model::Document;
-use crate::project::{FileId, Project};
+use crate::project::{FILES_PER_TASK, FileId, Project};
 use crate::rules::Finding;
 use crate::workspace::{Fixes, verified_edits};
 
@@ -50,7 +50,7 @@ pub fn report<'a>(
         .flat_map(|(project, texts)| project.targets.iter().map(move |&id| (project, texts, id)))
         .collect();
     progress.begin("Checking", targets.len());
-    let mut diagnostics: Vec<_> = (targets.par_iter())
+    let mut diagnostics: Vec<_> = (targets.par_iter().with_max_len(FILES_PER_TASK))
         .flat_map(|&(LoadedProject { project, files, .. }, texts, id)| {
             let found = findings(project, id, &files[&id], args);
             progress.advance();

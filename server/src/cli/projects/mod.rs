@@ -14,7 +14,7 @@ use super::progress::Progress;
 use super::stdin::Stdin;
 use crate::model::catalogue::Catalogue;
 use crate::model::{self, Document};
-use crate::project::{FileId, Project, Shelf, Shelved};
+use crate::project::{FILES_PER_TASK, FileId, Project, Shelf, Shelved};
 use crate::rules::Rule;
 use crate::workspace::{self, Config, Encoding, ReadError, Source};
 use discover::{Candidate, Discovery, Group, Origin};
@@ -131,7 +131,12 @@ fn parse(group: &Group, request: &Request, progress: &Progress) -> Vec<Result<Pa
         progress.advance();
         parsed.unwrap_or_else(|_| Err(Failure::new("check", &candidate.shown, INTERNAL_ERROR)))
     };
-    group.files.par_iter().filter_map(|candidate| parse_one(candidate).transpose()).collect()
+    group
+        .files
+        .par_iter()
+        .with_max_len(FILES_PER_TASK)
+        .filter_map(|candidate| parse_one(candidate).transpose())
+        .collect()
 }
 
 fn parse_target(
