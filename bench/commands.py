@@ -26,6 +26,8 @@ class Cost:
 
 def compare(rounds: int, *commands: Command) -> list[Cost]:
     """The medians of each command. The run that weighs it also warms the file cache."""
+    # Else the kernel is still writing out the generated files, on one of the two cores.
+    os.sync()
     weights = [peak_memory(command) for command in commands]
     timings = [[run(command) for command in commands] for _ in range(rounds)]
     return [
