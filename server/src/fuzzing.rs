@@ -104,12 +104,18 @@ pub fn durations(data: &[u8]) {
     let step = "type: Wait, identifier: a, spec: {duration: 1m}";
     let (project, files) = load([format!("step: {{timeout: {quoted}, {step}}}")]);
     let document = project.document(files[0]);
-    let findings = check(&project, files[0]).into_iter();
-    for fix in findings.filter(|it| it.rule.name == "invalid-timeout").flat_map(|it| it.fixes) {
-        let fixed = Tree::parse(apply(document.text(), &fix.edits(document).expect(&fix.title)));
-        let timeout = fixed.documents().next().and_then(|root| root.at("step.timeout")?.text());
-        let value = timeout.map(|text| input::default_of(text).unwrap_or(text));
-        assert!(value.and_then(Duration::parse).is_some(), "{quoted} became {timeout:?}");
+    let invalid = |project: &Project| {
+        check(project, files[0]).into_iter().filter(|it| it.rule.name == "invalid-timeout")
+    };
+    for fix in invalid(&project).flat_map(|it| it.fixes) {
+        let (fixed, _) = load([apply(document.text(), &fix.edits(document).expect(&fix.title))]);
+        let root = fixed.document(files[0]).tree().documents().next();
+        let timeout = root.and_then(|root| root.at("step.timeout")?.text()).unwrap_or_default();
+        // In a runtime input it is the default that was mended.
+        let is_mended = Duration::parse(timeout).is_some()
+            || timeout.contains(input::INPUT)
+                && invalid(&fixed).count() < invalid(&project).count();
+        assert!(is_mended, "{quoted} became {timeout:?}");
     }
 }
 
