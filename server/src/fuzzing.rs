@@ -107,14 +107,15 @@ pub fn durations(data: &[u8]) {
     let invalid = |project: &Project| {
         check(project, files[0]).into_iter().filter(|it| it.rule.name == "invalid-timeout")
     };
-    for fix in invalid(&project).flat_map(|it| it.fixes) {
+    let Some(finding) = invalid(&project).next() else { return };
+    for fix in &finding.fixes {
         let (fixed, _) = load([apply(document.text(), &fix.edits(document).expect(&fix.title))]);
         let root = fixed.document(files[0]).tree().documents().next();
         let timeout = root.and_then(|root| root.at("step.timeout")?.text()).unwrap_or_default();
         // In a runtime input it is the default that was mended.
         let is_mended = Duration::parse(timeout).is_some()
             || timeout.contains(input::INPUT)
-                && invalid(&fixed).count() < invalid(&project).count();
+                && invalid(&fixed).all(|it| it.message != finding.message);
         assert!(is_mended, "{quoted} became {timeout:?}");
     }
 }
