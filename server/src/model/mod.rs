@@ -7,6 +7,7 @@ mod entity;
 pub mod expression;
 mod glance;
 pub mod input;
+pub mod lexicon;
 pub mod misspelt_root;
 pub mod nearest;
 mod recognise;

@@ -1,21 +1,25 @@
 //! Near misses, for "did you mean".
 
+/// No name is this long, and comparing two words takes the product of their lengths.
+pub(super) const LONGEST_WORD: usize = 256;
+
 /// The candidates that are closest to a misspelt word, all equally close; none if none is near.
 /// A difference in case alone is closest. Longer words may be further off.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let allowed = match word.len() {
-        0..=2 => 0,
-        3..=8 => 1,
-        _ => 2,
-    };
-    let own = letters(word);
-    let may_be_near = |candidate: &&str| {
-        candidate.len().abs_diff(word.len()) <= allowed
-            && (own ^ letters(candidate)).count_ones() as usize <= 2 * allowed
-    };
+    let own = Outline::of(word);
+    let is_as_long = |it: &&str| it.len().abs_diff(word.len()) <= allowed_edits(word.len());
+    let alike = candidates.into_iter().filter(|it| is_as_long(it) && own.admits(Outline::of(it)));
+    closest(word, alike).0
+}
+
+/// With how many edits they are away.
+pub(super) fn closest<'a>(
+    word: &str,
+    candidates: impl Iterator<Item = &'a str>,
+) -> (Vec<&'a str>, usize) {
     let mut best = Vec::new();
-    let mut best_distance = allowed;
-    for candidate in candidates.into_iter().filter(may_be_near) {
+    let mut best_distance = allowed_edits(word.len());
+    for candidate in candidates {
         let distance = strsim::osa_distance(&word.to_lowercase(), &candidate.to_lowercase());
         if distance < best_distance {
             best.clear();
@@ -25,10 +29,35 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
             best.push(candidate);
         }
     }
-    best
+    (best, best_distance)
 }
 
-/// The set of a word's ASCII letters. One edit changes two of its members at most.
-fn letters(word: &str) -> u32 {
-    word.bytes().filter(u8::is_ascii_alphabetic).fold(0, |set, letter| set | 1 << (letter & 31))
+pub(super) fn allowed_edits(length: usize) -> usize {
+    match length {
+        0..=2 => 0,
+        3..=8 => 1,
+        _ => 2,
+    }
+}
+
+/// Enough of a word to rule out most others without comparing them.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Outline {
+    length: usize,
+    /// The set of its ASCII letters. One edit changes two of its members at most.
+    letters: u32,
+}
+
+impl Outline {
+    pub fn of(word: &str) -> Self {
+        let letters = word.bytes().take(2 * LONGEST_WORD).filter(u8::is_ascii_alphabetic);
+        Self { length: word.len(), letters: letters.fold(0, |set, it| set | 1 << (it & 31)) }
+    }
+
+    pub fn admits(self, other: Self) -> bool {
+        let allowed = allowed_edits(self.length);
+        self.length <= LONGEST_WORD
+            && self.length.abs_diff(other.length) <= allowed
+            && (self.letters ^ other.letters).count_ones() as usize <= 2 * allowed
+    }
 }

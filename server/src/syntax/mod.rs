@@ -16,6 +16,7 @@ mod shortcut;
 mod tests;
 mod text;
 mod tree;
+mod wide;
 
 pub use incremental::Island;
 pub use masks::{has_directive, has_placeholder, may_be_masked};

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::tree::{Gap, NodeData, STREAM};
+use super::wide::WIDE;
 use super::{NodeId, Style, Tree, offsets};
 
 const MERGE_KEY: &str = "<<";
@@ -214,28 +215,30 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// Looking up keys is most of what rules do, so this walks the storage directly.
-    fn own_entry(self, key: &str) -> Option<(Self, Self)> {
+    /// The first entry with this key, own or merged.
+    pub fn entry(self, key: &str) -> Option<(Self, Self)> {
         let owner = Some(self.target()).filter(|owner| owner.kind() == Kind::Mapping)?;
+        let from_index = || self.tree.wide.key(owner, key).and_then(|it| Some((it, it.value()?)));
+        // Looking up keys is most of what rules do, so this walks the storage directly.
         let (mut name, end) = (owner.id + 1, owner.id + owner.data().size);
         let node = |id| Self { id, ..self };
+        let mut passed = 0;
         while name < end {
+            if passed == WIDE {
+                return from_index();
+            }
             let value = name + node(name).data().size;
             if node(name).is_text(key) {
                 return Some((node(name), node(value)));
             }
             name = value + node(value).data().size;
+            passed += 1;
         }
-        None
-    }
-
-    /// The first entry with this key, own or merged.
-    pub fn entry(self, key: &str) -> Option<(Self, Self)> {
-        let own = self.own_entry(key);
-        if own.is_some() || !self.tree.parsed.has_aliases {
-            return own;
+        match self.tree.parsed.has_aliases {
+            false => None,
+            true if self.merged().nth(WIDE).is_some() => from_index(),
+            true => self.merged().find_map(|source| source.entry(key)),
         }
-        self.merged().find_map(|source| source.entry(key))
     }
 
     pub fn get(self, key: &str) -> Option<Self> {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::wide::WideMappings;
 use super::{Node, recovery};
 
 pub type NodeId = u32;
@@ -115,6 +116,7 @@ pub struct Tree {
     pub(super) gaps: Vec<Gap>,
     pub(super) refusal: Option<String>,
     pub(super) host: Option<Host>,
+    pub(super) wide: WideMappings,
 }
 
 /// The scalar of another tree whose value this tree was parsed from.

@@ -9,8 +9,6 @@ use crate::model::expression::{Path, SegmentKind};
 use crate::model::nearest::nearest;
 use crate::project::{Flow, Unit, UnitKind};
 
-/// Past this many comparisons in one run, findings come without near matches.
-const MAX_COMPARISONS: usize = 100_000;
 const MAX_CHOICES: usize = 4;
 
 /// Another spelling of part of a path.
@@ -42,11 +40,8 @@ impl<'a> Resolver<'a> {
     pub(super) fn near_matches(&self, position: Position, name: &str) -> Vec<&'a str> {
         let mut names: Vec<&str> = self.fields(position).collect();
         for table in self.listings(position).map(|listing| self.table(listing)) {
-            self.comparisons.set(self.comparisons.get() + table.members.len());
-            if self.comparisons.get() > MAX_COMPARISONS {
-                return Vec::new();
-            }
-            names.extend(table.members.iter().map(|member| member.name));
+            let Some(near) = table.lexicon().nearest(name, &self.effort) else { return Vec::new() };
+            names.extend(near);
         }
         nearest(name, names)
     }

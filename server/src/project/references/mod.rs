@@ -9,7 +9,7 @@ mod tables;
 mod timing;
 mod walk;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -21,20 +21,21 @@ pub use walk::{Link, Missing, Position, Trail};
 
 use super::{Binding, EntityId, FileId, Project, Run, Value};
 use crate::model::Entity;
+use crate::model::lexicon::Effort;
 
 pub struct Resolver<'a> {
     pub run: &'a Run<'a>,
     tables: RefCell<FxHashMap<Listing, Rc<tables::Table<'a>>>>,
     /// The units of each identifier, anywhere in the run.
     namesakes: OnceCell<FxHashMap<&'a str, Vec<usize>>>,
-    /// How many names have been compared in search of near matches.
-    comparisons: Cell<usize>,
+    /// Spent in search of near matches.
+    effort: Effort,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(run: &'a Run<'a>) -> Self {
-        let (tables, namesakes, comparisons) = Default::default();
-        Self { run, tables, namesakes, comparisons }
+        let (tables, namesakes, effort) = Default::default();
+        Self { run, tables, namesakes, effort }
     }
 }
 

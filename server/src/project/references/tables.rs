@@ -1,10 +1,12 @@
 //! The names that one list of stages, steps, variables or matrix axes defines.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::Resolver;
+use crate::model::lexicon::Lexicon;
 use crate::model::nearest::nearest;
 use crate::model::{Dialect, EntityKind};
 use crate::project::{Unit, UnitKind, Value, View};
@@ -88,11 +90,16 @@ pub(super) struct Table<'a> {
     pub members: Vec<Member<'a>>,
     positions: FxHashMap<&'a str, usize>,
     pub extent: Extent,
+    lexicon: OnceCell<Lexicon<'a>>,
 }
 
 impl<'a> Table<'a> {
     pub fn get(&self, name: &str) -> Option<Member<'a>> {
         self.positions.get(name).map(|&at| self.members[at])
+    }
+
+    pub fn lexicon(&self) -> &Lexicon<'a> {
+        self.lexicon.get_or_init(|| Lexicon::new(self.members.iter().map(|it| it.name).collect()))
     }
 
     fn add(&mut self, noun: Noun, name: Option<Value<'a>>, unit: usize, value: Option<Value<'a>>) {

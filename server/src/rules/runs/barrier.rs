@@ -1,6 +1,7 @@
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::edit::{Content, Op};
+use crate::model::lexicon::{Effort, Lexicon};
 use crate::model::nearest::nearest;
 use crate::model::{Action, Dialect};
 use crate::project::{Condition, LockScope, Resolved, Run, Unit, Value};
@@ -74,9 +75,23 @@ pipeline:
 /// Looking for barriers in opposite order compares every three uses.
 const MOST_COMPARED: usize = 32;
 
+struct Declared<'a> {
+    count: usize,
+    names: FxHashSet<&'a str>,
+    lexicon: Lexicon<'a>,
+    effort: Effort,
+}
+
+impl<'a> Declared<'a> {
+    fn new(list: Vec<&'a str>) -> Self {
+        let (count, names) = (list.len(), list.iter().copied().collect());
+        Self { count, names, lexicon: Lexicon::new(list), effort: Effort::default() }
+    }
+}
+
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
-    let declared = declared(run);
+    let declared = declared(run).map(Declared::new);
     let mut previous: FxHashMap<String, (&Unit<'a>, Value<'a>)> = FxHashMap::default();
     let mut sound = Vec::new();
     for step in run.active_in(run.root()).filter(|unit| unit.action == Action::Barrier) {
@@ -88,11 +103,11 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
             continue;
         };
         // A name with a dot is a parent pipeline's barrier.
-        let is_undeclared = |names: &&Vec<&str>| {
-            !names.contains(&&*reference.text) && !reference.text.contains('.')
+        let is_undeclared = |declared: &&Declared<'_>| {
+            !declared.names.contains(&*reference.text) && !reference.text.contains('.')
         };
-        if let Some(names) = declared.as_ref().filter(is_undeclared) {
-            report_undeclared(run, &reference, names, report);
+        if let Some(declared) = declared.as_ref().filter(is_undeclared) {
+            report_undeclared(run, &reference, declared, report);
             continue;
         }
         let last = previous.insert(reference.text.clone(), (step, reference.value));
@@ -159,7 +174,7 @@ fn declared<'a>(run: &Run<'a>) -> Option<Vec<&'a str>> {
 fn report_undeclared<'a>(
     run: &Run<'a>,
     reference: &Resolved<'a>,
-    names: &[&str],
+    declared: &Declared<'_>,
     report: &mut Report<'a>,
 ) {
     let name = &reference.text;
@@ -171,7 +186,7 @@ fn report_undeclared<'a>(
     if run.project.possible_parents(run.id).next().is_none() {
         draft.severity(Severity::Error);
     }
-    if let [near] = nearest(name, names.iter().copied())[..] {
+    if let Some(&[near]) = declared.lexicon.nearest(name, &declared.effort).as_deref() {
         draft.safe_fix(format!("Change to `{near}`"), Change::overwrite(reference, near));
     }
     let barrier =
@@ -179,7 +194,7 @@ fn report_undeclared<'a>(
     let body = &run.root().body;
     let change = match body.at("flowControl.barriers") {
         Some(list) => {
-            Change::of(&[list.value], [Op::insert_item(list.node(), names.len(), barrier)])
+            Change::of(&[list.value], [Op::insert_item(list.node(), declared.count, barrier)])
         }
         None => {
             let control = Content::mapping([("barriers", Content::Sequence(vec![barrier]))]);
