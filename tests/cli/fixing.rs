@@ -121,3 +121,29 @@ fn thousands_of_fixes_in_one_script_or_mapping_are_counted_and_made() {
     repo.run("check --fix").ends(0, "Fixed 3000 findings in 1 file.");
     assert_eq!(repo.read("a.yaml"), text("region", 1));
 }
+
+#[test]
+fn crowds_of_neighbouring_changes_are_made_in_one_run() {
+    let lines = |line: &dyn Fn(usize) -> String| (0..600).map(line).collect::<String>();
+    let tags = |rest: String| clean("a") + "  tags:\n    first: &team net\n" + &rest;
+    let variables = |prefix: &str| {
+        let item = |n| {
+            format!(
+                "    - {{name: region_{n}, type: String, value: <+pipeline.variables.{prefix}_{n}>}}\n"
+            )
+        };
+        clean("a") + "  variables:\n" + &lines(&item)
+    };
+    for (before, after) in [
+        (tags(lines(&|n| format!("    a: v{n}\n"))), tags("    a: v599\n".into())),
+        (
+            tags(lines(&|n| format!("    a{n}: *team\n"))),
+            tags(lines(&|n| format!("    a{n}: net\n"))),
+        ),
+        (variables("regoin"), variables("region")),
+    ] {
+        let repo = Repo::new().with("a.yaml", before);
+        repo.run("check --fix --unsafe-fixes").ends(0, "no findings left");
+        assert_eq!(repo.read("a.yaml"), after);
+    }
+}

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::syntax::{Kind, Node, Style, Tree};
+use crate::syntax::{Node, Style, Tree};
 use crate::syntax::{indent_at, line_end, line_start, lines};
 
 /// How many nodes to look at for the file's habits.
@@ -144,7 +144,7 @@ impl<'a> Layout<'a> {
         let parent = member.parent().filter(|parent| !parent.is_flow())?;
         let (earlier, later) = match member.key().unwrap_or(member).earlier_sibling() {
             Some(earlier) => (earlier, member),
-            None => (member, *members(parent).get(1)?),
+            None => (member, each_member(parent).nth(1)?),
         };
         let between = self.block(earlier).end..self.block(later).start;
         let text = self.text.get(between.clone())?;
@@ -175,11 +175,8 @@ fn column(text: &str, at: usize) -> usize {
 }
 
 /// A sequence's items, or a mapping's values.
-pub(super) fn members(collection: Node<'_>) -> Vec<Node<'_>> {
-    match collection.kind() {
-        Kind::Mapping => collection.entries().map(|(_, value)| value).collect(),
-        _ => collection.items().collect(),
-    }
+pub(super) fn each_member(collection: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    collection.children().filter(|child| !child.is_key())
 }
 
 /// Where a member begins: at its key, its dash, or itself.

@@ -75,6 +75,15 @@ impl Op {
     pub fn insert_entry(mapping: Node<'_>, after: &str, key: &str, content: Content) -> Self {
         let found = mapping.entries().position(|(name, _)| name.text() == Some(after));
         let position = found.map_or_else(|| mapping.entries().count(), |index| index + 1);
+        Self::insert_entry_at(mapping, position, key, content)
+    }
+
+    pub fn insert_entry_at(
+        mapping: Node<'_>,
+        position: usize,
+        key: &str,
+        content: Content,
+    ) -> Self {
         let key = Some(key.to_owned());
         Self::Insert { collection: mapping.target().id(), position, key, content }
     }
@@ -110,9 +119,41 @@ pub fn text_edits(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
     spell::spell(tree, ops).filter(|edits| verify::gives_intended_tree(tree, ops, edits))
 }
 
-/// About how many bytes `text_edits` has to parse.
+/// About how much work `text_edits` is, in bytes of ordinary YAML to parse.
 pub fn cost(tree: &Tree, ops: &[Op]) -> usize {
-    piece::Piece::around(tree, ops, &[]).map_or(tree.text().len(), |piece| piece.range.len())
+    let whole = || cost_of(tree.text().len(), tree.nodes());
+    let piece = piece::Piece::around(tree, ops, &[]);
+    piece.map_or_else(whole, |piece| cost_of(piece.range.len(), piece.node.descendants()))
+}
+
+/// Dense text is slower to parse and to compare.
+fn cost_of<'a>(bytes: usize, nodes: impl Iterator<Item = Node<'a>>) -> usize {
+    const BYTES_PER_NODE: usize = 16;
+    bytes.max(nodes.size_hint().0 * BYTES_PER_NODE)
+}
+
+/// The subject of a change to one scalar, or of one that takes out a member and at most puts
+/// something else in its place.
+pub fn sole_subject<'a>(tree: &'a Tree, ops: &[Op]) -> Option<Node<'a>> {
+    if let [op @ (Op::Set { .. } | Op::Patch { .. })] = ops {
+        return Some(op.subject(tree));
+    }
+    let removed = ops.iter().filter_map(|op| match op {
+        Op::Remove { node } => Some(tree.node(*node)),
+        _ => None,
+    });
+    let member = removed.min_by_key(|node| node.id())?;
+    let replaces = |op: &Op| match op {
+        Op::Remove { node } => member.contains(tree.node(*node)),
+        Op::Insert { collection, key, content, .. } => {
+            let is_same_slot = member.parent().map(Node::id) == Some(*collection)
+                && key.as_deref() == member.key().and_then(Node::text);
+            let is_from_inside = |id| id != member.id() && member.contains(tree.node(id));
+            is_same_slot && !matches!(*content, Content::Moved(id) if !is_from_inside(id))
+        }
+        _ => false,
+    };
+    member.parent().filter(|_| ops.iter().all(replaces))
 }
 
 /// About which node `text_edits` has to parse after a change to this one.

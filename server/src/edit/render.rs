@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::layout::{Ending, Layout, head};
 use super::{Content, scalar};
 use crate::syntax::{Node, TextEdit, apply, indent_at, line_end, lines};
@@ -10,8 +12,8 @@ pub(super) struct Renderer<'a> {
     layout: &'a Layout<'a>,
     /// Sorted edits that apply to moved text as well.
     inner_edits: &'a [TextEdit],
-    /// The source text that was written out again, with its comments.
-    pub carried: Vec<Range<usize>>,
+    /// Where the comments start that were written out again.
+    pub carried: FxHashSet<usize>,
     /// How the last result of `block` ends.
     pub ending: Ending,
 }
@@ -27,7 +29,7 @@ pub(super) struct Spread<'a> {
 
 impl<'a> Renderer<'a> {
     pub fn new(layout: &'a Layout<'a>, inner_edits: &'a [TextEdit]) -> Self {
-        Self { layout, inner_edits, carried: Vec::new(), ending: Ending::Closed }
+        Self { layout, inner_edits, carried: FxHashSet::default(), ending: Ending::Closed }
     }
 
     /// A block collection's member as whole lines, with its dash or key at `column`.
@@ -190,7 +192,7 @@ impl<'a> Renderer<'a> {
     }
 
     fn source(&mut self, range: Range<usize>) -> String {
-        self.carried.push(range.clone());
+        self.carried.extend(self.layout.tree.comments_in(range.clone()).iter().map(|it| it.start));
         let inside = self.inner_edits.iter().filter(|edit| is_inside(edit, &range));
         let inside: Vec<_> = inside.map(|edit| edit.counted_from(range.start)).collect();
         apply(&self.layout.text[range], &inside)

@@ -1,10 +1,13 @@
 //! Spells one insertion or removal.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::layout::{Ending, Layout, head, members};
+use super::layout::{Ending, Layout, each_member, head};
 use super::render::{Renderer, Spread};
 use super::{Content, Op};
 use crate::syntax::{Node, NodeId, Style, TextEdit, indent_at, line_start};
@@ -13,8 +16,16 @@ pub(super) struct Speller<'a> {
     layout: &'a Layout<'a>,
     renderer: Renderer<'a>,
     removed: &'a FxHashSet<NodeId>,
-    /// The insertions in block style so far.
-    inserted: Vec<(TextEdit, Ending)>,
+    /// The last insertion so far at each place.
+    inserted: BTreeMap<usize, (String, Ending)>,
+    /// Kept, because one collection may be the subject of thousands of operations.
+    members: RefCell<FxHashMap<NodeId, Rc<Members<'a>>>>,
+}
+
+struct Members<'a> {
+    all: Vec<Node<'a>>,
+    /// The positions of those that are not removed.
+    staying: Vec<usize>,
 }
 
 impl<'a> Speller<'a> {
@@ -23,7 +34,8 @@ impl<'a> Speller<'a> {
         inner: &'a [TextEdit],
         removed: &'a FxHashSet<NodeId>,
     ) -> Self {
-        Self { layout, renderer: Renderer::new(layout, inner), removed, inserted: Vec::new() }
+        let (inserted, members) = Default::default();
+        Self { layout, renderer: Renderer::new(layout, inner), removed, inserted, members }
     }
 
     /// How the text ends once an edit, which may be several joined, is made.
@@ -31,12 +43,18 @@ impl<'a> Speller<'a> {
         if edit.text.is_empty() {
             return self.layout.ending_before(edit.range.start);
         }
-        let last = self.inserted.iter().find(|(it, _)| edit.text.ends_with(it.text.trim_start()));
+        let inside = self.inserted.range(edit.range.start..=edit.range.end).map(|(_, it)| it);
+        let last = inside.rev().find(|(text, _)| edit.text.ends_with(text.trim_start()));
         last.map_or(Ending::Closed, |&(_, ending)| ending)
     }
 
-    fn stays(&self, member: &Node<'_>) -> bool {
-        !self.removed.contains(&member.id())
+    fn members(&self, collection: Node<'_>) -> Rc<Members<'a>> {
+        let list = || {
+            let all: Vec<_> = each_member(self.layout.tree.node(collection.id())).collect();
+            let staying = (0..all.len()).filter(|&at| !self.removed.contains(&all[at].id()));
+            Rc::new(Members { staying: staying.collect(), all })
+        };
+        self.members.borrow_mut().entry(collection.id()).or_insert_with(list).clone()
     }
 
     pub fn remove(&self, member: Node<'_>) -> Option<TextEdit> {
@@ -53,9 +71,8 @@ impl<'a> Speller<'a> {
         };
         if !layout.starts_line(head) {
             // It follows a dash, and what comes next takes its place there.
-            let next = members(collection).get(1).map(|&next| layout.block(next).start);
-            let next =
-                next.filter(|_| self.inserted.iter().all(|it| it.0.range.start != block.end));
+            let next = each_member(collection).nth(1).map(|next| layout.block(next).start);
+            let next = next.filter(|_| !self.inserted.contains_key(&block.end));
             let end = next.map_or(block.end, |next| next + indent.len());
             let has_indent = layout.text.get(next.unwrap_or(end)..end) == Some(&indent);
             let left = as_lines(&(head..block.end));
@@ -69,7 +86,7 @@ impl<'a> Speller<'a> {
         }
         let text = as_lines(&block);
         let is_inserted_in = |spacing: &Range<usize>| {
-            self.inserted.iter().any(|(it, _)| spacing.contains(&it.range.start.wrapping_sub(1)))
+            self.inserted.range(spacing.start + 1..=spacing.end).next().is_some()
                 && spacing.end != block.start
         };
         let spacing = layout.spacing(member).filter(|it| text.is_empty() && !is_inserted_in(it));
@@ -79,8 +96,8 @@ impl<'a> Speller<'a> {
 
     fn remove_from_flow(&self, collection: Node<'_>, member: Node<'_>) -> Option<TextEdit> {
         let layout = self.layout;
-        let siblings = members(collection);
-        let index = siblings.iter().position(|&sibling| sibling == member)?;
+        let Members { all: siblings, staying } = &*self.members(collection);
+        let index = siblings.binary_search_by_key(&member.id(), |sibling| sibling.id()).ok()?;
         let comments_within =
             |range: &Range<usize>| self.comments_left_by(range).collect::<Vec<_>>();
         let new_line = || {
@@ -89,7 +106,7 @@ impl<'a> Speller<'a> {
             let deeper = if layout.starts_line(head(member)) { "" } else { "  " };
             [layout.line_break, &indent, deeper].concat()
         };
-        let tail = siblings.iter().rposition(|it| self.stays(it)).map_or(0, |last| last + 1);
+        let tail = staying.last().map_or(0, |last| last + 1);
         if index < tail {
             let range = layout.commented_head(member)..layout.commented_head(siblings[index + 1]);
             let left = comments_within(&range).into_iter();
@@ -117,7 +134,7 @@ impl<'a> Speller<'a> {
             }
             text += &layout.text[comment];
         }
-        if text.starts_with('#') && self.inserted.iter().any(|it| it.0.range.start == range.start) {
+        if text.starts_with('#') && self.inserted.contains_key(&range.start) {
             text.insert_str(0, &new_line());
         }
         let rest = layout.text[end..].trim_start_matches([' ', '\t']);
@@ -129,11 +146,8 @@ impl<'a> Speller<'a> {
     }
 
     fn comments_left_by(&self, range: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let is_carried = |comment: &Range<usize>| {
-            self.renderer.carried.iter().any(|range| range.contains(&comment.start))
-        };
         let comments = self.layout.tree.comments_in(range.clone()).iter();
-        comments.filter(move |comment| !is_carried(comment)).cloned()
+        comments.filter(|comment| !self.renderer.carried.contains(&comment.start)).cloned()
     }
 
     /// Spells the insertions among `ops`.
@@ -155,16 +169,15 @@ impl<'a> Speller<'a> {
         key: Option<&str>,
         content: &Content,
     ) -> Option<TextEdit> {
-        let siblings = members(collection);
+        let siblings = self.members(collection);
         let (at, text) = match collection.style() {
             Style::FlowMapping | Style::FlowSequence => {
                 self.insert_in_flow(collection, &siblings, position, key, content)
             }
-            _ => self.insert_in_block(&siblings, position, key, content)?,
+            _ => self.insert_in_block(&siblings.all, position, key, content)?,
         };
-        let edit = TextEdit { range: at..at, text };
-        self.inserted.push((edit.clone(), self.renderer.ending));
-        Some(edit)
+        self.inserted.insert(at, (text.clone(), self.renderer.ending));
+        Some(TextEdit { range: at..at, text })
     }
 
     fn insert_in_block(
@@ -190,7 +203,7 @@ impl<'a> Speller<'a> {
         Some(match position.checked_sub(1) {
             Some(index) => {
                 let at = layout.block(*siblings.get(index)?).end;
-                let earlier = self.inserted.iter().rfind(|(edit, _)| edit.range.start == at);
+                let earlier = self.inserted.get(&at);
                 let ending = earlier.map_or_else(|| layout.ending_before(at), |it| it.1);
                 (at, spacing_after(ending).to_owned() + &text)
             }
@@ -205,7 +218,7 @@ impl<'a> Speller<'a> {
     fn insert_in_flow(
         &mut self,
         collection: Node<'_>,
-        siblings: &[Node<'_>],
+        Members { all: siblings, staying }: &Members<'_>,
         position: usize,
         key: Option<&str>,
         content: &Content,
@@ -221,20 +234,19 @@ impl<'a> Speller<'a> {
         });
         let text = self.renderer.flow(key, content, spread.as_ref());
         self.renderer.ending = Ending::Closed;
-        let separator = match (indent, siblings) {
+        let separator = match (indent, &siblings[..]) {
             (Some(indent), _) => format!(",{}{indent}", layout.line_break),
             (None, &[first, second, ..]) if first.range().end + 1 == head(second) => ",".into(),
             _ => layout.comma.to_owned(),
         };
-        let next = siblings.iter().skip(position).find(|it| self.stays(it));
-        let previous = siblings.iter().rfind(|it| self.stays(it));
+        let next =
+            staying.get(staying.partition_point(|&at| at < position)).map(|&at| siblings[at]);
+        let previous = staying.last().map(|&at| siblings[at]);
         let alone = siblings.first().map(|&first| layout.commented_head(first));
         match (next, previous, alone.unwrap_or(collection.range().start + 1)) {
-            (Some(&next), ..) => (layout.commented_head(next), text + &separator),
+            (Some(next), ..) => (layout.commented_head(next), text + &separator),
             (None, Some(previous), _) => (previous.range().end, separator + &text),
-            (None, None, at) if self.inserted.iter().any(|it| it.0.range.start == at) => {
-                (at, separator + &text)
-            }
+            (None, None, at) if self.inserted.contains_key(&at) => (at, separator + &text),
             (None, None, at) => (at, text),
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::layout::members;
+use super::layout::each_member;
 use super::piece::Piece;
 use super::{Content, Op};
 use crate::syntax::{
@@ -137,19 +137,22 @@ impl<'a> Reader<'a> {
         if node.kind() == Kind::Scalar {
             return Value::Scalar(scalar(node, self.ops_on(node)));
         }
-        let (own, members) = (self.ops_on(node.target()), members(node));
-        let stays = |member: &&Node<'_>| !self.ops_on(**member).contains(&&Op::remove(**member));
+        let mut insertions: Vec<_> = (self.ops_on(node.target()).iter())
+            .filter_map(|op| match op {
+                Op::Insert { position, key, content, .. } => Some((*position, key, content)),
+                _ => None,
+            })
+            .collect();
+        insertions.sort_by_key(|(position, ..)| *position);
+        let mut insertions = insertions.into_iter().peekable();
+        let stays = |member: &Node<'_>| !self.ops_on(*member).contains(&&Op::remove(*member));
         let mut children = Vec::new();
-        for index in 0..=members.len() {
-            for op in own {
-                if let Op::Insert { position, key, content, .. } = op
-                    && *position == index
-                {
-                    children.extend(key.clone().map(Value::Scalar));
-                    children.push(self.content(content, node.tree()));
-                }
+        for (index, member) in each_member(node).map(Some).chain([None]).enumerate() {
+            while let Some((_, key, content)) = insertions.next_if(|it| it.0 == index) {
+                children.extend(key.clone().map(Value::Scalar));
+                children.push(self.content(content, node.tree()));
             }
-            if let Some(&member) = members.get(index).filter(stays) {
+            if let Some(member) = member.filter(stays) {
                 children.extend(member.key().map(|key| self.value(key)));
                 children.push(self.value(member));
             }

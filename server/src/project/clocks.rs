@@ -1,6 +1,7 @@
 //! Timeouts: what each unit's clock is set to.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use super::{Certainty, Condition, Order, Resolved, Run, Unit, UnitKind};
 use crate::model::duration::Duration;
@@ -46,6 +47,8 @@ pub(super) struct Sums {
     time_before: OnceCell<Vec<Duration>>,
     /// In the unit, in its later siblings, or inside any of them.
     longest_wait_from: OnceCell<Vec<Wait>>,
+    /// In a graph, in the stages that wait for this one.
+    longest_wait_after: OnceCell<Vec<Wait>>,
 }
 
 impl<'a> Run<'a> {
@@ -99,14 +102,15 @@ impl<'a> Run<'a> {
     ) -> Option<(Duration, &Unit<'a>)> {
         let from = self.sums.longest_wait_from.get_or_init(|| self.longest_waits());
         // A graph's stages are not in the order of their ids.
-        let by_stage = self.is_graph() && scope.stage.is_none();
-        let ordered = self.stage_of(step).filter(|_| by_stage).unwrap_or(scope);
-        let later = self.spans(Order::After, step).into_iter().map(|span| span.start);
-        let stages = self.stages().take(if by_stage { usize::MAX } else { 0 });
-        let stages = stages.filter(|it| it.end > it.id + 1 && self.is_before(step, it));
-        let starts = later.filter(|&id| ordered.contains(&self.units[id]));
+        let graph = self.graph.as_ref().filter(|_| scope.stage.is_none());
+        let ordered = self.stage_of(step).filter(|_| graph.is_some()).unwrap_or(scope);
+        let in_other_stages = graph.zip(step.stage).and_then(|(graph, stage)| {
+            let inside = |stage: &Range<usize>| from[stage.clone().nth(1)?];
+            self.sums.longest_wait_after.get_or_init(|| graph.greatest_after(inside))[stage]
+        });
+        let later = self.spans(Order::After, step, ordered).into_iter();
         let (duration, id) =
-            starts.chain(stages.map(|it| it.id + 1)).filter_map(|id| from[id]).max()?;
+            later.filter_map(|span| from[span.start]).chain(in_other_stages).max()?;
         Some((duration, &self.units[id]))
     }
 

@@ -3,6 +3,7 @@
 
 mod bindings;
 mod clocks;
+mod closure;
 mod expand;
 mod files;
 mod lock_table;

@@ -42,7 +42,7 @@ pub struct Run<'a> {
     pub(super) landmarks: Landmarks,
     pub(super) sums: Sums,
     stage_ids: FxHashMap<&'a str, usize>,
-    graph: Option<StageGraph>,
+    pub(super) graph: Option<StageGraph>,
 }
 
 impl<'a> Run<'a> {

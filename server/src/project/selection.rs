@@ -8,7 +8,8 @@ use super::{Order, Run, Unit, UnitKind};
 /// So few units are quicker to ask one by one.
 const FEW: usize = 8;
 
-/// The units of a run that pass a test. They are looked for when first needed.
+/// The units of a run that pass a test, `parallel`s of stages aside. They are looked for when
+/// first needed.
 pub struct Selection<'r, 'a> {
     run: &'r Run<'a>,
     wanted: Box<dyn Fn(&Unit<'a>) -> bool + 'r>,
@@ -37,6 +38,16 @@ impl<'r, 'a> Selection<'r, 'a> {
         scope: &Unit<'_>,
     ) -> impl DoubleEndedIterator<Item = &'r Unit<'a>> + use<'_, 'r, 'a> {
         self.run.running(self.ids(), order, unit, scope)
+    }
+
+    /// The first that runs after `earlier` and before `later`.
+    pub fn first_between(&self, earlier: &Unit<'_>, later: &Unit<'_>) -> Option<&'r Unit<'a>> {
+        let (run, root) = (self.run, self.run.root());
+        let before = run.spans(Order::Before, later, root);
+        let mut likely = before.into_iter().map(|span| between(self.ids(), span));
+        likely.find_map(|ids| {
+            run.running(ids, Order::After, earlier, root).find(|it| run.is_before(it, later))
+        })
     }
 
     /// Whether one inside `scope` runs before `unit`, or may.
@@ -72,7 +83,7 @@ impl<'a> Run<'a> {
         scope: &Unit<'_>,
     ) -> impl DoubleEndedIterator<Item = &'r Unit<'a>> + Clone + use<'r, 's, 'a> {
         let unit = &self.units[unit.id];
-        self.candidates(ids, Order::Before, unit, scope)
+        self.candidates(ids, Order::Unknown, unit, scope)
             .filter(move |it| matches!(self.order(it, unit), Order::Before | Order::Unknown))
     }
 
@@ -86,23 +97,36 @@ impl<'a> Run<'a> {
         let inside = between(ids, scope.id + 1..scope.end);
         let (few, spans) = match inside.len() {
             0..=FEW => (inside, Vec::new()),
-            _ => (&[][..], self.spans(order, unit)),
+            _ => (&[][..], self.spans(order, unit, scope)),
         };
         let many = spans.into_iter().flat_map(move |span| between(inside, span));
         few.iter().chain(many).map(|&id| &self.units[id])
     }
 
-    /// Ranges of ids, in order, outside which no unit runs in this order to `unit`. At each level
-    /// above it they are its earlier or later siblings, with all inside them.
-    pub(super) fn spans(&self, order: Order, unit: &Unit<'_>) -> Vec<Range<usize>> {
+    /// Ranges of ids, in order, outside which no unit in `scope` runs in this order to `unit`. At
+    /// each level above it they are its earlier or later siblings, with all inside them.
+    /// `Unknown` includes `Before`.
+    pub(super) fn spans(
+        &self,
+        order: Order,
+        unit: &Unit<'_>,
+        scope: &Unit<'_>,
+    ) -> Vec<Range<usize>> {
         let mut spans = Vec::new();
         for (child, parent) in self.ancestors(unit).zip(self.ancestors(unit).skip(1)) {
             let (earlier, later) = (parent.id + 1..child.id, child.end..parent.end);
-            let is_any_order = self.is_graph() && parent.stage.is_none();
+            let graph = self.graph.as_ref().filter(|_| parent.stage.is_none());
+            if child.id == scope.id {
+                break;
+            }
+            if let Some(graph) = graph.filter(|it| it.is_plain && child.stage.is_some()) {
+                spans.extend(graph.spans(order, child.id));
+                break;
+            }
             match (order, parent.kind == UnitKind::Parallel) {
-                _ if is_any_order => spans.extend([earlier, later]),
+                _ if graph.is_some() => spans.extend([earlier, later]),
                 (Order::Beside, true) => spans.extend([earlier, later]),
-                (Order::Before, false) => spans.push(earlier),
+                (Order::Before | Order::Unknown, false) => spans.push(earlier),
                 (Order::After, false) => spans.push(later),
                 _ => {}
             }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Condition, LockScope, Order, Project, Run, Selection};
+use super::{Condition, LockScope, Order, Project, Run, Selection, Unit};
 use crate::model::Document;
 
 fn list(rng: &mut Rng, most: usize, mut item: impl FnMut(&mut Rng) -> String) -> String {
@@ -54,17 +54,39 @@ fn for_each_run(property: impl Fn(&Run<'_>)) {
 #[test]
 fn a_selection_leaves_out_no_unit() {
     for_each_run(|run| {
-        let all = Selection::new(run, |_| true);
+        let is_wanted = |unit: &Unit<'_>| unit.stage.is_some();
+        let all = Selection::new(run, is_wanted);
         for unit in &run.units {
             for scope in run.ancestors(unit) {
                 for order in [Order::Before, Order::Beside, Order::After] {
-                    let slow =
-                        run.descendants(scope).iter().filter(|it| run.order(it, unit) == order);
+                    let slow = run
+                        .descendants(scope)
+                        .iter()
+                        .filter(|it| is_wanted(it) && run.order(it, unit) == order);
                     assert!(
                         all.running(order, unit, scope).map(|it| it.id).eq(slow.map(|it| it.id))
                     );
                 }
             }
+        }
+    });
+}
+
+#[test]
+fn the_first_approval_between_two_queues_is_found() {
+    for_each_run(|run| {
+        let approvals = Selection::new(run, |unit| unit.action.is_approval());
+        let queues = || run.locks.iter().step_by(3).map(|lock| &run.units[lock.step]);
+        for (earlier, later) in queues().flat_map(|one| queues().map(move |other| (one, other))) {
+            let slow = run.units.iter().find(|it| {
+                it.action.is_approval()
+                    && run.order(it, earlier) == Order::After
+                    && run.is_before(it, later)
+            });
+            assert_eq!(
+                approvals.first_between(earlier, later).map(|it| it.id),
+                slow.map(|it| it.id)
+            );
         }
     });
 }

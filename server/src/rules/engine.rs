@@ -7,15 +7,11 @@ use rustc_hash::FxHashMap;
 use super::finding::Mark;
 use super::{Check, Draft, FileContext, Finding, Report, Rule, RunContext, Settings, Severity};
 use super::{ignores, landing, shape};
-use crate::edit;
 use crate::project::{EntityId, FileId, Place, Project, Run};
-use crate::syntax::Tree;
 
-const MAX_FINDINGS: usize = 10_000;
+pub const MAX_FINDINGS: usize = 10_000;
 /// In a shorter file, waking another thread costs more than it saves.
 const TWO_CORES_FROM_BYTES: usize = 32 << 10;
-/// How much text may be parsed again to verify the fixes of one file.
-const MAX_VERIFIED_BYTES: usize = 16 << 20;
 
 pub(super) static TOO_MANY_FINDINGS: Rule = Rule {
     name: "too-many-findings",
@@ -88,23 +84,7 @@ pub fn check(project: &Project, file: FileId, settings: &Settings) -> Vec<Findin
         findings.truncate(MAX_FINDINGS);
         findings.extend(engine.finish(&TOO_MANY_FINDINGS, report));
     }
-    mark_costly_fixes(document.tree(), &mut findings);
     findings
-}
-
-/// Thousands of fixes that each bear on a large part of a file would take minutes to verify.
-fn mark_costly_fixes(tree: &Tree, findings: &mut [Finding]) {
-    let fixes: usize = findings.iter().map(|finding| finding.fixes.len()).sum();
-    if fixes.saturating_mul(tree.text().len()) <= MAX_VERIFIED_BYTES {
-        return;
-    }
-    let mut spent = 0;
-    for finding in findings {
-        finding.is_past_budget = spent > MAX_VERIFIED_BYTES;
-        if !finding.is_past_budget {
-            spent += finding.fixes.iter().map(|fix| edit::cost(tree, &fix.ops)).sum::<usize>();
-        }
-    }
 }
 
 struct Engine<'p> {

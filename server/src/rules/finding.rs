@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
-
 use super::{Rule, Severity};
 use crate::edit::{self, Op};
 use crate::model::Document;
@@ -22,9 +20,6 @@ pub struct Finding {
     pub owners: Vec<String>,
     /// Best first. Each edits the finding's own file.
     pub fixes: Vec<Fix>,
-    /// Whether so many costly fixes come before these that only a person's request gets them verified
-    /// one by one.
-    pub is_past_budget: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,24 +44,27 @@ impl Fix {
         edit::text_edits(document.tree(), &self.ops)
     }
 
+    /// About how much work `edits` is, in bytes to parse.
+    pub fn cost(&self, document: &Document) -> usize {
+        edit::cost(document.tree(), &self.ops)
+    }
+
     /// For a fix that cannot clash with others like it: the list item, flow collection or document
     /// that is parsed to verify it.
     pub fn shared_place(&self, document: &Document) -> Option<NodeId> {
-        let is_independent = |op: &Op| match op {
-            Op::Insert { .. } => false,
-            // Two keys may be corrected to the same one.
-            op => !op.subject(document.tree()).is_key(),
-        };
-        let [op] = &self.ops[..] else { return None };
-        is_independent(op).then(|| edit::place(op.subject(document.tree())).id())
+        let subject = edit::sole_subject(document.tree(), &self.ops)?;
+        // Two keys may be corrected to the same one.
+        (!subject.is_key()).then(|| edit::place(subject).id())
     }
 
-    /// `None` if two of them do the same, so that one finding's fix may be another's too.
     pub fn together<'f>(mut fixes: impl Iterator<Item = &'f Fix>) -> Option<Fix> {
         let mut all = fixes.next()?.clone();
         all.ops.extend(fixes.flat_map(|fix| fix.ops.iter().cloned()));
-        let distinct = all.ops.iter().collect::<FxHashSet<_>>().len();
-        (distinct == all.ops.len()).then_some(all)
+        Some(all)
+    }
+
+    pub fn ops(&self) -> &[Op] {
+        &self.ops
     }
 
     /// For a fix that only adds list items, such as a step: the stage, else the document, that

@@ -64,7 +64,6 @@ pub(super) fn finish(
         owners: owners.map(str::to_owned).collect(),
         fixes: draft.fixes.into_iter().filter_map(offered).collect(),
         range: at.range,
-        is_past_budget: false,
     }
 }
 

@@ -17,7 +17,7 @@ mod tests;
 mod yaml_syntax;
 
 pub use context::{FileContext, RunContext};
-pub use engine::check;
+pub use engine::{MAX_FINDINGS, check};
 pub use finding::{Change, Draft, Finding, Fix, Related, Report};
 pub use ignores::{UNUSED_IGNORE, ignore_file, ignore_line};
 pub use rule::{Check, Example, Rule, Severity};

@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::affordable;
 use super::crowds::crowds;
 use crate::model::Document;
 use crate::project::{FileId, Project};
@@ -60,8 +61,7 @@ impl Fixes {
         finding: &'f Finding,
         document: &Document,
     ) -> Option<(&'f Fix, Vec<TextEdit>)> {
-        let mut fixes = self.in_order(finding).filter(|_| !finding.is_past_budget);
-        fixes.find_map(|fix| Some((fix, verified_edits(fix, document)?)))
+        self.in_order(finding).find_map(|fix| Some((fix, verified_edits(fix, document)?)))
     }
 }
 
@@ -159,16 +159,19 @@ struct Remedy {
 fn round(document: &Document, findings: &[Finding], fixes: Fixes) -> Option<(Document, usize)> {
     let crowds = crowds(document, findings, fixes);
     let in_crowd: FxHashSet<_> = crowds.iter().flat_map(|it| &it.findings).collect();
-    let single = findings.par_iter().enumerate().filter(|(index, _)| !in_crowd.contains(index));
-    let chosen: Vec<_> = single.filter_map(|(_, it)| fixes.choose(it, document)).collect();
+    let single = findings.iter().enumerate().filter(|(index, _)| !in_crowd.contains(index));
+    let mut single: Vec<_> = single.map(|(_, finding)| finding).collect();
+    single.truncate(affordable(document, single.iter().map(|it| fixes.in_order(it).next())));
+    let chosen: Vec<_> =
+        single.into_par_iter().filter_map(|it| fixes.choose(it, document)).collect();
     // One new step may answer several findings of its stage; the next round tells.
     let mut additions = FxHashSet::default();
     let is_first = |(fix, _): &(&Fix, _)| {
         fix.adds_to(document).is_none_or(|stage| additions.insert((stage, fix.title.clone())))
     };
     let singles = chosen.into_iter().filter(is_first).map(|(_, edits)| Remedy { edits, mends: 1 });
-    let crowds = crowds.into_iter().map(|it| Remedy { edits: it.edits, mends: it.findings.len() });
-    let candidates: Vec<_> = singles.chain(crowds).collect();
+    let crowds = crowds.into_iter().map(|it| Remedy { edits: it.edits, mends: it.mends });
+    let candidates: Vec<_> = crowds.chain(singles).collect();
     apply_together(document, &compatible(&candidates))
 }
 

@@ -2,6 +2,7 @@
 //!
 //! The command line and the language server both go through this layer, so they agree.
 
+mod budget;
 mod config;
 mod crowds;
 mod encoding;
@@ -13,6 +14,7 @@ mod layout;
 mod names;
 mod walk;
 
+pub use budget::affordable;
 pub use config::{CONFIG_FILE, Config, ConfigError};
 pub use encoding::{Encoding, Source};
 pub use file::{MAX_FILE_SIZE, ReadError, read, read_from, reason, write};

@@ -10,7 +10,7 @@ use crate::cli::projects::{File, Loaded, LoadedProject};
 use crate::model::Document;
 use crate::project::{FILES_PER_TASK, FileId, Project};
 use crate::rules::Finding;
-use crate::workspace::{Fixes, verified_edits};
+use crate::workspace::{Fixes, affordable, verified_edits};
 
 type ProjectTexts<'a> = FxHashMap<FileId, Text<'a>>;
 
@@ -55,7 +55,10 @@ pub fn report<'a>(
             let found = findings(project, id, &files[&id], args);
             progress.advance();
             let document = project.document(id);
-            found.into_par_iter().map(move |finding| diagnostic(finding, document, id, texts, args))
+            let verified = affordable(document, found.iter().map(|finding| &finding.fixes));
+            found.into_par_iter().enumerate().map(move |(index, finding)| {
+                diagnostic(finding, index < verified, document, id, texts, args)
+            })
         })
         .collect();
     // After a failure, what an ignore is there for may be in a file that was not checked.
@@ -71,6 +74,7 @@ pub fn report<'a>(
 
 fn diagnostic<'a>(
     finding: Finding,
+    is_affordable: bool,
     document: &Document,
     id: FileId,
     texts: &'a ProjectTexts<'a>,
@@ -78,7 +82,7 @@ fn diagnostic<'a>(
 ) -> Diagnostic<'a> {
     // Verifying a fix costs a parse, so it is done only for what will be shown or counted.
     let (mut fixes, mut mended_by) = (Vec::new(), None);
-    if finding.is_past_budget {
+    if !is_affordable {
         mended_by = Fixes::Unsafe.in_order(&finding).next().and_then(Fixes::needed_for);
     } else if args.format.shows_fixes() {
         for fix in &finding.fixes {

@@ -1,7 +1,9 @@
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashMap;
 
 use crate::edit::Op;
-use crate::project::{Certainty, Lock, LockScope, Order, Run, Selection, Unit};
+use crate::project::{Certainty, Lock, LockScope, Order, Selection, Unit};
 use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -75,11 +77,14 @@ stages:
     check: Check::Run(check),
 };
 
+type LocksByKey<'a> = OnceCell<FxHashMap<&'a str, Vec<&'a Lock<'a>>>>;
+
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let run = context.run;
     // By workspace, the last plan that no stage has applied yet.
     let mut pending: FxHashMap<String, &Unit<'a>> = FxHashMap::default();
     let approvals = Selection::new(run, |unit| unit.action.is_approval());
+    let by_key = LocksByKey::new();
     for stage in run.stages_in_order() {
         let Some(workspace) =
             run.workspace(stage).filter(|it| it.certainty <= Certainty::SameInRun)
@@ -90,24 +95,21 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         if step.action.plans() {
             pending.insert(workspace.text, step);
         } else if let Some(plan) = pending.remove(&workspace.text) {
-            check_pair(run, &approvals, plan, step, report);
+            check_pair(context, &approvals, &by_key, plan, step, report);
         }
     }
 }
 
 fn check_pair<'a>(
-    run: &Run<'a>,
+    context: &'a RunContext<'a>,
     approvals: &Selection<'_, 'a>,
+    by_key: &LocksByKey<'a>,
     plan: &Unit<'a>,
     apply: &Unit<'a>,
     report: &mut Report<'a>,
 ) -> Option<()> {
-    let review_after = |from: &Unit<'a>| {
-        let later = approvals.running(Order::After, from, run.root());
-        later
-            .take_while(|it| run.is_graph() || it.id < apply.id)
-            .find(|it| run.is_before(it, apply))
-    };
+    let run = context.run;
+    let review_after = |from: &Unit<'a>| approvals.first_between(from, apply);
     let (earlier, later) = (run.stage_of(plan)?, run.stage_of(apply)?);
     let replan = run.infra_steps_running(Order::Before, apply, later).rfind(|it| it.action.plans());
     let review = review_after(plan).filter(|_| replan.and_then(review_after).is_none())?;
@@ -126,17 +128,26 @@ fn check_pair<'a>(
         .related(review.mark, "the plan is reviewed here")
         .related(apply.mark, "and applied here")
         .help("use `scope: Pipeline`, or plan, approve and apply in one stage")
-        .unsafe_fix("Hold the lock until the pipeline ends", widen(run, lock));
+        .unsafe_fix("Hold the lock until the pipeline ends", widen(context, by_key, lock));
     Some(())
 }
 
-fn widen(run: &Run<'_>, lock: &Lock<'_>) -> Option<Change> {
-    let key = &lock.key.as_ref()?.text;
-    let same = run
-        .locks
-        .iter()
-        .filter(|it| !run.is_before(&run.units[it.step], &run.units[lock.step]))
-        .filter(|it| it.key.as_ref().is_some_and(|it| it.text == *key));
+fn widen<'a>(
+    context: &'a RunContext<'a>,
+    by_key: &LocksByKey<'a>,
+    lock: &Lock<'a>,
+) -> Option<Change> {
+    let run = context.run;
+    let by_key = by_key.get_or_init(|| {
+        let mut by_key = FxHashMap::<_, Vec<_>>::default();
+        for (key, lock) in run.locks.iter().filter_map(|it| Some((it.key.as_ref()?, it))) {
+            by_key.entry(&*key.text).or_default().push(lock);
+        }
+        by_key
+    });
+    let same = by_key.get(&*lock.key.as_ref()?.text)?;
+    context.edits.spend(same.len())?;
+    let same = same.iter().filter(|it| !run.is_before(&run.units[it.step], &run.units[lock.step]));
     let narrow = same.filter(|it| it.scope != LockScope::Pipeline);
     let scopes = narrow
         .map(|it| it.scope_value.filter(|scope| scope.text() == Some("Stage")))

@@ -48,11 +48,13 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
     }
 }
 
+/// No fix drops a whole block unseen, which could drop a step or an approval.
 fn report_repeats(mapping: Node<'_>, dialect: Dialect, report: &mut Report<'_>) {
     let mut firsts = FxHashMap::default();
     for (key, value) in mapping.entries() {
         let Some(name) = key.text().filter(|name| !name.is_empty()) else { continue };
-        let (first_key, first_value) = *firsts.entry(name).or_insert((key, value));
+        let (first_key, first_value, kept) = firsts.entry(name).or_insert((key, value, value));
+        let (first_key, first_value) = (*first_key, *first_value);
         if first_key == key {
             continue;
         }
@@ -68,10 +70,15 @@ fn report_repeats(mapping: Node<'_>, dialect: Dialect, report: &mut Report<'_>) 
                 .safe_fix("Remove the repeated key", remove(value));
         } else if value.kind() == Kind::Scalar {
             draft.help("keep one of the two values");
-            draft.unsafe_fix("Keep the later value", remove(first_value));
+            // Each repeat displaces the one before it, so that all can go in one round.
+            let earlier = std::mem::replace(kept, value);
+            draft.unsafe_fix(
+                "Keep the later value",
+                remove(earlier).filter(|_| earlier.kind() == Kind::Scalar),
+            );
             draft.unsafe_fix("Keep the earlier value", remove(value));
         } else {
-            // Dropping a whole block unseen could drop a step, or an approval.
+            *kept = value;
             draft.help("merge the two, or start a new list item with `- ` if one was meant");
         }
     }

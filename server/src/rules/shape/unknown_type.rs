@@ -40,7 +40,7 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
             let mut steps = context.settings.catalogue().step_types(owner.stage_type);
             noun == "step" && steps.any(|step| &*step.name == *name)
         };
-        if near.iter().any(is_admitted) {
+        if near.len() > 1 && near.iter().any(is_admitted) {
             near.retain(is_admitted);
         }
         let is_typo = near.first().is_some_and(|known| is_slip(written, known));

@@ -29,7 +29,7 @@ value. The fix writes the value out; it is unsafe, because the copies can then d
     check: Check::File(check),
 };
 
-/// A larger value, or one among more siblings, gets no fix: each fix holds a copy and a position.
+/// A larger value gets no fix, because each fix holds a copy.
 const MOST_NODES: usize = 500;
 
 fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
@@ -38,7 +38,9 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
         return;
     }
     let nodes = document.entities().flat_map(|entity| entity.root.descendants());
-    for alias in nodes.filter(|node| node.style() == Style::Alias) {
+    let collections = nodes.filter(|node| node.style() != Style::Alias);
+    let children = collections.flat_map(|collection| collection.children().enumerate());
+    for (index, alias) in children.filter(|(_, child)| child.style() == Style::Alias) {
         let written = &document.text()[alias.range()];
         report
             .at_range(
@@ -47,18 +49,20 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
             )
             .help("write the value out, or share it through a variable or a template")
             .related_node(alias.target(), "the value that it stands for")
-            .unsafe_fix("Write the value out", expansion(alias));
+            .unsafe_fix("Write the value out", expansion(alias, index));
     }
 }
 
-fn expansion(alias: Node<'_>) -> Option<Change> {
+/// `index` counts its parent's children, keys included.
+fn expansion(alias: Node<'_>, index: usize) -> Option<Change> {
     let (parent, target) = (alias.parent()?, alias.target());
     let is_flat = target
         .descendants()
         .enumerate()
         .all(|(count, node)| count < MOST_NODES && node.style() != Style::Alias);
-    let index =
-        parent.children().take(MOST_NODES).position(|child| child == alias).filter(|_| is_flat)?;
+    if !is_flat {
+        return None;
+    }
     let mut ops = vec![Op::remove(alias)];
     if parent.kind() == Kind::Sequence {
         // One of several merged mappings cannot be written out by itself.
@@ -67,13 +71,14 @@ fn expansion(alias: Node<'_>) -> Option<Change> {
         return Change::here(ops).filter(|_| !is_merged);
     }
     let name = alias.key()?.text()?;
+    let insert = |key, value| Op::insert_entry_at(parent, index / 2 + 1, key, Content::copy(value));
     if name == "<<" {
-        each_entry(parent, &mut |key, value| {
-            let merged = key.text().filter(|_| target.contains(key));
-            ops.extend(merged.map(|key| Op::insert_entry(parent, name, key, Content::copy(value))));
+        each_entry(target, &mut |key, value| {
+            let wins = |name: &&str| parent.entry(name).is_some_and(|(winner, _)| winner == key);
+            ops.extend(key.text().filter(wins).map(|name| insert(name, value)));
         });
     } else {
-        ops.push(Op::insert_entry(parent, name, name, Content::copy(target)));
+        ops.push(insert(name, target));
     }
     Change::here(ops)
 }

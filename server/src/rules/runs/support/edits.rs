@@ -19,7 +19,11 @@ impl<'a> Edits<'a> {
     /// Counts one more look through a unit's stage. `None` once that has been done too often.
     pub(super) fn spend_on(&self, run: &Run<'a>, unit: &Unit<'a>) -> Option<()> {
         let stage = run.stage_of(unit).unwrap_or(run.root());
-        let spent = self.effort.replace(self.effort.get() + (stage.end - stage.id));
+        self.spend(stage.end - stage.id)
+    }
+
+    pub fn spend(&self, units: usize) -> Option<()> {
+        let spent = self.effort.replace(self.effort.get() + units);
         (spent <= MAX_EFFORT).then_some(())
     }
 }
