@@ -134,7 +134,24 @@ fn crowds_of_neighbouring_changes_are_made_in_one_run() {
         };
         clean("a") + "  variables:\n" + &lines(&item)
     };
+    let barriers = |declared: usize| {
+        let step = |n| {
+            format!(
+                "              - step: {{type: Barrier, name: b, identifier: b{n}, timeout: 1m, spec: {{barrierRef: sync_{n}}}}}\n"
+            )
+        };
+        let list = (0..declared)
+            .map(|n| format!("      - name: sync_{n}\n        identifier: sync_{n}\n"));
+        let steps = clean("a").replace("type: IACM\n", "type: Custom\n");
+        let head = steps.split_inclusive("        spec:\n").next().unwrap();
+        format!(
+            "{head}          execution:\n            steps:\n{}  flowControl:\n    barriers:\n{}",
+            lines(&step),
+            list.collect::<String>()
+        )
+    };
     for (before, after) in [
+        (barriers(1), barriers(600)),
         (tags(lines(&|n| format!("    a: v{n}\n"))), tags("    a: v599\n".into())),
         (
             tags(lines(&|n| format!("    a{n}: *team\n"))),

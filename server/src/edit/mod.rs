@@ -20,6 +20,7 @@ pub use content::Content;
 pub use layout::Layout;
 pub use scalar::reads_as_string;
 pub use scalar::string as spell_string;
+pub use spell::spell;
 
 use crate::syntax::{Node, NodeId, Style, TextEdit, Tree};
 
@@ -116,7 +117,7 @@ impl Op {
 
 /// Sorted, verified edits, or `None` when the change cannot be made without harm.
 pub fn text_edits(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
-    spell::spell(tree, ops).filter(|edits| verify::gives_intended_tree(tree, ops, edits))
+    spell(tree, ops).filter(|edits| verify::gives_intended_tree(tree, ops, edits))
 }
 
 /// About how much work `text_edits` is, in bytes of ordinary YAML to parse.

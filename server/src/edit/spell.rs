@@ -10,7 +10,8 @@ use super::speller::Speller;
 use super::{Op, scalar};
 use crate::syntax::{Node, TextEdit, Tree};
 
-pub(super) fn spell(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
+/// Not yet verified.
+pub fn spell(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
     let scalar_edits = joined(scalar_edits(tree, ops))?;
     let structural = ops.iter().filter(|op| matches!(op, Op::Insert { .. } | Op::Remove { .. }));
     let collections: Vec<_> = structural.map(|op| op.subject(tree)).collect();

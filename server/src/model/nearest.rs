@@ -12,6 +12,12 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     closest(word, alike).0
 }
 
+/// `step2` beside `step1` is more likely another name than a typo.
+pub fn is_sibling(name: &str, other: &str) -> bool {
+    let is_letter = |c: &char| !c.is_ascii_digit();
+    name.chars().filter(is_letter).eq(other.chars().filter(is_letter))
+}
+
 /// With how many edits they are away.
 pub(super) fn closest<'a>(
     word: &str,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Rule, Severity};
-use crate::edit::{self, Op};
+use crate::edit::{self, Content, Op};
 use crate::model::Document;
 use crate::project::{FileId, Place, Resolved, Value};
 use crate::syntax::{Node, NodeId, TextEdit};
@@ -44,6 +44,11 @@ impl Fix {
         edit::text_edits(document.tree(), &self.ops)
     }
 
+    /// What `edits` gives if it passes verification. Never to be applied or offered.
+    pub fn draft(&self, document: &Document) -> Option<Vec<TextEdit>> {
+        edit::spell(document.tree(), &self.ops)
+    }
+
     /// About how much work `edits` is, in bytes to parse.
     pub fn cost(&self, document: &Document) -> usize {
         edit::cost(document.tree(), &self.ops)
@@ -52,7 +57,16 @@ impl Fix {
     /// For a fix that cannot clash with others like it: the list item, flow collection or document
     /// that is parsed to verify it.
     pub fn shared_place(&self, document: &Document) -> Option<NodeId> {
-        let subject = edit::sole_subject(document.tree(), &self.ops)?;
+        let is_text = |(_, value): &(_, Content)| matches!(value, Content::Text(_));
+        let subject = match &self.ops[..] {
+            // A declaration, unlike a step, answers no finding but those that ask for the very same.
+            [op @ Op::Insert { key: None, content: Content::Mapping(entries), .. }]
+                if entries.iter().all(is_text) =>
+            {
+                op.subject(document.tree())
+            }
+            ops => edit::sole_subject(document.tree(), ops)?,
+        };
         // Two keys may be corrected to the same one.
         (!subject.is_key()).then(|| edit::place(subject).id())
     }

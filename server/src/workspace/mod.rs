@@ -12,6 +12,7 @@ mod fix;
 mod gitignore;
 mod layout;
 mod names;
+mod round;
 mod walk;
 
 pub use budget::affordable;

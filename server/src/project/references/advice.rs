@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Listing, Member, Missing, Noun, Position, Resolver, Site};
 use crate::model::expression::{Path, SegmentKind};
-use crate::model::nearest::nearest;
+use crate::model::nearest::{is_sibling, nearest};
 use crate::project::{Flow, Unit, UnitKind};
 
 const MAX_CHOICES: usize = 4;
@@ -188,10 +188,4 @@ impl<'a> Resolver<'a> {
 /// Whether a name can follow a dot.
 pub fn is_plain(name: &str) -> bool {
     name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$'))
-}
-
-/// `step2` beside `step1` is more likely another step than a typo.
-pub(super) fn is_sibling(name: &str, other: &str) -> bool {
-    let is_letter = |c: &char| !c.is_ascii_digit();
-    name.chars().filter(is_letter).eq(other.chars().filter(is_letter))
 }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::advice::is_sibling;
 use super::tables::Extent;
 use super::{Listing, Member, Noun, Resolver, Site};
 use crate::model::expression::{Segment, SegmentKind};
+use crate::model::nearest::is_sibling;
 use crate::project::{Flow, Unit, UnitKind};
 use crate::syntax::Node;
 

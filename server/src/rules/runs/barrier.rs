@@ -2,7 +2,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::edit::{Content, Op};
 use crate::model::lexicon::{Effort, Lexicon};
-use crate::model::nearest::nearest;
+use crate::model::nearest::{is_sibling, nearest};
 use crate::model::{Action, Dialect};
 use crate::project::{Condition, LockScope, Resolved, Run, Unit, Value};
 use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
@@ -19,7 +19,7 @@ that run one after another, that sit behind one Stage-scope lock, or that meet t
 opposite order, wait for each other \
 until they time out.
 
-The safe fix corrects a reference with one near match. The unsafe fix declares the barrier.",
+The safe fix corrects a reference with one near match, unless only a number differs. The unsafe fix declares the barrier.",
     bad: &[(
         "pipeline.yaml",
         "\
@@ -186,8 +186,11 @@ fn report_undeclared<'a>(
     if run.project.possible_parents(run.id).next().is_none() {
         draft.severity(Severity::Error);
     }
-    if let Some(&[near]) = declared.lexicon.nearest(name, &declared.effort).as_deref() {
-        draft.safe_fix(format!("Change to `{near}`"), Change::overwrite(reference, near));
+    let near = declared.lexicon.nearest(name, &declared.effort).filter(|near| near.len() == 1);
+    let near = near.into_iter().flatten().next();
+    let respelling = |near| (format!("Change to `{near}`"), Change::overwrite(reference, near));
+    if let Some((title, change)) = near.filter(|near| !is_sibling(near, name)).map(respelling) {
+        draft.safe_fix(title, change);
     }
     let barrier =
         Content::mapping([("name", Content::text(name)), ("identifier", Content::text(name))]);
@@ -202,6 +205,9 @@ fn report_undeclared<'a>(
         }
     };
     draft.unsafe_fix(format!("Declare barrier `{name}`"), change);
+    if let Some((title, change)) = near.filter(|near| is_sibling(near, name)).map(respelling) {
+        draft.unsafe_fix(title, change);
+    }
 }
 
 fn why_apart<'a>(run: &Run<'a>, first: &Unit<'a>, second: &Unit<'a>) -> Option<String> {
