@@ -56,6 +56,11 @@ impl<'a> Entity<'a> {
         stated(self.body, "identifier").or_else(|| stated(self.body, "id"))
     }
 
+    /// The name for messages.
+    pub fn label(self) -> &'a str {
+        self.identifier().or_else(|| self.body.text_of("name")).unwrap_or("unnamed")
+    }
+
     pub fn scope(self) -> Scope<'a> {
         Scope {
             org: stated(self.body, "orgIdentifier"),

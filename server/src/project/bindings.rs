@@ -1,8 +1,8 @@
 //! The ways a pipeline is started: bare, from an input set, an overlay or a trigger, or by a parent.
 
 use super::roles::Role;
-use super::{EntityId, FileId, HeldKey, Project, Run, Unit, Value, View};
-use crate::model::{Entity, EntityKind, Scope};
+use super::{EntityId, FileId, HeldKey, Project, Run, Value, View};
+use crate::model::{Entity, EntityKind};
 use crate::syntax::Node;
 
 #[derive(Clone, Debug)]
@@ -25,22 +25,22 @@ impl Project {
 
     pub fn bound_runs_of(&self, id: EntityId) -> impl Iterator<Item = Run<'_>> {
         let fed = self.feeders(id).map(move |(feeder, _)| self.fed_run(id, feeder));
-        fed.chain(self.possible_parents(id).flat_map(move |parent| self.chained_runs(parent, id)))
+        fed.chain(self.given_by_parents(id).map(move |it| Run::new(self, id, Some(it))))
     }
 
     /// The keys that any parent holds while it waits for this pipeline; `None` for an unknown one.
     pub fn keys_of_parents(&self, id: EntityId) -> impl Iterator<Item = Option<HeldKey>> {
-        let runs = self.possible_parents(id).flat_map(move |parent| self.chained_runs(parent, id));
-        runs.filter_map(|run| run.binding).flat_map(|binding| binding.parent_keys)
+        self.given_by_parents(id).flat_map(|binding| binding.parent_keys)
     }
 
     /// The runs of other files' pipelines to which this file gives values.
     pub fn runs_fed_by(&self, file: FileId) -> Vec<Run<'_>> {
         let mut runs = Vec::new();
         for pipeline in self.pipelines_mentioned_by(file).filter(|pipeline| pipeline.file != file) {
+            let run = |binding| Run::new(self, pipeline, Some(binding));
             for (id, entity) in self.entities_in(file) {
                 if entity.kind == EntityKind::Pipeline {
-                    runs.extend(self.chained_runs(id, pipeline));
+                    runs.extend(self.chained_bindings(id, pipeline).into_iter().map(run));
                 } else if self.target_of(entity) == Some(pipeline) {
                     let role = |pipeline| {
                         Some(Role::User { pipeline, identifier: entity.identifier()?.into() })
@@ -51,11 +51,8 @@ impl Project {
                     });
                     let feeders = std::iter::once(id).chain(users.map(|(user, _)| user));
                     runs.extend(feeders.map(|feeder| self.fed_run(pipeline, feeder)));
-                    let parents = self.possible_parents(pipeline);
-                    let chained = parents.flat_map(|parent| self.chained_runs(parent, pipeline));
-                    runs.extend(chained.filter(|run| {
-                        run.binding.iter().flat_map(|it| &it.layers).any(|it| it.file == file)
-                    }));
+                    let uses_file = |it: &Binding<'_>| it.layers.iter().any(|it| it.file == file);
+                    runs.extend(self.given_by_parents(pipeline).filter(uses_file).map(run));
                 }
             }
         }
@@ -86,7 +83,7 @@ impl Project {
         }
     }
 
-    fn add_named_layers<'a>(
+    pub(super) fn add_named_layers<'a>(
         &'a self,
         pipeline: EntityId,
         names: impl Iterator<Item = Node<'a>>,
@@ -108,10 +105,8 @@ impl Project {
         self.only(self.feeders_playing(pipeline, role).filter(|(_, feeder)| named(feeder)))
     }
 
-    fn chained_runs(&self, parent: EntityId, child: EntityId) -> Vec<Run<'_>> {
-        let parent = Run::new(self, parent, None);
-        let stages = parent.stages().filter(|stage| parent.chained_pipeline(stage) == Some(child));
-        stages.filter_map(|stage| parent.chained_run(stage)).collect()
+    fn given_by_parents(&self, child: EntityId) -> impl Iterator<Item = Binding<'_>> {
+        self.possible_parents(child).flat_map(move |parent| self.chained_bindings(parent, child))
     }
 }
 
@@ -121,30 +116,6 @@ pub(super) fn references(feeder: Entity<'_>) -> impl Iterator<Item = Node<'_>> {
 }
 
 impl<'a> Run<'a> {
-    /// The pipeline that a stage of type Pipeline starts.
-    pub fn chained_pipeline(&self, stage: &Unit<'a>) -> Option<EntityId> {
-        let spec = stage.body.get("spec").filter(|_| stage.type_name == Some("Pipeline"))?;
-        let scope = Scope { org: spec.text_at("org"), project: spec.text_at("project") };
-        self.project.pipeline(spec.text_at("pipeline")?, scope)
-    }
-
-    /// The child's run, with the values that the stage gives it.
-    pub fn chained_run(&self, stage: &Unit<'a>) -> Option<Run<'a>> {
-        let child = self.chained_pipeline(stage)?;
-        let mut layers =
-            stage.body.at("spec.inputs").map(|it| it.into_layers()).unwrap_or_default();
-        // What the parent's templates hold has no place in the child's run to be reported at.
-        layers.truncate(layers.iter().take_while(|layer| layer.is_own()).count());
-        let names =
-            stage.body.at("spec.inputSetReferences").into_iter().flat_map(|it| it.node().items());
-        self.project.add_named_layers(child, names, 1, &mut layers);
-        let mut parent_keys: Vec<_> =
-            self.locks_at(stage).map(|lock| self.held_key(lock)).collect();
-        parent_keys.extend(self.may_hold_hidden_lock(stage).then_some(None));
-        let binding = Binding { source: self.id, layers, stages: Vec::new(), parent_keys };
-        Some(Run::new(self.project, child, Some(binding)))
-    }
-
     /// The trigger that starts this run, unless it is disabled.
     pub fn trigger(&self) -> Option<View<'a>> {
         let source = self.binding.as_ref()?.source;

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::chains::Chains;
 use super::lock_table::{LockTable, Topic};
 use super::lock_uses::Summary;
 use super::roles::Role;
@@ -60,6 +61,7 @@ pub struct Project {
     mentioners: FxHashMap<Name, Files>,
     players: FxHashMap<Role, Files>,
     pub(super) lock_table: LockTable,
+    pub(super) chains: Chains,
 }
 
 /// What a refresh touched. [`Project::affected_files`] spells it out, which costs more.
@@ -85,6 +87,7 @@ impl Project {
             }
         };
         self.changed.insert(id);
+        self.chains = Chains::default();
         id
     }
 
@@ -92,6 +95,7 @@ impl Project {
     pub fn remove(&mut self, file: FileId) {
         self.files[file.0 as usize].document = Document::new(String::new());
         self.changed.insert(file);
+        self.chains = Chains::default();
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = FileId> + use<> {
@@ -170,6 +174,7 @@ impl Project {
         for (&file, links) in changed.iter().zip(links) {
             self.relink(file, links);
         }
+        self.chains = Chains::default();
         stale.extend(self.reach(&changed));
         files.extend(self.with_feeders(&stale));
         files.extend(self.templates_called_by(&stale));

@@ -2,6 +2,7 @@
 //! Knows nothing of rules.
 
 mod bindings;
+mod chains;
 mod clocks;
 mod closure;
 mod expand;

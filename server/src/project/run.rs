@@ -137,7 +137,7 @@ impl<'a> Run<'a> {
 
     /// The name for messages.
     pub fn label(&self) -> &'a str {
-        self.entity.identifier().or_else(|| self.entity.body.text_of("name")).unwrap_or("unnamed")
+        self.entity.label()
     }
 
     pub fn root(&self) -> &Unit<'a> {

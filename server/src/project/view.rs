@@ -1,5 +1,7 @@
 //! Nodes as a run sees them: a definition with the values of its callers laid over it.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::{FileId, Place};
@@ -47,7 +49,12 @@ pub struct View<'a> {
     pub value: Value<'a>,
     /// The same place in each caller's inputs, nearest caller first.
     overlays: Vec<Value<'a>>,
+    /// For a `parallel`, from the list around it, so that each does not index that list again.
+    outer_items: Option<Rc<Vec<Items<'a>>>>,
 }
+
+/// A caller's list, and its items by identity.
+type Items<'a> = (Value<'a>, FxHashMap<&'a str, Node<'a>>);
 
 impl<'a> View<'a> {
     /// Only a `<+input>` takes a caller's value; anything else stays as defined.
@@ -67,7 +74,7 @@ impl<'a> View<'a> {
                 value = supplied;
             }
         }
-        Self { value, overlays }
+        Self { value, overlays, outer_items: None }
     }
 
     pub fn node(&self) -> Node<'a> {
@@ -82,14 +89,15 @@ impl<'a> View<'a> {
     pub fn get(&self, key: &str) -> Option<Self> {
         let value = self.value.with(self.node().get(key)?);
         if self.overlays.is_empty() {
-            return Some(Self { value, overlays: Vec::new() });
+            return Some(Self { value, overlays: Vec::new(), outer_items: None });
         }
         let inside = |overlay: &Value<'a>| match overlay.node.kind() {
             // A `parallel` is handed its whole list, because inputs match through it.
             Kind::Sequence if key == "parallel" => Some(*overlay),
             _ => Some(overlay.with(overlay.node.get(key)?)),
         };
-        Some(Self::new(value, self.overlays.iter().filter_map(inside).collect()))
+        let view = Self::new(value, self.overlays.iter().filter_map(inside).collect());
+        Some(Self { outer_items: self.outer_items.clone().filter(|_| key == "parallel"), ..view })
     }
 
     /// `get` along a dotted path.
@@ -115,16 +123,20 @@ impl<'a> View<'a> {
             index_items(overlay.node, &mut items);
             (overlay, items)
         };
-        let overlays: Vec<_> = self.overlays.iter().map(by_identity).collect();
+        let lists = || self.overlays.iter().map(|overlay| overlay.node);
+        let outer = self.outer_items.clone().filter(|it| it.iter().map(|it| it.0.node).eq(lists()));
+        let index = || Rc::new(self.overlays.iter().map(by_identity).collect());
+        let overlays = (!self.overlays.is_empty()).then(|| outer.unwrap_or_else(index));
         let list = self.value;
         self.node().items().map(move |item| {
-            let matching = |(overlay, items): &(Value<'a>, FxHashMap<&str, Node<'a>>)| match item
-                .get("parallel")
-            {
-                Some(_) => Some(*overlay),
-                None => Some(overlay.with(*items.get(Self::identity(item)?)?)),
+            let Some(all) = &overlays else { return Self::new(list.with(item), Vec::new()) };
+            let is_parallel = item.get("parallel").is_some();
+            let matching = |(overlay, items): &Items<'a>| match is_parallel {
+                true => Some(*overlay),
+                false => Some(overlay.with(*items.get(Self::identity(item)?)?)),
             };
-            Self::new(list.with(item), overlays.iter().filter_map(matching).collect())
+            let view = Self::new(list.with(item), all.iter().filter_map(matching).collect());
+            Self { outer_items: is_parallel.then(|| all.clone()), ..view }
         })
     }
 

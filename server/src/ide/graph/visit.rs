@@ -302,9 +302,9 @@ fn may_be_skipped(run: &Run<'_>, queue: &Unit<'_>, step: &Unit<'_>) -> bool {
 
 fn locking_parent<'a>(run: &Run<'a>) -> Option<&'a str> {
     let source = run.binding.as_ref()?.source;
-    let is_parent = run.project.entity(source).kind == EntityKind::Pipeline;
-    let parent = is_parent.then(|| Run::new(run.project, source, None))?;
-    parent.locks.iter().any(|lock| lock.scope != LockScope::Stage).then(|| parent.label())
+    let parent = run.project.entity(source);
+    (parent.kind == EntityKind::Pipeline && run.project.has_lasting_lock(source))
+        .then(|| parent.label())
 }
 
 fn why_unresolved(what: &str, text: &str) -> String {

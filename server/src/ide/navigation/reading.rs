@@ -1,5 +1,9 @@
 //! Finds the mentions in all the text that one run is made of.
 
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
 use super::entities::{self, key_above};
 use super::mention::{Doubt, Found, Namespace, Role, Sort, has_word};
 use crate::model::{Dialect, Entity};
@@ -18,6 +22,7 @@ pub struct Reading<'r, 'a> {
     /// The definitions that bear the name which doubts are gathered for.
     pub suspects: Vec<Member<'a>>,
     serial: usize,
+    barriers: OnceCell<FxHashMap<&'a str, Value<'a>>>,
 }
 
 /// Reads a run, the input set or trigger that feeds it, and the pipelines that it chains.
@@ -46,7 +51,8 @@ impl<'r, 'a> Reading<'r, 'a> {
     pub fn new(run: &'a Run<'a>, parent: Option<&'r Self>, found: &mut Found<'_>) -> Self {
         found.readings += 1;
         let (resolver, serial) = (Resolver::new(run), found.readings);
-        let mut reading = Self { run, resolver, parent, suspects: Vec::new(), serial };
+        let mut reading =
+            Self { run, resolver, parent, suspects: Vec::new(), serial, barriers: OnceCell::new() };
         if let Some(name) = found.subject() {
             let members = run.units.iter().flat_map(|unit| reading.defined_by(unit));
             reading.suspects = members.filter(|it| it.name == name).collect();
@@ -193,7 +199,13 @@ impl<'r, 'a> Reading<'r, 'a> {
         match reference.strip_prefix(PARENT_BARRIER) {
             Some(name) => self.parent?.barrier(name),
             None => {
-                Some((Sort::Barrier, barriers(self.run).find(|it| it.text() == Some(reference))?))
+                let by_name = self.barriers.get_or_init(|| {
+                    let all: Vec<_> =
+                        barriers(self.run).filter_map(|it| Some((it.text()?, it))).collect();
+                    // Of two with one name, the first counts.
+                    all.into_iter().rev().collect()
+                });
+                Some((Sort::Barrier, *by_name.get(reference)?))
             }
         }
     }

@@ -13,12 +13,14 @@ pub struct Search<'p> {
     pub files: FxHashSet<FileId>,
     /// The files whose users have been read too.
     followed: FxHashSet<FileId>,
+    /// The names whose users have been listed. All input sets of a pipeline share one.
+    listed: FxHashSet<Name>,
 }
 
 impl<'p> Search<'p> {
     fn new(project: &'p Project, wanted: Wanted<'p>) -> Self {
-        let (files, followed) = Default::default();
-        Self { project, found: Found::new(wanted), files, followed }
+        let (files, followed, listed) = Default::default();
+        Self { project, found: Found::new(wanted), files, followed, listed }
     }
 
     /// Doubts are gathered for the first name.
@@ -62,7 +64,7 @@ impl<'p> Search<'p> {
             if self.followed.insert(file) {
                 self.read(file);
                 for (_, entity) in self.project.entities_in(file) {
-                    pending.extend(users(self.project, entity));
+                    pending.extend(users(self.project, entity, &mut self.listed));
                 }
             }
         }
@@ -77,7 +79,7 @@ pub fn run_of(project: &Project, id: EntityId) -> Option<Run<'_>> {
     }
 }
 
-fn users(project: &Project, entity: Entity<'_>) -> Vec<FileId> {
+fn users(project: &Project, entity: Entity<'_>, listed: &mut FxHashSet<Name>) -> Vec<FileId> {
     if entity.dialect == Dialect::V1 {
         // The index does not hold v1's `uses`.
         let Some(name) = entity.identifier() else { return Vec::new() };
@@ -88,5 +90,8 @@ fn users(project: &Project, entity: Entity<'_>) -> Vec<FileId> {
     // An input set is named by the overlays, triggers and parents of its pipeline.
     let pipeline = entity.target().filter(|_| entity.kind != EntityKind::Trigger);
     let name = Name::of(entity).or_else(|| Some(Name::Pipeline(pipeline?.text()?.into())));
-    name.iter().flat_map(|name| project.files_mentioning(name)).collect()
+    name.iter()
+        .filter(|&name| listed.insert(name.clone()))
+        .flat_map(|name| project.files_mentioning(name))
+        .collect()
 }

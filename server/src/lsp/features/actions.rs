@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionContext, CodeActionKind, CodeActionOrCommand, CodeActionParams,
     CodeActionTriggerKind, Range,
@@ -10,7 +11,7 @@ use tower_lsp::lsp_types::{
 use super::edits::{difference, workspace_edit};
 use crate::lsp::analysis::{Patience, Session, diagnostic};
 use crate::rules;
-use crate::workspace::verified_edits;
+use crate::workspace::{affordable, verified_edits};
 
 const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.harnesslint");
 pub(in crate::lsp) const KINDS: [CodeActionKind; 3] =
@@ -18,6 +19,8 @@ pub(in crate::lsp) const KINDS: [CodeActionKind; 3] =
 
 /// Each fix is verified by parsing, and editors ask whenever the selection changes.
 const MAX_FINDINGS: usize = 50;
+/// An ignore comment is verified in the whole file.
+const MAX_IGNORED_LINES: usize = 8;
 
 pub(in crate::lsp) fn patience(context: &CodeActionContext) -> Patience {
     if context.only.is_some() && is_wanted(context, &FIX_ALL) {
@@ -69,8 +72,10 @@ fn quick_fixes(session: &Session, path: &Path, range: Range) -> Option<Vec<CodeA
         all.iter().filter(|finding| touches(&finding.range, &lines)).collect();
     findings.sort_by_key(|finding| !touches(&finding.range, &selected));
     findings.truncate(MAX_FINDINGS);
+    findings.truncate(affordable(document, findings.iter().map(|finding| &finding.fixes)));
 
     let (mut fixes, mut ignores) = (Vec::new(), Vec::<CodeAction>::new());
+    let (mut ruled_lines, mut ruled_files) = (FxHashSet::default(), FxHashSet::default());
     for finding in findings {
         let diagnostic = diagnostic(finding, &place.text, &view);
         let action = |title, edits, is_preferred| CodeAction {
@@ -84,14 +89,18 @@ fn quick_fixes(session: &Session, path: &Path, range: Range) -> Option<Vec<CodeA
         fixes.extend(finding.fixes.iter().filter_map(|fix| {
             Some(action(fix.title.clone(), verified_edits(fix, document)?, fix.safe))
         }));
+        let name = finding.rule.name;
+        let is_new_line = ruled_lines.len() < MAX_IGNORED_LINES
+            && ruled_lines.insert((name, diagnostic.range.start.line));
         let ways = [
-            ("on this line", rules::ignore_line(document, finding)),
-            ("in this file", rules::ignore_file(document, finding)),
+            ("on this line", is_new_line.then(|| rules::ignore_line(document, finding)).flatten()),
+            (
+                "in this file",
+                ruled_files.insert(name).then(|| rules::ignore_file(document, finding)).flatten(),
+            ),
         ];
         for (extent, edits) in ways {
-            let ignore = edits.map(|edits| {
-                action(format!("Ignore {} {extent}", finding.rule.name), edits, false)
-            });
+            let ignore = edits.map(|edits| action(format!("Ignore {name} {extent}"), edits, false));
             ignores.extend(
                 ignore.filter(|ignore| ignores.iter().all(|other| other.edit != ignore.edit)),
             );

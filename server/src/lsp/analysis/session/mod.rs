@@ -52,7 +52,7 @@ struct Backlog {
     layout: bool,
     open: BTreeSet<Arc<Path>>,
     arrivals: VecDeque<Vec<(PathBuf, Content)>>,
-    /// How many files the last arrivals bore on.
+    /// How many bytes the last arrivals bore on.
     last_reach: usize,
     /// Open documents were checked against part of their project.
     provisional: bool,

@@ -10,9 +10,9 @@ use crate::lsp::analysis::{Content, guarded};
 use crate::lsp::settings::DiagnosticScope;
 use crate::workspace::{CONFIG_FILE, Layout};
 
-/// Of the files that one step reached, the share that the next takes in. Fixed batches would take
-/// quadratic time over a pipeline with thousands of templates or parents.
-const REACH_PER_FILE: usize = 4;
+/// Of the text that one step reached, the share that the next takes in. Fixed batches would take
+/// quadratic time over a pipeline with thousands of templates, parents or children.
+const REACH_PER_BYTE: usize = 3;
 
 impl Session {
     /// Does the most urgent piece of work. Returns whether there was any.
@@ -96,10 +96,15 @@ impl Session {
 
     /// Takes one batch of files, or more while each batch makes much other work due again.
     fn take_in(&mut self) {
-        let mut files = Vec::new();
-        while files.len() <= self.backlog.last_reach / REACH_PER_FILE
+        let (mut files, mut bytes) = (Vec::new(), 0);
+        while bytes <= self.backlog.last_reach / REACH_PER_BYTE
             && let Some(batch) = self.backlog.arrivals.pop_front()
         {
+            let size = |(_, content): &(_, Content)| match content {
+                Content::Harness(document) => document.text().len(),
+                _ => 1,
+            };
+            bytes += batch.iter().map(size).sum::<usize>();
             files.extend(batch);
         }
         for (path, content) in files {
@@ -152,10 +157,11 @@ impl Session {
         self.survey_roots();
     }
 
-    /// Returns how many files the last changes reach.
+    /// Returns how many bytes the last changes reach.
     fn note_affected(&mut self) -> usize {
         let affected = self.index.take_affected();
-        let reach = affected.len();
+        let documents = affected.iter().filter_map(|path| self.index.document(path));
+        let reach = documents.map(|document| document.text().len()).sum();
         for path in affected.into_iter().chain(take(&mut self.configs.changed)) {
             self.mark_stale(path);
         }
