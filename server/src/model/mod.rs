@@ -11,6 +11,7 @@ pub mod lexicon;
 pub mod misspelt_root;
 pub mod nearest;
 mod recognise;
+pub mod spelt_duration;
 mod step;
 
 pub use document::{Document, Name};

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Certainty, Condition, Order, Resolved, Run, Unit, UnitKind};
 use crate::model::duration::Duration;
-use crate::model::{Action, Approval, Dialect};
+use crate::model::{Action, Approval, Dialect, spelt_duration};
 
 /// How long a container step group's pod lives, unless a feature flag ties it to the stage.
 pub const POD_LIFETIME: Duration = Duration::hours(24);
@@ -62,7 +62,7 @@ impl<'a> Run<'a> {
         (value.text().is_some() || value.node.text().is_none()).then(|| self.resolve(value, unit))
     }
 
-    /// `None` when it is unknown or invalid, or when a unit other than a step states none.
+    /// `None` when it is unknown or unreadable, or when a unit other than a step states none.
     pub fn timeout(&self, unit: &Unit<'a>) -> Option<Timeout<'a>> {
         let Some(stated) = self.stated_timeout(unit) else {
             let is_iacm = unit.action == Action::Approval(Approval::Iacm);
@@ -71,7 +71,8 @@ impl<'a> Run<'a> {
                 unit.kind == UnitKind::Step && !unit.is_unknown() && !may_mean_a_timeout(unit);
             return has_default.then_some(Timeout { duration, stated: None });
         };
-        let duration = Duration::parse(stated.likely()?)?;
+        // Otherwise correcting `10 minutes` to `10m` would bring new errors to light.
+        let duration = spelt_duration::meant(stated.likely()?)?;
         let duration = if duration.seconds == 0 { STEP_DEFAULT } else { duration };
         Some(Timeout { duration, stated: Some(stated) })
     }

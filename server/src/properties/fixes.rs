@@ -5,22 +5,8 @@ use serde::Deserialize;
 use super::{Checked, Files, check, for_each_project, gist, shown, unchanged, visible};
 use crate::project::{FileId, Project};
 use crate::rules::{self, Finding, Fix, Settings, Severity};
-use crate::syntax::{Node, Tree, apply};
+use crate::syntax::{Tree, apply};
 use crate::workspace::{self, Fixes};
-
-/// A rule is silent on what it cannot read. So once a word is respelt, a mistake that the text had
-/// all along may show: `timeout: 10 minutes` was too short before it became `10m`. Such a finding
-/// lies in, or points to, the mapping with that word. `after` is the text with it respelt.
-fn was_unreadable(respelt: &Finding, after: &Tree, new: &Finding) -> bool {
-    let is_spelling =
-        |it: &Finding| ["invalid-timeout", "misspelt-key", "unknown-type"].contains(&it.rule.name);
-    let word = after.node_at(respelt.range.start);
-    let mapping = word.and_then(Node::parent).map_or(0..0, Node::range);
-    let mut places = new.related.iter().map(|it| &it.range).chain([&new.range]);
-    is_spelling(respelt)
-        && ![respelt.rule.name, "yaml-syntax", "duplicate-key"].contains(&new.rule.name)
-        && places.any(|it| mapping.contains(&it.start))
-}
 
 /// As libyaml reads it, which shares no code with the parser that verifies fixes.
 fn data(text: &str) -> Option<Vec<serde_yaml::Value>> {
@@ -55,10 +41,7 @@ fn fault(
     }
     let is_added = |new: &&Finding| {
         let is_alike = |it: &Finding| it.rule == new.rule && it.severity == Severity::Error;
-        let is_own_doing = |it: &Finding| {
-            is_alike(it) && !was_unreadable(finding, after.project.document(*file).tree(), it)
-        };
-        is_own_doing(new) && count(&after, is_own_doing) > count(before, is_alike)
+        is_alike(new) && count(&after, is_alike) > count(before, is_alike)
     };
     if let Some(added) = after.findings.iter().map(|(_, it)| it).find(is_added) {
         return Some(format!("adds {}: {}", added.rule.name, added.message));

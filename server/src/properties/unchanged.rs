@@ -8,7 +8,7 @@ pub fn needless_change(old: &Tree, new: &Tree) -> Option<String> {
     let roots = || old.documents().zip(new.documents());
     (comments(old) != comments(new))
         .then(|| "the comments".to_owned())
-        .or_else(|| new.comments().iter().find_map(|it| strayed(new, it.clone())))
+        .or_else(|| new.comments().iter().find_map(|it| strayed(old, new, it.clone())))
         .or_else(|| roots().find_map(|(old, new)| respelt(old, new)))
         .or_else(|| form(old, new).map(str::to_owned))
 }
@@ -20,12 +20,13 @@ pub fn comments(tree: &Tree) -> Vec<&str> {
 }
 
 /// A comment that names its step stays right above it.
-fn strayed(tree: &Tree, comment: std::ops::Range<usize>) -> Option<String> {
+fn strayed(old: &Tree, tree: &Tree, comment: std::ops::Range<usize>) -> Option<String> {
     let (_, owner) = tree.text()[comment.clone()].split_once("[ about ")?;
     let is_owner = |node: Node<'_>| node.at("step.identifier").and_then(Node::text) == Some(owner);
     let has_strayed = tree.nodes().any(is_owner)
         && !tree.node_after(comment.end)?.descendants().take(2).any(is_owner);
-    let is_unique = tree.text().matches(&format!("about {owner}")).count() == 1;
+    let is_unique = tree.text().matches(&format!("about {owner}")).count() == 1
+        && old.nodes().filter(|&node| is_owner(node)).count() <= 1;
     (has_strayed && is_unique).then(|| format!("the place of the comment about {owner}"))
 }
 

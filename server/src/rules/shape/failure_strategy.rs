@@ -1,4 +1,4 @@
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::survey;
 use super::survey::Survey;
@@ -7,7 +7,7 @@ use super::wording::{listed, quoted, subject};
 use crate::edit::{Content, Op};
 use crate::model::catalogue::{Extent, Mapping, Role};
 use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
-use crate::syntax::{Kind, Node};
+use crate::syntax::{Kind, Node, NodeId};
 
 pub static RULE: Rule = Rule {
     name: "failure-strategy",
@@ -59,8 +59,10 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
             check_action(action, list.owner.extent, survey, report);
         }
     }
+    let in_file = survey.misfits.iter().filter(|field| field.node.tree().host().is_none());
+    let misfits = in_file.map(|field| field.node.id()).collect();
     for &stage in survey.stages.iter().filter(|stage| stage.stage_type == Some("Deployment")) {
-        check_default(stage, survey, report);
+        check_default(stage, survey, &misfits, report);
     }
 }
 
@@ -154,12 +156,18 @@ fn is_empty(value: Node<'_>) -> bool {
 }
 
 /// A Deployment stage has to say what happens on an error that nothing else names.
-fn check_default<'a>(stage: Mapping<'a>, survey: &Survey<'a>, report: &mut Report<'_>) {
-    let list = stage.node.get(KEY);
+fn check_default<'a>(
+    stage: Mapping<'a>,
+    survey: &Survey<'a>,
+    misfits: &FxHashSet<NodeId>,
+    report: &mut Report<'_>,
+) {
+    // A list under a misspelt key is read too, because correcting the key would not mend it.
+    let list = stage.node.get(KEY).or_else(|| survey.intended_value(stage.node, KEY));
     let is_settled = match list {
-        None => survey.is_intended(stage.node, KEY),
+        None => false,
         Some(list) if list.kind() == Kind::Sequence => {
-            list.items().any(|strategy| may_cover_all(strategy, survey))
+            list.items().any(|strategy| may_cover_all(strategy, misfits))
         }
         Some(other) => !other.is_null(),
     };
@@ -196,10 +204,10 @@ fn check_default<'a>(stage: Mapping<'a>, survey: &Survey<'a>, report: &mut Repor
 }
 
 /// False only for a well-formed strategy that names other errors; other rules speak of the rest.
-fn may_cover_all(strategy: Node<'_>, survey: &Survey<'_>) -> bool {
+fn may_cover_all(strategy: Node<'_>, misfits: &FxHashSet<NodeId>) -> bool {
     let may_be_all = |error: Node<'_>| {
         error.text().is_none_or(|name| name == ALL || is_unknown(name))
-            || survey.misfits.iter().any(|field| field.node == error.target())
+            || misfits.contains(&error.target().id())
     };
     let errors = strategy.at("onFailure.errors").filter(|errors| errors.kind() == Kind::Sequence);
     errors.is_none_or(|errors| errors.items().any(may_be_all))

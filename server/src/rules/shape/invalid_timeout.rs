@@ -5,6 +5,7 @@ use super::{spelling, survey};
 use crate::edit::Op;
 use crate::model::catalogue::{Role, Scalar};
 use crate::model::duration::Duration;
+use crate::model::spelt_duration::{meant, respell};
 use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -14,7 +15,8 @@ pub static RULE: Rule = Rule {
     summary: "A duration is written in a way that Harness refuses.",
     explanation: "A duration is whole numbers, each followed at once by `s`, `m`, `h`, `d` or `w`, \
 with at most one space between two parts: `90s`, `1h 30m`. Harness's schema lets `1.5h` through, and \
-its server then refuses it. Rewriting a duration whose meaning is plain is a safe fix.
+its server then refuses it. Rewriting a duration whose meaning is plain is a safe fix, and \
+the other rules read it as it is meant.
 
 A timeout under 10 seconds, and `executionInput()` on the timeout of a step or stage, are warnings: \
 only the schema is known to refuse them.",
@@ -25,16 +27,6 @@ only the schema is known to refuse them.",
 
 const GRAMMAR: &str =
     "write whole numbers with the units `s`, `m`, `h`, `d` and `w`, as in `1h 30m`";
-
-/// Each unit's length in milliseconds, Harness's letter for it, and other spellings.
-const UNITS: [(u64, &str, &[&str]); 6] = [
-    (1, "ms", &["milli", "millis", "millisecond", "milliseconds"]),
-    (1_000, "s", &["sec", "secs", "second", "seconds"]),
-    (60_000, "m", &["min", "mins", "minute", "minutes"]),
-    (3_600_000, "h", &["hr", "hrs", "hour", "hours"]),
-    (86_400_000, "d", &["day", "days"]),
-    (604_800_000, "w", &["wk", "wks", "week", "weeks"]),
-];
 
 fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
     for field in &survey(context).misfits {
@@ -71,8 +63,7 @@ fn malformed(field: &Field<'_>, text: &str, report: &mut Report<'_>) {
     } else {
         format!("{} {GRAMMAR}", did_you_mean(&readings))
     });
-    // A lone capital M is months to some.
-    spelling::offer(draft, field.node, &readings, !is_bare_number && !text.ends_with('M'));
+    spelling::offer(draft, field.node, &readings, meant(text).is_some());
 }
 
 fn malformed_default(field: &Field<'_>, text: &str, default: &str, report: &mut Report<'_>) {
@@ -115,55 +106,5 @@ fn asked_mid_run(field: &Field<'_>, report: &mut Report<'_>) {
             .at_node(field.node, "the timeout of a step or stage cannot use `executionInput()`")
             .severity(Severity::Warning)
             .help("remove `.executionInput()`, so that the value is asked for when the run starts");
-    }
-}
-
-/// Harness's spelling of a duration as a person might write it.
-fn respell(text: &str) -> Option<String> {
-    let lower = text.to_ascii_lowercase();
-    let mut rest = lower.trim();
-    let (mut parts, mut milliseconds) = (Vec::new(), 0.0);
-    while !rest.is_empty() {
-        let (number, tail) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && c != '.')?);
-        let tail = tail.trim_start();
-        let (word, tail) =
-            tail.split_at(tail.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(tail.len()));
-        let (length, letter, _) =
-            UNITS.iter().find(|(_, letter, words)| *letter == word || words.contains(&word))?;
-        milliseconds += number.parse::<f64>().ok()? * *length as f64;
-        parts.push(format!("{number}{letter}"));
-        rest = tail.trim_start_matches([' ', ',']).trim_start_matches("and ");
-    }
-    let (in_own_units, milliseconds) = (parts.join(" "), milliseconds.round() as u64);
-    let spelling = match Duration::parse(&in_own_units) {
-        Some(_) => in_own_units,
-        None => Duration { seconds: milliseconds / 1_000 }.to_string(),
-    };
-    (milliseconds > 0 && milliseconds.is_multiple_of(1_000)).then_some(spelling)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::respell;
-
-    #[test]
-    fn respells_what_has_one_meaning() {
-        for (text, expected) in [
-            ("10 minutes", "10m"),
-            ("1.5h", "1h 30m"),
-            ("1 Day", "1d"),
-            ("1H30M", "1h 30m"),
-            ("2 hrs, 5 mins and 3 s", "2h 5m 3s"),
-            (" 1h  1m ", "1h 1m"),
-            ("0.1h", "6m"),
-            ("90000ms", "1m 30s"),
-        ] {
-            assert_eq!(respell(text).as_deref(), Some(expected), "{text}");
-        }
-        for text in
-            ["", "10", "-5m", "5mm", "1 month", "1.2.3h", "1500ms", "0.0h", "banana 5m", "1h 30"]
-        {
-            assert_eq!(respell(text), None, "{text}");
-        }
     }
 }

@@ -4,7 +4,7 @@
 //! An anchored node is walked once for each alias. Its findings all mark the place where it is
 //! written, and the engine keeps one of them.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::scalars;
 use super::strays::{self, Cause, Stray};
@@ -38,8 +38,8 @@ pub struct Survey<'a> {
     pub stages: Vec<Mapping<'a>>,
     /// Lists, by the role of their items, when that is not `Other`.
     pub lists: Vec<(Role, Field<'a>)>,
-    /// The keys that strays were meant to be, by the mapping that they were meant for.
-    intended: FxHashSet<(NodeId, &'a str)>,
+    /// Each stray, by the mapping that it was meant for and the key that it was meant to be.
+    intended: FxHashMap<(NodeId, &'a str), Node<'a>>,
 }
 
 impl<'a> Survey<'a> {
@@ -56,7 +56,12 @@ impl<'a> Survey<'a> {
 
     /// Whether `key` is only absent from `mapping` because it is misspelt or misplaced.
     pub fn is_intended(&self, mapping: Node<'a>, key: &'a str) -> bool {
-        self.intended.contains(&(mapping.target().id(), key))
+        self.intended_value(mapping, key).is_some()
+    }
+
+    /// What stands under that misspelt or misplaced key.
+    pub fn intended_value(&self, mapping: Node<'a>, key: &'a str) -> Option<Node<'a>> {
+        self.intended.get(&(mapping.target().id(), key))?.value()
     }
 
     fn add_stray(&mut self, stray: Stray<'a>) {
@@ -65,9 +70,12 @@ impl<'a> Survey<'a> {
             let id = |mapping: &Mapping<'_>| mapping.node.target().id();
             match &stray.cause {
                 Cause::Misspelt(near) => {
-                    self.intended.extend(near.iter().map(|key| (id(&stray.owner), &*key.name)));
+                    self.intended
+                        .extend(near.iter().map(|key| ((id(&stray.owner), &*key.name), stray.key)));
                 }
-                Cause::Misplaced(home) => self.intended.extend([(id(home), stray.name)]),
+                Cause::Misplaced(home) => {
+                    self.intended.extend([((id(home), stray.name), stray.key)])
+                }
                 Cause::Unwrapped => {}
             }
         }
