@@ -5,12 +5,23 @@ import statistics
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from commands import Command, compare
 from editor import Editor
-from pipelines import crowded, fed, member, one_long_stage, pipeline, typical, write_repository
+from pipelines import (
+    chained,
+    crowded,
+    fed,
+    member,
+    one_long_stage,
+    one_wide_mapping,
+    pipeline,
+    stage_graph,
+    typical,
+    write_repository,
+)
 
 EVERY_RULE = "rules: {apply-without-approval: warning, drift-without-refresh: warning}\n"
 
@@ -162,6 +173,19 @@ class Bench:
         def input_sets(count: int) -> Command:
             return self.check(self.repository(f"fed_{count}", count + 1, fed), exit_code=0)
 
+        def children(count: int) -> Command:
+            return self.check(self.repository(f"chained_{count}", count, partial(chained, count)))
+
+        def graph(count: int) -> Command:
+            return self.check(self.single(f"graph_{count}", stage_graph(count)), exit_code=0)
+
+        def mapping(count: int, *flags: str) -> Command:
+            return self.check(
+                self.single(f"wide_{count}_{len(flags)}", one_wide_mapping(count)),
+                *flags,
+                exit_code=0,
+            )
+
         for what, commands in {
             "files (5,000)": (self.check(self.large), self.check(self.small)),
             "lines (50,000)": (long(50_000, False), long(5000, False)),
@@ -169,6 +193,13 @@ class Bench:
             "pipelines on one workspace (5,000)": (crowd(5000), crowd(500)),
             "steps in one stage (5,000)": (steps(5000), steps(500)),
             "input sets of one pipeline (5,000)": (input_sets(5000), input_sets(500)),
+            "children of one pipeline (5,000)": (children(5000), children(500)),
+            "stages in a `dependsOn` graph (5,000)": (graph(5000), graph(500)),
+            "findings in one mapping (5,000)": (mapping(5000), mapping(500)),
+            "fixes in one mapping (5,000), with `--diff`": (
+                mapping(5000, "--diff"),
+                mapping(500, "--diff"),
+            ),
         }.items():
             more, fewer = compare(9, *commands)
             yield times(f"Ten times the {what}: time", more.seconds, fewer.seconds, 12)

@@ -74,9 +74,13 @@ def pipeline(name: str, lines: int, workspace: str | None = None, faulty: bool =
     return head + "".join(pair(number, padding[number]) for number in range(pairs))
 
 
+def head_of(name: str) -> str:
+    return pipeline(name, REPOSITORY_LINES).split("    - stage:\n")[0]
+
+
 def one_long_stage(rounds: int) -> str:
     """So many rounds of Queue, plan, approval and apply, all in one stage."""
-    head, steps = pipeline("long", REPOSITORY_LINES).split("    - stage:\n")[0], []
+    head, steps = head_of("long"), []
     for number in range(rounds):
         steps += [
             step("Queue", f"queue_{number}", f"key: key_{number}\nscope: Stage\n", "2h"),
@@ -86,6 +90,27 @@ def one_long_stage(rounds: int) -> str:
             step("IACMTerraformPlugin", f"apply_{number}", "command: apply\n"),
         ]
     return head + indent(stage("IACM", "all", IACM_SPEC.format("network"), steps), " " * 4)
+
+
+def stage_graph(count: int) -> str:
+    """Two chains of `dependsOn`, in which each stage takes a lock for the rest of the run."""
+
+    def link(number: int) -> str:
+        queue = step("Queue", "queue", f"key: key_{number}\nscope: Pipeline\n", "2h")
+        earlier = f"stage_{number - 2}" if number >= 2 else ""
+        text = stage("Custom", f"stage_{number}", "", [queue])
+        return text.replace("timeout: 6h", f"dependsOn: [{earlier}]")
+
+    return head_of("graph") + indent("".join(map(link, range(count))), " " * 4)
+
+
+def one_wide_mapping(count: int) -> str:
+    """So many variables, and a tag for each that misspells it."""
+    variable = "    - name: variable_{}\n      type: String\n      value: x\n"
+    tag = "    tag_{0}: <+pipeline.variables.varaible_{0}>\n"
+    variables, tags = ("".join(map(line.format, range(count))) for line in (variable, tag))
+    text = pipeline("wide", REPOSITORY_LINES).replace("  tags: {}\n", f"  tags:\n{tags}")
+    return text.replace("  variables:\n", f"  variables:\n{variables}", 1)
 
 
 def write_repository(root: Path, count: int, text_of: Callable[[int], str]) -> Path:
@@ -121,3 +146,15 @@ def fed(number: int) -> str:
         "  projectIdentifier: platform\n  pipeline:\n    identifier: fed\n    variables:\n"
         f"      - name: region\n        type: String\n        value: region-{number}\n"
     )
+
+
+def chained(count: int, number: int) -> str:
+    """One pipeline that chains all the others."""
+    if number > 0:
+        return typical(number)
+    link = (
+        "    - stage:\n        name: run_{0}\n        identifier: run_{0}\n        type: Pipeline\n"
+        "        spec:\n          org: default\n          project: platform\n"
+        "          pipeline: pipeline_{0}\n"
+    )
+    return head_of("parent") + "".join(map(link.format, range(1, count)))
