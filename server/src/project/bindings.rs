@@ -1,9 +1,14 @@
 //! The ways a pipeline is started: bare, from an input set, an overlay or a trigger, or by a parent.
 
+use rayon::prelude::*;
+
 use super::roles::Role;
 use super::{EntityId, FileId, HeldKey, Project, Run, Value, View};
 use crate::model::{Entity, EntityKind};
 use crate::syntax::Node;
+
+/// Of a pipeline, counted for each run. For less, waking another thread costs more than it saves.
+const BYTES_PER_SHARE: usize = 64 << 10;
 
 #[derive(Clone, Debug)]
 pub struct Binding<'a> {
@@ -24,8 +29,30 @@ impl Project {
     }
 
     pub fn bound_runs_of(&self, id: EntityId) -> impl Iterator<Item = Run<'_>> {
-        let fed = self.feeders(id).map(move |(feeder, _)| self.fed_run(id, feeder));
-        fed.chain(self.given_by_parents(id).map(move |it| Run::new(self, id, Some(it))))
+        self.bindings_of(id).map(move |binding| Run::new(self, id, Some(binding)))
+    }
+
+    /// Hands `work` the runs of an entity, in shares on all cores if that is much. The results are
+    /// in the order of [`Self::runs_of`].
+    pub fn share_runs_of<'a, T: Send>(
+        &'a self,
+        id: EntityId,
+        work: impl Fn(&mut dyn Iterator<Item = Run<'a>>) -> T + Sync,
+    ) -> Vec<T> {
+        let bindings: Vec<_> = [None].into_iter().chain(self.bindings_of(id).map(Some)).collect();
+        let do_share = |share: &[Option<Binding<'a>>]| {
+            work(&mut share.iter().map(|binding| Run::new(self, id, binding.clone())))
+        };
+        let runs_per_share = BYTES_PER_SHARE.div_ceil(self.entity(id).root.range().len().max(1));
+        match bindings.len() > runs_per_share {
+            true => bindings.par_chunks(runs_per_share).map(do_share).collect(),
+            false => vec![do_share(&bindings)],
+        }
+    }
+
+    fn bindings_of(&self, id: EntityId) -> impl Iterator<Item = Binding<'_>> {
+        let fed = self.feeders(id).map(move |(feeder, _)| self.fed_binding(id, feeder));
+        fed.chain(self.given_by_parents(id))
     }
 
     /// The keys that any parent holds while it waits for this pipeline; `None` for an unknown one.
@@ -50,7 +77,7 @@ impl Project {
                             && references(*feeder).any(|name| name.text() == entity.identifier())
                     });
                     let feeders = std::iter::once(id).chain(users.map(|(user, _)| user));
-                    runs.extend(feeders.map(|feeder| self.fed_run(pipeline, feeder)));
+                    runs.extend(feeders.map(|feeder| run(self.fed_binding(pipeline, feeder))));
                     let uses_file = |it: &Binding<'_>| it.layers.iter().any(|it| it.file == file);
                     runs.extend(self.given_by_parents(pipeline).filter(uses_file).map(run));
                 }
@@ -59,13 +86,13 @@ impl Project {
         runs
     }
 
-    fn fed_run(&self, pipeline: EntityId, source: EntityId) -> Run<'_> {
+    fn fed_binding(&self, pipeline: EntityId, source: EntityId) -> Binding<'_> {
         let mut layers = Vec::new();
         self.add_layers(pipeline, source, 2, &mut layers);
         let selected = self.entity(source).body.get("stagesToExecute");
         let stages = selected.into_iter().flat_map(Node::items).filter_map(Node::text);
         let stages = stages.filter(|name| !name.contains("<+")).collect();
-        Run::new(self, pipeline, Some(Binding { source, layers, stages, parent_keys: Vec::new() }))
+        Binding { source, layers, stages, parent_keys: Vec::new() }
     }
 
     /// `depth` allows a trigger to name an overlay that names input sets, and no cycle.

@@ -192,7 +192,15 @@ impl Project {
     fn summarise(&self, file: FileId) -> Summary {
         let mut summary = Summary::default();
         for (id, _) in self.entities_in(file).filter(|(_, it)| it.kind == EntityKind::Pipeline) {
-            self.runs_of(id).for_each(|run| summary.add(&run));
+            let shares = self.share_runs_of(id, |runs| {
+                let mut share = Summary::default();
+                runs.for_each(|run| share.add(&run));
+                share
+            });
+            for share in shares {
+                summary.stages.extend(share.stages);
+                summary.keys.extend(share.keys);
+            }
         }
         summary.without_repeats()
     }

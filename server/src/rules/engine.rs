@@ -113,10 +113,16 @@ impl Engine<'_> {
 
     fn check_runs(&mut self) {
         let project = self.project;
-        let own = project.entities_in(self.file).flat_map(|(id, _)| project.runs_of(id));
-        for run in own.chain(project.runs_fed_by(self.file)) {
-            self.check_run(&run);
+        for (id, _) in project.entities_in(self.file) {
+            let shares = project.share_runs_of(id, |runs| {
+                let mut engine =
+                    Engine { findings: Vec::new(), alone: FxHashMap::default(), ..*self };
+                runs.for_each(|run| engine.check_run(&run));
+                engine.findings
+            });
+            self.findings.extend(shares.into_iter().flatten());
         }
+        project.runs_fed_by(self.file).iter().for_each(|run| self.check_run(run));
     }
 
     fn check_run(&mut self, run: &Run<'_>) {
