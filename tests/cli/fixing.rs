@@ -164,3 +164,26 @@ fn crowds_of_neighbouring_changes_are_made_in_one_run() {
         assert_eq!(repo.read("a.yaml"), after);
     }
 }
+
+#[test]
+fn a_crowd_in_flow_style_leaves_comments_with_their_entries() {
+    let text = |value: &str| {
+        let entry = |n| format!("    # About {n}.\n    a{n}: {value},\n");
+        let entries: String = (0..40).map(entry).collect();
+        format!("{}  description: &team net\n  tags: {{\n{entries}    z: z\n  }}\n", clean("a"))
+    };
+    let repo = Repo::new().with("a.yaml", text("*team"));
+    repo.run("check --fix --unsafe-fixes").ends(0, "no findings left");
+    assert_eq!(repo.read("a.yaml"), text("net"));
+}
+
+#[test]
+fn fixes_that_are_refused_do_not_use_up_the_turn_of_later_ones() {
+    let text = |timeout: &str| {
+        let repeats = "    team: net\n".repeat(1_000);
+        format!("{}  tags: &tags\n{repeats}  metadata: *tags\n  timeout: {timeout}\n", clean("a"))
+    };
+    let repo = Repo::new().with("a.yaml", text("2 days"));
+    repo.run("check --fix").ends(1, "Fixed 1 finding");
+    assert_eq!(repo.read("a.yaml"), text("2d"));
+}

@@ -154,7 +154,11 @@ pub fn sole_subject<'a>(tree: &'a Tree, ops: &[Op]) -> Option<Node<'a>> {
         }
         _ => false,
     };
-    member.parent().filter(|_| ops.iter().all(replaces))
+    let collection = member.parent().filter(|_| ops.iter().all(replaces))?;
+    // In flow style new members go beside those that stay, so with none staying, far from their comments.
+    let inserts = ops.iter().any(|op| matches!(op, Op::Insert { .. }));
+    let has_comments = || !tree.comments_in(collection.range()).is_empty();
+    (!(inserts && collection.is_flow() && has_comments())).then_some(collection)
 }
 
 /// About which node `text_edits` has to parse after a change to this one.

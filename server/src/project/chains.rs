@@ -5,10 +5,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::lock_uses::MAX_HELD_KEYS;
 use super::{Binding, EntityId, FileId, HeldKey, LockScope, Project, Run, Unit, Value};
 use crate::model::Scope;
 use crate::syntax::{Node, NodeId};
+
+/// Each child gets a copy of them. Those before the last so many count as one that is not known.
+const MAX_LOCKS: usize = 256;
 
 /// By parent. Any change to the project makes it stale.
 #[derive(Default)]
@@ -101,7 +103,7 @@ impl<'a> Run<'a> {
         inputs.truncate(inputs.iter().take_while(|layer| layer.is_own()).count());
         let mut locks = self.locks_at(stage).rev();
         let mut keys: Vec<_> =
-            locks.by_ref().take(MAX_HELD_KEYS).map(|lock| self.held_key(lock)).collect();
+            locks.by_ref().take(MAX_LOCKS).map(|lock| self.held_key(lock)).collect();
         keys.reverse();
         keys.extend((locks.next().is_some() || self.may_hold_hidden_lock(stage)).then_some(None));
         Handover { inputs, input_sets: stage.body.value_at("spec.inputSetReferences"), keys }

@@ -9,7 +9,7 @@ use crate::model::duration::Duration;
 use crate::syntax::has_placeholder;
 
 /// A run that holds more keys at once is compared by its latest ones.
-pub(super) const MAX_HELD_KEYS: usize = 16;
+const MAX_HELD_KEYS: usize = 16;
 
 /// An org or project that the pipeline does not state is empty.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -6,6 +6,26 @@ use crate::rules::{Fix, MAX_FINDINGS};
 /// How much text may be parsed again to verify the fixes of one file one by one.
 const MAX_VERIFIED_BYTES: usize = 16 << 20;
 
+/// So little that 10,000 of them are quick.
+const SMALL_FIX_BYTES: usize = 2 << 10;
+
+/// For one round of fixing, where what is left out is met again in the next.
+#[derive(Default)]
+pub(super) struct RoundBudget {
+    spent: usize,
+}
+
+impl RoundBudget {
+    /// A round with no fix is the last, so until it has one it goes on for longer.
+    pub fn admits(&mut self, fix: &Fix, document: &Document, has_a_fix: bool) -> bool {
+        let (cost, spent) = (fix.cost(document), self.spent);
+        let budget = MAX_VERIFIED_BYTES * if has_a_fix { 1 } else { 8 };
+        let is_admitted = cost <= SMALL_FIX_BYTES || spent <= budget;
+        self.spent += if is_admitted { cost } else { 0 };
+        is_admitted
+    }
+}
+
 /// How many findings, given by the fixes to be verified, are within that.
 pub fn affordable<'f>(
     document: &Document,

@@ -6,8 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rustc_hash::FxHashSet;
 
+use super::Fixes;
+use super::budget::RoundBudget;
 use super::crowds::crowds;
-use super::{Fixes, affordable};
 use crate::model::Document;
 use crate::rules::{Finding, Fix};
 use crate::syntax::{self, TextEdit, Tree};
@@ -56,9 +57,8 @@ pub(super) fn round(
         chosen.offer(crowd.edits, crowd.mends);
     }
     let single = findings.iter().enumerate().filter(|(index, _)| !in_crowd.contains(index));
-    let mut single: Vec<_> =
-        single.filter_map(|(_, it)| Some((it, fixes.in_order(it).next()?))).collect();
-    single.truncate(affordable(document, single.iter().map(|&(_, first)| [first])));
+    let single = single.filter_map(|(_, it)| Some((it, fixes.in_order(it).next()?)));
+    let mut budget = RoundBudget::default();
     // One new step may answer several findings of its stage; the next round tells.
     let mut additions = FxHashSet::default();
     let addition = |fix: &Fix| Some((fix.adds_to(document)?, fix.title.clone()));
@@ -66,6 +66,7 @@ pub(super) fn round(
         // Verifying is the costly part, so it is spared a fix that has to wait anyway.
         let draft = || catch_unwind(AssertUnwindSafe(|| first.draft(document))).ok().flatten();
         if chosen.is_free(&finding.range)
+            && budget.admits(first, document, !chosen.remedies.is_empty())
             && draft().is_none_or(|edits| chosen.has_room_for(&edits))
             && let Some((fix, edits)) = fixes.choose(finding, document)
             && addition(fix).is_none_or(|it| additions.insert(it))

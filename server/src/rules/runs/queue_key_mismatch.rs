@@ -78,8 +78,12 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     let mut stages: Vec<_> = run.stages().filter_map(|stage| run.stage_use(stage)).collect();
     stages.sort_by(|a, b| a.workspace.cmp(&b.workspace));
     let parent_keys = LazyCell::new(|| {
-        run.project.keys_of_parents(run.id).flatten().map(|it| it.key).collect::<FxHashSet<_>>()
+        run.project
+            .keys_of_parents(run.id)
+            .map(|it| Some(it?.key))
+            .collect::<Option<FxHashSet<_>>>()
     });
+    let parent_may_hold = |key: &str| parent_keys.as_ref().is_none_or(|keys| keys.contains(key));
     for stages in stages.chunk_by(|a, b| a.workspace == b.workspace) {
         // A template or a fragment is no run of its own, so it is compared with itself alone.
         let shared =
@@ -87,7 +91,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         let own = shared.is_none().then(|| WorkspaceDigest::of(stages.iter()));
         let Some(digest) = shared.map(|users| users.digest()).or(own.as_ref()) else { continue };
         for stage in stages.iter().filter(|it| !it.has_unknown_key && !it.keys.is_empty()) {
-            check_stage(run, stage, digest, |key| parent_keys.contains(key), report);
+            check_stage(run, stage, digest, parent_may_hold, report);
         }
     }
 }
@@ -96,7 +100,7 @@ fn check_stage<'a>(
     run: &Run<'a>,
     own: &StageUse,
     digest: &WorkspaceDigest,
-    parent_holds: impl Fn(&str) -> bool,
+    parent_may_hold: impl Fn(&str) -> bool,
     report: &mut Report<'a>,
 ) {
     let holds = |key: &str| own.keys.iter().any(|held| held.key == key);
@@ -123,7 +127,7 @@ fn check_stage<'a>(
     let surely_collides = |other: &&StageUse| {
         other.is_certain
             && is_same_project(other)
-            && !other.keys.iter().any(|it| parent_holds(&it.key))
+            && !other.keys.iter().any(|it| parent_may_hold(&it.key))
     };
     let draft = report.at_resolved(&key, message);
     draft
@@ -136,7 +140,8 @@ fn check_stage<'a>(
         );
     }
     // A chained pipeline would wait for ever on its parent's key.
-    let choices = digest.votes.iter().filter(|(choice, _)| !holds(choice) && !parent_holds(choice));
+    let choices =
+        digest.votes.iter().filter(|(choice, _)| !holds(choice) && !parent_may_hold(choice));
     for (choice, _) in choices.take(MAX_CHOICES) {
         let (title, change) = (format!("Use the key `{choice}`"), adopt(run, &key, choice));
         if choice == winner {

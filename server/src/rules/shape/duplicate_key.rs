@@ -50,35 +50,38 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
 
 /// No fix drops a whole block unseen, which could drop a step or an approval.
 fn report_repeats(mapping: Node<'_>, dialect: Dialect, report: &mut Report<'_>) {
-    let mut firsts = FxHashMap::default();
+    let mut latest = FxHashMap::default();
     for (key, value) in mapping.entries() {
         let Some(name) = key.text().filter(|name| !name.is_empty()) else { continue };
-        let (first_key, first_value, kept) = firsts.entry(name).or_insert((key, value, value));
-        let (first_key, first_value) = (*first_key, *first_value);
-        if first_key == key {
+        // The last entry that gave a new value, so that all repeats can go in one round.
+        let (earlier_key, earlier) = *latest.entry(name).or_insert((key, value));
+        if earlier_key == key {
             continue;
+        }
+        let is_echo = is_same(earlier, value);
+        if !is_echo {
+            latest.insert(name, (key, value));
         }
         let draft = report.at_node(
             key,
             format!("the key {} is repeated, which Harness's YAML reader refuses", quoted(name)),
         );
-        draft.related_node(first_key, "first written here").warning_unless(dialect == Dialect::V0);
+        draft
+            .related_node(earlier_key, "already written here")
+            .warning_unless(dialect == Dialect::V0);
         let remove = |value| Change::here([Op::remove(value)]);
-        if is_same(first_value, value) {
+        if is_echo {
             draft
                 .help("both have the same value; remove one")
                 .safe_fix("Remove the repeated key", remove(value));
         } else if value.kind() == Kind::Scalar {
             draft.help("keep one of the two values");
-            // Each repeat displaces the one before it, so that all can go in one round.
-            let earlier = std::mem::replace(kept, value);
             draft.unsafe_fix(
                 "Keep the later value",
                 remove(earlier).filter(|_| earlier.kind() == Kind::Scalar),
             );
             draft.unsafe_fix("Keep the earlier value", remove(value));
         } else {
-            *kept = value;
             draft.help("merge the two, or start a new list item with `- ` if one was meant");
         }
     }

@@ -1,9 +1,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::survey;
 use super::survey::Survey;
 use super::unknown::{is_partly_read, is_unknown};
 use super::wording::{listed, quoted, subject};
+use super::{spelling, survey};
 use crate::edit::{Content, Op};
 use crate::model::catalogue::{Extent, Mapping, Role};
 use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
@@ -162,15 +162,15 @@ fn check_default<'a>(
     misfits: &FxHashSet<NodeId>,
     report: &mut Report<'_>,
 ) {
-    // A list under a misspelt key is read too, because correcting the key would not mend it.
-    let list = stage.node.get(KEY).or_else(|| survey.intended_value(stage.node, KEY));
-    let is_settled = match list {
-        None => false,
-        Some(list) if list.kind() == Kind::Sequence => {
-            list.items().any(|strategy| may_cover_all(strategy, misfits))
-        }
-        Some(other) => !other.is_null(),
+    let list = stage.node.get(KEY);
+    let settles = |list: Node<'_>| match list.kind() {
+        Kind::Sequence => list.items().any(|strategy| may_cover_all(strategy, misfits)),
+        _ => !list.is_null(),
     };
+    // Correcting a key would not mend the list under it.
+    let strays = if list.is_none() { survey.meant_as(stage.node, KEY) } else { &[] };
+    let is_settled =
+        list.into_iter().chain(strays.iter().filter_map(|key| key.value())).any(settles);
     let is_linked = stage.node.get("template").is_some();
     // A template's caller may supply the strategies.
     if is_settled || is_linked || stage.extent != Extent::Whole || is_partly_read(stage.node) {
@@ -183,11 +183,13 @@ fn check_default<'a>(
     ]);
     let strategy = Content::mapping([("onFailure", on_failure)]);
     let insert = match list {
+        None if !strays.is_empty() => None,
         None => Some(Op::insert_entry(stage.node, "spec", KEY, Content::Sequence(vec![strategy]))),
         Some(list) if list.is_null() => None,
         Some(list) => Some(Op::insert_item(list, list.items().count(), strategy)),
     };
-    let mark = list.or_else(|| stage.node.get("type")).unwrap_or(stage.node);
+    let mark =
+        list.or(strays.first().copied()).or_else(|| stage.node.get("type")).unwrap_or(stage.node);
     report
         .at_node(
             mark,
@@ -206,8 +208,9 @@ fn check_default<'a>(
 /// False only for a well-formed strategy that names other errors; other rules speak of the rest.
 fn may_cover_all(strategy: Node<'_>, misfits: &FxHashSet<NodeId>) -> bool {
     let may_be_all = |error: Node<'_>| {
-        error.text().is_none_or(|name| name == ALL || is_unknown(name))
-            || misfits.contains(&error.target().id())
+        error.text().is_none_or(|name| {
+            is_unknown(name) || !spelling::nearest(name, [ALL].into_iter()).is_empty()
+        }) || misfits.contains(&error.target().id())
     };
     let errors = strategy.at("onFailure.errors").filter(|errors| errors.kind() == Kind::Sequence);
     errors.is_none_or(|errors| errors.items().any(may_be_all))

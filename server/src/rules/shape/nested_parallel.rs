@@ -53,7 +53,7 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
             draft.help(format!("move them into the outer `parallel`{alternative}"));
             draft.related_node(outer.node, "the outer `parallel`");
             let moves =
-                inner.items().flat_map(|member| Op::move_item(member, outer.node, position));
+                inner.items().flat_map(|member| Op::move_item(member, outer.node, position + 1));
             let is_plain = item.entries().count() == 1
                 && inner.items().next().is_some_and(|member| item.contains(member))
                 && item.tree().host().is_none();

@@ -38,8 +38,8 @@ pub struct Survey<'a> {
     pub stages: Vec<Mapping<'a>>,
     /// Lists, by the role of their items, when that is not `Other`.
     pub lists: Vec<(Role, Field<'a>)>,
-    /// Each stray, by the mapping that it was meant for and the key that it was meant to be.
-    intended: FxHashMap<(NodeId, &'a str), Node<'a>>,
+    /// Strays, by the mapping that they were meant for and the key that they were meant to be.
+    intended: FxHashMap<(NodeId, &'a str), Vec<Node<'a>>>,
 }
 
 impl<'a> Survey<'a> {
@@ -56,26 +56,26 @@ impl<'a> Survey<'a> {
 
     /// Whether `key` is only absent from `mapping` because it is misspelt or misplaced.
     pub fn is_intended(&self, mapping: Node<'a>, key: &'a str) -> bool {
-        self.intended_value(mapping, key).is_some()
+        !self.meant_as(mapping, key).is_empty()
     }
 
-    /// What stands under that misspelt or misplaced key.
-    pub fn intended_value(&self, mapping: Node<'a>, key: &'a str) -> Option<Node<'a>> {
-        self.intended.get(&(mapping.target().id(), key))?.value()
+    /// Those misspelt or misplaced keys. Their values are not surveyed.
+    pub fn meant_as(&self, mapping: Node<'a>, key: &'a str) -> &[Node<'a>] {
+        self.intended.get(&(mapping.target().id(), key)).map_or(&[], Vec::as_slice)
     }
 
     fn add_stray(&mut self, stray: Stray<'a>) {
         // A trigger's inputs are another tree, with node ids of its own, and they lack nothing.
         if stray.key.tree().host().is_none() {
-            let id = |mapping: &Mapping<'_>| mapping.node.target().id();
+            let mut note = |mapping: &Mapping<'_>, name| {
+                self.intended
+                    .entry((mapping.node.target().id(), name))
+                    .or_default()
+                    .push(stray.key);
+            };
             match &stray.cause {
-                Cause::Misspelt(near) => {
-                    self.intended
-                        .extend(near.iter().map(|key| ((id(&stray.owner), &*key.name), stray.key)));
-                }
-                Cause::Misplaced(home) => {
-                    self.intended.extend([((id(home), stray.name), stray.key)])
-                }
+                Cause::Misspelt(near) => near.iter().for_each(|key| note(&stray.owner, &*key.name)),
+                Cause::Misplaced(home) => note(home, stray.name),
                 Cause::Unwrapped => {}
             }
         }

@@ -67,7 +67,7 @@ fn expansion(alias: Node<'_>, index: usize) -> Option<Change> {
     if parent.kind() == Kind::Sequence {
         // One of several merged mappings cannot be written out by itself.
         let is_merged = parent.key().and_then(Node::text) == Some("<<");
-        ops.push(Op::insert_item(parent, index, Content::copy(target)));
+        ops.push(Op::insert_item(parent, index + 1, Content::copy(target)));
         return Change::here(ops).filter(|_| !is_merged);
     }
     let name = alias.key()?.text()?;
