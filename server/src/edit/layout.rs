@@ -106,6 +106,10 @@ impl<'a> Layout<'a> {
         start
     }
 
+    pub(super) fn has_comments_above(&self, member: Node<'_>) -> bool {
+        self.commented_head(member) < head(member)
+    }
+
     /// The whole lines of a block collection's member, with the comments that belong to it: those
     /// right above it, and those below that are indented under it.
     pub fn block(&self, member: Node<'_>) -> Range<usize> {

@@ -93,6 +93,21 @@ impl Op {
         Self::Remove { node: node.id() }
     }
 
+    /// Puts other items in the place of the one at `position`, below the comments above it.
+    pub fn replace_item(
+        item: Node<'_>,
+        position: usize,
+        contents: impl IntoIterator<Item = Content>,
+    ) -> Vec<Self> {
+        let list = item.parent().unwrap_or(item);
+        let is_commented = !list.is_flow()
+            && !item.tree().comments().is_empty()
+            && Layout::new(item.tree(), item.range().start).has_comments_above(item);
+        let position = position + usize::from(is_commented);
+        let insertions = contents.into_iter().map(|it| Self::insert_item(list, position, it));
+        insertions.chain([Self::remove(item)]).collect()
+    }
+
     /// Moves an item, with its comments.
     pub fn move_item(item: Node<'_>, sequence: Node<'_>, position: usize) -> [Self; 2] {
         [Self::remove(item), Self::insert_item(sequence, position, Content::moved(item))]

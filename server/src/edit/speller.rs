@@ -202,10 +202,15 @@ impl<'a> Speller<'a> {
         };
         Some(match position.checked_sub(1) {
             Some(index) => {
-                let at = layout.block(*siblings.get(index)?).end;
+                let previous = *siblings.get(index)?;
+                let at = layout.block(previous).end;
                 let earlier = self.inserted.get(&at);
+                let above = layout.commented_head(previous)..head(previous);
+                let takes_its_place = earlier.is_none()
+                    && self.removed.contains(&previous.id())
+                    && self.comments_left_by(&above).next().is_some();
                 let ending = earlier.map_or_else(|| layout.ending_before(at), |it| it.1);
-                (at, spacing_after(ending).to_owned() + &text)
+                (at, if takes_its_place { text } else { spacing_after(ending).to_owned() + &text })
             }
             None if layout.starts_line(head(first)) => {
                 let spacing = spacing_after(self.renderer.ending);

@@ -194,5 +194,5 @@ fn wrap(item: Node<'_>, wrapper: &str) -> Option<Change> {
     let moved = entries.map(|(key, value)| Some((key.text()?, Content::moved(value))));
     let wrapped =
         Content::mapping([(wrapper, Content::mapping(moved.collect::<Option<Vec<_>>>()?))]);
-    Change::here([Op::remove(item), Op::insert_item(list, position + 1, wrapped)])
+    Change::here(Op::replace_item(item, position, [wrapped]))
 }

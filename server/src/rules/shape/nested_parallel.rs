@@ -1,6 +1,6 @@
 use super::survey;
 use super::unknown::is_partly_read;
-use crate::edit::Op;
+use crate::edit::{Content, Op};
 use crate::model::catalogue::Role;
 use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
 
@@ -52,12 +52,12 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
             );
             draft.help(format!("move them into the outer `parallel`{alternative}"));
             draft.related_node(outer.node, "the outer `parallel`");
-            let moves =
-                inner.items().flat_map(|member| Op::move_item(member, outer.node, position + 1));
+            let merged = Op::replace_item(item, position, inner.items().map(Content::moved));
             let is_plain = item.entries().count() == 1
                 && inner.items().next().is_some_and(|member| item.contains(member))
                 && item.tree().host().is_none();
-            let change = Change::here(moves.chain([Op::remove(item)])).filter(|_| is_plain);
+            let change =
+                Change::here(inner.items().map(Op::remove).chain(merged)).filter(|_| is_plain);
             draft.unsafe_fix("Merge it into the outer `parallel`", change);
         }
     }

@@ -63,14 +63,13 @@ fn expansion(alias: Node<'_>, index: usize) -> Option<Change> {
     if !is_flat {
         return None;
     }
-    let mut ops = vec![Op::remove(alias)];
     if parent.kind() == Kind::Sequence {
         // One of several merged mappings cannot be written out by itself.
         let is_merged = parent.key().and_then(Node::text) == Some("<<");
-        ops.push(Op::insert_item(parent, index + 1, Content::copy(target)));
+        let ops = Op::replace_item(alias, index, [Content::copy(target)]);
         return Change::here(ops).filter(|_| !is_merged);
     }
-    let name = alias.key()?.text()?;
+    let (name, mut ops) = (alias.key()?.text()?, vec![Op::remove(alias)]);
     let insert = |key, value| Op::insert_entry_at(parent, index / 2 + 1, key, Content::copy(value));
     if name == "<<" {
         each_entry(target, &mut |key, value| {
