@@ -108,11 +108,6 @@ impl Op {
         insertions.chain([Self::remove(item)]).collect()
     }
 
-    /// Moves an item, with its comments.
-    pub fn move_item(item: Node<'_>, sequence: Node<'_>, position: usize) -> [Self; 2] {
-        [Self::remove(item), Self::insert_item(sequence, position, Content::moved(item))]
-    }
-
     /// Moves an entry, named by its value, with its comments.
     pub fn move_entry(value: Node<'_>, mapping: Node<'_>, after: &str) -> [Self; 2] {
         let key = value.key().and_then(Node::text).unwrap_or_default();

@@ -121,7 +121,7 @@ fn comments_keep_their_places_when_an_item_leaves_flow_style() {
     let text = "l:\n- a\nf: [\n  b,\n  # about c\n  {\n    c: 1  # one\n  }\n]\n";
     let moved = edited(text, |root| {
         let item = root.get("f").unwrap().items().nth(1).unwrap();
-        Op::move_item(item, root.get("l").unwrap(), 0).into()
+        vec![Op::remove(item), Op::insert_item(root.get("l").unwrap(), 0, Content::moved(item))]
     });
     assert_eq!(moved.unwrap(), "l:\n# about c\n- {\n    c: 1  # one\n  }\n- a\nf: [\n  b\n]\n");
 }
