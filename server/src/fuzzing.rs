@@ -1,4 +1,4 @@
-//! What the targets in `fuzz/` assert. Each entry point takes any bytes, and panics on a fault.
+//! The assertions of the targets in `fuzz/`. Each entry point takes any bytes, and panics on a fault.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use crate::model::expression::{self, Syntax, runtime_input};
 use crate::model::{Document, input};
 use crate::project::{FileId, Project};
 use crate::rules::{self, Settings};
-use crate::syntax::{Tree, apply, shortcut_agrees};
+use crate::syntax::{Tree, apply, block_parser_agrees};
 use crate::workspace::{self, Fixes, Source};
 
 /// Never part of UTF-8.
@@ -34,8 +34,8 @@ pub fn syntax(data: &[u8]) {
     }
 }
 
-pub fn shortcut(data: &[u8]) {
-    shortcut_agrees(&String::from_utf8_lossy(data));
+pub fn block_parser(data: &[u8]) {
+    block_parser_agrees(&String::from_utf8_lossy(data));
 }
 
 fn ranges_hold(tree: &Tree) {
@@ -94,7 +94,7 @@ pub fn expressions(data: &[u8]) {
     }
 }
 
-/// A duration prints as one that reads the same, and any respelling of a timeout is a duration.
+/// A duration prints as one that reads the same, and each fix of a timeout gives a duration.
 pub fn durations(data: &[u8]) {
     let text = String::from_utf8_lossy(data);
     if let Some(duration) = Duration::parse(&text) {
@@ -112,11 +112,11 @@ pub fn durations(data: &[u8]) {
         let (fixed, _) = load([apply(document.text(), &fix.edits(document).expect(&fix.title))]);
         let root = fixed.document(files[0]).tree().documents().next();
         let timeout = root.and_then(|root| root.at("step.timeout")?.text()).unwrap_or_default();
-        // In a runtime input it is the default that was mended.
-        let is_mended = Duration::parse(timeout).is_some()
+        // In a runtime input it is the default that was fixed.
+        let is_fixed = Duration::parse(timeout).is_some()
             || timeout.contains(input::INPUT)
                 && invalid(&fixed).all(|it| it.message != finding.message);
-        assert!(is_mended, "{quoted} became {timeout:?}");
+        assert!(is_fixed, "{quoted} became {timeout:?}");
     }
 }
 
@@ -185,7 +185,7 @@ mod tests {
     fn saved_inputs_pass() {
         let targets = [
             ("syntax", super::syntax as fn(&[u8])),
-            ("shortcut", super::shortcut),
+            ("block_parser", super::block_parser),
             ("expressions", super::expressions),
             ("durations", super::durations),
             ("check_then_fix", super::check_then_fix),

@@ -36,7 +36,7 @@ struct Tally {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn planted_typos_are_found_and_mended() {
+fn planted_typos_are_found_and_fixed() {
     let samples = samples();
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed(); 32]);
     let mut short = Vec::new();
@@ -58,7 +58,7 @@ fn planted_typos_are_found_and_mended() {
             short.push(class);
         }
     }
-    assert_eq!(short, [], "below 98% found or 95% mended");
+    assert_eq!(short, [], "below 98% found or 95% fixed");
 }
 
 fn seed() -> u8 {
@@ -129,14 +129,13 @@ fn measure(planted: &[Planted<'_>]) -> Tally {
                 && span(&text, finding).contains(&case.word.start)
         };
         let finding = new.iter().find(marks_typo);
-        let is_mended =
-            finding.is_some_and(|finding| first_fix(&text, finding) == case.sample.text);
+        let is_fixed = finding.is_some_and(|finding| first_fix(&text, finding) == case.sample.text);
         tally.found += usize::from(finding.is_some());
-        tally.first_suggestion_right += usize::from(is_mended);
+        tally.first_suggestion_right += usize::from(is_fixed);
         tally.only_new_finding += usize::from(finding.is_some() && new.len() == 1);
-        if !is_mended || new.len() != 1 {
+        if !is_fixed || new.len() != 1 {
             let outcome =
-                finding.map_or("missed", |_| if is_mended { "not alone" } else { "not mended" });
+                finding.map_or("missed", |_| if is_fixed { "not alone" } else { "not fixed" });
             let line = text[..case.word.start].matches('\n').count() + 1;
             let (path, word) = (case.sample.path.display(), &case.sample.text[case.word.clone()]);
             let rules: Vec<_> = new.iter().filter_map(|finding| finding["rule"].as_str()).collect();

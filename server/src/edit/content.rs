@@ -1,4 +1,4 @@
-//! What an edit inserts.
+//! The content that an edit inserts: new data, or a node that is moved or copied.
 
 use super::scalar::reads_as_string;
 use crate::syntax::{Kind, Node, NodeId, Style};

@@ -1,15 +1,15 @@
-//! Lossless edits on the syntax tree. Knows nothing of Harness.
+//! Lossless edits on the syntax tree, and the text check. Knows nothing of Harness.
 //!
-//! A change is a list of [`Op`]s. It is spelt out as text edits, and those are trusted only when
-//! the edited text parses to the tree that the same operations give on paper.
+//! A change is a list of [`Op`]s. It is turned into text edits, and those are trusted only when
+//! the edited text parses to the tree that the operations describe.
 
+mod collection;
 mod content;
 mod layout;
-mod piece;
+mod lower;
+mod region;
 mod render;
 mod scalar;
-mod spell;
-mod speller;
 #[cfg(test)]
 mod tests;
 mod verify;
@@ -18,9 +18,9 @@ use std::ops::Range;
 
 pub use content::Content;
 pub use layout::Layout;
+pub use lower::unverified_edits;
 pub use scalar::reads_as_string;
-pub use scalar::string as spell_string;
-pub use spell::spell;
+pub use scalar::string as yaml_string;
 
 use crate::syntax::{Node, NodeId, Style, TextEdit, Tree};
 
@@ -127,14 +127,14 @@ impl Op {
 
 /// Sorted, verified edits, or `None` when the change cannot be made without harm.
 pub fn text_edits(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
-    spell(tree, ops).filter(|edits| verify::gives_intended_tree(tree, ops, edits))
+    unverified_edits(tree, ops).filter(|edits| verify::gives_intended_tree(tree, ops, edits))
 }
 
 /// About how much work `text_edits` is, in bytes of ordinary YAML to parse.
 pub fn cost(tree: &Tree, ops: &[Op]) -> usize {
     let whole = || cost_of(tree.text().len(), tree.nodes());
-    let piece = piece::Piece::around(tree, ops, &[]);
-    piece.map_or_else(whole, |piece| cost_of(piece.range.len(), piece.node.descendants()))
+    let region = region::Region::around(tree, ops, &[]);
+    region.map_or_else(whole, |region| cost_of(region.range.len(), region.node.descendants()))
 }
 
 /// Dense text is slower to parse and to compare.
@@ -172,11 +172,11 @@ pub fn sole_subject<'a>(tree: &'a Tree, ops: &[Op]) -> Option<Node<'a>> {
 }
 
 /// About which node `text_edits` has to parse after a change to this one.
-pub fn place(subject: Node<'_>) -> Node<'_> {
-    let is_piece = |node: &Node<'_>| {
+pub fn region_root(subject: Node<'_>) -> Node<'_> {
+    let is_region = |node: &Node<'_>| {
         node.is_flow() || node.parent().is_none_or(|parent| parent.style() == Style::BlockSequence)
     };
-    subject.ancestors().find(is_piece).unwrap_or(subject)
+    subject.ancestors().find(is_region).unwrap_or(subject)
 }
 
 /// Whether edits that add comments leave every node as it is.

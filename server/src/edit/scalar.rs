@@ -1,4 +1,4 @@
-//! Spelling a scalar.
+//! Writes scalars: chooses their quotes, and replaces all or part of a value.
 
 use std::ops::Range;
 
@@ -35,7 +35,7 @@ pub(super) fn double_quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-/// Spells a text so that it is read as that string.
+/// Writes a text, quoted if need be, so that it is read as that string.
 pub fn string(text: &str, in_flow: bool) -> String {
     let plain = can_be_plain(text, in_flow) && reads_as_string(text);
     if plain { text.to_owned() } else { double_quoted(text) }

@@ -1,3 +1,5 @@
+//! Tests that edits follow the style of their file, and that harmful ones are refused.
+
 use super::{Content, Op, text_edits};
 use crate::syntax::{Node, Tree, apply};
 

@@ -1,11 +1,11 @@
-//! Applies edits in memory, parses again, and compares with the tree that was meant.
+//! The text check: applies edits in memory, parses again, and compares with the intended tree.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::layout::each_member;
-use super::piece::Piece;
+use super::region::Region;
 use super::{Content, Op};
 use crate::syntax::{
     Kind, Node, NodeId, Style, TextEdit, Tree, apply, has_directive, may_be_masked,
@@ -36,7 +36,7 @@ pub(super) fn gives_intended_tree(tree: &Tree, ops: &[Op], edits: &[TextEdit]) -
     if disturbs_templating(tree, ops) {
         return false;
     }
-    let verdict = Piece::around(tree, ops, edits).and_then(|it| holds_in_piece(&it, ops, edits));
+    let verdict = Region::around(tree, ops, edits).and_then(|it| holds_in_region(&it, ops, edits));
     #[cfg(any(test, fuzzing))]
     assert!(verdict != Some(true) || holds_in_file(tree, ops, edits), "{edits:?} in {tree:?}");
     verdict.unwrap_or_else(|| holds_in_file(tree, ops, edits))
@@ -78,17 +78,17 @@ fn holds_in_file(tree: &Tree, ops: &[Op], edits: &[TextEdit]) -> bool {
 }
 
 /// `None` where only the whole file can tell.
-fn holds_in_piece(piece: &Piece<'_>, ops: &[Op], edits: &[TextEdit]) -> Option<bool> {
-    let tree = piece.node.tree();
-    let edited = piece.edited(edits).filter(|_| !piece.node.has_gap())?;
+fn holds_in_region(region: &Region<'_>, ops: &[Op], edits: &[TextEdit]) -> Option<bool> {
+    let tree = region.node.tree();
+    let edited = region.edited(edits).filter(|_| !region.node.has_gap())?;
     let items: Vec<_> = edited.documents().flat_map(Node::items).collect();
     let [stand_ins, result] = items[..] else { return None };
     let read = |node, ops| Reader::new(ops, false).value(node);
-    let holds = read(result, &[]) == read(piece.node, ops)
+    let holds = read(result, &[]) == read(region.node, ops)
         && result
             .descendants()
             .all(|node| node.target() == node || stand_ins.contains(node.target()))
-        && comments(&edited, 0..usize::MAX) == comments(tree, piece.range.clone());
+        && comments(&edited, 0..usize::MAX) == comments(tree, region.range.clone());
     let is_plain = stand_ins.items().next().is_none() && !tree.is_masked();
     (holds || is_plain).then_some(holds)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use memchr::memmem;
 
-use super::{Dialect, Entity, EntityKind, glance, recognise};
+use super::{Dialect, Entity, EntityKind, recognise, recognise_text};
 use crate::syntax::{Node, NodeId, Tree};
 
 /// Checking one takes about 500 bytes of memory.
@@ -56,8 +56,8 @@ impl Document {
         let entities: Vec<_> = tree.documents().filter_map(found).collect();
         let is_harness = !entities.is_empty()
             || tree.documents().any(|root| super::misspelt_root::find(root).is_some())
-            || (!tree.errors().is_empty() && glance::reads_like_harness(tree.text()))
-            || (tree.refusal().is_some() && glance::unread_is_harness(tree.text()));
+            || (!tree.errors().is_empty() && recognise_text::reads_like_harness(tree.text()))
+            || (tree.refusal().is_some() && recognise_text::unread_is_harness(tree.text()));
         if tree.refusal().is_none() && has_too_many_expressions(tree.text()) {
             let tree = tree
                 .refused(format!("it has more than the limit of {MAX_EXPRESSIONS} expressions"));

@@ -1,4 +1,4 @@
-//! A Harness file whose root key is misspelt, which would otherwise pass as other YAML.
+//! Finds a Harness file whose root key is misspelt, which would otherwise pass as other YAML.
 
 use super::nearest::nearest;
 use super::recognise::has_v1_steps;

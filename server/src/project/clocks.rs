@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Certainty, Condition, Order, Resolved, Run, Unit, UnitKind};
 use crate::model::duration::Duration;
-use crate::model::{Action, Approval, Dialect, spelt_duration};
+use crate::model::{Action, Approval, Dialect, informal_duration};
 
 /// How long a container step group's pod lives, unless a feature flag ties it to the stage.
 pub const POD_LIFETIME: Duration = Duration::hours(24);
@@ -72,7 +72,7 @@ impl<'a> Run<'a> {
             return has_default.then_some(Timeout { duration, stated: None });
         };
         // Otherwise correcting `10 minutes` to `10m` would bring new errors to light.
-        let duration = spelt_duration::meant(stated.likely()?)?;
+        let duration = informal_duration::meant(stated.likely()?)?;
         let duration = if duration.seconds == 0 { STEP_DEFAULT } else { duration };
         Some(Timeout { duration, stated: Some(stated) })
     }

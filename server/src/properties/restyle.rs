@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::edit::{Content, spell_string};
+use crate::edit::{Content, yaml_string};
 use crate::syntax::{Kind, Node, Tree, has_placeholder};
 
 pub fn restyle(text: &str, rng: &mut Rng) -> String {
@@ -260,7 +260,7 @@ impl Writer<'_> {
                 let text = node.text().unwrap();
                 let is_quoted = self.is_json || has_placeholder(text) || self.chance(quotes);
                 match (is_quoted, !self.is_json && !text.contains('\n') && self.rng.bool()) {
-                    (false, _) => spell_string(text, in_flow),
+                    (false, _) => yaml_string(text, in_flow),
                     (true, true) => format!("'{}'", text.replace('\'', "''")),
                     (true, false) => serde_json::Value::from(text).to_string(),
                 }

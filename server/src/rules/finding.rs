@@ -46,7 +46,7 @@ impl Fix {
 
     /// What `edits` gives if it passes verification. Never to be applied or offered.
     pub fn draft(&self, document: &Document) -> Option<Vec<TextEdit>> {
-        edit::spell(document.tree(), &self.ops)
+        edit::unverified_edits(document.tree(), &self.ops)
     }
 
     /// About how much work `edits` is, in bytes to parse.
@@ -68,7 +68,7 @@ impl Fix {
             ops => edit::sole_subject(document.tree(), ops)?,
         };
         // Two keys may be corrected to the same one.
-        (!subject.is_key()).then(|| edit::place(subject).id())
+        (!subject.is_key()).then(|| edit::region_root(subject).id())
     }
 
     pub fn together<'f>(mut fixes: impl Iterator<Item = &'f Fix>) -> Option<Fix> {

@@ -1,4 +1,4 @@
-//! One run of yaml-rust2, turned into nodes.
+//! Builds the tree's nodes from the events of yaml-rust2, and enforces the limits.
 
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::{Marker, TScalarStyle};
@@ -12,13 +12,13 @@ use super::{NodeId, Style, line_end};
 
 #[derive(Debug)]
 pub(super) enum Failure {
-    Syntax(Stop),
+    Syntax(ParseError),
     Limit(String),
 }
 
 /// Where and why the parser gave up.
 #[derive(Debug)]
-pub(super) struct Stop {
+pub(super) struct ParseError {
     pub reason: String,
     /// The start of the line that the parser names.
     pub line: usize,
@@ -31,18 +31,18 @@ pub(super) struct Stop {
 
 /// A node's size and height once its aliases are expanded.
 #[derive(Clone, Copy)]
-struct Extent {
+struct ExpandedSize {
     nodes: u64,
     height: usize,
 }
 
-const LEAF: Extent = Extent { nodes: 1, height: 1 };
+const LEAF: ExpandedSize = ExpandedSize { nodes: 1, height: 1 };
 
 struct Open {
     id: NodeId,
     children: usize,
     anchor: usize,
-    extent: Extent,
+    expanded: ExpandedSize,
 }
 
 struct Builder<'a> {
@@ -51,7 +51,7 @@ struct Builder<'a> {
     marks: Marks<'a>,
     parsed: Parsed,
     open: Vec<Open>,
-    anchors: Vec<Option<(NodeId, Extent)>>,
+    anchors: Vec<Option<(NodeId, ExpandedSize)>>,
     alias_nodes: u64,
 }
 
@@ -65,7 +65,7 @@ pub(super) fn build(text: &str, input: &str) -> Result<Parsed, Failure> {
         cursor: Cursor::new(text, bom),
         marks: Marks { rest: input, line: 1, column: 0 },
         parsed: Parsed::empty(),
-        open: vec![Open { id: STREAM, children: 0, anchor: 0, extent: LEAF }],
+        open: vec![Open { id: STREAM, children: 0, anchor: 0, expanded: LEAF }],
         anchors: Vec::new(),
         alias_nodes: 0,
     };
@@ -102,7 +102,7 @@ impl NodeData {
             size: 1,
             link: 0,
             style,
-            cooked: false,
+            decoded: false,
             is_key: false,
             is_aliased: false,
         }
@@ -123,7 +123,7 @@ impl Builder<'_> {
                 self.complete(
                     self.parsed.nodes.len() as NodeId - 1,
                     anchor,
-                    Extent { nodes, ..LEAF },
+                    ExpandedSize { nodes, ..LEAF },
                 );
             }
             Event::Alias(anchor) => self.alias(anchor)?,
@@ -141,7 +141,7 @@ impl Builder<'_> {
                 let style = if self.cursor.peek() == Some(b'{') && self.marks.is_at_brace(mark) {
                     Style::FlowMapping
                 } else if self.top().1 == Style::FlowSequence {
-                    self.parsed.entangled = true;
+                    self.parsed.needs_full_parse = true;
                     Style::FlowPair
                 } else if self.top().1 == Style::FlowMapping && self.top().0.children == 0 {
                     self.reopen_as_key()
@@ -171,7 +171,7 @@ impl Builder<'_> {
         let pair = &mut self.parsed.nodes[id];
         pair.style = Style::FlowPair;
         self.cursor.rewind(pair.start as usize);
-        self.parsed.entangled = true;
+        self.parsed.needs_full_parse = true;
         Style::FlowMapping
     }
 
@@ -196,7 +196,7 @@ impl Builder<'_> {
             _ => cursor.eat_indicator(b'?'),
         };
         // What a `?` key lacks is placed by the tokens that follow, however far out they stand.
-        self.parsed.entangled |= moved && style == Style::BlockMapping && !is_value;
+        self.parsed.needs_full_parse |= moved && style == Style::BlockMapping && !is_value;
         // An empty key stands at its colon, not at the end of the entry before it.
         if moved || (style == Style::BlockMapping && !is_value) {
             end = cursor.at;
@@ -204,7 +204,7 @@ impl Builder<'_> {
         for _ in 0..usize::from(anchor > 0) + usize::from(tagged) {
             cursor.skip_property();
             end = cursor.at;
-            self.parsed.entangled = true;
+            self.parsed.needs_full_parse = true;
         }
         end
     }
@@ -241,20 +241,20 @@ impl Builder<'_> {
         let node = self.push(style, start);
         node.end = end as u32;
         if !verbatim {
-            (node.cooked, node.link) = (true, link);
+            (node.decoded, node.link) = (true, link);
             self.parsed.values.push(value.into());
         }
     }
 
     fn alias(&mut self, anchor: usize) -> Result<(), String> {
-        let Some(&Some((target, extent))) = self.anchors.get(anchor) else {
+        let Some(&Some((target, expanded))) = self.anchors.get(anchor) else {
             return Err("an alias stands inside its own anchor, so it expands without limit".into());
         };
-        self.alias_nodes += extent.nodes;
+        self.alias_nodes += expanded.nodes;
         if self.alias_nodes > MAX_ALIAS_NODES {
             return Err(limits::aliases_too_large());
         }
-        if self.open.len() + extent.height > MAX_DEPTH + 2 {
+        if self.open.len() + expanded.height > MAX_DEPTH + 2 {
             return Err(too_deep());
         }
         self.enter(0, false);
@@ -266,7 +266,7 @@ impl Builder<'_> {
         (node.end, node.link) = (end, target);
         self.parsed.has_aliases = true;
         self.parsed.nodes[target as usize].is_aliased = true;
-        self.complete(self.parsed.nodes.len() as NodeId - 1, 0, extent);
+        self.complete(self.parsed.nodes.len() as NodeId - 1, 0, expanded);
         Ok(())
     }
 
@@ -277,7 +277,7 @@ impl Builder<'_> {
         let id = self.parsed.nodes.len() as NodeId;
         self.push(style, self.cursor.at);
         self.cursor.at += usize::from(matches!(style, Style::FlowMapping | Style::FlowSequence));
-        self.open.push(Open { id, children: 0, anchor, extent: LEAF });
+        self.open.push(Open { id, children: 0, anchor, expanded: LEAF });
         Ok(())
     }
 
@@ -295,19 +295,19 @@ impl Builder<'_> {
     fn close(&mut self) {
         let Some(open) = self.open.pop_if(|open| open.id != STREAM) else { return };
         self.parsed.nodes[open.id as usize].size = self.parsed.nodes.len() as u32 - open.id;
-        self.complete(open.id, open.anchor, open.extent);
+        self.complete(open.id, open.anchor, open.expanded);
     }
 
-    fn complete(&mut self, id: NodeId, anchor: usize, extent: Extent) {
+    fn complete(&mut self, id: NodeId, anchor: usize, expanded: ExpandedSize) {
         if anchor > 0 {
             self.anchors.resize(self.anchors.len().max(anchor + 1), None);
-            self.anchors[anchor] = Some((id, extent));
+            self.anchors[anchor] = Some((id, expanded));
         }
         let last = self.open.len() - 1;
         let parent = &mut self.open[last];
         parent.children += 1;
-        parent.extent.nodes += extent.nodes;
-        parent.extent.height = parent.extent.height.max(extent.height + 1);
+        parent.expanded.nodes += expanded.nodes;
+        parent.expanded.height = parent.expanded.height.max(expanded.height + 1);
         let end = self.parsed.nodes[id as usize].end;
         let parent = &mut self.parsed.nodes[parent.id as usize];
         parent.end = parent.end.max(end);
@@ -332,7 +332,7 @@ impl Builder<'_> {
         let open = self.open.iter().map(|open| &self.parsed.nodes[open.id as usize]);
         let mut flows =
             open.filter(|node| matches!(node.style, Style::FlowMapping | Style::FlowSequence));
-        Failure::Syntax(Stop {
+        Failure::Syntax(ParseError {
             reason: reason.to_owned(),
             line: (1..line).fold(0, |start, _| line_end(self.text, start)),
             reached: self.cursor.at,

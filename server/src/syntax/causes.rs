@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::builder::Stop;
+use super::builder::ParseError;
 use super::leniency::{split_line, value_end};
 use super::masks::is_odd_space;
 use super::text::has_content;
@@ -14,7 +14,7 @@ pub(super) const FENCE: &str =
     "this is a Markdown code fence; remove it, and the other one of the pair";
 
 /// The lines that may hold the mistake, without their outer blanks, likeliest first.
-pub(super) fn suspects(text: &str, stop: &Stop) -> Vec<Range<usize>> {
+pub(super) fn suspects(text: &str, stop: &ParseError) -> Vec<Range<usize>> {
     let is_content = |&start: &usize| has_content(&text[start..content_end(text, start)]);
     let previous = |&start: &usize| {
         let before =

@@ -1,4 +1,5 @@
-//! Walks the source in step with the parser's events, whose own marks are too loose for ranges.
+//! Finds the exact range of each token, by moving through the source in step with the parser's
+//! events, whose own marks are too loose for that.
 
 use std::ops::Range;
 
@@ -98,7 +99,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Steps over a plain scalar, and says whether the source spells it exactly.
+    /// Steps over a plain scalar, and says whether the source equals its value.
     pub fn plain(&mut self, value: &str) -> bool {
         let verbatim = self.rest().starts_with(value.as_bytes());
         if verbatim {

@@ -1,8 +1,9 @@
-//! Parses one item of a block sequence by itself and splices it into the last tree.
+//! Incremental parsing: parses the changed item of a block sequence by itself, and splices it into
+//! the last tree.
 
 use std::ops::Range;
 
-use super::builder::{Failure, Stop, build};
+use super::builder::{Failure, ParseError, build};
 use super::cursor::Cursor;
 use super::limits::MAX_NODES;
 use super::text::has_content;
@@ -11,7 +12,7 @@ use super::{Node, Style, Tree, content_end, indent_at, line_end, line_start, lin
 
 /// The whole lines of a block sequence's item. They read the same alone as in their file, for as
 /// long as each stays deeper than the dash.
-pub struct Island<'a> {
+pub struct ItemLines<'a> {
     item: Node<'a>,
     pub lines: Range<usize>,
     dash: usize,
@@ -27,14 +28,14 @@ impl<'a> Node<'a> {
         (cursor.peek() == Some(b'-')).then_some(cursor.at)
     }
 
-    /// The islands that hold this node, innermost first.
-    fn islands(self) -> impl Iterator<Item = Island<'a>> {
-        let usable = !self.tree.parsed.entangled;
-        self.ancestors().filter(move |_| usable).filter_map(Island::of)
+    /// The list items that hold this node, innermost first.
+    fn enclosing_items(self) -> impl Iterator<Item = ItemLines<'a>> {
+        let usable = !self.tree.parsed.needs_full_parse;
+        self.ancestors().filter(move |_| usable).filter_map(ItemLines::of)
     }
 }
 
-impl<'a> Island<'a> {
+impl<'a> ItemLines<'a> {
     pub fn of(item: Node<'a>) -> Option<Self> {
         let text = item.tree.parsed_text();
         let dash = item.dash()?;
@@ -68,40 +69,40 @@ impl<'a> Island<'a> {
 pub(super) fn reparse(base: &Tree, text: &str) -> Option<Result<Parsed, Failure>> {
     let old = base.parsed_text();
     let changed = changed_range(old.as_bytes(), text.as_bytes());
-    let mut islands = base.node_before(changed.start)?.islands();
-    let (island, end) = islands.find_map(|island| {
-        let end = island.covers(&changed).then(|| island.lines.end + text.len() - old.len())?;
-        island.admits(text.get(island.lines.start..end)?).then_some((island, end))
+    let mut items = base.node_before(changed.start)?.enclosing_items();
+    let (block, end) = items.find_map(|block| {
+        let end = block.covers(&changed).then(|| block.lines.end + text.len() - old.len())?;
+        block.admits(text.get(block.lines.start..end)?).then_some((block, end))
     })?;
-    let start = island.lines.start;
-    let mut piece = text[start..end].to_owned();
+    let start = block.lines.start;
+    let mut part = text[start..end].to_owned();
     let is_last = end == text.len();
     if !is_last {
         // A block scalar reads differently at the end of input, so an empty item follows it.
-        piece += &format!("{}-", " ".repeat(island.column()));
+        part += &format!("{}-", " ".repeat(block.column()));
     }
-    let Ok(mut parsed) = build(&piece, &piece) else {
+    let Ok(mut parsed) = build(&part, &part) else {
         return local_failure(text, start..end).map(Err);
     };
     let item_nodes = parsed.nodes.get(2)?.size as usize;
     let is_one_item = parsed.nodes.len() == 2 + item_nodes + usize::from(!is_last);
     let is_shallow = !parsed.nests_deeper_than(63);
-    let fits = is_one_item && is_shallow && island.item.ancestors().count() < 64;
+    let fits = is_one_item && is_shallow && block.item.ancestors().count() < 64;
     let fits = fits && base.parsed.nodes.len() + item_nodes <= MAX_NODES;
     parsed.nodes.truncate(2 + item_nodes);
-    (fits && !parsed.entangled).then(|| Ok(splice(&base.parsed, &island, parsed, end)))
+    (fits && !parsed.needs_full_parse).then(|| Ok(splice(&base.parsed, &block, parsed, end)))
 }
 
-/// The text before an island parses, so an error inside it is the file's first.
-fn local_failure(text: &str, island: Range<usize>) -> Option<Failure> {
-    let rest = &text[island.start..];
+/// The text before an item parses, so an error inside it is the file's first.
+fn local_failure(text: &str, item: Range<usize>) -> Option<Failure> {
+    let rest = &text[item.start..];
     let Err(Failure::Syntax(stop)) = build(rest, rest) else { return None };
-    let (line, reached) = (island.start + stop.line, island.start + stop.reached);
+    let (line, reached) = (item.start + stop.line, item.start + stop.reached);
     // How yaml-rust2 reads an open bracket depends on the braces earlier in the file.
     let unread = text.get(line_start(text, reached.min(line))..content_end(text, line))?;
-    let is_local = line <= island.end && reached < island.end && !stop.partial.entangled;
+    let is_local = line <= item.end && reached < item.end && !stop.partial.needs_full_parse;
     (is_local && stop.open_flow.is_none() && !unread.contains(['[', '{', '*', '!']))
-        .then_some(Failure::Syntax(Stop { line, reached, partial: Box::default(), ..stop }))
+        .then_some(Failure::Syntax(ParseError { line, reached, partial: Box::default(), ..stop }))
 }
 
 /// The part of `old` that was replaced to give `new`.
@@ -117,42 +118,42 @@ fn changed_range(old: &[u8], new: &[u8]) -> Range<usize> {
     prefix..prefix + old.len() - skip - pairs.take_while(|(a, b)| a == b).count()
 }
 
-fn splice(old: &Parsed, island: &Island<'_>, piece: Parsed, new_end: usize) -> Parsed {
-    let (item, id) = (island.item.data(), island.item.id);
+fn splice(old: &Parsed, block: &ItemLines<'_>, part: Parsed, new_end: usize) -> Parsed {
+    let (item, id) = (block.item.data(), block.item.id);
     let (first, past) = (id as usize, (id + item.size) as usize);
-    let start = island.lines.start;
+    let start = block.lines.start;
     // Differences wrap around, so adding them also subtracts.
-    let shift = (new_end as u32).wrapping_sub(island.lines.end as u32);
-    let growth = piece.nodes[2].size.wrapping_sub(item.size);
+    let shift = (new_end as u32).wrapping_sub(block.lines.end as u32);
+    let growth = part.nodes[2].size.wrapping_sub(item.size);
 
-    let cooked = |nodes: &[NodeData]| nodes.iter().filter(|node| node.cooked).count();
-    let kept = cooked(&old.nodes[..first]);
-    let dropped = cooked(&old.nodes[first..past]);
-    let more_values = (piece.values.len() as u32).wrapping_sub(dropped as u32);
+    let decoded = |nodes: &[NodeData]| nodes.iter().filter(|node| node.decoded).count();
+    let kept = decoded(&old.nodes[..first]);
+    let dropped = decoded(&old.nodes[first..past]);
+    let more_values = (part.values.len() as u32).wrapping_sub(dropped as u32);
 
-    let mut nodes = Vec::with_capacity(old.nodes.len() + piece.nodes.len());
+    let mut nodes = Vec::with_capacity(old.nodes.len() + part.nodes.len());
     nodes.extend_from_slice(&old.nodes[..first]);
-    nodes.extend(piece.members_at(start, item.parent, id, kept));
+    nodes.extend(part.members_at(start, item.parent, id, kept));
     nodes.extend(old.nodes[past..].iter().map(|node| NodeData {
         start: node.start.wrapping_add(shift),
         end: node.end.wrapping_add(shift),
         parent: if node.parent < id { node.parent } else { node.parent.wrapping_add(growth) },
-        link: if node.cooked { node.link.wrapping_add(more_values) } else { 0 },
+        link: if node.decoded { node.link.wrapping_add(more_values) } else { 0 },
         ..*node
     }));
     let item_end = nodes[first].end;
-    for ancestor in island.item.ancestors().skip(1).map(Node::id).chain([0]) {
+    for ancestor in block.item.ancestors().skip(1).map(Node::id).chain([0]) {
         let node = &mut nodes[ancestor as usize];
         node.size = node.size.wrapping_add(growth);
         node.end = if node.end == item.end { item_end } else { node.end.wrapping_add(shift) };
     }
 
-    let values = [&old.values[..kept], &piece.values, &old.values[kept + dropped..]].concat();
+    let values = [&old.values[..kept], &part.values, &old.values[kept + dropped..]].concat();
     let before = old.comments.iter().filter(|comment| comment.start < start).cloned();
-    let inside = piece.comments.iter().map(|comment| comment.start + start..comment.end + start);
-    let moved = |offset: usize| offset + new_end - island.lines.end;
-    let after = old.comments.iter().filter(|comment| comment.start >= island.lines.end);
+    let inside = part.comments.iter().map(|comment| comment.start + start..comment.end + start);
+    let moved = |offset: usize| offset + new_end - block.lines.end;
+    let after = old.comments.iter().filter(|comment| comment.start >= block.lines.end);
     let after = after.map(|comment| moved(comment.start)..moved(comment.end));
     let comments = before.chain(inside).chain(after).collect();
-    Parsed { nodes, values, comments, has_aliases: false, entangled: false }
+    Parsed { nodes, values, comments, has_aliases: false, needs_full_parse: false }
 }

@@ -99,7 +99,7 @@ pub(super) fn separating_tabs(text: &str) -> Vec<usize> {
     memchr::memchr_iter(b'\t', bytes).filter(separates).collect()
 }
 
-/// JSON writers spell 🚀 as `\ud83d\ude80`. Each edit turns such a pair into YAML's one escape.
+/// JSON writers write 🚀 as `\ud83d\ude80`. Each edit turns such a pair into YAML's one escape.
 pub(super) fn surrogate_pairs(text: &str) -> Vec<TextEdit> {
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let pair = |(at, _): (usize, &str)| {

@@ -1,4 +1,4 @@
-//! What a text may hold before it is refused. `docs/limits.md` lists these for users.
+//! The limits past which a text is refused. `docs/limits.md` lists them for users.
 
 use super::lines;
 

@@ -1,9 +1,10 @@
-//! A handle on one node. Reading through it follows aliases and `<<`; its range is where it is written.
+//! `Node`, the handle by which a tree is read. It follows aliases and `<<`; its range is where it
+//! is written.
 
 use std::ops::Range;
 
+use super::key_index::WIDE;
 use super::tree::{Gap, NodeData, STREAM};
-use super::wide::WIDE;
 use super::{NodeId, Style, Tree, offsets};
 
 const MERGE_KEY: &str = "<<";
@@ -73,7 +74,7 @@ impl<'a> Node<'a> {
     /// Where this node begins, with the anchor and the tag that stand before it on its line.
     pub fn lead(self) -> usize {
         let mut start = self.range().start;
-        while self.tree.parsed.entangled && self.tree.host.is_none() {
+        while self.tree.parsed.needs_full_parse && self.tree.host.is_none() {
             let before = self.tree.parsed_text()[..start].trim_end_matches([' ', '\t']);
             let word = before.rsplit([' ', '\t', '\n', '\r', '[', '{', ',']).next();
             match word.filter(|word| word.starts_with(['&', '!']) && before.len() < start) {
@@ -89,7 +90,7 @@ impl<'a> Node<'a> {
         let data = self.target().data();
         let (start, end) = (data.start as usize, data.end as usize);
         match data.style {
-            _ if data.cooked => Some(&self.tree.parsed.values[data.link as usize]),
+            _ if data.decoded => Some(&self.tree.parsed.values[data.link as usize]),
             Style::Plain => Some(&self.tree.text[start..end]),
             Style::SingleQuoted | Style::DoubleQuoted => Some(&self.tree.text[start + 1..end - 1]),
             _ => None,
@@ -118,7 +119,7 @@ impl<'a> Node<'a> {
 
     fn local_ranges(self, parts: &[Range<usize>]) -> Vec<Range<usize>> {
         let data = self.target().data();
-        let origins = data.cooked.then(|| self.byte_origins());
+        let origins = data.decoded.then(|| self.byte_origins());
         let start = data.start as usize + usize::from(data.style != Style::Plain);
         let locate = |part: &Range<usize>| match &origins {
             Some(origins) => {
@@ -206,7 +207,7 @@ impl<'a> Node<'a> {
     #[inline]
     fn is_text(self, wanted: &str) -> bool {
         let data = self.data();
-        if data.style != Style::Plain || data.cooked {
+        if data.style != Style::Plain || data.decoded {
             return self.text() == Some(wanted);
         }
         (data.end - data.start) as usize == wanted.len() && {
@@ -218,7 +219,8 @@ impl<'a> Node<'a> {
     /// The first entry with this key, own or merged.
     pub fn entry(self, key: &str) -> Option<(Self, Self)> {
         let owner = Some(self.target()).filter(|owner| owner.kind() == Kind::Mapping)?;
-        let from_index = || self.tree.wide.key(owner, key).and_then(|it| Some((it, it.value()?)));
+        let from_index =
+            || self.tree.key_index.key(owner, key).and_then(|it| Some((it, it.value()?)));
         // Looking up keys is most of what rules do, so this walks the storage directly.
         let (mut name, end) = (owner.id + 1, owner.id + owner.data().size);
         let node = |id| Self { id, ..self };

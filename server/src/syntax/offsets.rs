@@ -16,7 +16,7 @@ pub(super) fn origins(scalar: Node<'_>) -> Vec<Range<u32>> {
         Style::BlockScalar => (content_end(text, start).min(end), end),
         _ => (start, end),
     };
-    if !data.cooked {
+    if !data.decoded {
         let bytes = (at as u32..).take(value.len()).map(|at| at..at + 1);
         return bytes.chain(std::iter::once(end as u32..end as u32)).collect();
     }

@@ -1,14 +1,15 @@
-//! Gets a tree out of any text, by overwriting the lines that do not parse and trying again.
+//! Error recovery: gets a tree out of any text, by overwriting the lines that do not parse and
+//! trying again.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::builder::{Failure, Stop};
+use super::builder::{Failure, ParseError};
 use super::causes::{CONFLICT, FENCE, TABS, deeper_lines, explain, suspects};
 use super::cursor::is_blank;
-use super::draft::Draft;
 use super::leniency::separating_tabs;
 use super::masks::{FILLER, conflicts, fences, has_placeholder, odd_indentation, placeholders};
+use super::repaired::RepairedText;
 use super::text::has_content;
 use super::tree::{Gap, Parsed, SyntaxError};
 use super::{Style, Tree, limits, line_end, lines};
@@ -21,13 +22,13 @@ const MAX_RECOVERED_BYTES: usize = 1 << 20;
 pub(super) fn parse(text: String, base: Option<&Tree>) -> Tree {
     let mut recovery = Recovery {
         base,
-        draft: Draft { text: Cow::Borrowed(&text), colons: Vec::new() },
+        repaired: RepairedText { text: Cow::Borrowed(&text), colons: Vec::new() },
         errors: Vec::new(),
         gaps: Vec::new(),
     };
     let outcome = recovery.run();
-    let Recovery { draft, mut errors, gaps, .. } = recovery;
-    let masked = match draft.text {
+    let Recovery { repaired, mut errors, gaps, .. } = recovery;
+    let masked = match repaired.text {
         Cow::Owned(masked) => Some(masked),
         Cow::Borrowed(_) => None,
     };
@@ -58,34 +59,35 @@ enum Repair {
 
 struct Recovery<'a> {
     base: Option<&'a Tree>,
-    draft: Draft<'a>,
+    repaired: RepairedText<'a>,
     errors: Vec<SyntaxError>,
     gaps: Vec<Gap>,
 }
 
 impl<'a> Recovery<'a> {
     fn run(&mut self) -> Result<Parsed, String> {
-        limits::check_before_parsing(&self.draft.text)?;
+        limits::check_before_parsing(&self.repaired.text)?;
         self.mask_nul_bytes();
         self.mask_byte_order_marks();
         self.mask_odd_indentation();
-        let mut outcome = self.draft.parse(self.base);
-        let mut wholesale = vec![
+        let mut outcome = self.repaired.parse(self.base);
+        let mut masks = vec![
             Self::mask_tabs as Mask<'a>,
             Self::mask_conflicts,
             Self::mask_fences,
             Self::mask_placeholders,
         ];
-        let mut rounds = if self.draft.text.len() > MAX_RECOVERED_BYTES { 0 } else { MAX_ROUNDS };
+        let mut rounds =
+            if self.repaired.text.len() > MAX_RECOVERED_BYTES { 0 } else { MAX_ROUNDS };
         loop {
             let stop = match outcome {
                 Ok(parsed) => return Ok(parsed),
                 Err(Failure::Limit(limit)) => return Err(limit),
                 Err(Failure::Syntax(stop)) => stop,
             };
-            if let Some(used) = wholesale.iter().position(|mask| mask(self, &stop)) {
-                wholesale.remove(used);
-                outcome = self.draft.parse(self.base);
+            if let Some(used) = masks.iter().position(|mask| mask(self, &stop)) {
+                masks.remove(used);
+                outcome = self.repaired.parse(self.base);
             } else if let Some(next) = (rounds > 0).then(|| self.repair(&stop)).flatten() {
                 rounds -= 1;
                 outcome = next;
@@ -96,8 +98,8 @@ impl<'a> Recovery<'a> {
     }
 
     fn mask_nul_bytes(&mut self) {
-        let Some(first) = memchr::memchr(0, self.draft.text.as_bytes()) else { return };
-        self.draft.text = self.draft.text.replace('\0', " ").into();
+        let Some(first) = memchr::memchr(0, self.repaired.text.as_bytes()) else { return };
+        self.repaired.text = self.repaired.text.replace('\0', " ").into();
         self.report(first..first + 1, NUL.into());
         self.gaps.push(Gap { range: first..first + 1, is_placeholder: false });
     }
@@ -105,22 +107,22 @@ impl<'a> Recovery<'a> {
     /// Joining files, or adding a header to one, leaves its mark at the start of a later line.
     fn mask_byte_order_marks(&mut self) {
         const MARK: &str = "\u{feff}";
-        let text = &self.draft.text;
+        let text = &self.repaired.text;
         let marks = memchr::memmem::find_iter(text.as_bytes(), MARK);
         let later: Vec<_> = marks.filter(|&at| text[..at].ends_with(['\n', '\r'])).collect();
         // Spaces would indent the line.
-        later.into_iter().for_each(|at| self.draft.overwrite(at..at + MARK.len(), '\n'));
+        later.into_iter().for_each(|at| self.repaired.overwrite(at..at + MARK.len(), '\n'));
     }
 
     /// A no-break space that indents a line often parses, as the start of a key. No later line can
     /// then be placed, so the tree ends there.
     fn mask_odd_indentation(&mut self) {
-        let text = &self.draft.text;
+        let text = &self.repaired.text;
         let odd = odd_indentation(text);
         if odd.is_empty() {
             return;
         }
-        let (parsed, unread) = match self.draft.parse(None) {
+        let (parsed, unread) = match self.repaired.parse(None) {
             Ok(parsed) => (parsed, 0..0),
             Err(Failure::Syntax(stop)) => {
                 (*stop.partial, stop.reached.min(stop.line)..line_end(text, stop.line))
@@ -143,8 +145,8 @@ impl<'a> Recovery<'a> {
         self.leave_out(at..end, false);
     }
 
-    fn mask_fences(&mut self, stop: &Stop) -> bool {
-        let text = &self.draft.text;
+    fn mask_fences(&mut self, stop: &ParseError) -> bool {
+        let text = &self.repaired.text;
         let is_blamed = suspects(text, stop).into_iter().any(|it| text[it].starts_with("```"));
         let found = if is_blamed { fences(text) } else { Vec::new() };
         let Some(first) = found.first() else { return false };
@@ -153,24 +155,24 @@ impl<'a> Recovery<'a> {
         true
     }
 
-    fn mask_tabs(&mut self, stop: &Stop) -> bool {
+    fn mask_tabs(&mut self, stop: &ParseError) -> bool {
         if !stop.reason.contains("valid YAML whitespace") {
             return false;
         }
-        let mut tabs = separating_tabs(&self.draft.text);
-        let mut trial = self.draft.clone();
+        let mut tabs = separating_tabs(&self.repaired.text);
+        let mut trial = self.repaired.clone();
         tabs.iter().for_each(|&tab| trial.overwrite(tab..tab + 1, ' '));
         // A tab inside a value, such as a script, is part of it.
         if let Ok(parsed) = trial.parse(None) {
             tabs.retain(|&tab| parsed.scalar_at(tab).is_none_or(|it| it.style == Style::Plain));
         }
-        tabs.iter().for_each(|&tab| self.draft.overwrite(tab..tab + 1, ' '));
+        tabs.iter().for_each(|&tab| self.repaired.overwrite(tab..tab + 1, ' '));
         !tabs.is_empty()
     }
 
-    fn mask_conflicts(&mut self, _: &Stop) -> bool {
-        let has_marker = self.draft.text.contains("<<<<<<<");
-        let found = if has_marker { conflicts(&self.draft.text) } else { Vec::new() };
+    fn mask_conflicts(&mut self, _: &ParseError) -> bool {
+        let has_marker = self.repaired.text.contains("<<<<<<<");
+        let found = if has_marker { conflicts(&self.repaired.text) } else { Vec::new() };
         for conflict in &found {
             self.errors
                 .push(SyntaxError { range: conflict.marker.clone(), message: CONFLICT.into() });
@@ -180,25 +182,25 @@ impl<'a> Recovery<'a> {
         !found.is_empty()
     }
 
-    fn mask_placeholders(&mut self, stop: &Stop) -> bool {
-        let text = &self.draft.text;
+    fn mask_placeholders(&mut self, stop: &ParseError) -> bool {
+        let text = &self.repaired.text;
         if !suspects(text, stop).into_iter().any(|line| has_placeholder(&text[line])) {
             return false;
         }
         let found = placeholders(text);
-        found.inline.iter().for_each(|span| self.draft.overwrite(span.clone(), FILLER));
+        found.inline.iter().for_each(|span| self.repaired.overwrite(span.clone(), FILLER));
         found.lines.iter().for_each(|line| self.leave_out(line.clone(), true));
         !(found.inline.is_empty() && found.lines.is_empty())
     }
 
     fn leave_out(&mut self, range: Range<usize>, is_placeholder: bool) {
-        self.draft.overwrite(range.clone(), ' ');
+        self.repaired.overwrite(range.clone(), ' ');
         self.gaps.push(Gap { range, is_placeholder });
     }
 
     /// Takes the first repair after which all parses, else the one that gets the parser furthest.
-    fn repair(&mut self, stop: &Stop) -> Option<Result<Parsed, Failure>> {
-        let text = &self.draft.text;
+    fn repair(&mut self, stop: &ParseError) -> Option<Result<Parsed, Failure>> {
+        let text = &self.repaired.text;
         let suspects = suspects(text, stop);
         let small =
             suspects.iter().flat_map(|line| line_repairs(text, line).map(move |it| (line, it)));
@@ -206,41 +208,41 @@ impl<'a> Recovery<'a> {
         let mut best = None;
         let mut furthest = stop.line;
         for (line, repair) in small.chain(large.take(2)) {
-            let mut draft = self.draft.clone();
+            let mut repaired = self.repaired.clone();
             let gap = match repair {
                 Repair::AddColon => {
-                    draft.colons.push(line.end);
+                    repaired.colons.push(line.end);
                     line.clone()
                 }
                 Repair::Blank(range) => {
-                    draft.overwrite(range.clone(), ' ');
-                    draft.colons.retain(|&colon| !(range.start..=range.end).contains(&colon));
+                    repaired.overwrite(range.clone(), ' ');
+                    repaired.colons.retain(|&colon| !(range.start..=range.end).contains(&colon));
                     range
                 }
             };
-            let outcome = draft.parse(self.base);
+            let outcome = repaired.parse(self.base);
             let progress = match &outcome {
                 Err(Failure::Syntax(next)) => next.line,
                 _ => usize::MAX,
             };
             if progress > furthest {
                 furthest = progress;
-                best = Some((line.clone(), gap, draft, outcome));
+                best = Some((line.clone(), gap, repaired, outcome));
             }
             if progress == usize::MAX {
                 break;
             }
         }
-        let (line, gap, draft, outcome) = best?;
-        self.report(line.clone(), explain(&self.draft.text, &line, &stop.reason));
+        let (line, gap, repaired, outcome) = best?;
+        self.report(line.clone(), explain(&self.repaired.text, &line, &stop.reason));
         self.gaps.push(Gap { range: gap, is_placeholder: false });
-        self.draft = draft;
+        self.repaired = repaired;
         Some(outcome)
     }
 
     /// Keeps what came before the error.
-    fn give_up(&mut self, stop: Stop) -> Parsed {
-        let text = &self.draft.text;
+    fn give_up(&mut self, stop: ParseError) -> Parsed {
+        let text = &self.repaired.text;
         let line = suspects(text, &stop).into_iter().next().unwrap_or(stop.line..stop.line);
         let unread = line.start.min(stop.reached)..text.len();
         // After other errors this one may be an effect of their repair.
@@ -249,20 +251,23 @@ impl<'a> Recovery<'a> {
         }
         self.gaps.push(Gap { range: unread, is_placeholder: false });
         // A failure found incrementally carries no nodes.
-        let outcome =
-            if stop.partial.nodes.is_empty() { self.draft.parse(None) } else { Ok(*stop.partial) };
+        let outcome = if stop.partial.nodes.is_empty() {
+            self.repaired.parse(None)
+        } else {
+            Ok(*stop.partial)
+        };
         let partial = match outcome {
             Ok(parsed) => parsed,
             Err(Failure::Syntax(stop)) => *stop.partial,
             Err(Failure::Limit(_)) => Parsed::empty(),
         };
-        Parsed { entangled: true, ..partial }
+        Parsed { needs_full_parse: true, ..partial }
     }
 
     /// One mistake gives one error, also when it takes several repairs.
     fn report(&mut self, range: Range<usize>, message: String) {
         let follows_last = self.gaps.last().is_some_and(|gap| {
-            let between = self.draft.text.get(gap.range.end..range.start);
+            let between = self.repaired.text.get(gap.range.end..range.start);
             let is_own_mistake = self
                 .errors
                 .last()
@@ -278,7 +283,7 @@ impl<'a> Recovery<'a> {
     }
 }
 
-type Mask<'a> = fn(&mut Recovery<'a>, &Stop) -> bool;
+type Mask<'a> = fn(&mut Recovery<'a>, &ParseError) -> bool;
 
 fn line_repairs(text: &str, line: &Range<usize>) -> impl Iterator<Item = Repair> + use<> {
     let content = &text[line.clone()];

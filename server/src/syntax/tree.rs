@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::wide::WideMappings;
+use super::key_index::KeyIndex;
 use super::{Node, recovery};
 
 pub type NodeId = u32;
@@ -33,11 +33,11 @@ pub(super) struct NodeData {
     pub parent: NodeId,
     /// The nodes in this subtree, itself included.
     pub size: u32,
-    /// An alias's target, or the index of a cooked scalar's value.
+    /// An alias's target, or the index of a decoded scalar's value.
     pub link: u32,
     pub style: Style,
     /// Whether the value differs from the source text, through escapes or folding.
-    pub cooked: bool,
+    pub decoded: bool,
     pub is_key: bool,
     pub is_aliased: bool,
 }
@@ -50,7 +50,7 @@ pub(super) struct Parsed {
     pub comments: Vec<Range<usize>>,
     pub has_aliases: bool,
     /// Set by whatever makes one part's reading depend on another's, such as an anchor.
-    pub entangled: bool,
+    pub needs_full_parse: bool,
 }
 
 impl Parsed {
@@ -86,7 +86,7 @@ impl Parsed {
             start: node.start + shift as u32,
             end: node.end + shift as u32,
             parent: if node.parent == 1 { parent } else { node.parent + first - 2 },
-            link: if node.cooked { node.link + values as u32 } else { 0 },
+            link: if node.decoded { node.link + values as u32 } else { 0 },
             ..*node
         })
     }
@@ -116,7 +116,7 @@ pub struct Tree {
     pub(super) gaps: Vec<Gap>,
     pub(super) refusal: Option<String>,
     pub(super) host: Option<Host>,
-    pub(super) wide: WideMappings,
+    pub(super) key_index: KeyIndex,
 }
 
 /// The scalar of another tree whose value this tree was parsed from.

@@ -1,7 +1,7 @@
 //! What a template or a pipeline leaves open, for `templateInputs`, input sets, triggers and chains.
 
 use super::{Cursor, Offer, Stub, keys};
-use crate::edit::spell_string;
+use crate::edit::yaml_string;
 use crate::ide::CompletionKind;
 use crate::model::Scope;
 use crate::model::expression::runtime_input;
@@ -59,7 +59,7 @@ pub fn skeleton(defined: Node<'_>) -> Option<Stub> {
     match defined.kind() {
         Kind::Scalar => {
             let text = defined.text().filter(|text| is_input(text))?;
-            let spell = |value| spell_string(value, false);
+            let spell = |value| yaml_string(value, false);
             let (default, values) = (default_of(text).map(spell), allowed(text));
             Some(match default {
                 _ if !values.is_empty() => {
@@ -81,7 +81,7 @@ pub fn skeleton(defined: Node<'_>) -> Option<Stub> {
                 let is_echo =
                     key == "type" || identity == Some(key) && (is_item || key == "identifier");
                 let echo = || value.text().filter(|_| is_echo).map(Stub::string);
-                Some((spell_string(key, false), skeleton(value).or_else(echo)?))
+                Some((yaml_string(key, false), skeleton(value).or_else(echo)?))
             };
             let entries: Vec<_> = defined.entries().filter_map(entry).collect();
             entries

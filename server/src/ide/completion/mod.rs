@@ -18,7 +18,7 @@ use rustc_hash::FxHashSet;
 
 use super::graph::label;
 use super::{Completion, CompletionKind};
-use crate::edit::{Layout, spell_string};
+use crate::edit::{Layout, yaml_string};
 use crate::model::Entity;
 use crate::model::catalogue::Catalogue;
 use crate::project::references::{Owners, Resolver};
@@ -150,7 +150,7 @@ impl<'a> Cursor<'a> {
         let spelt = match self.probe.style() {
             Style::SingleQuoted => text.replace('\'', "''"),
             Style::DoubleQuoted => text.replace('\\', "\\\\").replace('"', "\\\""),
-            _ => spell_string(text, self.probe.parent().is_some_and(Node::is_flow)),
+            _ => yaml_string(text, self.probe.parent().is_some_and(Node::is_flow)),
         };
         Offer::new(text, kind, detail, Stub::Fixed(spelt))
     }

@@ -1,7 +1,7 @@
 //! Stubs from the catalogue: what a value must hold, and what nearly everyone adds to that.
 
 use super::{Cursor, Stub, names, queue_keys};
-use crate::edit::spell_string;
+use crate::edit::yaml_string;
 use crate::model::catalogue::{Form, Key, Role, Scalar, Shape, Value, Variant};
 use crate::model::input::INPUT;
 
@@ -154,7 +154,7 @@ impl<'a> Filler<'_, 'a> {
             _ => None,
         };
         match (known, scalar) {
-            (Some(known), _) => Stub::Stop(spell_string(&known, false)),
+            (Some(known), _) => Stub::Stop(yaml_string(&known, false)),
             (_, Scalar::Duration) => Stub::stop("10m"),
             _ if !self.is_whole => self.blank(),
             _ if &*key.name == "minimumCount" => Stub::stop("1"),

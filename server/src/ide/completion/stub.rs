@@ -1,6 +1,6 @@
 //! YAML to insert, written out in the file's own layout, as plain text and as a snippet.
 
-use crate::edit::{Layout, spell_string};
+use crate::edit::{Layout, yaml_string};
 
 /// Texts are already spelt as YAML.
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ impl Stub {
 
     /// A text of the user's own.
     pub fn string(text: &str) -> Self {
-        Self::Fixed(spell_string(text, false))
+        Self::Fixed(yaml_string(text, false))
     }
 
     pub fn stop(default: &str) -> Self {

@@ -5,7 +5,7 @@ use super::{spelling, survey};
 use crate::edit::Op;
 use crate::model::catalogue::{Role, Scalar};
 use crate::model::duration::Duration;
-use crate::model::spelt_duration::{meant, respell};
+use crate::model::informal_duration::{meant, normalise};
 use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -48,9 +48,9 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
 fn malformed(field: &Field<'_>, text: &str, report: &mut Report<'_>) {
     let is_bare_number = text.parse::<u32>().is_ok_and(|number| number > 0);
     let readings: Vec<_> = if is_bare_number {
-        ["m", "s"].iter().filter_map(|unit| respell(&format!("{text}{unit}"))).collect()
+        ["m", "s"].iter().filter_map(|unit| normalise(&format!("{text}{unit}"))).collect()
     } else {
-        respell(text).into_iter().collect()
+        normalise(text).into_iter().collect()
     };
     let readings: Vec<_> = readings.iter().map(String::as_str).collect();
     let is_certain =
@@ -72,7 +72,7 @@ fn malformed_default(field: &Field<'_>, text: &str, default: &str, report: &mut 
     let message = format!("Harness cannot read the default {} as a duration", quoted(default));
     let draft = report.at_range(field.node.source_range(part.clone()), message);
     draft.severity(Severity::Warning).help(GRAMMAR);
-    if let Some(reading) = respell(default) {
+    if let Some(reading) = normalise(default) {
         let change = Change::here([Op::patch(field.node, part, &reading)]);
         draft.unsafe_fix(format!("Change the default to `{reading}`"), change);
     }

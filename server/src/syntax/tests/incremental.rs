@@ -1,3 +1,5 @@
+//! Tests that an incremental parse equals a full one.
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 

@@ -1,7 +1,9 @@
+//! Tests of the parser, and the pipeline that they share.
+
+mod block_parser;
 mod incremental;
 mod ranges;
 mod recovery;
-mod shortcut;
 mod suite;
 
 use super::Tree;

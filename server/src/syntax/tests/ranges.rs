@@ -1,3 +1,5 @@
+//! Tests of nodes' ranges, and of the limits.
+
 use super::{PIPELINE, parse};
 use crate::syntax::{Node, Tree};
 

@@ -1,3 +1,5 @@
+//! Tests of the errors and the tree that broken text gives.
+
 use super::{PIPELINE, parse};
 use crate::syntax::{Tree, lines};
 

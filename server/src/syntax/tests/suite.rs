@@ -53,7 +53,7 @@ fn yaml_test_suite() {
         let case: Value = serde_json::from_str(line).unwrap();
         let (id, tree) =
             (case["id"].as_str().unwrap().to_owned(), parse(case["yaml"].as_str().unwrap()));
-        crate::syntax::shortcut_agrees(tree.text());
+        crate::syntax::block_parser_agrees(tree.text());
         let is_read = tree.errors().is_empty() && tree.refusal().is_none();
         if case["valid"] == false {
             accepted.extend(is_read.then_some(id));

@@ -1,4 +1,4 @@
-//! Spells one insertion or removal.
+//! Writes the text edits that insert into, or remove from, a list or mapping.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ use super::render::{Renderer, Spread};
 use super::{Content, Op};
 use crate::syntax::{Node, NodeId, Style, TextEdit, indent_at, line_start};
 
-pub(super) struct Speller<'a> {
+pub(super) struct CollectionEditor<'a> {
     layout: &'a Layout<'a>,
     renderer: Renderer<'a>,
     removed: &'a FxHashSet<NodeId>,
@@ -28,7 +28,7 @@ struct Members<'a> {
     staying: Vec<usize>,
 }
 
-impl<'a> Speller<'a> {
+impl<'a> CollectionEditor<'a> {
     pub fn new(
         layout: &'a Layout<'a>,
         inner: &'a [TextEdit],
@@ -150,7 +150,7 @@ impl<'a> Speller<'a> {
         comments.filter(|comment| !self.renderer.carried.contains(&comment.start)).cloned()
     }
 
-    /// Spells the insertions among `ops`.
+    /// The edits for the insertions among `ops`.
     pub fn insert_all(&mut self, ops: &[&Op]) -> Option<Vec<TextEdit>> {
         let mut edits = Vec::new();
         for op in ops {

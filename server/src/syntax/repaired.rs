@@ -1,4 +1,4 @@
-//! The text with the repairs made so far, parsed as leniently as Harness would.
+//! Holds a text with the repairs that recovery has made, and parses it as leniently as Harness does.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -6,16 +6,16 @@ use std::ops::Range;
 use super::builder::{Failure, build};
 use super::leniency::{padding, surrogate_pairs};
 use super::tree::Parsed;
-use super::{Style, TextEdit, Tree, apply, incremental, shortcut};
+use super::{Style, TextEdit, Tree, apply, block_parser, incremental};
 
 #[derive(Clone)]
-pub(super) struct Draft<'a> {
+pub(super) struct RepairedText<'a> {
     pub text: Cow<'a, str>,
     /// Where keys lack their colon.
     pub colons: Vec<usize>,
 }
 
-impl Draft<'_> {
+impl RepairedText<'_> {
     /// Overwrites all but line breaks, so that every offset stays.
     pub fn overwrite(&mut self, range: Range<usize>, filler: char) {
         let fill = |byte: u8| if matches!(byte, b'\n' | b'\r') { char::from(byte) } else { filler };
@@ -66,10 +66,11 @@ impl Draft<'_> {
         let mut changes = changes.concat();
         changes.extend(self.colons.iter().map(|&at| TextEdit { range: at..at, text: ":".into() }));
         if changes.is_empty() {
-            return shortcut::read(&self.text).map_or_else(|| build(&self.text, &self.text), Ok);
+            return block_parser::read(&self.text)
+                .map_or_else(|| build(&self.text, &self.text), Ok);
         }
         changes.sort_by_key(|change| (change.range.start, change.range.end));
         let parsed = build(&self.text, &apply(&self.text, &changes))?;
-        Ok(Parsed { entangled: true, ..parsed })
+        Ok(Parsed { needs_full_parse: true, ..parsed })
     }
 }

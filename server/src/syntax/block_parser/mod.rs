@@ -1,7 +1,7 @@
-//! Reads the plain block style that Harness writes, without the cost of a general parser.
+//! A fast parser for the plain block style that Harness writes.
 //!
-//! It has no opinion of its own. An entry with any other value goes to yaml-rust2 by itself, and a
-//! text with any other shape, or an error, is left to it whole. What it returns equals `build`'s.
+//! An entry with any other value goes to yaml-rust2 by itself, and a text with any other shape, or
+//! an error, is left to it whole. What it returns equals `build`'s.
 
 mod scalars;
 
@@ -168,7 +168,7 @@ impl Reader<'_> {
             let link = self.parsed.values.len() as u32;
             self.parsed.values.push(value.into());
             let node = self.push(Style::BlockScalar, start, end, owner);
-            (node.cooked, node.link) = (true, link);
+            (node.decoded, node.link) = (true, link);
             next
         } else {
             let (style, end) = scalars::inline(self.text, start)?;
@@ -204,33 +204,33 @@ impl Reader<'_> {
         // A block scalar reads differently at the end of input, so an empty entry follows it.
         let sequel = end.map(|_| [margin, if is_item { "-" } else { "k:" }].concat());
         let text = [margin, source, sequel.as_deref().unwrap_or_default()].concat();
-        let mut piece = build(&text, &text).ok().filter(|piece| !piece.entangled)?;
+        let mut part = build(&text, &text).ok().filter(|part| !part.needs_full_parse)?;
 
         let (style, width) =
             if is_item { (Style::BlockSequence, 1) } else { (Style::BlockMapping, 2) };
-        let size = |id: usize| piece.nodes.get(id).map(|node| node.size as usize);
+        let size = |id: usize| part.nodes.get(id).map(|node| node.size as usize);
         let past = (0..width).try_fold(2, |id, _| Some(id + size(id)?))?;
-        let is_one_entry = piece.nodes[1].style == style
-            && size(1) == Some(piece.nodes.len() - 1)
-            && piece.nodes.len() == past + if end.is_some() { width } else { 0 };
-        if !is_one_entry || piece.nests_deeper_than(MAX_OWN_DEPTH) {
+        let is_one_entry = part.nodes[1].style == style
+            && size(1) == Some(part.nodes.len() - 1)
+            && part.nodes.len() == past + if end.is_some() { width } else { 0 };
+        if !is_one_entry || part.nests_deeper_than(MAX_OWN_DEPTH) {
             return None;
         }
-        piece.nodes.truncate(past);
+        part.nodes.truncate(past);
 
         let Parsed { nodes, values, comments, .. } = &mut self.parsed;
         let (shift, first) = (start - column, nodes.len() as NodeId);
-        nodes.extend(piece.members_at(shift, owner, first, values.len()));
-        values.extend(piece.values);
-        comments.extend(piece.comments.iter().map(|it| it.start + shift..it.end + shift));
+        nodes.extend(part.members_at(shift, owner, first, values.len()));
+        values.extend(part.values);
+        comments.extend(part.comments.iter().map(|it| it.start + shift..it.end + shift));
         self.next_line(end.unwrap_or(self.text.len()));
         Some(())
     }
 }
 
-/// Whether the shortcut reads `text`. It panics if the parser then gives another tree.
+/// Whether the block parser reads `text`. It panics if the parser then gives another tree.
 #[cfg(any(fuzzing, test))]
-pub fn shortcut_agrees(text: &str) -> bool {
+pub fn block_parser_agrees(text: &str) -> bool {
     // A NUL byte is overwritten before any parse.
     let text = &text.replace('\0', " ");
     read(text)

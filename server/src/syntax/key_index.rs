@@ -1,4 +1,4 @@
-//! The keys of wide mappings, so that a lookup for each of their entries is not a pass over all.
+//! An index of the keys of large mappings, so that a look-up is not a pass over all entries.
 
 use std::sync::OnceLock;
 
@@ -13,9 +13,9 @@ type Keys = FxHashMap<Box<str>, NodeId>;
 
 /// Filled by the first lookup that needs it.
 #[derive(Clone, Debug, Default)]
-pub(super) struct WideMappings(OnceLock<FxHashMap<NodeId, Keys>>);
+pub(super) struct KeyIndex(OnceLock<FxHashMap<NodeId, Keys>>);
 
-impl WideMappings {
+impl KeyIndex {
     /// The first key of this name, own or merged.
     #[cold]
     pub fn key<'a>(&self, mapping: Node<'a>, name: &str) -> Option<Node<'a>> {
@@ -48,13 +48,13 @@ fn add_keys(mapping: Node<'_>, keys: &mut Keys) {
 }
 
 /// It only repeats what the nodes say, so it takes no part in comparing trees.
-impl PartialEq for WideMappings {
+impl PartialEq for KeyIndex {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
-impl Eq for WideMappings {}
+impl Eq for KeyIndex {}
 
 #[cfg(test)]
 mod tests {

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use super::collection::CollectionEditor;
 use super::layout::{Ending, Layout};
 use super::render::is_inside;
-use super::speller::Speller;
 use super::{Op, scalar};
 use crate::syntax::{Node, TextEdit, Tree};
 
-/// Not yet verified.
-pub fn spell(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
+/// Sorted edits that have not passed the text check.
+pub fn unverified_edits(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
     let scalar_edits = joined(scalar_edits(tree, ops))?;
     let structural = ops.iter().filter(|op| matches!(op, Op::Insert { .. } | Op::Remove { .. }));
     let collections: Vec<_> = structural.map(|op| op.subject(tree)).collect();
@@ -28,22 +28,22 @@ pub fn spell(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
     let removed_ids: FxHashSet<_> = removed.iter().map(|node| node.id()).collect();
     let goes = |node: Node<'_>| node.ancestors().any(|it| removed_ids.contains(&it.id()));
     let (inner, outer): (Vec<_>, Vec<_>) = ops.iter().partition(|op| goes(op.subject(tree)));
-    let inner = Speller::new(&layout, &[], &FxHashSet::default()).insert_all(&inner)?;
+    let inner = CollectionEditor::new(&layout, &[], &FxHashSet::default()).insert_all(&inner)?;
     let inner = joined(inner)?.into_iter().map(|edit| tied_to_previous_line(&layout, edit));
     let inner_edits = joined(inner.chain(scalar_edits).collect())?;
-    let mut speller = Speller::new(&layout, &inner_edits, &removed_ids);
+    let mut editor = CollectionEditor::new(&layout, &inner_edits, &removed_ids);
     // Insertions come first, because a removal leaves behind the comments that they did not take.
-    let mut edits = speller.insert_all(&outer)?;
+    let mut edits = editor.insert_all(&outer)?;
     for &node in removed.iter().filter(|node| !node.parent().is_some_and(goes)) {
-        edits.push(speller.remove(node)?);
+        edits.push(editor.remove(node)?);
     }
     let outside = |edit: &&TextEdit| !edits.iter().any(|other| is_inside(edit, &other.range));
     let staying: Vec<_> = inner_edits.iter().filter(outside).cloned().collect();
     edits.extend(staying);
     let mut edits = joined(edits)?;
-    keep_blank_lines_out_of_values(&layout, &speller, &mut edits);
+    keep_blank_lines_out_of_values(&layout, &editor, &mut edits);
     let mut edits = joined(edits)?;
-    keep_missing_final_break(&layout, &speller, &mut edits);
+    keep_missing_final_break(&layout, &editor, &mut edits);
     Some(edits)
 }
 
@@ -94,7 +94,7 @@ fn joined(mut edits: Vec<TextEdit>) -> Option<Vec<TextEdit>> {
 /// A blank line that comes to stand after a `|+` scalar would join its value.
 fn keep_blank_lines_out_of_values(
     layout: &Layout<'_>,
-    speller: &Speller<'_>,
+    editor: &CollectionEditor<'_>,
     edits: &mut [TextEdit],
 ) {
     let mut limit = layout.text.len();
@@ -102,7 +102,7 @@ fn keep_blank_lines_out_of_values(
         if layout.ending_before(edit.range.start) == Ending::KeepsBlankLines {
             edit.text.drain(..blank_lines_end(&edit.text, 0));
         }
-        if speller.ending_after(edit) == Ending::KeepsBlankLines {
+        if editor.ending_after(edit) == Ending::KeepsBlankLines {
             edit.range.end = blank_lines_end(&layout.text, edit.range.end).min(limit);
         }
         limit = edit.range.start;
@@ -115,10 +115,14 @@ fn blank_lines_end(text: &str, start: usize) -> usize {
 }
 
 /// The edits were made for a text with a final line break; this takes it out again.
-fn keep_missing_final_break(layout: &Layout<'_>, speller: &Speller<'_>, edits: &mut [TextEdit]) {
+fn keep_missing_final_break(
+    layout: &Layout<'_>,
+    editor: &CollectionEditor<'_>,
+    edits: &mut [TextEdit],
+) {
     let text = layout.tree.text();
     let Some(last) = edits.last_mut().filter(|last| last.range.end > text.len()) else { return };
-    let is_part_of_value = speller.ending_after(last) != Ending::Closed;
+    let is_part_of_value = editor.ending_after(last) != Ending::Closed;
     if last.range.start > text.len() {
         last.text.insert_str(0, layout.line_break);
     }

@@ -1,4 +1,4 @@
-//! Durations as people write them, which Harness refuses.
+//! Reads durations as people write them (`10 minutes`, `1.5h`), and gives Harness's form of each.
 
 use super::duration::Duration;
 
@@ -16,11 +16,11 @@ const UNITS: [(u64, &str, &[&str]); 6] = [
 pub fn meant(text: &str) -> Option<Duration> {
     // A lone capital M is months to some.
     Duration::parse(text)
-        .or_else(|| Duration::parse(&respell(text).filter(|_| !text.ends_with('M'))?))
+        .or_else(|| Duration::parse(&normalise(text).filter(|_| !text.ends_with('M'))?))
 }
 
 /// Harness's spelling of a duration as a person might write it.
-pub fn respell(text: &str) -> Option<String> {
+pub fn normalise(text: &str) -> Option<String> {
     let lower = text.to_ascii_lowercase();
     let mut rest = lower.trim();
     let (mut parts, mut milliseconds) = (Vec::new(), 0.0);
@@ -45,7 +45,7 @@ pub fn respell(text: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::{meant, respell};
+    use super::{meant, normalise};
 
     #[test]
     fn a_guess_is_not_what_is_meant() {
@@ -54,7 +54,7 @@ mod tests {
     }
 
     #[test]
-    fn respells_what_has_one_meaning() {
+    fn normalises_what_has_one_meaning() {
         for (text, expected) in [
             ("10 minutes", "10m"),
             ("1.5h", "1h 30m"),
@@ -65,12 +65,12 @@ mod tests {
             ("0.1h", "6m"),
             ("90000ms", "1m 30s"),
         ] {
-            assert_eq!(respell(text).as_deref(), Some(expected), "{text}");
+            assert_eq!(normalise(text).as_deref(), Some(expected), "{text}");
         }
         for text in
             ["", "10", "-5m", "5mm", "1 month", "1.2.3h", "1500ms", "0.0h", "banana 5m", "1h 30"]
         {
-            assert_eq!(respell(text), None, "{text}");
+            assert_eq!(normalise(text), None, "{text}");
         }
     }
 }

@@ -1,10 +1,12 @@
+//! Tests that the block parser takes ordinary files, and agrees with yaml-rust2.
+
 use fastrand::Rng;
 
 use super::PIPELINE;
-use crate::syntax::shortcut_agrees;
+use crate::syntax::block_parser_agrees;
 
 #[test]
-fn block_style_takes_the_shortcut_in_any_form() {
+fn block_style_takes_the_block_parser_in_any_form() {
     for text in [
         PIPELINE.to_owned(),
         PIPELINE.replace('\n', "\r\n"),
@@ -13,7 +15,7 @@ fn block_style_takes_the_shortcut_in_any_form() {
         PIPELINE.trim_end().to_owned(),
         PIPELINE.lines().map(|line| format!("   {line}\n")).collect(),
     ] {
-        assert!(shortcut_agrees(&text), "{text}");
+        assert!(block_parser_agrees(&text), "{text}");
     }
 }
 
@@ -22,7 +24,7 @@ fn what_reaches_across_entries_is_left_to_the_parser() {
     for text in
         ["a: &x 1\nb: *x\n", "? a\n: b\n", "a: 1\n---\nb: 2\n", "a: \"b\nc: d\"\n", "{a: 1}"]
     {
-        assert!(!shortcut_agrees(text), "{text}");
+        assert!(!block_parser_agrees(text), "{text}");
     }
 }
 
@@ -45,19 +47,19 @@ fn random_lines_read_as_the_parser_reads_them() {
             );
             indent = indent.saturating_add_signed([0, 0, 2, 2, -2, 1][rng.usize(..6)]);
         }
-        taken += usize::from(shortcut_agrees(if rng.bool() { &text } else { text.trim_end() }));
+        taken += usize::from(block_parser_agrees(if rng.bool() { &text } else { text.trim_end() }));
     }
     assert!(taken > 2_000, "{taken}");
 }
 
 #[test]
 #[ignore = "needs ../shared"]
-fn nearly_all_real_files_take_the_shortcut() {
+fn nearly_all_real_files_take_the_block_parser() {
     let corpus = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/corpus");
     let paths = ignore::WalkBuilder::new(corpus).standard_filters(false).build().flatten();
     let paths = paths.filter(|it| it.path().extension().is_some_and(|end| end == "yaml"));
     let texts: Vec<_> = paths.flat_map(|it| std::fs::read_to_string(it.path())).collect();
-    let taken = texts.iter().filter(|text| shortcut_agrees(text)).count();
+    let taken = texts.iter().filter(|text| block_parser_agrees(text)).count();
     println!("{taken} of {}", texts.len());
     assert!(taken * 10 > texts.len() * 9, "{taken} of {}", texts.len());
 }

@@ -1,4 +1,5 @@
-//! For text that gives no tree: whether its words are Harness's beyond doubt.
+//! Tells Harness files from other YAML by their words, where a syntax error or a limit leaves no
+//! tree to ask.
 
 use memchr::memmem;
 
