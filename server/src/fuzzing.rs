@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use crate::fix::Fixes;
 use crate::model::duration::Duration;
 use crate::model::expression::{self, Syntax, runtime_input};
 use crate::model::{Document, input};
 use crate::project::{FileId, Project};
 use crate::rules::{self, Settings};
 use crate::syntax::{Tree, apply, block_parser_agrees};
-use crate::workspace::{self, Fixes, Source};
+use crate::workspace::Source;
 
 /// Never part of UTF-8.
 const SEPARATOR: u8 = 0xff;
@@ -139,10 +140,10 @@ pub fn check_then_fix(data: &[u8]) {
             }
         }
     }
-    for fixed in workspace::fix(&mut project, &files, Fixes::Unsafe, &check) {
+    for fixed in crate::fix::fix(&mut project, &files, Fixes::Unsafe, &check) {
         assert_unharmed(fixed.original.tree(), project.document(fixed.file).tree());
     }
-    let again = workspace::fix(&mut project, &files, Fixes::Unsafe, &check);
+    let again = crate::fix::fix(&mut project, &files, Fixes::Unsafe, &check);
     assert!(again.is_empty(), "fixing again changes {:?}", again[0].original.text());
 }
 

@@ -2,8 +2,10 @@
 //!
 //! The product is the `harnesslint` binary; this library exposes only its entry point.
 
+mod analysis;
 mod cli;
 mod edit;
+mod fix;
 #[cfg(any(fuzzing, test))]
 #[doc(hidden)]
 pub mod fuzzing;

@@ -9,7 +9,7 @@ use super::output;
 use super::progress::Progress;
 use super::projects::{self, Request};
 use crate::ide::graph::Survey;
-use report::Report;
+use report::LocksReport;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,7 +34,7 @@ pub fn run(args: Args) -> Result<(), String> {
     output::choose_color(args.color);
     let request = Request { paths: &args.paths, whole: true, ..Request::default() };
     let mut loaded = projects::load(&request, &Progress::new(true))?;
-    let mut report = Report::new();
+    let mut report = LocksReport::new();
     for project in &loaded.projects {
         report.add(project, Survey::of(&project.project, &project.targets));
     }

@@ -1,7 +1,8 @@
 //! The clocks that run while a unit does, and which of them ends first.
 
+use crate::analysis::Run;
 use crate::model::duration::Duration;
-use crate::project::{POD_LIFETIME, Run, Unit, UnitKind};
+use crate::project::{POD_LIFETIME, Unit, UnitKind};
 use crate::rules::Settings;
 
 pub struct Clock<'r, 'a> {

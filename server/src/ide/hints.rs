@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::graph::label;
 use super::{InlayHint, clocks};
+use crate::analysis::{Project, Run};
 use crate::model::input::is_input;
-use crate::project::{Certainty, FileId, Lock, Project, Run, Unit, Value};
+use crate::project::{Certainty, FileId, Lock, Unit, Value};
 use crate::rules::{FLAG, Settings};
 use crate::syntax::Style;
 
@@ -22,7 +23,7 @@ pub fn inlay_hints(
         let approvals = run.active_in(run.root()).filter(|it| it.action.is_approval());
         let limits = approvals.filter_map(|approval| real_limit(&run, approval, settings));
         for (value, text, tooltip) in keys.chain(limits) {
-            let place = run.own_place(value);
+            let place = run.own_location(value);
             let offset = place.range.end;
             let is_shown = within.start <= offset && offset <= within.end;
             if place.file == file && is_shown && value.node.style() != Style::BlockScalar {

@@ -1,6 +1,7 @@
 //! Names places in messages.
 
-use crate::project::{FileId, Place, Project};
+use crate::analysis::Project;
+use crate::project::{FileId, Location};
 use crate::syntax::LineIndex;
 
 /// Without its folders, which would fill the small box that an editor has for a message.
@@ -10,7 +11,7 @@ pub fn file_name(project: &Project, file: FileId) -> &str {
 }
 
 /// `file:line`.
-pub fn locate(project: &Project, place: &Place) -> String {
+pub fn locate(project: &Project, place: &Location) -> String {
     let text = project.document(place.file).text();
     let (line, _) = LineIndex::new(text).position(text, place.range.start);
     format!("{}:{}", file_name(project, place.file), line + 1)

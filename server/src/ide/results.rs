@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::project::{FileId, Place};
+use crate::project::{FileId, Location};
 use crate::syntax::TextEdit;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,7 +44,7 @@ pub struct Hover {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Definition {
     pub origin: Range<usize>,
-    pub targets: Vec<Place>,
+    pub targets: Vec<Location>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,7 +76,7 @@ pub struct WorkspaceSymbol {
     pub kind: SymbolKind,
     /// The names around it, outermost first.
     pub container: String,
-    pub place: Place,
+    pub place: Location,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -5,9 +5,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{Token, TokenKind};
+use crate::analysis::Project;
 use crate::model::expression::{self, SegmentKind, runtime_input};
+use crate::project::FileId;
 use crate::project::references::{Noun, Resolver, Site};
-use crate::project::{FileId, Project};
 use crate::syntax::lines;
 
 /// In the order of the text, and none overlaps another.

@@ -30,7 +30,7 @@ pub struct EntityId {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct Location {
     pub file: FileId,
     pub range: Range<usize>,
 }

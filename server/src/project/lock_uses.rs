@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
 
-use super::{Certainty, EntityId, Lock, LockScope, Place, Run, Unit};
+use super::{Certainty, EntityId, Location, Lock, LockScope, Run, Unit};
 use crate::model::duration::Duration;
 use crate::syntax::has_placeholder;
 
@@ -22,7 +22,7 @@ pub struct WorkspaceId {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct HeldKey {
     pub key: String,
-    pub place: Place,
+    pub place: Location,
 }
 
 /// One stage's work on a workspace.
@@ -34,7 +34,7 @@ pub struct StageUse {
     pub stage: usize,
     pub stage_label: String,
     /// The `workspace`.
-    pub place: Place,
+    pub place: Location,
     pub changes: bool,
     /// The guarding keys that are known.
     pub keys: Vec<HeldKey>,
@@ -50,11 +50,11 @@ pub struct KeyUse {
     pub key: String,
     pub pipeline: EntityId,
     pub pipeline_label: String,
-    pub place: Place,
+    pub place: Location,
     /// The other keys that the run holds while it waits for this one.
     pub held: Vec<String>,
     /// The longest approval that the run may wait in while it holds this key.
-    pub longest_approval: Option<(Duration, Place)>,
+    pub longest_approval: Option<(Duration, Location)>,
 }
 
 /// What one file's pipelines add to the table.
@@ -94,7 +94,7 @@ impl<'a> Run<'a> {
         let key = lock.key.as_ref()?;
         Some(HeldKey {
             key: key.likely()?.to_owned(),
-            place: self.own_place(key.supplied.unwrap_or(key.value)),
+            place: self.own_location(key.supplied.unwrap_or(key.value)),
         })
     }
 
@@ -123,7 +123,7 @@ impl<'a> Run<'a> {
             pipeline_label: self.label().to_owned(),
             stage: stage.id,
             stage_label: stage.label().to_owned(),
-            place: self.own_place(workspace.supplied.unwrap_or(workspace.value)),
+            place: self.own_location(workspace.supplied.unwrap_or(workspace.value)),
             changes: self.infra_steps(stage).any(|step| step.action.changes()),
             has_unknown_key: keys.len() < locks.len()
                 || self.binding.as_ref().is_some_and(|it| !it.parent_keys.is_empty())
@@ -152,10 +152,10 @@ impl<'a> Run<'a> {
             key: text.to_owned(),
             pipeline: self.id,
             pipeline_label: self.label().to_owned(),
-            place: self.own_place(key.supplied.unwrap_or(key.value)),
+            place: self.own_location(key.supplied.unwrap_or(key.value)),
             held,
             longest_approval: longest
-                .map(|(duration, approval)| (duration, self.own_place(approval.mark))),
+                .map(|(duration, approval)| (duration, self.own_location(approval.mark))),
         })
     }
 }

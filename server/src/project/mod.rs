@@ -28,7 +28,7 @@ mod view;
 pub use bindings::Binding;
 pub use clocks::{POD_LIFETIME, Timeout};
 pub use expand::{Overflow, OverflowKind};
-pub use files::{Affected, EntityId, FILES_PER_TASK, FileId, Place, Project};
+pub use files::{Affected, EntityId, FILES_PER_TASK, FileId, Location, Project};
 pub use lock_table::WorkspaceDigest;
 pub use lock_uses::{HeldKey, StageUse, WorkspaceId};
 pub use locks::{Lock, LockScope};

@@ -7,7 +7,7 @@ use super::expand::{Expander, Overflow, OverflowKind};
 use super::locks::Landmarks;
 use super::stage_graph::StageGraph;
 use super::{
-    Binding, Condition, EntityId, Lock, Place, Project, Unit, UnitKind, Value, View, v0, v1,
+    Binding, Condition, EntityId, Location, Lock, Project, Unit, UnitKind, Value, View, v0, v1,
 };
 use crate::model::catalogue::Catalogue;
 use crate::model::nearest::nearest;
@@ -238,9 +238,9 @@ impl<'a> Run<'a> {
     }
 
     /// Where the run's own files hold a value, or call the template that does.
-    pub fn own_place(&self, value: Value<'_>) -> Place {
+    pub fn own_location(&self, value: Value<'_>) -> Location {
         let call = self.caller_of(value).and_then(|unit| unit.template.as_ref());
-        call.map_or(value.place(), |call| call.reference.place())
+        call.map_or(value.location(), |call| call.reference.location())
     }
 }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{FileId, Place};
+use super::{FileId, Location};
 use crate::model::input;
 use crate::syntax::{Kind, Node};
 
@@ -39,8 +39,8 @@ impl<'a> Value<'a> {
         self.node.text().filter(|text| !text.is_empty() && !self.node.is_null())
     }
 
-    pub fn place(self) -> Place {
-        Place { file: self.file, range: self.node.range() }
+    pub fn location(self) -> Location {
+        Location { file: self.file, range: self.node.range() }
     }
 }
 

@@ -3,10 +3,11 @@
 use serde::Deserialize;
 
 use super::{Checked, Files, check, for_each_project, gist, shown, unchanged, visible};
-use crate::project::{FileId, Project};
+use crate::analysis::Project;
+use crate::fix::Fixes;
+use crate::project::FileId;
 use crate::rules::{self, Finding, Fix, Settings, Severity};
 use crate::syntax::{Tree, apply};
-use crate::workspace::{self, Fixes};
 
 /// As libyaml reads it, which shares no code with the parser that verifies fixes.
 fn data(text: &str) -> Option<Vec<serde_yaml::Value>> {
@@ -105,7 +106,7 @@ fn fixing_everything_settles_and_keeps_every_comment() {
         let mut ids: Vec<_> = found.iter().map(|(file, _)| *file).collect();
         ids.dedup();
         for level in [Fixes::Safe, Fixes::Unsafe] {
-            for fixed in workspace::fix(&mut project, &ids, level, &findings) {
+            for fixed in crate::fix::fix(&mut project, &ids, level, &findings) {
                 let (old, new) = (fixed.original.tree(), project.document(fixed.file).tree());
                 let is_whole = unchanged::comments(old) == unchanged::comments(new)
                     && (data(new.text()).is_some() || data(old.text()).is_none());

@@ -10,8 +10,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Check, Finding, Rule, Settings, Severity, WorkspaceFacts};
+use crate::analysis::Project;
 use crate::model::Document;
-use crate::project::{FileId, Project};
+use crate::project::FileId;
 use crate::syntax::{LineIndex, Node, Tree, apply, lines};
 
 pub type Files = BTreeMap<String, String>;

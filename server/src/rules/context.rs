@@ -1,8 +1,8 @@
 //! What a rule is given to look at.
 
 use super::{Settings, expressions, runs, shape};
+use crate::analysis::Run;
 use crate::model::Document;
-use crate::project::Run;
 
 pub struct FileContext<'a> {
     pub document: &'a Document,

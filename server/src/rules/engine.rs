@@ -5,9 +5,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rustc_hash::FxHashMap;
 
 use super::finding::Mark;
-use super::{Check, Draft, FileContext, Finding, Report, Rule, RunContext, Settings, Severity};
-use super::{ignores, landing, shape};
-use crate::project::{EntityId, FileId, Place, Project, Run};
+use super::{
+    Check, FileContext, Finding, FindingBuilder, Reporter, Rule, RunContext, Settings, Severity,
+};
+use super::{ignores, placement, shape};
+use crate::analysis::{Project, Run};
+use crate::project::{EntityId, FileId, Location};
 
 pub const MAX_FINDINGS: usize = 10_000;
 /// In a shorter file, waking another thread costs more than it saves.
@@ -76,7 +79,7 @@ pub fn check(project: &Project, file: FileId, settings: &Settings) -> Vec<Findin
         engine.finish(&super::UNUSED_IGNORE, report)
     });
     if findings.len() > MAX_FINDINGS {
-        let mut report = Report::default();
+        let mut report = Reporter::default();
         let message = format!("this file has more findings than the limit of {MAX_FINDINGS}");
         report
             .at_range(findings[MAX_FINDINGS].range.clone(), message)
@@ -94,7 +97,7 @@ struct Engine<'p> {
     rules: &'p [&'static Rule],
     findings: Vec<Finding>,
     /// What each rule marks in a template or a pipeline that is checked with no inputs.
-    alone: FxHashMap<(EntityId, &'static str), FxHashMap<Place, Severity>>,
+    alone: FxHashMap<(EntityId, &'static str), FxHashMap<Location, Severity>>,
 }
 
 impl Engine<'_> {
@@ -133,14 +136,14 @@ impl Engine<'_> {
                 Check::Entity(check) if run.binding.is_none() => check,
                 _ => continue,
             };
-            for draft in self.guarded(rule, |report| check(&context, report)).drafts {
-                let place = landing::place(&draft, run.id.file, Some(run));
+            for finding in self.guarded(rule, |report| check(&context, report)).findings {
+                let place = placement::place(&finding, run.id.file, Some(run));
                 if place.file == self.file
-                    && !self.belongs_to_template(&draft, rule, run)
-                    && !self.belongs_to_pipeline(&draft, rule, run)
+                    && !self.belongs_to_template(&finding, rule, run)
+                    && !self.belongs_to_pipeline(&finding, rule, run)
                 {
-                    self.findings.push(landing::finish(
-                        draft,
+                    self.findings.push(placement::finish(
+                        finding,
                         rule,
                         place,
                         self.project,
@@ -154,60 +157,69 @@ impl Engine<'_> {
     /// A mistake wholly inside a template is reported there, not at each call.
     fn belongs_to_template(
         &mut self,
-        draft: &Draft<'_>,
+        finding: &FindingBuilder<'_>,
         rule: &'static Rule,
         run: &Run<'_>,
     ) -> bool {
-        let Mark::Value(mark) = draft.mark else { return false };
+        let Mark::Value(mark) = finding.mark else { return false };
         let template = run.caller_of(mark).and_then(|call| call.template.as_ref()?.definition);
         template.is_some_and(|template| {
             template != run.id
-                && !draft.causes.iter().any(|cause| cause.is_own())
-                && self.marked_alone(template, rule).contains_key(&mark.place())
+                && !finding.causes.iter().any(|cause| cause.is_own())
+                && self.marked_alone(template, rule).contains_key(&mark.location())
         })
     }
 
     /// A mistake that a pipeline has whatever its inputs is not reported again in each input set.
     fn belongs_to_pipeline(
         &mut self,
-        draft: &Draft<'_>,
+        finding: &FindingBuilder<'_>,
         rule: &'static Rule,
         run: &Run<'_>,
     ) -> bool {
-        let Mark::Value(mark) = draft.mark else { return false };
-        let severity = draft.severity.unwrap_or(rule.severity);
+        let Mark::Value(mark) = finding.mark else { return false };
+        let severity = finding.severity.unwrap_or(rule.severity);
         run.id.file != self.file
             && mark.is_own()
-            && self.marked_alone(run.id, rule).get(&mark.place()).is_some_and(|it| *it >= severity)
+            && self
+                .marked_alone(run.id, rule)
+                .get(&mark.location())
+                .is_some_and(|it| *it >= severity)
     }
 
-    fn marked_alone(&mut self, id: EntityId, rule: &'static Rule) -> &FxHashMap<Place, Severity> {
+    fn marked_alone(
+        &mut self,
+        id: EntityId,
+        rule: &'static Rule,
+    ) -> &FxHashMap<Location, Severity> {
         self.alone.entry((id, rule.name)).or_insert_with(|| {
             let run = Run::new(self.project, id, None);
             let context = RunContext::new(&run, self.settings);
-            let mut report = Report::default();
+            let mut report = Reporter::default();
             if let Check::Run(check) | Check::Entity(check) = rule.check {
                 check(&context, &mut report);
             }
-            let marks = report.drafts.iter().filter_map(|draft| match draft.mark {
-                Mark::Value(mark) => Some((mark.place(), draft.severity.unwrap_or(rule.severity))),
+            let marks = report.findings.iter().filter_map(|finding| match finding.mark {
+                Mark::Value(mark) => {
+                    Some((mark.location(), finding.severity.unwrap_or(rule.severity)))
+                }
                 Mark::Range(_) => None,
             });
             marks.collect()
         })
     }
 
-    fn guarded<'a>(&mut self, rule: &Rule, check: impl FnOnce(&mut Report<'a>)) -> Report<'a> {
-        let mut report = Report::default();
+    fn guarded<'a>(&mut self, rule: &Rule, check: impl FnOnce(&mut Reporter<'a>)) -> Reporter<'a> {
+        let mut report = Reporter::default();
         if catch_unwind(AssertUnwindSafe(|| check(&mut report))).is_err() {
             self.note_failure(&format!("the rule `{}`", rule.name));
-            report.drafts.clear();
+            report.findings.clear();
         }
         report
     }
 
     fn note_failure(&mut self, culprit: &str) {
-        let mut report = Report::default();
+        let mut report = Reporter::default();
         report
             .at_range(
                 0..0,
@@ -218,11 +230,11 @@ impl Engine<'_> {
         self.findings.extend(findings);
     }
 
-    fn finish(&self, rule: &'static Rule, report: Report<'_>) -> Vec<Finding> {
-        let drafts = report.drafts.into_iter().filter(|_| self.settings.is_on(rule));
-        let finished = drafts.map(|draft| {
-            let place = landing::place(&draft, self.file, None);
-            landing::finish(draft, rule, place, self.project, self.settings)
+    fn finish(&self, rule: &'static Rule, report: Reporter<'_>) -> Vec<Finding> {
+        let findings = report.findings.into_iter().filter(|_| self.settings.is_on(rule));
+        let finished = findings.map(|finding| {
+            let place = placement::place(&finding, self.file, None);
+            placement::finish(finding, rule, place, self.project, self.settings)
         });
         finished.collect()
     }

@@ -1,11 +1,11 @@
-//! Findings: as a rule drafts them, and as the engine hands them out.
+//! Findings: as a rule findings them, and as the engine hands them out.
 
 use std::ops::Range;
 
 use super::{Rule, Severity};
 use crate::edit::{self, Content, Op};
 use crate::model::Document;
-use crate::project::{FileId, Place, Resolved, Value};
+use crate::project::{FileId, Location, Resolved, Value};
 use crate::syntax::{Node, NodeId, TextEdit};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -129,7 +129,7 @@ pub(super) enum Mark<'a> {
 }
 
 #[derive(Debug)]
-pub struct Draft<'a> {
+pub struct FindingBuilder<'a> {
     pub(super) mark: Mark<'a>,
     pub(super) message: String,
     pub(super) help: String,
@@ -140,16 +140,16 @@ pub struct Draft<'a> {
 }
 
 #[derive(Debug, Default)]
-pub struct Report<'a> {
-    pub(super) drafts: Vec<Draft<'a>>,
+pub struct Reporter<'a> {
+    pub(super) findings: Vec<FindingBuilder<'a>>,
 }
 
 /// One rule's findings past this number overwrite each other, so that memory stays bounded.
-const MAX_DRAFTS: usize = 100_000;
+const MAX_KEPT: usize = 100_000;
 
-impl<'a> Report<'a> {
+impl<'a> Reporter<'a> {
     /// Marks a value of a run. The engine moves the finding to where the user can mend it.
-    pub fn at(&mut self, value: Value<'a>, message: impl Into<String>) -> &mut Draft<'a> {
+    pub fn at(&mut self, value: Value<'a>, message: impl Into<String>) -> &mut FindingBuilder<'a> {
         self.add(Mark::Value(value), message.into())
     }
 
@@ -158,25 +158,41 @@ impl<'a> Report<'a> {
         &mut self,
         resolved: &Resolved<'a>,
         message: impl Into<String>,
-    ) -> &mut Draft<'a> {
+    ) -> &mut FindingBuilder<'a> {
         self.at(resolved.value, message).caused_by(resolved)
     }
 
     /// Marks a node of the file being checked.
-    pub fn at_node(&mut self, node: Node<'_>, message: impl Into<String>) -> &mut Draft<'a> {
+    pub fn at_node(
+        &mut self,
+        node: Node<'_>,
+        message: impl Into<String>,
+    ) -> &mut FindingBuilder<'a> {
         self.at_range(token_range(node), message)
     }
 
-    pub fn at_range(&mut self, range: Range<usize>, message: impl Into<String>) -> &mut Draft<'a> {
+    pub fn at_range(
+        &mut self,
+        range: Range<usize>,
+        message: impl Into<String>,
+    ) -> &mut FindingBuilder<'a> {
         self.add(Mark::Range(range), message.into())
     }
 
-    fn add(&mut self, mark: Mark<'a>, message: String) -> &mut Draft<'a> {
+    fn add(&mut self, mark: Mark<'a>, message: String) -> &mut FindingBuilder<'a> {
         let (help, related, causes, fixes) = Default::default();
-        self.drafts.truncate(MAX_DRAFTS - 1);
-        self.drafts.push(Draft { mark, message, help, severity: None, related, causes, fixes });
-        let last = self.drafts.len() - 1;
-        &mut self.drafts[last]
+        self.findings.truncate(MAX_KEPT - 1);
+        self.findings.push(FindingBuilder {
+            mark,
+            message,
+            help,
+            severity: None,
+            related,
+            causes,
+            fixes,
+        });
+        let last = self.findings.len() - 1;
+        &mut self.findings[last]
     }
 }
 
@@ -187,7 +203,7 @@ pub(super) fn token_range(node: Node<'_>) -> Range<usize> {
     if is_token { node.range() } else { stand_in().unwrap_or(node).range() }
 }
 
-impl<'a> Draft<'a> {
+impl<'a> FindingBuilder<'a> {
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help = help.into();
         self
@@ -205,10 +221,13 @@ impl<'a> Draft<'a> {
     }
 
     pub fn related(&mut self, value: Value<'_>, message: impl Into<String>) -> &mut Self {
-        self.related_place(Place { file: value.file, range: token_range(value.node) }, message)
+        self.related_location(
+            Location { file: value.file, range: token_range(value.node) },
+            message,
+        )
     }
 
-    pub fn related_place(&mut self, place: Place, message: impl Into<String>) -> &mut Self {
+    pub fn related_location(&mut self, place: Location, message: impl Into<String>) -> &mut Self {
         self.related.push((message.into(), Some(place.file), place.range));
         self
     }

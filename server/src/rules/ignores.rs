@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Check, Finding, Report, Rule, Settings, Severity};
+use super::{Check, Finding, Reporter, Rule, Settings, Severity};
 use crate::edit;
 use crate::model::Document;
 use crate::model::nearest::nearest;
@@ -112,7 +112,7 @@ pub(super) fn apply(
     document: &Document,
     settings: &Settings,
     findings: &mut Vec<Finding>,
-    finish: impl FnOnce(Report<'_>) -> Vec<Finding>,
+    finish: impl FnOnce(Reporter<'_>) -> Vec<Finding>,
 ) {
     let tree = document.tree();
     let directives: Vec<_> =
@@ -121,7 +121,7 @@ pub(super) fn apply(
         return;
     }
     let mut silenced = vec![false; findings.len()];
-    let mut report = Report::default();
+    let mut report = Reporter::default();
     let mut excused = Vec::new();
     let mut previous = 0..0;
     for directive in &directives {

@@ -7,7 +7,7 @@ mod engine;
 mod expressions;
 mod finding;
 mod ignores;
-mod landing;
+mod placement;
 mod rule;
 mod runs;
 mod settings;
@@ -18,7 +18,7 @@ mod yaml_syntax;
 
 pub use context::{FileContext, RunContext};
 pub use engine::{MAX_FINDINGS, check};
-pub use finding::{Change, Draft, Finding, Fix, Related, Report};
+pub use finding::{Change, Finding, FindingBuilder, Fix, Related, Reporter};
 pub use ignores::{UNUSED_IGNORE, ignore_file, ignore_line};
 pub use rule::{Check, Example, Rule, Severity};
 pub use runs::{FLAG, WORKSPACE_KEY};

@@ -1,6 +1,6 @@
 //! What a rule is.
 
-use super::{FileContext, Report, RunContext};
+use super::{FileContext, Reporter, RunContext};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
@@ -22,11 +22,11 @@ impl Severity {
 #[derive(Clone, Copy, Debug)]
 pub enum Check {
     /// Once for each file.
-    File(for<'a> fn(&'a FileContext<'a>, &mut Report<'a>)),
+    File(for<'a> fn(&'a FileContext<'a>, &mut Reporter<'a>)),
     /// Once for each entity, on its run without inputs.
-    Entity(for<'a> fn(&'a RunContext<'a>, &mut Report<'a>)),
+    Entity(for<'a> fn(&'a RunContext<'a>, &mut Reporter<'a>)),
     /// On every run: bare, and with each input set, overlay, trigger and parent.
-    Run(for<'a> fn(&'a RunContext<'a>, &mut Report<'a>)),
+    Run(for<'a> fn(&'a RunContext<'a>, &mut Reporter<'a>)),
     /// The engine reports it.
     Engine,
 }

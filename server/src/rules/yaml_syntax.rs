@@ -1,4 +1,4 @@
-use super::{Check, FileContext, Report, Rule, Severity};
+use super::{Check, FileContext, Reporter, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     name: "yaml-syntax",
@@ -30,7 +30,7 @@ not errors: they are read as unknown.",
     check: Check::File(check),
 };
 
-fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
     for error in context.document.tree().errors() {
         report
             .at_range(error.range.clone(), format!("invalid YAML: {}", error.message))

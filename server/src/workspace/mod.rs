@@ -2,24 +2,18 @@
 //!
 //! The command line and the language server both go through this layer, so they agree.
 
-mod budget;
 mod config;
-mod crowds;
 mod encoding;
 mod explanation;
 mod file;
-mod fix;
 mod gitignore;
 mod layout;
 mod names;
-mod round;
 mod walk;
 
-pub use budget::affordable;
 pub use config::{CONFIG_FILE, Config, ConfigError};
 pub use encoding::{Encoding, Source};
 pub use file::{MAX_FILE_SIZE, ReadError, read, read_from, reason, write};
-pub use fix::{Fixed, Fixes, fix, fixed_text, verified_edits};
 pub use gitignore::prepare_walk;
 pub use layout::{Layout, absolute};
 use names::nearest;

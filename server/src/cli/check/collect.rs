@@ -5,12 +5,13 @@ use rustc_hash::FxHashMap;
 
 use super::Args;
 use super::report::{Diagnostic, Place, Remedy, Report, Text};
+use crate::analysis::{FILES_PER_TASK, Project};
 use crate::cli::progress::Progress;
 use crate::cli::projects::{File, Loaded, LoadedProject};
+use crate::fix::{Fixes, affordable, verified_edits};
 use crate::model::Document;
-use crate::project::{FILES_PER_TASK, FileId, Project};
+use crate::project::FileId;
 use crate::rules::Finding;
-use crate::workspace::{Fixes, affordable, verified_edits};
 
 type ProjectTexts<'a> = FxHashMap<FileId, Text<'a>>;
 

@@ -7,8 +7,9 @@ use super::collect::findings;
 use super::diff::Change;
 use crate::cli::progress::Progress;
 use crate::cli::projects::{Failure, File, Loaded, LoadedProject};
+use crate::fix::{Fixed, Fixes};
 use crate::project::FileId;
-use crate::workspace::{self, Fixed, Fixes};
+use crate::workspace::{self};
 
 /// What fixing did, or with `--diff` would do.
 #[derive(Default)]
@@ -73,7 +74,7 @@ fn mend_project(
     let LoadedProject { project, files, targets, .. } = loaded;
     let fixes = if args.unsafe_fixes { Fixes::Unsafe } else { Fixes::Safe };
     progress.begin("Fixing", targets.len());
-    let fixed = workspace::fix(project, targets, fixes, &|project, id| {
+    let fixed = crate::fix::fix(project, targets, fixes, &|project, id| {
         progress.advance();
         findings(project, id, &files[&id], args)
     });

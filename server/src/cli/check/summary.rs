@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::mend::Mended;
 use super::report::Report;
 use crate::cli::output::count;
+use crate::fix::Fixes;
 use crate::rules::Severity;
-use crate::workspace::Fixes;
 
 pub fn summary(report: &Report, mended: &Mended, dry_run: bool) -> String {
     if report.checked.is_empty() {

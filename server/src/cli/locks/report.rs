@@ -5,10 +5,10 @@ use serde::{Serialize, Serializer};
 use crate::cli::projects::LoadedProject;
 use crate::ide::graph::{self, Access, Answer, Effect, Positions, Survey};
 use crate::model::EntityKind;
-use crate::project::{EntityId, Place};
+use crate::project::{EntityId, Location};
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct LocksReport {
     version: u32,
     pub workspaces: Vec<Workspace>,
     pub unresolved: Vec<Unresolved>,
@@ -54,7 +54,7 @@ pub struct Origin {
     pub pipeline: String,
     pub stage: Option<String>,
     #[serde(flatten)]
-    pub location: Location,
+    pub location: FilePosition,
     pub inputs: Vec<Input>,
 }
 
@@ -63,7 +63,7 @@ pub struct Input {
     pub kind: &'static str,
     pub identifier: Option<String>,
     #[serde(flatten)]
-    pub location: Location,
+    pub location: FilePosition,
 }
 
 #[derive(Serialize)]
@@ -74,11 +74,11 @@ pub struct Lock {
     #[serde(serialize_with = "effect")]
     pub effect: Effect,
     #[serde(flatten)]
-    pub location: Location,
+    pub location: FilePosition,
 }
 
 #[derive(Serialize)]
-pub struct Location {
+pub struct FilePosition {
     pub path: String,
     pub line: usize,
     column: usize,
@@ -113,7 +113,7 @@ fn effect<S: Serializer>(effect: &Effect, serializer: S) -> Result<S::Ok, S::Err
     })
 }
 
-impl Report {
+impl LocksReport {
     pub fn new() -> Self {
         Self { version: 1, workspaces: Vec::new(), unresolved: Vec::new() }
     }
@@ -185,12 +185,12 @@ impl Locator<'_> {
                 _ => "parent-pipeline",
             },
             identifier: entity.identifier().map(str::to_owned),
-            location: self.location(&Place { file: source.file, range: entity.root.range() }),
+            location: self.location(&Location { file: source.file, range: entity.root.range() }),
         }
     }
 
-    fn location(&mut self, place: &Place) -> Location {
+    fn location(&mut self, place: &Location) -> FilePosition {
         let (line, column) = self.positions.of(place.file, place.range.start);
-        Location { path: self.loaded.files[&place.file].shown.clone(), line, column }
+        FilePosition { path: self.loaded.files[&place.file].shown.clone(), line, column }
     }
 }

@@ -4,7 +4,9 @@ use std::io::{self, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
 
-use super::report::{Location, Lock, Origin, Report, Stage, Verdict, Workspace, access_name};
+use super::report::{
+    FilePosition, Lock, LocksReport, Origin, Stage, Verdict, Workspace, access_name,
+};
 use crate::cli::output::{self, count, printable};
 use crate::ide::graph::{Access, Answer, Effect};
 use crate::rules::Severity;
@@ -14,7 +16,7 @@ const FAINT: Style = Style::new().dimmed();
 /// What is said about a stage lines up with its name.
 const UNDER_STAGE: &str = "           ";
 
-pub fn write(out: &mut dyn Write, report: &Report, color: bool) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, report: &LocksReport, color: bool) -> io::Result<()> {
     let mut page = Page { out, color };
     for workspace in &report.workspaces {
         page.workspace(workspace)?;
@@ -30,7 +32,7 @@ pub fn write(out: &mut dyn Write, report: &Report, color: bool) -> io::Result<()
     Ok(())
 }
 
-pub fn summary(report: &Report) -> String {
+pub fn summary(report: &LocksReport) -> String {
     let tally = |answer, words| {
         let number = report.workspaces.iter().filter(|it| it.exclusive.answer == answer).count();
         (number > 0).then(|| format!("{number} {words}"))
@@ -129,6 +131,6 @@ impl Page<'_> {
     }
 }
 
-fn place(location: &Location) -> String {
+fn place(location: &FilePosition) -> String {
     format!("  {}:{}", location.path, location.line)
 }

@@ -1,7 +1,8 @@
 //! The next segment of a path in an expression: only what exists, and has run, at that point.
 
-use super::draft::PROBE;
+use super::probe::PROBE;
 use super::{Cursor, Offer, Stub};
+use crate::analysis::Run;
 use crate::ide::CompletionKind;
 use crate::ide::glossary::{self, paths};
 use crate::ide::navigation::outputs;
@@ -9,7 +10,7 @@ use crate::model::Name;
 use crate::model::expression::{Segment, SegmentKind, runtime_input};
 use crate::model::input::INPUT;
 use crate::project::references::{Listing, Member, Noun, Position, Site, is_plain};
-use crate::project::{Condition, Order, Run, Unit, UnitKind};
+use crate::project::{Condition, Order, Unit, UnitKind};
 use crate::syntax::Node;
 
 /// How many files that call a template are read.

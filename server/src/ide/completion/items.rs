@@ -89,7 +89,7 @@ impl<'a> Items<'_, 'a> {
         let (_, command) = spec.iter_mut().find(|(key, _)| key == "command")?;
         let (run, here) = (self.cursor.run, self.cursor.probe.range().start);
         let steps = run.descendants(self.cursor.stage()?).iter();
-        let earlier = steps.filter(|it| run.own_place(it.mark).range.start < here);
+        let earlier = steps.filter(|it| run.own_location(it.mark).range.start < here);
         let done: Vec<_> = earlier.filter_map(|it| it.action.operation()).collect();
         let next = match () {
             _ if done.contains(&Operation::Plan) => "apply",

@@ -3,7 +3,7 @@
 use super::required::{Filler, rank};
 use super::{Cursor, Offer, Stub, inputs};
 use crate::ide::{CompletionKind, glossary};
-use crate::model::catalogue::{Extent, Key, Mapping, Role};
+use crate::model::catalogue::{Completeness, Key, Mapping, Role};
 use crate::syntax::{Node, Style};
 
 pub fn offers<'a>(cursor: &Cursor<'a>, node: Node<'a>) -> Vec<Offer> {
@@ -47,7 +47,7 @@ fn value<'a>(cursor: &Cursor<'a>, mapping: Mapping<'a>, key: &'a Key) -> Stub {
     let is_nested = key.value.scalar.is_none() && key.value.map.is_some();
     match inputs::under(cursor, mapping.node, &key.name) {
         Some(inputs) => inputs,
-        None if is_nested && mapping.slot(key).extent == Extent::Sparse => Stub::Below,
+        None if is_nested && mapping.slot(key).completeness == Completeness::Sparse => Stub::Below,
         // The types of steps depend on the stage, and completing the value knows that.
         None if mapping.role() == Role::Step && &*key.name == "type" => Stub::fixed(""),
         None => {
@@ -64,7 +64,7 @@ pub fn offer(
     detail: String,
     value: impl FnOnce() -> Stub,
 ) -> Offer {
-    let stub = if cursor.draft.has_colon || cursor.probe.style() != Style::Plain {
+    let stub = if cursor.probed.has_colon || cursor.probe.style() != Style::Plain {
         Stub::fixed(key)
     } else if !cursor.starts_block() {
         Stub::map([(key, Stub::fixed(""))])

@@ -1,12 +1,12 @@
-//! Completion. The word under the cursor is swapped for a probe and the line is mended, so that
+//! Completion. The word under the cursor is swapped for a probe and the line is completed, so that
 //! the tree, the catalogue and the run say what belongs there.
 
-mod draft;
 mod expressions;
 mod inputs;
 mod items;
 mod keys;
 mod names;
+mod probe;
 mod queue_keys;
 mod required;
 mod stub;
@@ -18,14 +18,15 @@ use rustc_hash::FxHashSet;
 
 use super::graph::label;
 use super::{Completion, CompletionKind};
+use crate::analysis::{Project, Run};
 use crate::edit::{Layout, yaml_string};
 use crate::model::Entity;
 use crate::model::catalogue::Catalogue;
 use crate::project::references::{Owners, Resolver};
-use crate::project::{FileId, Place, Project, Run, Unit};
+use crate::project::{FileId, Location, Unit};
 use crate::rules::Settings;
 use crate::syntax::{Kind, Node, Style};
-use draft::Draft;
+use probe::ProbedText;
 use stub::Stub;
 
 /// Best first.
@@ -39,12 +40,12 @@ pub fn complete(
     if !document.is_harness() {
         return Vec::new();
     }
-    let ask = |draft: &Draft, source| answer(project, file, settings, draft, source);
-    let in_expression = Draft::of_expression(document, offset);
+    let ask = |probed: &ProbedText, source| answer(project, file, settings, probed, source);
+    let in_expression = ProbedText::of_expression(document, offset);
     let mut found =
         in_expression.and_then(|it| ask(&it, expressions::offers)).unwrap_or_else(|| {
-            let drafts = Draft::of_structure(document, offset);
-            drafts.iter().filter_map(|draft| ask(draft, structure)).flatten().collect()
+            let candidates = ProbedText::of_structure(document, offset);
+            candidates.iter().filter_map(|probed| ask(probed, structure)).flatten().collect()
         });
     let mut seen = FxHashSet::default();
     found.retain(|it| seen.insert((it.label.clone(), it.text.clone())));
@@ -58,25 +59,25 @@ fn answer(
     project: &Project,
     file: FileId,
     settings: &Settings,
-    draft: &Draft,
+    probed: &ProbedText,
     source: Source,
 ) -> Option<Vec<Completion>> {
-    let (entity, probe) = draft.probe()?;
+    let (entity, probe) = probed.probe()?;
     let run = project.run_around(file, entity);
     let resolver = Resolver::new(&run);
     let owners = resolver.owners();
     let (unit, catalogue) = (owners.around(probe).0, settings.catalogue());
     let cursor =
-        Cursor { draft, file, entity, probe, run: &run, resolver, owners, unit, catalogue };
-    let layout = Layout::new(draft.document.tree(), draft.word.start);
+        Cursor { probed, file, entity, probe, run: &run, resolver, owners, unit, catalogue };
+    let layout = Layout::new(probed.document.tree(), probed.word.start);
     let finish = |offer: Offer| {
-        let stub = if draft.adds_dash { Stub::List(vec![offer.stub]) } else { offer.stub };
-        let (text, snippet) = stub.render(&layout, draft.lead, draft.column);
+        let stub = if probed.adds_dash { Stub::List(vec![offer.stub]) } else { offer.stub };
+        let (text, snippet) = stub.render(&layout, probed.lead, probed.column);
         Completion {
             label: label(&offer.label),
             kind: offer.kind,
             detail: label(&offer.detail),
-            range: draft.word.clone(),
+            range: probed.word.clone(),
             filter: offer.label,
             text,
             snippet,
@@ -87,7 +88,7 @@ fn answer(
 
 fn structure(cursor: &Cursor<'_>) -> Option<Vec<Offer>> {
     let probe = cursor.probe;
-    if probe.text() != Some(draft::PROBE) {
+    if probe.text() != Some(probe::PROBE) {
         return None;
     } else if !probe.is_key() {
         return Some(values::offers(cursor, probe));
@@ -96,13 +97,16 @@ fn structure(cursor: &Cursor<'_>) -> Option<Vec<Offer>> {
     let list = mapping.parent().filter(|it| it.kind() == Kind::Sequence);
     let list = list.filter(|_| mapping.entries().count() == 1 && cursor.starts_block());
     let Some(list) = list else {
-        return (!cursor.draft.adds_dash).then(|| keys::offers(cursor, mapping));
+        return (!cursor.probed.adds_dash).then(|| keys::offers(cursor, mapping));
     };
     // `key:` with a dash right below it is a list only in a file that is written that way.
-    let layout = Layout::new(cursor.draft.document.tree(), 0);
+    let layout = Layout::new(cursor.probed.document.tree(), 0);
     let is_flush = list.key().map(|key| layout.column(key.range().start))
         == Some(layout.column(list.range().start));
-    if cursor.draft.adds_dash && is_flush && layout.sequence_indent > 0 && list.items().count() == 1
+    if cursor.probed.adds_dash
+        && is_flush
+        && layout.sequence_indent > 0
+        && list.items().count() == 1
     {
         return None;
     }
@@ -115,7 +119,7 @@ fn structure(cursor: &Cursor<'_>) -> Option<Vec<Offer>> {
 
 /// The probe, and all that is known around it.
 struct Cursor<'a> {
-    draft: &'a Draft,
+    probed: &'a ProbedText,
     file: FileId,
     entity: Entity<'a>,
     probe: Node<'a>,
@@ -134,14 +138,14 @@ impl<'a> Cursor<'a> {
 
     /// Whether the probe is a key with nothing after or below it, so that lines may follow.
     fn starts_block(&self) -> bool {
-        !self.draft.has_colon
+        !self.probed.has_colon
             && !self.probe.parent().is_some_and(Node::is_flow)
             && self.probe.value().is_some_and(|value| value.range().is_empty())
     }
 
     /// Whether an entry of the project's index is only the half-typed word itself.
-    fn is_at(&self, place: &Place) -> bool {
-        let Range { start, end } = self.draft.word;
+    fn is_at(&self, place: &Location) -> bool {
+        let Range { start, end } = self.probed.word;
         place.file == self.file && place.range.start <= end && start <= place.range.end
     }
 

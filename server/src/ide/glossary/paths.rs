@@ -1,7 +1,8 @@
 //! The roots and fields of expressions that Harness provides.
 
+use crate::analysis::Run;
+use crate::project::UnitKind;
 use crate::project::references::Position;
-use crate::project::{Run, UnitKind};
 
 pub fn describe(path: &str) -> Option<&'static str> {
     PATHS.iter().find(|(own, _)| *own == path).map(|(_, text)| *text)

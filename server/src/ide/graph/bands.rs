@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::label::label;
 use super::picture::{Band, Lanes, LockLabel, Picture};
+use crate::analysis::Run;
 use crate::model::{Action, Tool};
-use crate::project::{Condition, Flow, Lock, LockScope, Run, Unit};
+use crate::project::{Condition, Flow, Lock, LockScope, Unit};
 
 /// A Queue that would need a further lane is labelled, but gets no band.
 const MAX_LANES: usize = 6;

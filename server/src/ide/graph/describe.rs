@@ -2,8 +2,9 @@
 
 use super::label::label;
 use super::picture::{Row, Shape, Start};
+use crate::analysis::Run;
 use crate::model::{Action, Dialect, EntityKind, Operation};
-use crate::project::{Condition, Flow, Run, Unit, UnitKind};
+use crate::project::{Condition, Flow, Unit, UnitKind};
 
 /// A longer timeout is an expression, and goes among the details.
 const MAX_TIMEOUT_LENGTH: usize = 12;

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::visit::{Access, Effect, StageLock, Visit, Work};
-use crate::project::{Order, Run, Unit};
+use crate::analysis::Run;
+use crate::project::{Order, Unit};
 
 /// Different sets of keys are compared in pairs, which is only cheap for so many of them.
 const MAX_KEY_SETS: usize = 512;

@@ -1,8 +1,8 @@
 //! Runs for people to look at: a picture of one file's, and a survey of every workspace's.
 
 mod bands;
+mod builder;
 mod describe;
-mod draft;
 mod exclusion;
 mod label;
 mod mermaid;
@@ -19,7 +19,8 @@ pub use survey::{Survey, Workspace};
 pub use text::Tone;
 pub use visit::{Access, Effect, Origin, StageLock, Unresolved, Visit};
 
-use crate::project::{FileId, Project};
+use crate::analysis::Project;
+use crate::project::FileId;
 use crate::rules::Finding;
 
 /// The file's runs as a self-contained SVG; `None` when it has no run.

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::project::{FileId, Project};
+use crate::analysis::Project;
+use crate::project::FileId;
 use crate::rules::Severity;
 use crate::syntax::LineIndex;
 

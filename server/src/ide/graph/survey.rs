@@ -7,8 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::exclusion::Exclusion;
 use super::visit::{self, Origin, Unresolved, Visit};
+use crate::analysis::Project;
 use crate::model::EntityKind;
-use crate::project::{FileId, Project, WorkspaceId};
+use crate::project::{FileId, WorkspaceId};
 
 pub struct Survey {
     /// By org, project and identifier.

@@ -21,23 +21,27 @@ pub enum Tone {
 
 impl Picture {
     pub fn text(&self, paint: &dyn Fn(Tone, &str) -> String) -> String {
-        let mut twigs = Vec::with_capacity(self.rows.len());
-        self.titles().for_each(|title| self.grow(title, String::new(), String::new(), &mut twigs));
+        let mut indents = Vec::with_capacity(self.rows.len());
+        self.titles()
+            .for_each(|title| self.add_indents(title, String::new(), String::new(), &mut indents));
         let heads: Vec<_> = self.rows.iter().map(head).collect();
-        let widths = twigs.iter().zip(&heads).map(|(twig, head)| twig.own.width() + head.width());
+        let widths =
+            indents.iter().zip(&heads).map(|(indent, head)| indent.own.width() + head.width());
         let name_column = widths.filter(|&width| width <= MAX_NAME_COLUMN).max().unwrap_or(0);
         let digits = self.rows.iter().map(|row| row.position.0).max().unwrap_or(1).ilog10();
         let digits = digits as usize + 1;
 
         let mut out = String::new();
         let mut open = vec![None; self.lanes()];
-        for (at, (row, (twig, head))) in self.rows.iter().zip(twigs.iter().zip(heads)).enumerate() {
+        for (at, (row, (indent, head))) in
+            self.rows.iter().zip(indents.iter().zip(heads)).enumerate()
+        {
             for &band in &row.held {
                 open[self.bands[band].lane] = Some(band);
             }
-            let padding = name_column.saturating_sub(twig.own.width() + head.width()) + 2;
+            let padding = name_column.saturating_sub(indent.own.width() + head.width()) + 2;
             let tone = if row.end > at + 1 { Tone::Strong } else { Tone::Plain };
-            let mut line = paint(Tone::Faint, &twig.own) + &paint(tone, &head);
+            let mut line = paint(Tone::Faint, &indent.own) + &paint(tone, &head);
             let timeout = row.timeout.iter().map(|timeout| format!("timeout {timeout}"));
             let details: Vec<_> = row.details.iter().cloned().chain(timeout).collect();
             if !details.is_empty() {
@@ -45,7 +49,7 @@ impl Picture {
             }
             let notes = notes(row).map(|(tone, note)| {
                 let stem = if row.end > at + 1 { stem(row) } else { " " };
-                paint(Tone::Faint, &format!("{}{stem} ", twig.below)) + &paint(tone, &note)
+                paint(Tone::Faint, &format!("{}{stem} ", indent.below)) + &paint(tone, &note)
             });
             let lines: Vec<_> = std::iter::once(line).chain(notes).collect();
             if row.shape == Shape::Title && at > 0 {
@@ -79,8 +83,8 @@ impl Picture {
         }
     }
 
-    fn grow(&self, row: usize, own: String, below: String, twigs: &mut Vec<Twig>) {
-        twigs.push(Twig { own, below: below.clone() });
+    fn add_indents(&self, row: usize, own: String, below: String, indents: &mut Vec<Indent>) {
+        indents.push(Indent { own, below: below.clone() });
         let parent = &self.rows[row];
         for child in self.children(row) {
             let is_last = self.rows[child].end == parent.end;
@@ -94,13 +98,13 @@ impl Picture {
                 (_, _, true) => "└─",
             };
             let stem = if is_last { " " } else { stem(parent) };
-            self.grow(child, format!("{below}{fork} "), format!("{below}{stem}  "), twigs);
+            self.add_indents(child, format!("{below}{fork} "), format!("{below}{stem}  "), indents);
         }
     }
 }
 
 /// The tree's lines before a row, and before whatever stands under it.
-struct Twig {
+struct Indent {
     own: String,
     below: String,
 }

@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::bands::precedes;
 use super::exclusion;
+use crate::analysis::{Project, Run};
 use crate::model::{EntityKind, Operation, input};
 use crate::project::{
-    Certainty, Condition, EntityId, FileId, Flow, Lock, LockScope, Place, Project, Resolved, Run,
-    Unit, UnitKind, WorkspaceId,
+    Certainty, Condition, EntityId, FileId, Flow, Location, Lock, LockScope, Resolved, Unit,
+    UnitKind, WorkspaceId,
 };
 use crate::syntax::has_placeholder;
 
@@ -43,7 +44,7 @@ pub struct StageLock {
     pub is_resolved: bool,
     pub scope: Option<&'static str>,
     pub effect: Effect,
-    pub place: Place,
+    pub place: Location,
 }
 
 /// A stage, and the input sets, triggers and parents with which it has these values.
@@ -51,7 +52,7 @@ pub struct StageLock {
 pub struct Origin {
     pub pipeline: String,
     pub stage: Option<String>,
-    pub place: Place,
+    pub place: Location,
     /// Empty when the pipeline has these values by itself.
     pub inputs: Vec<EntityId>,
     /// The files of the templates that the pipeline calls.
@@ -98,7 +99,7 @@ pub fn visits(project: &Project, pipeline: EntityId) -> (Vec<Visit>, Vec<Unresol
         let calls = run.units.iter().filter_map(|unit| unit.template.as_ref()?.definition);
         let templates: Arc<[_]> = calls.map(|template| template.file).collect();
         for (unit, outcome) in outcomes(&run) {
-            let place = run.own_place(unit.item.unwrap_or(unit.head.value));
+            let place = run.own_location(unit.item.unwrap_or(unit.head.value));
             let stage = (unit.kind == UnitKind::Stage).then(|| unit.label().to_owned());
             match seen.entry((place.clone(), stage.clone(), outcome.clone())) {
                 Entry::Vacant(slot) => {
@@ -241,7 +242,7 @@ impl Work {
                     LockScope::Unknown => None,
                 },
                 effect,
-                place: value.place(),
+                place: value.location(),
             });
         }
         if run.may_hold_hidden_lock(steps[0]) {

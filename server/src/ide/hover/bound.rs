@@ -1,7 +1,8 @@
 //! What a pipeline's input sets, triggers and parents make of a value that it leaves open.
 
 use super::markdown::{Page, code};
-use crate::project::{Resolved, Run, Unit};
+use crate::analysis::Run;
+use crate::project::{Resolved, Unit};
 
 /// How many of them are tried.
 const MAX_BINDINGS: usize = 50;

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use super::bound;
 use super::markdown::{Page, code, codes, place};
+use crate::analysis::Run;
 use crate::ide::glossary::paths;
 use crate::ide::navigation::outputs;
 use crate::model::expression::{Segment, runtime_input};
 use crate::model::input::is_input;
 use crate::project::references::{Member, Noun, Position, Resolver, Site};
-use crate::project::{Certainty, Order, Resolved, Run, UnitKind, Value};
+use crate::project::{Certainty, Order, Resolved, UnitKind, Value};
 use crate::syntax::Node;
 
 /// Gives the part of the value that it described. `at` is a position in the value.
@@ -73,7 +74,7 @@ fn explain<'a>(
             "Output {} of step {}, declared at {}.",
             code(name.text()?),
             code(step.name),
-            place(run.project, &name.place())
+            place(run.project, &name.location())
         )),
         (_, _, Some((length, about))) => {
             let known = &segments[..trail.length + length];
@@ -124,7 +125,7 @@ fn definition<'a>(run: &Run<'a>, member: Member<'a>) -> String {
         UnitKind::Root => "the pipeline".to_owned(),
         _ => format!("{} {}", Noun::of(unit).word(), code(unit.label())),
     };
-    let (name, at) = (code(member.name), place(run.project, &member.definition.place()));
+    let (name, at) = (code(member.name), place(run.project, &member.definition.location()));
     let noun = member.noun.word();
     let what = match (member.noun, unit.type_name) {
         (Noun::Variable | Noun::Axis, _) => format!("{noun} of {owner}"),

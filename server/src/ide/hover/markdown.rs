@@ -1,8 +1,9 @@
 //! Markdown that reads as plain text too. Users' text only ever goes into code spans.
 
+use crate::analysis::Project;
 use crate::ide::graph::label;
 use crate::ide::locate::locate;
-use crate::project::{Place, Project};
+use crate::project::Location;
 
 /// A longer list ends in a count of the rest.
 const MAX_ITEMS: usize = 12;
@@ -50,6 +51,6 @@ pub fn codes<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
 }
 
 /// The file's own name and the line.
-pub fn place(project: &Project, place: &Place) -> String {
+pub fn place(project: &Project, place: &Location) -> String {
     code(&locate(project, place))
 }

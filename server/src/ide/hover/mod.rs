@@ -8,10 +8,11 @@ mod template;
 mod timeout;
 
 use super::{Hover, glossary};
-use crate::model::catalogue::{Extent, Key, Mapping, Role, Scalar};
+use crate::analysis::Project;
+use crate::model::catalogue::{Completeness, Key, Mapping, Role, Scalar};
 use crate::model::{Action, Dialect, Entity};
 use crate::project::references::Resolver;
-use crate::project::{FileId, Project, Unit, UnitKind, Value};
+use crate::project::{FileId, Unit, UnitKind, Value};
 use crate::rules::Settings;
 use crate::syntax::Node;
 use markdown::{Page, code, codes};
@@ -113,7 +114,7 @@ fn describe_key<'a>(owner: Mapping<'a>, key: &'a Key, page: &mut Page) {
     let is_alternative = owner.form.shape.choices.iter().any(|keys| keys.contains(&key.name));
     let need = match owner.requires(key) {
         true => " (required)",
-        false if is_alternative || owner.extent != Extent::Whole => "",
+        false if is_alternative || owner.completeness != Completeness::Whole => "",
         false => " (optional)",
     };
     let listed = key.value.scalar.as_ref().filter(|it| !matches!(it, Scalar::Boolean));

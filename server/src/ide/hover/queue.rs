@@ -4,8 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::bound;
 use super::markdown::{Page, code, codes, place};
+use crate::analysis::Run;
 use crate::model::input::is_input;
-use crate::project::{Certainty, Lock, LockScope, Run, StageUse, Unit};
+use crate::project::{Certainty, Lock, LockScope, StageUse, Unit};
 
 pub fn describe<'a>(run: &Run<'a>, step: &Unit<'a>, page: &mut Page) {
     let Some(lock) = run.locks_in(step).first() else {

@@ -1,8 +1,9 @@
 //! A call of a template: which one it is, and its inputs with the values that this call gives.
 
 use super::markdown::{Page, code, codes, place};
+use crate::analysis::Run;
 use crate::model::input::is_input;
-use crate::project::{Place, Run, Unit, Value, View};
+use crate::project::{Location, Unit, Value, View};
 use crate::syntax::{Kind, Node};
 
 pub fn describe<'a>(run: &Run<'a>, unit: &Unit<'a>, page: &mut Page) {
@@ -21,7 +22,7 @@ pub fn describe<'a>(run: &Run<'a>, unit: &Unit<'a>, page: &mut Page) {
         });
     };
     let template = project.entity(id);
-    let at = place(project, &Place { file: id.file, range: template.root.range() });
+    let at = place(project, &Location { file: id.file, range: template.root.range() });
     let version =
         template.version().map(|it| format!(", version {}", code(it))).unwrap_or_default();
     let holds = unit.type_name.or(template.body.text_of("type"));

@@ -1,9 +1,10 @@
 //! The chain of clocks around a timeout, and which of them ends first.
 
 use super::markdown::{Page, code};
+use crate::analysis::Run;
 use crate::ide::clocks::{self, Clock};
 use crate::project::references::Resolver;
-use crate::project::{Run, Unit, UnitKind};
+use crate::project::{Unit, UnitKind};
 use crate::rules::{FLAG, Settings};
 
 pub fn describe<'a>(

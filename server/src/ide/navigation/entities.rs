@@ -1,8 +1,9 @@
 //! The mentions of templates, pipelines and input sets.
 
 use super::mention::{Found, Sort};
+use crate::analysis::Project;
 use crate::model::{Dialect, Entity, EntityKind, Name, Scope};
-use crate::project::{EntityId, Project, Value};
+use crate::project::{EntityId, Value};
 use crate::syntax::{Node, Tree};
 
 pub fn read(project: &Project, id: EntityId, found: &mut Found<'_>) {

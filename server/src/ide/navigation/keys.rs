@@ -6,9 +6,10 @@ use rustc_hash::FxHashSet;
 
 use super::search::run_of;
 use super::{Spot, entities};
+use crate::analysis::{Project, Run};
 use crate::model::{Action, Dialect, Entity, EntityKind, expression, input};
 use crate::project::references::{Noun, Resolver};
-use crate::project::{EntityId, FileId, Project, Run, Unit, Value};
+use crate::project::{EntityId, FileId, Unit, Value};
 use crate::syntax::{Node, has_placeholder};
 
 /// How many variables a key is followed through, which also ends cycles.

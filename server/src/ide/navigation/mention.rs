@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use crate::analysis::Project;
 use crate::project::references::Noun;
-use crate::project::{FileId, Place, Project, Value};
+use crate::project::{FileId, Location, Value};
 use crate::syntax::{Node, NodeId, Style};
 
 /// Part of a scalar's value.
@@ -29,8 +30,8 @@ impl Spot {
         Self::new(value, 0..value.node.text().map_or(0, str::len))
     }
 
-    pub fn place(&self) -> Place {
-        Place { file: self.file, range: self.range.clone() }
+    pub fn location(&self) -> Location {
+        Location { file: self.file, range: self.range.clone() }
     }
 
     /// A cursor just after a name is still on it.
@@ -103,7 +104,7 @@ pub struct Mention {
 /// Text that may refer to a name, though the files do not settle it.
 #[derive(Clone, Debug)]
 pub struct Doubt {
-    pub place: Place,
+    pub place: Location,
     /// The definition in question; `None` for any of the name.
     pub target: Option<Spot>,
     pub why: &'static str,

@@ -17,20 +17,21 @@ pub(super) use reading::{barriers, outputs};
 pub(super) use search::Search;
 
 use super::Definition;
-use crate::project::{FileId, Place, Project};
+use crate::analysis::Project;
+use crate::project::{FileId, Location};
 
 /// A queue key has no definition of its own, so it leads to each place that spells it out.
 pub fn definition(project: &Project, file: FileId, offset: usize) -> Option<Definition> {
     let here = Search::at(project, file, offset);
     if let Some(first) = here.first() {
-        let targets = in_order(project, here.iter().map(|it| it.target.place()));
+        let targets = in_order(project, here.iter().map(|it| it.target.location()));
         return Some(Definition { origin: first.spot.range.clone(), targets });
     }
     let key = keys::at(project, file, offset)?;
     let (spelt, computed): (Vec<_>, Vec<_>) =
         keys::uses(project, &key.text).into_iter().partition(|it| it.is_spelt);
     let uses = if spelt.is_empty() { computed } else { spelt };
-    let targets = in_order(project, uses.iter().map(|it| it.spot.place()));
+    let targets = in_order(project, uses.iter().map(|it| it.spot.location()));
     Some(Definition { origin: key.spot.range, targets })
 }
 
@@ -39,11 +40,11 @@ pub fn references(
     file: FileId,
     offset: usize,
     with_definition: bool,
-) -> Vec<Place> {
+) -> Vec<Location> {
     let here = Search::at(project, file, offset);
     let Some(first) = here.first() else {
         let uses = keys::at(project, file, offset).map(|key| keys::uses(project, &key.text));
-        return in_order(project, uses.iter().flatten().map(|it| it.spot.place()));
+        return in_order(project, uses.iter().flatten().map(|it| it.spot.location()));
     };
     let mut search = Search::named(project, vec![&first.name]);
     here.iter().for_each(|it| search.read_users_of(it.target.file));
@@ -51,11 +52,11 @@ pub fn references(
         here.iter().any(|it| it.target == mention.target)
             && (with_definition || mention.spot != mention.target)
     });
-    in_order(project, found.map(|it| it.spot.place()))
+    in_order(project, found.map(|it| it.spot.location()))
 }
 
 /// By file name and position, each once.
-pub(super) fn in_order(project: &Project, places: impl Iterator<Item = Place>) -> Vec<Place> {
+pub(super) fn in_order(project: &Project, places: impl Iterator<Item = Location>) -> Vec<Location> {
     let mut places: Vec<_> = places.collect();
     places.sort_by_key(|it| (project.name(it.file), it.range.start, it.range.end));
     places.dedup();

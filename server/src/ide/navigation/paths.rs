@@ -175,7 +175,7 @@ impl<'a> Reading<'_, 'a> {
                     .then_some("where its path starts cannot be told")
             };
             found.doubts.extend(why.map(|why| Doubt {
-                place: Spot::new(value, path.range()).place(),
+                place: Spot::new(value, path.range()).location(),
                 target: Some(Spot::whole(suspect.definition)),
                 why,
             }));
@@ -203,7 +203,7 @@ impl<'a> Reading<'_, 'a> {
             };
             if let Some((at, _)) = text.match_indices(name).find(reads).filter(|_| is_exported) {
                 found.doubts.push(Doubt {
-                    place: Spot::new(value, at..at + name.len()).place(),
+                    place: Spot::new(value, at..at + name.len()).location(),
                     target: Some(Spot::whole(suspect.definition)),
                     why: "a script reads an environment variable of this name",
                 });

@@ -6,9 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::entities::{self, key_above};
 use super::mention::{Doubt, Found, Namespace, Role, Sort, has_word};
+use crate::analysis::Run;
 use crate::model::{Dialect, Entity};
 use crate::project::references::{Listing, Member, Noun, Owners, Position, Resolver};
-use crate::project::{FileId, Run, Unit, UnitKind, Value, View};
+use crate::project::{FileId, Unit, UnitKind, Value, View};
 use crate::syntax::Node;
 
 /// How a child pipeline's Barrier step names one of its parent's barriers.
@@ -141,7 +142,7 @@ impl<'r, 'a> Reading<'r, 'a> {
             let mut versions = project.template_versions(reference, self.run.scope);
             if versions.any(|(_, it)| has_word(&it.root.tree().text()[it.root.range()], name)) {
                 let why = "which version of the template it calls cannot be told";
-                found.doubts.push(Doubt { place: call.reference.place(), target: None, why });
+                found.doubts.push(Doubt { place: call.reference.location(), target: None, why });
             }
         }
     }

@@ -4,8 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::mention::{Found, Mention, Wanted};
 use super::{entities, reading};
+use crate::analysis::{Project, Run};
 use crate::model::{Dialect, Entity, EntityKind, Name};
-use crate::project::{EntityId, FileId, Project, Run};
+use crate::project::{EntityId, FileId};
 
 pub struct Search<'p> {
     project: &'p Project,

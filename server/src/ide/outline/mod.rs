@@ -3,8 +3,9 @@
 //! It goes by the text alone, so input sets and template inputs have an outline too.
 
 use super::{Symbol, SymbolKind, WorkspaceSymbol};
+use crate::analysis::Project;
 use crate::model::{Dialect, Entity, EntityKind};
-use crate::project::{FileId, Place, Project};
+use crate::project::{FileId, Location};
 use crate::syntax::{Kind, Node, Style, Tree};
 
 /// The keys under which inputs repeat what is defined elsewhere.
@@ -44,7 +45,7 @@ fn collect(
         }
         let inner = if container.is_empty() { name.clone() } else { format!("{container}.{name}") };
         if let Some(rank) = rank(&name.to_lowercase(), query) {
-            let (container, place) = (container.to_owned(), Place { file, range: selection });
+            let (container, place) = (container.to_owned(), Location { file, range: selection });
             found.push((rank, WorkspaceSymbol { name, kind, container, place }));
         }
         collect(children, &inner, file, query, found);
@@ -60,10 +61,12 @@ fn rank(name: &str, query: &str) -> Option<usize> {
 }
 
 fn symbols_of(entity: Entity<'_>, with_echoes: bool) -> Vec<Symbol> {
-    let walk = Walk { is_v1: entity.dialect == Dialect::V1, with_echoes };
+    let outliner = Outliner { is_v1: entity.dialect == Dialect::V1, with_echoes };
     let word = match entity.kind {
         EntityKind::Fragment => {
-            return walk.item(entity.root, None).unwrap_or_else(|| walk.inside(entity.root, true));
+            return outliner
+                .item(entity.root, None)
+                .unwrap_or_else(|| outliner.inside(entity.root, true));
         }
         EntityKind::Pipeline => "pipeline",
         EntityKind::Template => "template",
@@ -74,20 +77,21 @@ fn symbols_of(entity: Entity<'_>, with_echoes: bool) -> Vec<Symbol> {
     let mut children = Vec::new();
     if with_echoes || entity.target().is_none() {
         let embedded = entity.input_yaml.into_iter().flat_map(Tree::documents);
-        children
-            .extend([entity.body].into_iter().chain(embedded).flat_map(|it| walk.inside(it, true)));
+        children.extend(
+            [entity.body].into_iter().chain(embedded).flat_map(|it| outliner.inside(it, true)),
+        );
     }
     let facts = [Some(word), entity.body.text_of("type"), entity.version()];
     let fallback = entity.body.key().unwrap_or(entity.root);
     vec![symbol(SymbolKind::Entity, entity.root, (entity.body, fallback), word, &facts, children)]
 }
 
-struct Walk {
+struct Outliner {
     is_v1: bool,
     with_echoes: bool,
 }
 
-impl Walk {
+impl Outliner {
     /// The symbols below a node. `variables` count only where a pipeline, stage or group has them.
     fn inside(&self, node: Node<'_>, has_variables: bool) -> Vec<Symbol> {
         if node.style() == Style::Alias {

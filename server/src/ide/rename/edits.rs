@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use crate::analysis::Project;
 use crate::edit::{self, Op};
 use crate::ide::locate::file_name;
 use crate::ide::navigation::Spot;
-use crate::project::{FileId, Project};
+use crate::project::FileId;
 use crate::syntax::{NodeId, Style, TextEdit, Tree, apply};
 
 /// For each scalar of one tree, edits of its value.

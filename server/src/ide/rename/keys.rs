@@ -4,18 +4,18 @@ use rustc_hash::FxHashSet;
 
 use super::names::unread;
 use super::{edits, legality, warning};
+use crate::analysis::Project;
 use crate::ide::Renaming;
 use crate::ide::locate::locate;
 use crate::ide::navigation::keys::{self, Key};
 use crate::ide::navigation::{Doubt, Role, Search, Spot};
-use crate::project::Project;
 use crate::syntax::TextEdit;
 
 pub fn rename(project: &Project, old: &str, new: &str) -> Result<Renaming, String> {
     legality::check_key(new)?;
     let all: Vec<_> = keys::all(project).collect();
     if let Some(other) = all.iter().find(|it| it.text == new) {
-        let place = locate(project, &other.spot.place());
+        let place = locate(project, &other.spot.location());
         return Err(format!("The queue key `{new}` is in use at {place}; two locks would merge."));
     }
     let uses: Vec<_> = all.iter().filter(|it| it.text == old).collect();
@@ -30,7 +30,7 @@ pub fn rename(project: &Project, old: &str, new: &str) -> Result<Renaming, Strin
     if new.contains([',', '(', ')', '"', '\'', '\\'])
         && let Some(key) = spelt.iter().find(|it| is_argument(&it.spot))
     {
-        let place = locate(project, &key.spot.place());
+        let place = locate(project, &key.spot.location());
         return Err(format!("`{new}` cannot be written in the runtime input at {place}."));
     }
     let patch = |spot: &Spot| TextEdit { range: spot.part.clone(), text: new.to_owned() };
@@ -44,7 +44,7 @@ pub fn rename(project: &Project, old: &str, new: &str) -> Result<Renaming, Strin
             false if keys::may_become(&key.text, old) => "it is computed, and may give this key",
             _ => return None,
         };
-        Some(Doubt { place: key.spot.place(), target: None, why })
+        Some(Doubt { place: key.spot.location(), target: None, why })
     };
     let mut doubts: Vec<_> = all.iter().filter_map(doubt).collect();
     doubts.extend(project.entities().flat_map(|(id, _)| unread(project, id.file, old)));

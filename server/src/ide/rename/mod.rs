@@ -11,8 +11,9 @@ mod warning;
 use super::navigation::keys::Key;
 use super::navigation::{self, Mention, Search, Sort};
 use super::{Renamable, Renaming};
+use crate::analysis::Project;
+use crate::project::FileId;
 use crate::project::references::Noun;
-use crate::project::{FileId, Project};
 
 enum Subject {
     /// One name, once for each thing that it means. Never empty.

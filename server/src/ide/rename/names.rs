@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{edits, legality, warning};
+use crate::analysis::Project;
 use crate::ide::Renaming;
 use crate::ide::locate::locate;
 use crate::ide::navigation::{Doubt, Mention, Role, Search, Spot, has_word, in_order};
 use crate::model::{Dialect, Document, EntityKind, Name};
 use crate::project::references::is_plain;
-use crate::project::{FileId, Place, Project, View};
+use crate::project::{FileId, Location, View};
 use crate::syntax::{Kind, TextEdit, apply};
 
 pub fn rename(project: &Project, here: &[Mention], new: &str) -> Result<Renaming, String> {
@@ -69,7 +70,7 @@ fn clash(
     search: &Search<'_>,
     renamed: &[&Mention],
     new: &str,
-) -> Option<(String, Place)> {
+) -> Option<(String, Location)> {
     let lists: FxHashSet<_> = renamed.iter().map(|it| it.role).collect();
     let defined = search.found.mentions.iter().find(|it| {
         it.name == new && matches!(it.role, Role::Definition(Some(_))) && lists.contains(&it.role)
@@ -77,13 +78,13 @@ fn clash(
     if let Some(other) = defined {
         let word = other.sort.word();
         let article = if word.starts_with('i') { "an" } else { "a" };
-        return Some((format!("{article} {word}"), other.spot.place()));
+        return Some((format!("{article} {word}"), other.spot.location()));
     }
     // Inputs that are left over from something that once had the new name.
     renamed.iter().filter(|it| it.role == Role::Echo).find_map(|echo| {
         let list = echo.spot.node(project).ancestors().find(|it| it.kind() == Kind::Sequence)?;
         let other = list.items().find(|item| View::identity(*item) == Some(new))?;
-        Some(("an input for".to_owned(), Place { file: echo.spot.file, range: other.range() }))
+        Some(("an input for".to_owned(), Location { file: echo.spot.file, range: other.range() }))
     })
 }
 
@@ -107,7 +108,7 @@ fn changed_meaning(
     before: &Search<'_>,
     edits: &[(FileId, Vec<TextEdit>)],
     names: [&str; 2],
-) -> Option<Place> {
+) -> Option<Location> {
     let mut edited = Project::default();
     let mut ids = FxHashMap::default();
     for file in with_dependencies(project, &before.files) {
@@ -148,7 +149,7 @@ fn changed_meaning(
         seen.insert(mention.spot.part.start);
         seen.len() > remaining
     });
-    lost.map(|mention| mention.spot.place())
+    lost.map(|mention| mention.spot.location())
 }
 
 /// These files, and those that define what they call, feed or chain.
@@ -170,7 +171,7 @@ pub fn unread(project: &Project, file: FileId, name: &str) -> Vec<Doubt> {
     let holding =
         ranges.filter(|it| document.text().get(it.clone()).is_some_and(|it| has_word(it, name)));
     let why = "it is not valid YAML";
-    holding.map(|range| Doubt { place: Place { file, range }, target: None, why }).collect()
+    holding.map(|range| Doubt { place: Location { file, range }, target: None, why }).collect()
 }
 
 /// Other definitions of the pipeline or template around `target`, which its users may mean instead.
@@ -189,7 +190,7 @@ fn namesakes(project: &Project, target: &Spot, name: &str) -> Vec<Doubt> {
         EntityKind::Template => "it defines the same template, so callers may mean either",
         _ => "it defines the same pipeline, so input sets and triggers may mean either",
     };
-    let place = |file, range| Place { file, range };
+    let place = |file, range| Location { file, range };
     others
         .map(|(id, it)| Doubt { place: place(id.file, it.root.range()), target: None, why })
         .collect()
@@ -197,7 +198,7 @@ fn namesakes(project: &Project, target: &Spot, name: &str) -> Vec<Doubt> {
 
 fn also_renamed(project: &Project, targets: &FxHashSet<Spot>, here: &[Mention]) -> Option<String> {
     let others = targets.iter().filter(|it| here.len() > 1 || **it != here[0].target);
-    let places = in_order(project, others.map(Spot::place));
+    let places = in_order(project, others.map(Spot::location));
     let list = warning::list(places.iter().map(|place| locate(project, place)));
     (!places.is_empty()).then(|| {
         format!("A shared template refers to `{}`, so it was also renamed at {list}.", here[0].name)

@@ -1,8 +1,8 @@
 //! Tells the user what a rename could not settle.
 
+use crate::analysis::Project;
 use crate::ide::locate::locate;
 use crate::ide::navigation::{Doubt, in_order};
-use crate::project::Project;
 
 /// An editor shows the message in a small box.
 const MAX_PLACES: usize = 3;

@@ -10,8 +10,9 @@ mod project;
 mod snippets;
 
 use super::Completion;
+use crate::analysis::Project;
 use crate::model::Document;
-use crate::project::{FileId, Project};
+use crate::project::FileId;
 use crate::rules::Settings;
 use crate::syntax::{indent_at, line_start};
 

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Content;
+use crate::analysis::{Affected, Project};
 use crate::model::Document;
-use crate::project::{Affected, FileId, Project};
+use crate::project::FileId;
 use crate::workspace::Config;
 
 /// Where a file belongs.

@@ -9,9 +9,10 @@ use tower_lsp::lsp_types::{Location, Url};
 use super::documents::Documents;
 use super::folders::Folders;
 use super::index::Members;
+use crate::analysis::Project;
 use crate::lsp::capabilities::Abilities;
 use crate::lsp::positions::Text;
-use crate::project::{FileId, Project};
+use crate::project::FileId;
 use crate::rules::Settings;
 
 #[derive(Clone)]

@@ -9,9 +9,9 @@ use tower_lsp::lsp_types::{
 };
 
 use super::edits::{difference, workspace_edit};
+use crate::fix::{affordable, verified_edits};
 use crate::lsp::analysis::{Patience, Session, diagnostic};
 use crate::rules;
-use crate::workspace::{affordable, verified_edits};
 
 const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.harnesslint");
 pub(in crate::lsp) const KINDS: [CodeActionKind; 3] =

@@ -18,7 +18,7 @@ use rustc_hash::FxHashSet;
 
 use derive::Part;
 pub use resolve::{Mapping, Slot};
-pub use shape::{Extent, Form, Key, Role, Scalar, Shape, Value, Variant};
+pub use shape::{Completeness, Form, Key, Role, Scalar, Shape, Value, Variant};
 use table::Block;
 
 const TABLE: &str = include_str!("../../../../schemas/catalogue.txt");

@@ -1,6 +1,6 @@
 //! Finds what the catalogue expects at a node of a document.
 
-use super::{Catalogue, Extent, Form, Key, Role, Value};
+use super::{Catalogue, Completeness, Form, Key, Role, Value};
 use crate::model::Dialect;
 use crate::model::nearest::nearest;
 use crate::syntax::{Kind, Node};
@@ -9,7 +9,7 @@ use crate::syntax::{Kind, Node};
 #[derive(Clone, Copy, Debug)]
 pub struct Slot<'a> {
     pub value: &'a Value,
-    pub extent: Extent,
+    pub completeness: Completeness,
     /// The type of the enclosing stage, if the catalogue knows it.
     pub stage_type: Option<&'a str>,
 }
@@ -19,7 +19,7 @@ pub struct Slot<'a> {
 pub struct Mapping<'a> {
     pub node: Node<'a>,
     pub form: Form<'a>,
-    pub extent: Extent,
+    pub completeness: Completeness,
     /// The type of this stage or of the enclosing one, if the catalogue knows it.
     pub stage_type: Option<&'a str>,
 }
@@ -38,7 +38,7 @@ impl Catalogue {
         };
         let form = Form { shape: self.named("Root")?, variant: None };
         Some((
-            Mapping { node: root, form, extent: Extent::Whole, stage_type: None },
+            Mapping { node: root, form, completeness: Completeness::Whole, stage_type: None },
             form.key(name)?,
         ))
     }
@@ -80,7 +80,12 @@ impl Catalogue {
             Role::Stage => variant.map(|variant| &*variant.name),
             _ => slot.stage_type,
         };
-        Some(Mapping { node, form: Form { shape, variant }, extent: slot.extent, stage_type })
+        Some(Mapping {
+            node,
+            form: Form { shape, variant },
+            completeness: slot.completeness,
+            stage_type,
+        })
     }
 }
 
@@ -116,8 +121,12 @@ impl<'a> Mapping<'a> {
 
     /// The slot under one of this mapping's keys.
     pub fn slot(self, key: &'a Key) -> Slot<'a> {
-        let extent = if self.extent == Extent::Sparse { Extent::Sparse } else { key.value.extent };
-        Slot { value: &key.value, extent, stage_type: self.stage_type }
+        let completeness = if self.completeness == Completeness::Sparse {
+            Completeness::Sparse
+        } else {
+            key.value.completeness
+        };
+        Slot { value: &key.value, completeness, stage_type: self.stage_type }
     }
 
     /// Whether `key` has to be written in this very mapping.
@@ -126,10 +135,10 @@ impl<'a> Mapping<'a> {
         // A linked node takes all but its label from the template.
         let is_linked = || self.role() != Role::Other && self.node.get("template").is_some();
         key.required
-            && match self.extent {
-                Extent::Whole => is_label() || !is_linked(),
-                Extent::Body => !is_label() && !is_linked(),
-                Extent::Sparse => false,
+            && match self.completeness {
+                Completeness::Whole => is_label() || !is_linked(),
+                Completeness::Body => !is_label() && !is_linked(),
+                Completeness::Sparse => false,
             }
     }
 
@@ -140,7 +149,12 @@ impl<'a> Mapping<'a> {
 
     /// The groups of keys of which this mapping needs one and fills none.
     pub fn open_choices(self) -> impl Iterator<Item = &'a [Box<str>]> {
-        let choices = self.form.shape.choices.iter().filter(move |_| self.extent != Extent::Sparse);
+        let choices = self
+            .form
+            .shape
+            .choices
+            .iter()
+            .filter(move |_| self.completeness != Completeness::Sparse);
         let is_given = move |key: &str| self.node.get(key).is_some_and(|value| !value.is_null());
         choices.filter(move |keys| !keys.iter().any(|key| is_given(key))).map(Vec::as_slice)
     }

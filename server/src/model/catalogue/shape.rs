@@ -64,7 +64,7 @@ pub struct Value {
     pub map: Option<ShapeRef>,
     /// The items' kinds, if a list is allowed.
     pub list: Option<Box<Value>>,
-    pub extent: Extent,
+    pub completeness: Completeness,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -86,7 +86,7 @@ pub enum Scalar {
 
 /// How much of its shape a mapping has to spell out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Extent {
+pub enum Completeness {
     #[default]
     Whole,
     /// A template's `spec`: all but the name and identifier, which the caller gives.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::shape::{Extent, Key, Scalar, Shape, ShapeRef, Value, Variant};
+use super::shape::{Completeness, Key, Scalar, Shape, ShapeRef, Value, Variant};
 
 /// Where one shape's name and lines are in a table.
 #[derive(Clone, Debug)]
@@ -142,12 +142,12 @@ const SCALARS: [(&str, Scalar); 8] = [
 
 /// Reads kinds separated by `|`. A list comes last, so its brackets need no matching.
 fn value(text: &str) -> Option<Value> {
-    let (extent, mut rest) = match first_word(text) {
-        ("sparse", rest) => (Extent::Sparse, rest),
-        ("body", rest) => (Extent::Body, rest),
-        _ => (Extent::Whole, text),
+    let (completeness, mut rest) = match first_word(text) {
+        ("sparse", rest) => (Completeness::Sparse, rest),
+        ("body", rest) => (Completeness::Body, rest),
+        _ => (Completeness::Whole, text),
     };
-    let mut parsed = Value { extent, ..Value::default() };
+    let mut parsed = Value { completeness, ..Value::default() };
     while !rest.is_empty() {
         if let Some(items) = rest.strip_prefix('[') {
             parsed.list = Some(Box::new(value(items.strip_suffix(']')?)?));
@@ -208,10 +208,10 @@ impl fmt::Display for Key {
 
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self.extent {
-            Extent::Whole => "",
-            Extent::Body => "body ",
-            Extent::Sparse => "sparse ",
+        f.write_str(match self.completeness {
+            Completeness::Whole => "",
+            Completeness::Body => "body ",
+            Completeness::Sparse => "sparse ",
         })?;
         let scalar = self.scalar.as_ref().map(|scalar| match scalar {
             Scalar::OneOf(values) => format!("({})", values.join(" ")),

@@ -73,6 +73,6 @@ fn a_node_leads_to_its_slot() {
     let slot = |name| Catalogue::builtin().slot_at(last(name).unwrap(), Dialect::V0);
     let spec = slot("spec").unwrap();
     assert_eq!(spec.value.to_string(), "@QueueStepInfo");
-    assert_eq!((spec.stage_type, spec.extent), (Some("IACM"), Extent::Sparse));
+    assert_eq!((spec.stage_type, spec.completeness), (Some("IACM"), Completeness::Sparse));
     assert!(slot("odd").is_none());
 }

@@ -6,7 +6,7 @@ use crate::model::expression::runtime_input::{self, Call, Fault, METHODS, Runtim
 use crate::model::input::INPUT;
 use crate::model::nearest::nearest;
 use crate::project::references::Site;
-use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 use crate::syntax::has_placeholder;
 
 pub static RULE: Rule = Rule {
@@ -41,7 +41,7 @@ changing a default are unsafe.",
     check: Check::Entity(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     for (site, _) in &Survey::of(context).sites {
         unclosed(site, report);
         if let Some(input) = runtime_input::parse(site.text) {
@@ -58,7 +58,7 @@ fn patch(site: &Site<'_>, part: Range<usize>, text: impl Into<String>) -> Option
     Change::here([Op::patch(site.node, part, text)])
 }
 
-fn unclosed(site: &Site<'_>, report: &mut Report<'_>) {
+fn unclosed(site: &Site<'_>, report: &mut Reporter<'_>) {
     let is_meant = |head: &&Range<usize>| {
         let path = &site.text[head.start + 2..head.end];
         let wraps_another = path.is_empty() && site.text[head.end..].starts_with("<+");
@@ -83,7 +83,7 @@ fn unclosed(site: &Site<'_>, report: &mut Report<'_>) {
 }
 
 /// `<+input.default(x)>`.
-fn methods_inside(site: &Site<'_>, report: &mut Report<'_>) {
+fn methods_inside(site: &Site<'_>, report: &mut Reporter<'_>) {
     let inner = site.text.strip_prefix("<+input.").and_then(|rest| rest.strip_suffix('>'));
     let Some(mended) = inner.map(|methods| format!("{INPUT}.{methods}")) else { return };
     let is_input = runtime_input::parse(&mended).is_some_and(|input| {
@@ -101,18 +101,18 @@ fn methods_inside(site: &Site<'_>, report: &mut Report<'_>) {
     }
 }
 
-fn malformed(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Report<'_>) -> bool {
+fn malformed(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Reporter<'_>) -> bool {
     let at = |part: &Range<usize>| site.node.source_range(part.clone());
     let text = |part: &Range<usize>| &site.text[part.clone()];
     if let Some(call) = input.calls.iter().find(|call| !METHODS.contains(&call.name)) {
         let message = format!("a runtime input has no method `{}`", call.name);
-        let draft = report.at_range(at(&call.name_range), message);
+        let finding = report.at_range(at(&call.name_range), message);
         match nearest(call.name, METHODS)[..] {
-            [name] => draft.help(format!("did you mean `{name}`?")).safe_fix(
+            [name] => finding.help(format!("did you mean `{name}`?")).safe_fix(
                 format!("Change to `{name}`"),
                 patch(site, call.name_range.clone(), name),
             ),
-            _ => draft.help(format!("use one of `{}`", METHODS.join("`, `"))),
+            _ => finding.help(format!("use one of `{}`", METHODS.join("`, `"))),
         };
         return true;
     }
@@ -145,7 +145,7 @@ fn lacks_dot(rest: &str) -> bool {
 }
 
 /// A method that is spelt well but cannot work as it is called.
-fn misused(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Report<'_>) -> bool {
+fn misused(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Reporter<'_>) -> bool {
     let fault = |(index, call): (usize, &Call<'_>)| {
         let is_repeat = input.calls[..index].iter().any(|earlier| earlier.name == call.name);
         let (problem, help) = match (call.name, call.argument.trim()) {
@@ -168,7 +168,7 @@ fn misused(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Report<'_>) -
         .is_some()
 }
 
-fn default_outside_choices(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Report<'_>) {
+fn default_outside_choices(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Reporter<'_>) {
     let is_literal = |call: &&Call<'_>| {
         let argument = call.argument.trim();
         !argument.is_empty() && !argument.contains(['$', '{']) && !argument.contains("<+")
@@ -186,10 +186,10 @@ fn default_outside_choices(site: &Site<'_>, input: &RuntimeInput<'_>, report: &m
     }
     let range = site.node.source_range(default.argument_range.clone());
     let message = format!("the default `{wrong}` is not among the values of `{}`", choices.name);
-    let draft = report.at_range(range, message);
-    draft.help("choose one of those values, or add this one to them");
+    let finding = report.at_range(range, message);
+    finding.help("choose one of those values, or add this one to them");
     for near in nearest(wrong, allowed).into_iter().filter(|_| *wrong == default.argument) {
         let change = patch(site, default.argument_range.clone(), near);
-        draft.unsafe_fix(format!("Change the default to `{near}`"), change);
+        finding.unsafe_fix(format!("Change the default to `{near}`"), change);
     }
 }

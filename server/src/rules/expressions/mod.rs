@@ -8,8 +8,8 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::{Rule, RunContext};
+use crate::analysis::Run;
 use crate::model::expression::Path;
-use crate::project::Run;
 use crate::project::references::{Resolver, Site, Trail};
 
 pub static RULES: &[&Rule] =

@@ -1,6 +1,6 @@
 use super::{Survey, closed_paths, located};
 use crate::project::Order;
-use crate::rules::{Check, Report, Rule, RunContext, Severity};
+use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "reference-before-run",
@@ -48,7 +48,7 @@ which of the two should move.",
     check: Check::Entity(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let Survey { resolver, sites } = Survey::of(context);
     for (site, trails) in sites {
         let faults = closed_paths(site, trails).filter_map(|(path, trail)| {

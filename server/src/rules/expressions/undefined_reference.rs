@@ -3,7 +3,7 @@ use crate::edit::Op;
 use crate::model::expression::Path;
 use crate::project::references::{Advice, Listing, Missing, Noun, Position, Resolver, Site};
 use crate::project::{Flow, Unit, UnitKind};
-use crate::rules::{Change, Check, Draft, Report, Rule, RunContext, Severity};
+use crate::rules::{Change, Check, FindingBuilder, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "undefined-reference",
@@ -66,7 +66,7 @@ pipeline:
     check: Check::Entity(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let Survey { resolver, sites } = Survey::of(context);
     for (site, trails) in sites {
         let faults = closed_paths(site, trails).filter_map(|(path, trail)| {
@@ -121,7 +121,12 @@ fn message(resolver: &Resolver<'_>, path: &Path<'_>, missing: Missing) -> String
     format!("{fault}, so the expression becomes null")
 }
 
-fn advise(draft: &mut Draft<'_>, site: &Site<'_>, path: &Path<'_>, advice: &[Advice<'_>]) {
+fn advise(
+    finding: &mut FindingBuilder<'_>,
+    site: &Site<'_>,
+    path: &Path<'_>,
+    advice: &[Advice<'_>],
+) {
     let whole = path.range();
     let spelt = |it: &Advice<'_>| {
         let after = site.text.get(it.range.end..whole.end).unwrap_or_default();
@@ -129,20 +134,20 @@ fn advise(draft: &mut Draft<'_>, site: &Site<'_>, path: &Path<'_>, advice: &[Adv
     };
     let choices: Vec<_> = advice.iter().map(spelt).collect();
     match choices.is_empty() {
-        true => draft.help("define it, or correct the path"),
-        false => draft.help(format!("did you mean {}?", choices.join(" or "))),
+        true => finding.help("define it, or correct the path"),
+        false => finding.help(format!("did you mean {}?", choices.join(" or "))),
     };
     for choice in advice {
         if let Some(member) = choice.member {
             let message = format!("the {} `{}` is here", member.noun.word(), member.name);
-            draft.related(member.definition, message);
+            finding.related(member.definition, message);
         }
         let title = format!("Change to `{}`", choice.text);
         let change = Change::here([Op::patch(site.node, choice.range.clone(), &choice.text)]);
         if choice.is_certain && advice.len() == 1 {
-            draft.safe_fix(title, change);
+            finding.safe_fix(title, change);
         } else {
-            draft.unsafe_fix(title, change);
+            finding.unsafe_fix(title, change);
         }
     }
 }

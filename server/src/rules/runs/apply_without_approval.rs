@@ -2,7 +2,7 @@ use super::support::gates::Gates;
 use super::support::steps::{Slot, insert_step};
 use crate::edit::Content;
 use crate::model::duration::Duration;
-use crate::rules::{Check, Report, Rule, RunContext, Severity};
+use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "apply-without-approval",
@@ -91,7 +91,7 @@ pipeline:
     check: Check::Run(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     let gates = Gates::new(run);
     for stage in run.stages() {

@@ -1,6 +1,7 @@
+use crate::analysis::Run;
 use crate::edit::{Content, Op};
-use crate::project::{Run, Unit, Value, View};
-use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::project::{Unit, Value, View};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "approval-bypassed",
@@ -55,7 +56,7 @@ stage:
 
 const ERRORS: [(&str, &str); 2] = [("ApprovalRejection", "is rejected"), ("Timeout", "times out")];
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     for approval in run.active_in(run.root()).filter(|unit| unit.action.is_approval()) {
         let opening = |(error, event)| Some((error, event, opening_action(run, approval, error)?));

@@ -2,9 +2,10 @@ use rustc_hash::FxHashMap;
 
 use super::support::gates::is_infra_type;
 use super::support::steps::{Slot, move_to};
+use crate::analysis::Run;
 use crate::model::{Action, Approval, Operation};
-use crate::project::{Condition, Order, Run, Selection, Unit, UnitKind};
-use crate::rules::{Check, Report, Rule, RunContext, Severity};
+use crate::project::{Condition, Order, Selection, Unit, UnitKind};
+use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "approval-not-gating",
@@ -42,7 +43,7 @@ steps:
 /// Steps that tell or wait, and change nothing that an approval would guard.
 const PASSIVE: [&str; 7] = ["Wait", "Barrier", "Queue", "Email", "Jira", "ServiceNow", "Policy"];
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     let mut cast = Cast::new(run);
     for approval in run.active_in(run.root()).filter(|unit| unit.action.is_approval()) {
@@ -52,7 +53,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
             continue;
         };
         let message = format!("approval `{}` runs {problem}", approval.label());
-        let draft = report
+        let finding = report
             .at(approval.mark, message)
             .related(work.mark, "this does not wait for the approval");
         let stage = run.stage_of(approval).filter(|_| is_iacm);
@@ -60,7 +61,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
             stage.and_then(|stage| run.infra_steps(stage).find(|step| step.action.changes()));
         let is_same_stage = work.stage == approval.stage;
         let target = apply.or(Some(work).filter(|_| is_same_stage && !is_iacm));
-        draft.help(if is_iacm {
+        finding.help(if is_iacm {
             "put it between the plan and the apply"
         } else if run.is_graph() && !is_same_stage {
             "make that stage depend on this one"
@@ -75,7 +76,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
             let later = if is_beside { run.common_ancestor(approval, target) } else { target };
             let slot = Slot::Before(later).outside_parallel(run);
             let title = format!("Move `{}` to before `{}`", approval.label(), target.label());
-            draft.unsafe_fix(title, move_to(context, approval, slot));
+            finding.unsafe_fix(title, move_to(context, approval, slot));
         }
     }
 }

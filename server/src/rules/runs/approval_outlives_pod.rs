@@ -2,7 +2,7 @@ use rustc_hash::FxHashMap;
 
 use super::support::timeouts::{FLAG, add_timeout, long_waits_in_pods, needed_by_stage};
 use crate::project::POD_LIFETIME;
-use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "approval-outlives-pod",
@@ -71,7 +71,7 @@ feature-flags:
     check: Check::Run(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     let mut needs = FxHashMap::default();
     let is_flag_off = context.settings.stage_timeout_flag == Some(false);
@@ -92,23 +92,23 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
             approval.unit.label(),
             approval.timeout,
         );
-        let draft =
+        let finding =
             report.at(approval.mark(), message).warning_unless(approval.timeout.is_certain());
-        approval.blame(draft);
+        approval.blame(finding);
         if let Some(infra) =
             approval.unit.container.and_then(|group| run.units[group].setting("stepGroupInfra"))
         {
-            draft.related(infra.value, "this group runs in a pod");
+            finding.related(infra.value, "this group runs in a pod");
         }
         if is_flag_off {
-            draft
+            finding
                 .help("lower the approval's timeout, move it out of the group, or ask Harness to turn the flag on")
                 .unsafe_fix(format!("Lower the approval's timeout to {POD_LIFETIME}"), approval.set(POD_LIFETIME));
         } else {
             let needed = *needs.entry(stage.id).or_insert_with(|| needed_by_stage(run, stage));
             let change =
                 add_timeout(stage, needed).and_then(|(value, op)| Change::of(&[value], [op]));
-            draft
+            finding
                 .help(format!(
                     "give the stage `timeout: {needed}`; with {FLAG} on, the pod then lives as long"
                 ))

@@ -3,7 +3,7 @@ use crate::model::input::INPUT;
 use crate::model::nearest::nearest;
 use crate::model::{Action, Approval, Dialect, EntityKind};
 use crate::project::{Unit, View};
-use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 use crate::syntax::Kind;
 
 pub static RULE: Rule = Rule {
@@ -42,7 +42,7 @@ steps:
     check: Check::Run(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     let steps = run.units.iter().filter(|unit| unit.action == Action::Approval(Approval::Harness));
     for step in
@@ -68,7 +68,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     }
 }
 
-fn check_groups<'a>(step: &Unit<'a>, is_sparse: bool, report: &mut Report<'a>) -> Option<()> {
+fn check_groups<'a>(step: &Unit<'a>, is_sparse: bool, report: &mut Reporter<'a>) -> Option<()> {
     // A misspelt key is another rule's finding.
     let lacks = |owner: &View<'a>, key: &str| {
         let mut keys = owner.node().entries().filter_map(|(key, _)| key.text());

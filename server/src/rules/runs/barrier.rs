@@ -1,11 +1,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::Run;
 use crate::edit::{Content, Op};
 use crate::model::lexicon::{Effort, Lexicon};
 use crate::model::nearest::{is_sibling, nearest};
 use crate::model::{Action, Dialect};
-use crate::project::{Condition, LockScope, Resolved, Run, Unit, Value};
-use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::project::{Condition, LockScope, Resolved, Unit, Value};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "barrier",
@@ -89,7 +90,7 @@ impl<'a> Declared<'a> {
     }
 }
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     let declared = declared(run).map(Declared::new);
     let mut previous: FxHashMap<String, (&Unit<'a>, Value<'a>)> = FxHashMap::default();
@@ -175,22 +176,22 @@ fn report_undeclared<'a>(
     run: &Run<'a>,
     reference: &Resolved<'a>,
     declared: &Declared<'_>,
-    report: &mut Report<'a>,
+    report: &mut Reporter<'a>,
 ) {
     let name = &reference.text;
     let message = format!(
         "barrier `{name}` is not declared in `flowControl.barriers`, so Harness refuses to run the pipeline"
     );
-    let draft =
+    let finding =
         report.at_resolved(reference, message).help("declare it, or use a declared barrier");
     if run.project.possible_parents(run.id).next().is_none() {
-        draft.severity(Severity::Error);
+        finding.severity(Severity::Error);
     }
     let near = declared.lexicon.nearest(name, &declared.effort).filter(|near| near.len() == 1);
     let near = near.into_iter().flatten().next();
     let respelling = |near| (format!("Change to `{near}`"), Change::overwrite(reference, near));
     if let Some((title, change)) = near.filter(|near| !is_sibling(near, name)).map(respelling) {
-        draft.safe_fix(title, change);
+        finding.safe_fix(title, change);
     }
     let barrier =
         Content::mapping([("name", Content::text(name)), ("identifier", Content::text(name))]);
@@ -204,9 +205,9 @@ fn report_undeclared<'a>(
             Change::of(&[body.value], [Op::insert_entry(body.node(), "", "flowControl", control)])
         }
     };
-    draft.unsafe_fix(format!("Declare barrier `{name}`"), change);
+    finding.unsafe_fix(format!("Declare barrier `{name}`"), change);
     if let Some((title, change)) = near.filter(|near| is_sibling(near, name)).map(respelling) {
-        draft.unsafe_fix(title, change);
+        finding.unsafe_fix(title, change);
     }
 }
 

@@ -1,7 +1,7 @@
 use super::support::gates::Operations;
 use super::support::steps::insert_command_before;
 use crate::model::{Action, Operation, Tool};
-use crate::rules::{Check, Report, Rule, RunContext, Severity};
+use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "drift-without-refresh",
@@ -39,7 +39,7 @@ stage:
     check: Check::Run(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     let refreshes = Operations::new(run, |operation| operation == Operation::PlanRefresh);
     for step in run.active_in(run.root()) {

@@ -1,7 +1,7 @@
 use super::support::timeouts::approvals;
 use crate::model::duration::Duration;
 use crate::model::{Action, Approval};
-use crate::rules::{Check, Report, Rule, RunContext, Severity};
+use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "iacm-approval-timeout",
@@ -33,7 +33,7 @@ steps:
 
 const DOCUMENTED: Duration = Duration::hours(1);
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     for approval in approvals(run, run.root()) {
         if approval.unit.action == Action::Approval(Approval::Iacm)
@@ -44,9 +44,9 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
                 approval.unit.label(),
                 approval.timeout,
             );
-            let draft = report.at(approval.mark(), message);
-            approval.blame(draft);
-            draft
+            let finding = report.at(approval.mark(), message);
+            approval.blame(finding);
+            finding
                 .help("check that your account honours it, or review in an Approval stage")
                 .unsafe_fix(format!("Lower the timeout to {DOCUMENTED}"), approval.set(DOCUMENTED));
         }

@@ -3,7 +3,7 @@ use super::support::plans::Inheritable;
 use super::support::steps::insert_command_before;
 use crate::model::{Action, Operation, Tool};
 use crate::project::{Condition, Unit};
-use crate::rules::{Check, Report, Rule, RunContext, Severity};
+use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "iacm-step-order",
@@ -53,7 +53,7 @@ stage:
     check: Check::Run(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     let inits = Operations::new(run, |it| it == Operation::Init);
     let plans = Operations::new(run, Operation::plans);
@@ -94,7 +94,7 @@ fn report_lacking<'a>(
     stage: &Unit<'a>,
     step: &Unit<'a>,
     command: &str,
-    report: &mut Report<'a>,
+    report: &mut Reporter<'a>,
 ) {
     let run = context.run;
     let effect = if command == "init" {
@@ -124,7 +124,7 @@ fn check_inherited_plan<'a>(
     stage: &Unit<'a>,
     step: &Unit<'a>,
     operation: Operation,
-    report: &mut Report<'a>,
+    report: &mut Reporter<'a>,
 ) -> Option<()> {
     let (run, needed) = (plans.run, operation.needed_plan()?);
     let mode = run.resolve(run.command(step)?, step);
@@ -142,13 +142,14 @@ fn check_inherited_plan<'a>(
         stage.label(),
         identifier.text,
     );
-    let draft = report.at_resolved(&mode, message).caused_by(&identifier).severity(Severity::Error);
-    draft.warning_unless(step.condition == Condition::Always);
-    draft.help(format!(
+    let finding =
+        report.at_resolved(&mode, message).caused_by(&identifier).severity(Severity::Error);
+    finding.warning_unless(step.condition == Condition::Always);
+    finding.help(format!(
         "plan earlier in this stage, with the same `provisionerIdentifier` and `command: {command}`"
     ));
     if let Some(other) = run.infra_steps(stage).find(|it| it.action.plans()) {
-        draft.related(other.mark, "this plan does not match");
+        finding.related(other.mark, "this plan does not match");
     }
     Some(())
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::edit::Op;
 use crate::project::{Certainty, Lock, LockScope, Order, Selection, Unit};
-use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "lock-released-before-apply",
@@ -79,7 +79,7 @@ stages:
 
 type LocksByKey<'a> = OnceCell<FxHashMap<&'a str, Vec<&'a Lock<'a>>>>;
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     // By workspace, the last plan that no stage has applied yet.
     let mut pending: FxHashMap<String, &Unit<'a>> = FxHashMap::default();
@@ -106,7 +106,7 @@ fn check_pair<'a>(
     by_key: &LocksByKey<'a>,
     plan: &Unit<'a>,
     apply: &Unit<'a>,
-    report: &mut Report<'a>,
+    report: &mut Reporter<'a>,
 ) -> Option<()> {
     let run = context.run;
     let review_after = |from: &Unit<'a>| approvals.first_between(from, apply);

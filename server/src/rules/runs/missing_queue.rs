@@ -1,10 +1,11 @@
 use std::cell::LazyCell;
 
 use super::support::steps::{Slot, WORKSPACE_KEY, insert_step};
+use crate::analysis::Run;
 use crate::edit::Content;
 use crate::model::Dialect;
-use crate::project::{Lock, LockScope, Run, Unit};
-use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::project::{Lock, LockScope, Unit};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "missing-queue",
@@ -178,7 +179,7 @@ pipeline:
     check: Check::Run(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     let trigger = (run.triggers())
         .find(|it| matches!(it.text_at("source.type"), Some("Webhook" | "Scheduled")));
@@ -212,7 +213,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
                         "trigger `{}` can start runs that overlap",
                         name.text().unwrap_or("unnamed")
                     ),
-                    name.place(),
+                    name.location(),
                 )
             }
             (None, None) => continue,
@@ -225,15 +226,17 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
             stage.label(),
             workspace.text
         );
-        let draft = report.at_resolved(&workspace, message);
-        draft.related_place(related, reason).help("add a Queue step at the start of the stage");
+        let finding = report.at_resolved(&workspace, message);
+        finding
+            .related_location(related, reason)
+            .help("add a Queue step at the start of the stage");
         let key = digest.and_then(|it| it.usual_key()).unwrap_or(WORKSPACE_KEY);
         let (title, change) =
             (format!("Insert a Queue with the key `{key}`"), insert_queue(context, stage, key));
         if digest.is_some_and(|it| it.votes.len() == 1) && workspace.known().is_some() {
-            draft.safe_fix(title, change)
+            finding.safe_fix(title, change)
         } else {
-            draft.unsafe_fix(title, change)
+            finding.unsafe_fix(title, change)
         };
     }
 }

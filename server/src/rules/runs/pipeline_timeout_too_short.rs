@@ -1,7 +1,8 @@
 use super::support::timeouts::{Clock, approvals, longest, needed_by_stage};
+use crate::analysis::Run;
 use crate::model::duration::Duration;
-use crate::project::{Run, Unit, UnitKind};
-use crate::rules::{Check, Report, Rule, RunContext, Severity};
+use crate::project::{Unit, UnitKind};
+use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "pipeline-timeout-too-short",
@@ -67,7 +68,7 @@ pipeline:
     check: Check::Run(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     let Some(pipeline) = Clock::of(run, run.root()) else { return };
     let stages = || run.active_in(run.root()).filter(|unit| unit.kind == UnitKind::Stage);
@@ -87,13 +88,13 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     );
     let runs = children.iter().chain([run]);
     let enough = runs.fold(Duration::hours(1), |sum, run| sum + needed(run, run.root()));
-    let draft = report.at(pipeline.mark(), message);
-    pipeline.blame(draft);
+    let finding = report.at(pipeline.mark(), message);
+    pipeline.blame(finding);
     // What a child is given is no value of this run to be reported at.
     if is_own {
-        inner.blame(draft);
+        inner.blame(finding);
     }
-    draft
+    finding
         .related(inner.mark(), format!("this {kind} may take {}", inner.timeout))
         .help(format!("raise the pipeline's timeout above {}", inner.timeout.duration))
         .safe_fix(format!("Raise the pipeline's timeout to {enough}"), pipeline.set(enough));

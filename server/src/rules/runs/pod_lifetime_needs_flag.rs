@@ -1,6 +1,6 @@
 use super::support::timeouts::{FLAG, long_waits_in_pods};
 use crate::project::POD_LIFETIME;
-use crate::rules::{Check, Report, Rule, RunContext, Severity};
+use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "pod-lifetime-needs-flag",
@@ -65,7 +65,7 @@ feature-flags:
     check: Check::Run(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     for approval in
         long_waits_in_pods(run).filter(|_| context.settings.stage_timeout_flag.is_none())

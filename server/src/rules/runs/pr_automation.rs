@@ -1,7 +1,8 @@
 use super::support::gates::Gates;
+use crate::analysis::Run;
 use crate::edit::Op;
-use crate::project::{Condition, Run, Unit, UnitKind, Value, View};
-use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::project::{Condition, Unit, UnitKind, Value, View};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "pr-automation",
@@ -135,7 +136,7 @@ workspaces:
 
 const TOKEN: &str = "HARNESS_PASSWORD_API";
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     let Some(trigger) = run.trigger().filter(|it| it.text_at("source.type") == Some("Webhook"))
     else {

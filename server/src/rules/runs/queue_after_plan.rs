@@ -1,8 +1,9 @@
 use super::support::gates::may_share_state;
 use super::support::steps::{Slot, move_to};
+use crate::analysis::Run;
 use crate::model::{Action, Name, Tool};
-use crate::project::{Condition, Flow, Lock, LockScope, Order, Run, Unit, UnitKind};
-use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::project::{Condition, Flow, Lock, LockScope, Order, Unit, UnitKind};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "queue-after-plan",
@@ -46,7 +47,7 @@ steps:
     check: Check::Run(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     // A stage's rollback is judged as a stage of its own, which begins with the stage's locks.
     let is_judged =
@@ -130,7 +131,7 @@ fn describe<'a>(
     stage: &Unit<'a>,
     lock: &Lock<'a>,
     early: &Unit<'a>,
-    report: &mut Report<'a>,
+    report: &mut Reporter<'a>,
 ) {
     let run = context.run;
     let queue = &run.units[lock.step];
@@ -147,13 +148,13 @@ fn describe<'a>(
     let message =
         format!("Queue `{}` runs {place} {role} `{}`, so {effect}", queue.label(), culprit.label());
     let is_delivery = matches!(early.action, Action::Infra(Tool::Delivery, _));
-    let draft = report.at(queue.mark, message);
-    draft
+    let finding = report.at(queue.mark, message);
+    finding
         .warning_unless(!is_delivery && !guards_later_stages)
         .related(culprit.mark, format!("this {role} runs without the lock"))
         .help(format!("move the Queue ahead of `{}`", early.label()));
     if let Some((title, change)) = fix(context, stage, lock, early) {
-        draft.safe_fix(title, Some(change));
+        finding.safe_fix(title, Some(change));
     }
 }
 

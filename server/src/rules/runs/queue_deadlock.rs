@@ -1,8 +1,9 @@
 use rustc_hash::FxHashMap;
 
+use crate::analysis::Run;
 use crate::edit::Op;
-use crate::project::{Certainty, Condition, Lock, LockScope, Resolved, Run};
-use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::project::{Certainty, Condition, Lock, LockScope, Resolved};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "queue-deadlock",
@@ -36,7 +37,7 @@ steps:
     check: Check::Run(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     // By key, the locks that may still hold.
     let mut earlier: FxHashMap<&str, Vec<&Lock<'a>>> = FxHashMap::default();
@@ -64,7 +65,7 @@ fn waits_on_itself<'a>(
     lock: &Lock<'a>,
     key: &Resolved<'a>,
     holders: &[&Lock<'a>],
-    report: &mut Report<'a>,
+    report: &mut Reporter<'a>,
 ) -> Option<()> {
     let step = &run.units[lock.step];
     let first = holders.iter().find(|holder| {
@@ -97,7 +98,7 @@ fn waits_on_itself<'a>(
     Some(())
 }
 
-fn waits_on_parent<'a>(run: &Run<'a>, key: &Resolved<'a>, report: &mut Report<'a>) -> Option<()> {
+fn waits_on_parent<'a>(run: &Run<'a>, key: &Resolved<'a>, report: &mut Reporter<'a>) -> Option<()> {
     let binding = run.binding.as_ref()?;
     let held = binding
         .parent_keys
@@ -111,7 +112,7 @@ fn waits_on_parent<'a>(run: &Run<'a>, key: &Resolved<'a>, report: &mut Report<'a
     );
     report
         .at_resolved(key, message)
-        .related_place(held.place.clone(), "the parent takes it here")
+        .related_location(held.place.clone(), "the parent takes it here")
         .help("a chained pipeline is a run of its own; take the key in only one of the two");
     Some(())
 }
@@ -120,7 +121,7 @@ fn crosses_another<'a>(
     run: &Run<'a>,
     lock: &Lock<'a>,
     key: &Resolved<'a>,
-    report: &mut Report<'a>,
+    report: &mut Reporter<'a>,
 ) -> Option<()> {
     let own = run.key_use(lock).filter(|_| run.is_pipeline() && run.locks.len() > 1)?;
     let other = own.held.iter().find_map(|held| {
@@ -133,7 +134,7 @@ fn crosses_another<'a>(
     );
     report
         .at_resolved(key, message)
-        .related_place(
+        .related_location(
             other.place.clone(),
             format!("this waits for `{}` while holding `{}`", other.key, own.key),
         )

@@ -2,9 +2,10 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
 
+use crate::analysis::Run;
 use crate::edit::Op;
-use crate::project::{Certainty, Resolved, Run, StageUse, Unit, WorkspaceDigest};
-use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::project::{Certainty, Resolved, StageUse, Unit, WorkspaceDigest};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "queue-key-mismatch",
@@ -73,7 +74,7 @@ stages:
 const MAX_RELATED: usize = 8;
 const MAX_CHOICES: usize = 5;
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     let mut stages: Vec<_> = run.stages().filter_map(|stage| run.stage_use(stage)).collect();
     stages.sort_by(|a, b| a.workspace.cmp(&b.workspace));
@@ -101,7 +102,7 @@ fn check_stage<'a>(
     own: &StageUse,
     digest: &WorkspaceDigest,
     parent_may_hold: impl Fn(&str) -> bool,
-    report: &mut Report<'a>,
+    report: &mut Reporter<'a>,
 ) {
     let holds = |key: &str| own.keys.iter().any(|held| held.key == key);
     let [(winner, most), (_, second), ..] = &digest.votes[..] else { return };
@@ -129,12 +130,12 @@ fn check_stage<'a>(
             && is_same_project(other)
             && !other.keys.iter().any(|it| parent_may_hold(&it.key))
     };
-    let draft = report.at_resolved(&key, message);
-    draft
+    let finding = report.at_resolved(&key, message);
+    finding
         .warning_unless(own.is_certain && others.iter().any(surely_collides))
         .help("use one key for this workspace everywhere; Harness compares keys exactly");
     for other in &others {
-        draft.related_place(
+        finding.related_location(
             other.keys[0].place.clone(),
             format!("{} uses `{}`", describe(other, own), other.keys[0].key),
         );
@@ -145,9 +146,9 @@ fn check_stage<'a>(
     for (choice, _) in choices.take(MAX_CHOICES) {
         let (title, change) = (format!("Use the key `{choice}`"), adopt(run, &key, choice));
         if choice == winner {
-            draft.unsafe_fix(title, change)
+            finding.unsafe_fix(title, change)
         } else {
-            draft.manual_fix(title, change)
+            finding.manual_fix(title, change)
         };
     }
 }

@@ -1,6 +1,6 @@
 use super::support::steps::WORKSPACE_KEY;
 use crate::edit::Op;
-use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "queue-key-per-run",
@@ -30,7 +30,7 @@ steps:
     check: Check::Run(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     for lock in &run.locks {
         let Some((key, part)) = lock.key.as_ref().and_then(|key| Some((key, key.per_run?))) else {
@@ -39,7 +39,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         let message = format!(
             "this key holds `<+{part}>`, which differs in every run, so no run ever waits here"
         );
-        let draft = report
+        let finding = report
             .at_resolved(key, message)
             .help("build the key from what the runs share, such as the workspace");
         if let Some(stage) =
@@ -48,7 +48,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
             let users =
                 run.stage_use(stage).and_then(|own| run.project.workspace_users(&own.workspace));
             let shared = users.and_then(|it| it.digest().usual_key()).unwrap_or(WORKSPACE_KEY);
-            draft.unsafe_fix(
+            finding.unsafe_fix(
                 format!("Use the key `{shared}`"),
                 Change::of(&[key.value], [Op::set(key.value.node, shared)]),
             );

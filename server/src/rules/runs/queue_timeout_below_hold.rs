@@ -1,6 +1,6 @@
 use super::support::timeouts::Clock;
 use crate::model::duration::Duration;
-use crate::rules::{Check, Report, Rule, RunContext, Severity};
+use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "queue-timeout-below-hold",
@@ -40,7 +40,7 @@ steps:
     check: Check::Run(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     for lock in &run.locks {
         let Some(key) = lock.likely_key() else { continue };
@@ -69,10 +69,10 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
             clock.timeout,
         );
         let enough = *wait + Duration::hours(1);
-        let draft = report.at(clock.mark(), message);
-        clock.blame(draft);
-        draft
-            .related_place(place.clone(), "this approval waits with the lock held")
+        let finding = report.at(clock.mark(), message);
+        clock.blame(finding);
+        finding
+            .related_location(place.clone(), "this approval waits with the lock held")
             .help("raise the Queue's timeout, unless waiting runs should fail")
             .safe_fix(format!("Raise the Queue's timeout to {enough}"), clock.set(enough));
     }

@@ -1,7 +1,7 @@
 use super::support::timeouts::{Clock, approvals, longest, needed_by_stage};
+use crate::analysis::Run;
 use crate::model::duration::Duration;
-use crate::project::Run;
-use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "stage-timeout-below-approval",
@@ -54,7 +54,7 @@ stage:
     check: Check::Run(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     for stage in run.stages().filter_map(|stage| Clock::of(run, stage)) {
         let too_long =
@@ -68,10 +68,10 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
             approval.timeout,
         );
         let needed = needed_by_stage(run, stage.unit);
-        let draft = report.at(stage.mark(), message);
-        stage.blame(draft);
-        approval.blame(draft);
-        draft
+        let finding = report.at(stage.mark(), message);
+        stage.blame(finding);
+        approval.blame(finding);
+        finding
             .warning_unless(stage.timeout.is_certain() && approval.timeout.is_certain())
             .related(approval.mark(), format!("this approval may wait {}", approval.timeout))
             .help(format!("raise the stage's timeout to {needed}, or lower the approval's"))
@@ -81,7 +81,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
         let (values, ops): (Vec<_>, Vec<_>) = edits.into_iter().flatten().unzip();
         let title =
             format!("Lower the approval's timeout to {}", time_left(run, &stage, &approval));
-        draft.unsafe_fix(title, Change::of(&values, ops));
+        finding.unsafe_fix(title, Change::of(&values, ops));
     }
 }
 

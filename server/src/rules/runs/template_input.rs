@@ -1,9 +1,10 @@
 use rustc_hash::FxHashMap;
 
+use crate::analysis::Run;
 use crate::edit::Op;
 use crate::model::input::is_input;
-use crate::project::{Overflow, OverflowKind, Run, Value, View};
-use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::project::{Overflow, OverflowKind, Value, View};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 use crate::syntax::{Kind, Node, has_placeholder};
 
 pub static RULE: Rule = Rule {
@@ -110,7 +111,7 @@ const ECHOED: [&str; 8] = [
     "required",
 ];
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     run.overflows.iter().for_each(|overflow| report_overflow(run, overflow, report));
     let project = run.project;
@@ -133,7 +134,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
     }
 }
 
-fn report_overflow<'a>(run: &Run<'a>, overflow: &Overflow<'a>, report: &mut Report<'a>) {
+fn report_overflow<'a>(run: &Run<'a>, overflow: &Overflow<'a>, report: &mut Reporter<'a>) {
     let (message, help) = match &overflow.kind {
         OverflowKind::Cycle(templates) => {
             let names = templates
@@ -166,7 +167,7 @@ fn report_overflow<'a>(run: &Run<'a>, overflow: &Overflow<'a>, report: &mut Repo
 struct Comparison<'r, 'a> {
     owner: String,
     definition: Value<'a>,
-    report: &'r mut Report<'a>,
+    report: &'r mut Reporter<'a>,
 }
 
 impl<'a> Comparison<'_, 'a> {
@@ -199,11 +200,11 @@ impl<'a> Comparison<'_, 'a> {
                     describe(given),
                     self.owner
                 );
-                let draft = self
+                let finding = self
                     .report
                     .at_node(given, message)
                     .related(self.definition.with(defined), "it is fixed here");
-                draft
+                finding
                     .help("make it `<+input>` there, or remove it here")
                     .unsafe_fix("Remove the value", removal(given));
             }

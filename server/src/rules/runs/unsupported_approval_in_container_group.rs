@@ -4,7 +4,7 @@ use crate::model::input::INPUT;
 use crate::model::{Action, Approval};
 use crate::project::POD_LIFETIME;
 use crate::project::Unit;
-use crate::rules::{Change, Check, Report, Rule, RunContext, Severity};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "unsupported-approval-in-container-group",
@@ -49,7 +49,7 @@ steps:
     check: Check::Run(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     for step in &run.units {
         let (
@@ -65,13 +65,13 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
             step.type_name.unwrap_or_default(),
             group.label(),
         );
-        let draft = report
+        let finding = report
             .at(step.mark, message)
             .help("move it out of the group, or use a HarnessApproval");
         if let Some(infra) =
             group.setting("stepGroupInfra").and_then(|infra| infra.value_at("type"))
         {
-            draft.related(infra, "this makes it a container group");
+            finding.related(infra, "this makes it a container group");
         }
         if let Some((exit, change)) = leave_group(context, step, group) {
             let title = match exit {
@@ -81,10 +81,10 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
                     "Split the group around `{name}` (files do not carry over to the second half)"
                 ),
             };
-            draft.unsafe_fix(title, change);
+            finding.unsafe_fix(title, change);
         }
         let conversion = convert(step).filter(|_| !outlives_pod(context, step));
-        draft.unsafe_fix(format!("Turn `{name}` into a HarnessApproval"), conversion);
+        finding.unsafe_fix(format!("Turn `{name}` into a HarnessApproval"), conversion);
     }
 }
 

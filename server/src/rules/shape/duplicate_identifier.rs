@@ -1,12 +1,12 @@
 use rustc_hash::FxHashMap;
 
-use super::survey;
-use super::survey::Field;
-use super::unknown::{is_partly_read, is_unknown};
+use super::scan;
+use super::scan::Field;
+use super::undetermined::{is_partly_read, is_unknown};
 use super::wording::quoted;
 use crate::edit::Op;
-use crate::model::catalogue::{Extent, Role};
-use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
+use crate::model::catalogue::{Completeness, Role};
+use crate::rules::{Change, Check, FileContext, Reporter, Rule, Severity};
 use crate::syntax::Node;
 
 pub static RULE: Rule = Rule {
@@ -59,9 +59,9 @@ impl<'a> Sibling<'a> {
     }
 }
 
-fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
     let mut siblings = Vec::new();
-    for (role, list) in &survey(context).lists {
+    for (role, list) in &scan(context).lists {
         // A `parallel` is read with the list around it.
         let is_parallel = &*list.key.name == "parallel"
             || (*role == Role::V1Item
@@ -95,7 +95,12 @@ fn collect<'a>(list: Node<'a>, role: Role, siblings: &mut Vec<Sibling<'a>>) {
     }
 }
 
-fn report_repeats(siblings: &[Sibling<'_>], role: Role, list: &Field<'_>, report: &mut Report<'_>) {
+fn report_repeats(
+    siblings: &[Sibling<'_>],
+    role: Role,
+    list: &Field<'_>,
+    report: &mut Reporter<'_>,
+) {
     let mut firsts = FxHashMap::with_capacity_and_hasher(siblings.len(), Default::default());
     let mut repeats = Vec::new();
     for (index, sibling) in siblings.iter().enumerate() {
@@ -117,12 +122,12 @@ fn report_repeats(siblings: &[Sibling<'_>], role: Role, list: &Field<'_>, report
                 "Harness refuses siblings that share an identifier; give each its own",
             ),
         };
-        let draft = report.at_node(
+        let finding = report.at_node(
             second.mark(),
             format!("{message} {} is already used in this list", quoted(text)),
         );
-        let is_sparse = list.owner.slot(list.key).extent == Extent::Sparse;
-        draft
+        let is_sparse = list.owner.slot(list.key).completeness == Completeness::Sparse;
+        finding
             .help(help)
             .related_node(first.mark(), "first used here")
             .warning_unless(role.is_wrapper() && !is_sparse);
@@ -131,6 +136,6 @@ fn report_repeats(siblings: &[Sibling<'_>], role: Role, list: &Field<'_>, report
         let fresh = candidates.find(|name| !firsts.contains_key(name.as_str())).unwrap_or_default();
         let is_renamable = role != Role::Variable && second.mark() == second.identifier.target();
         let change = Change::here([Op::set(second.identifier, &fresh)]).filter(|_| is_renamable);
-        draft.unsafe_fix(format!("Rename to `{fresh}`"), change);
+        finding.unsafe_fix(format!("Rename to `{fresh}`"), change);
     }
 }

@@ -1,10 +1,10 @@
 use rustc_hash::FxHashMap;
 
-use super::unknown::is_partly_read;
+use super::undetermined::is_partly_read;
 use super::wording::quoted;
 use crate::edit::{Content, Op};
 use crate::model::Dialect;
-use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
+use crate::rules::{Change, Check, FileContext, Reporter, Rule, Severity};
 use crate::syntax::{Kind, Node, Style};
 
 pub static RULE: Rule = Rule {
@@ -30,7 +30,7 @@ Harness's own samples repeat keys.",
 /// Up to this many keys, comparing each pair is faster than hashing.
 const FEW: usize = 16;
 
-fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
     let mut names = Vec::new();
     for entity in context.document.entities() {
         let nodes = entity.root.descendants();
@@ -49,7 +49,7 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
 }
 
 /// No fix drops a whole block unseen, which could drop a step or an approval.
-fn report_repeats(mapping: Node<'_>, dialect: Dialect, report: &mut Report<'_>) {
+fn report_repeats(mapping: Node<'_>, dialect: Dialect, report: &mut Reporter<'_>) {
     let mut latest = FxHashMap::default();
     for (key, value) in mapping.entries() {
         let Some(name) = key.text().filter(|name| !name.is_empty()) else { continue };
@@ -62,27 +62,27 @@ fn report_repeats(mapping: Node<'_>, dialect: Dialect, report: &mut Report<'_>) 
         if !is_echo {
             latest.insert(name, (key, value));
         }
-        let draft = report.at_node(
+        let finding = report.at_node(
             key,
             format!("the key {} is repeated, which Harness's YAML reader refuses", quoted(name)),
         );
-        draft
+        finding
             .related_node(earlier_key, "already written here")
             .warning_unless(dialect == Dialect::V0);
         let remove = |value| Change::here([Op::remove(value)]);
         if is_echo {
-            draft
+            finding
                 .help("both have the same value; remove one")
                 .safe_fix("Remove the repeated key", remove(value));
         } else if value.kind() == Kind::Scalar {
-            draft.help("keep one of the two values");
-            draft.unsafe_fix(
+            finding.help("keep one of the two values");
+            finding.unsafe_fix(
                 "Keep the later value",
                 remove(earlier).filter(|_| earlier.kind() == Kind::Scalar),
             );
-            draft.unsafe_fix("Keep the earlier value", remove(value));
+            finding.unsafe_fix("Keep the earlier value", remove(value));
         } else {
-            draft.help("merge the two, or start a new list item with `- ` if one was meant");
+            finding.help("merge the two, or start a new list item with `- ` if one was meant");
         }
     }
 }

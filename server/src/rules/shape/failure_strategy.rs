@@ -1,12 +1,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::survey::Survey;
-use super::unknown::{is_partly_read, is_unknown};
+use super::scan::Scan;
+use super::undetermined::{is_partly_read, is_unknown};
 use super::wording::{listed, quoted, subject};
-use super::{spelling, survey};
+use super::{scan, spelling};
 use crate::edit::{Content, Op};
-use crate::model::catalogue::{Extent, Mapping, Role};
-use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
+use crate::model::catalogue::{Completeness, Mapping, Role};
+use crate::rules::{Change, Check, FileContext, Reporter, Rule, Severity};
 use crate::syntax::{Kind, Node, NodeId};
 
 pub static RULE: Rule = Rule {
@@ -48,25 +48,25 @@ const ALL: &str = "AllErrors";
 const KEY: &str = "failureStrategies";
 const REFUSED: &str = "so Harness refuses to start the run";
 
-fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
-    let survey = survey(context);
-    for (_, list) in survey.lists.iter().filter(|(role, _)| *role == Role::FailureStrategy) {
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
+    let scan = scan(context);
+    for (_, list) in scan.lists.iter().filter(|(role, _)| *role == Role::FailureStrategy) {
         if is_partly_read(list.node) {
             continue;
         }
         check_errors(list.node, report);
         for action in list.node.items().filter_map(|item| item.at("onFailure.action")) {
-            check_action(action, list.owner.extent, survey, report);
+            check_action(action, list.owner.completeness, scan, report);
         }
     }
-    let in_file = survey.misfits.iter().filter(|field| field.node.tree().host().is_none());
-    let misfits = in_file.map(|field| field.node.id()).collect();
-    for &stage in survey.stages.iter().filter(|stage| stage.stage_type == Some("Deployment")) {
-        check_default(stage, survey, &misfits, report);
+    let in_file = scan.suspect_values.iter().filter(|field| field.node.tree().host().is_none());
+    let suspect_values = in_file.map(|field| field.node.id()).collect();
+    for &stage in scan.stages.iter().filter(|stage| stage.stage_type == Some("Deployment")) {
+        check_default(stage, scan, &suspect_values, report);
     }
 }
 
-fn check_errors(list: Node<'_>, report: &mut Report<'_>) {
+fn check_errors(list: Node<'_>, report: &mut Reporter<'_>) {
     let mut firsts = FxHashMap::default();
     for (index, item) in list.items().enumerate() {
         let Some(errors) = item.at("onFailure.errors") else { continue };
@@ -108,9 +108,9 @@ fn check_errors(list: Node<'_>, report: &mut Report<'_>) {
 
 fn check_action<'a>(
     action: Node<'a>,
-    extent: Extent,
-    survey: &Survey<'a>,
-    report: &mut Report<'_>,
+    completeness: Completeness,
+    scan: &Scan<'a>,
+    report: &mut Reporter<'_>,
 ) {
     let Some((kind, name)) = action.get("type").and_then(|kind| Some((kind, kind.text()?))) else {
         return;
@@ -126,12 +126,12 @@ fn check_action<'a>(
     };
     let spec = action.get("spec");
     let is_absent = |key: &&'static str| match spec {
-        None => !survey.is_intended(action, "spec"),
+        None => !scan.is_intended(action, "spec"),
         Some(spec) if spec.kind() != Kind::Mapping => spec.is_null(),
-        Some(spec) => spec.get(key).is_none_or(is_empty) && !survey.is_intended(spec, key),
+        Some(spec) => spec.get(key).is_none_or(is_empty) && !scan.is_intended(spec, key),
     };
     let absent: Vec<_> = needs.iter().copied().filter(is_absent).collect();
-    if !absent.is_empty() && extent != Extent::Sparse {
+    if !absent.is_empty() && completeness != Completeness::Sparse {
         report
             .at_node(kind, format!("this `{name}` lacks {}, {REFUSED}", listed(&absent, "and")))
             .help(format!("its `spec` needs {}", listed(needs, "and")));
@@ -147,7 +147,7 @@ fn check_action<'a>(
                 .at_node(second, message)
                 .help("end with an action such as `Abort` or `StageRollback`");
         }
-        None => check_action(follower, extent, survey, report),
+        None => check_action(follower, completeness, scan, report),
     }
 }
 
@@ -158,22 +158,26 @@ fn is_empty(value: Node<'_>) -> bool {
 /// A Deployment stage has to say what happens on an error that nothing else names.
 fn check_default<'a>(
     stage: Mapping<'a>,
-    survey: &Survey<'a>,
-    misfits: &FxHashSet<NodeId>,
-    report: &mut Report<'_>,
+    scan: &Scan<'a>,
+    suspect_values: &FxHashSet<NodeId>,
+    report: &mut Reporter<'_>,
 ) {
     let list = stage.node.get(KEY);
     let settles = |list: Node<'_>| match list.kind() {
-        Kind::Sequence => list.items().any(|strategy| may_cover_all(strategy, misfits)),
+        Kind::Sequence => list.items().any(|strategy| may_cover_all(strategy, suspect_values)),
         _ => !list.is_null(),
     };
     // Correcting a key would not mend the list under it.
-    let strays = if list.is_none() { survey.meant_as(stage.node, KEY) } else { &[] };
+    let unknown_keys = if list.is_none() { scan.meant_as(stage.node, KEY) } else { &[] };
     let is_settled =
-        list.into_iter().chain(strays.iter().filter_map(|key| key.value())).any(settles);
+        list.into_iter().chain(unknown_keys.iter().filter_map(|key| key.value())).any(settles);
     let is_linked = stage.node.get("template").is_some();
     // A template's caller may supply the strategies.
-    if is_settled || is_linked || stage.extent != Extent::Whole || is_partly_read(stage.node) {
+    if is_settled
+        || is_linked
+        || stage.completeness != Completeness::Whole
+        || is_partly_read(stage.node)
+    {
         return;
     }
     let action = Content::mapping([("type", Content::text("StageRollback"))]);
@@ -183,13 +187,15 @@ fn check_default<'a>(
     ]);
     let strategy = Content::mapping([("onFailure", on_failure)]);
     let insert = match list {
-        None if !strays.is_empty() => None,
+        None if !unknown_keys.is_empty() => None,
         None => Some(Op::insert_entry(stage.node, "spec", KEY, Content::Sequence(vec![strategy]))),
         Some(list) if list.is_null() => None,
         Some(list) => Some(Op::insert_item(list, list.items().count(), strategy)),
     };
-    let mark =
-        list.or(strays.first().copied()).or_else(|| stage.node.get("type")).unwrap_or(stage.node);
+    let mark = list
+        .or(unknown_keys.first().copied())
+        .or_else(|| stage.node.get("type"))
+        .unwrap_or(stage.node);
     report
         .at_node(
             mark,
@@ -206,11 +212,11 @@ fn check_default<'a>(
 }
 
 /// False only for a well-formed strategy that names other errors; other rules speak of the rest.
-fn may_cover_all(strategy: Node<'_>, misfits: &FxHashSet<NodeId>) -> bool {
+fn may_cover_all(strategy: Node<'_>, suspect_values: &FxHashSet<NodeId>) -> bool {
     let may_be_all = |error: Node<'_>| {
         error.text().is_none_or(|name| {
             is_unknown(name) || !spelling::nearest(name, [ALL].into_iter()).is_empty()
-        }) || misfits.contains(&error.target().id())
+        }) || suspect_values.contains(&error.target().id())
     };
     let errors = strategy.at("onFailure.errors").filter(|errors| errors.kind() == Kind::Sequence);
     errors.is_none_or(|errors| errors.items().any(may_be_all))

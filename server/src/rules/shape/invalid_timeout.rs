@@ -1,12 +1,12 @@
 use super::scalars::{self, SHORTEST_TIMEOUT};
-use super::survey::Field;
+use super::scan::Field;
 use super::wording::{did_you_mean, quoted};
-use super::{spelling, survey};
+use super::{scan, spelling};
 use crate::edit::Op;
 use crate::model::catalogue::{Role, Scalar};
 use crate::model::duration::Duration;
 use crate::model::informal_duration::{meant, normalise};
-use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
+use crate::rules::{Change, Check, FileContext, Reporter, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     name: "invalid-timeout",
@@ -28,8 +28,8 @@ only the schema is known to refuse them.",
 const GRAMMAR: &str =
     "write whole numbers with the units `s`, `m`, `h`, `d` and `w`, as in `1h 30m`";
 
-fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
-    for field in &survey(context).misfits {
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
+    for field in &scan(context).suspect_values {
         let (Some(Scalar::Duration), Some(text)) = (&field.expected.scalar, field.node.text())
         else {
             continue;
@@ -45,7 +45,7 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
     }
 }
 
-fn malformed(field: &Field<'_>, text: &str, report: &mut Report<'_>) {
+fn malformed(field: &Field<'_>, text: &str, report: &mut Reporter<'_>) {
     let is_bare_number = text.parse::<u32>().is_ok_and(|number| number > 0);
     let readings: Vec<_> = if is_bare_number {
         ["m", "s"].iter().filter_map(|unit| normalise(&format!("{text}{unit}"))).collect()
@@ -57,42 +57,42 @@ fn malformed(field: &Field<'_>, text: &str, report: &mut Report<'_>) {
         matches!(&*field.key.name, "timeout" | "duration") && !field.owner.form.shape.is_v1();
     let message =
         format!("Harness cannot read {} as the duration of `{}`", quoted(text), field.key.name);
-    let draft = report.at_node(field.node, message).warning_unless(is_certain);
-    draft.help(if readings.is_empty() {
+    let finding = report.at_node(field.node, message).warning_unless(is_certain);
+    finding.help(if readings.is_empty() {
         GRAMMAR.to_owned()
     } else {
         format!("{} {GRAMMAR}", did_you_mean(&readings))
     });
-    spelling::offer(draft, field.node, &readings, meant(text).is_some());
+    spelling::offer(finding, field.node, &readings, meant(text).is_some());
 }
 
-fn malformed_default(field: &Field<'_>, text: &str, default: &str, report: &mut Report<'_>) {
+fn malformed_default(field: &Field<'_>, text: &str, default: &str, report: &mut Reporter<'_>) {
     let start = default.as_ptr().addr() - text.as_ptr().addr();
     let part = start..start + default.len();
     let message = format!("Harness cannot read the default {} as a duration", quoted(default));
-    let draft = report.at_range(field.node.source_range(part.clone()), message);
-    draft.severity(Severity::Warning).help(GRAMMAR);
+    let finding = report.at_range(field.node.source_range(part.clone()), message);
+    finding.severity(Severity::Warning).help(GRAMMAR);
     if let Some(reading) = normalise(default) {
         let change = Change::here([Op::patch(field.node, part, &reading)]);
-        draft.unsafe_fix(format!("Change the default to `{reading}`"), change);
+        finding.unsafe_fix(format!("Change the default to `{reading}`"), change);
     }
 }
 
-fn too_short(field: &Field<'_>, duration: Duration, report: &mut Report<'_>) {
+fn too_short(field: &Field<'_>, duration: Duration, report: &mut Reporter<'_>) {
     if &*field.key.name != "timeout" || field.owner.form.shape.is_v1() {
         return;
     }
     let shortest = SHORTEST_TIMEOUT.to_string();
-    let draft =
+    let finding =
         report.at_node(field.node, format!("Harness's schema refuses a timeout below {shortest}"));
-    draft.severity(Severity::Warning);
+    finding.severity(Severity::Warning);
     if duration.seconds == 0 {
-        draft.help(
+        finding.help(
             "zero does not mean no limit: the server would use 10h; write the limit that you want",
         );
     } else {
         spelling::offer(
-            draft.help(format!("use {shortest} or more")),
+            finding.help(format!("use {shortest} or more")),
             field.node,
             &[&shortest],
             false,
@@ -100,7 +100,7 @@ fn too_short(field: &Field<'_>, duration: Duration, report: &mut Report<'_>) {
     }
 }
 
-fn asked_mid_run(field: &Field<'_>, report: &mut Report<'_>) {
+fn asked_mid_run(field: &Field<'_>, report: &mut Reporter<'_>) {
     if matches!(field.owner.role(), Role::Step | Role::Stage) {
         report
             .at_node(field.node, "the timeout of a step or stage cannot use `executionInput()`")

@@ -1,11 +1,11 @@
 use super::scalars::{self, LONGEST_LABEL};
-use super::survey::Field;
-use super::unknown::is_partly_read;
+use super::scan::Field;
+use super::undetermined::is_partly_read;
 use super::wording::{did_you_mean, listed, quoted};
-use super::{spelling, survey, unknown_type};
+use super::{scan, spelling, unknown_type};
 use crate::edit::Op;
-use crate::model::catalogue::{Extent, Scalar, Value};
-use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
+use crate::model::catalogue::{Completeness, Scalar, Value};
+use crate::rules::{Change, Check, FileContext, Reporter, Rule, Severity};
 use crate::syntax::Kind;
 
 pub static RULE: Rule = Rule {
@@ -29,8 +29,10 @@ change infrastructure. Changing an identifier is unsafe, since expressions may r
 /// Allowed values are listed in the help up to this many.
 const MOST_LISTED: usize = 12;
 
-fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
-    for field in survey(context).misfits.iter().filter(|field| !unknown_type::applies_to(field)) {
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
+    for field in
+        scan(context).suspect_values.iter().filter(|field| !unknown_type::applies_to(field))
+    {
         let is_v1 = field.owner.form.shape.is_v1();
         match field.expected.scalar.as_ref().zip(field.node.text()) {
             Some((Scalar::Duration, _)) => {}
@@ -50,7 +52,7 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
     }
 }
 
-fn not_allowed<'a>(field: &Field<'a>, kind: &'a Scalar, text: &str, report: &mut Report<'_>) {
+fn not_allowed<'a>(field: &Field<'a>, kind: &'a Scalar, text: &str, report: &mut Reporter<'_>) {
     let shape = field.owner.form.shape;
     let values: Vec<_> = field.owner.form.values(kind).collect();
     let near = spelling::nearest(text, values.iter().copied());
@@ -65,22 +67,26 @@ fn not_allowed<'a>(field: &Field<'a>, kind: &'a Scalar, text: &str, report: &mut
         return;
     }
     let adjective = if is_open { "known" } else { "valid" };
-    let draft = report.at_node(
+    let finding = report.at_node(
         field.node,
         format!("{} is not a {adjective} value of `{}`", quoted(text), field.key.name),
     );
-    draft.warning_unless(shape.certain && !shape.is_v1()).help(match (near.len(), values.len()) {
-        (1.., _) => did_you_mean(&near),
-        (0, ..=MOST_LISTED) => format!("use {}", listed(&values, "or")),
-        (0, count) => format!("use one of {count} values, such as {}", listed(&values[..3], "or")),
-    });
+    finding.warning_unless(shape.certain && !shape.is_v1()).help(
+        match (near.len(), values.len()) {
+            (1.., _) => did_you_mean(&near),
+            (0, ..=MOST_LISTED) => format!("use {}", listed(&values, "or")),
+            (0, count) => {
+                format!("use one of {count} values, such as {}", listed(&values[..3], "or"))
+            }
+        },
+    );
     // A misspelt `destroy` does nothing today, and `--fix` must not be what arms it.
     let is_harmless = !is_open
         || near.iter().all(|it| {
             ["init", "validate", "fmt", "plan", "detect"].iter().any(|verb| it.starts_with(verb))
         });
     let is_sure = is_harmless && near.iter().all(|known| is_slip(text, known));
-    spelling::offer(draft, field.node, &near, is_sure);
+    spelling::offer(finding, field.node, &near, is_sure);
 }
 
 /// `Zsh` is no slip for `Sh`, nor `Java21` for `Java11`: each more likely names another thing.
@@ -90,7 +96,7 @@ fn is_slip(written: &str, known: &str) -> bool {
         || (written.len().max(known.len()) > 3 && digits(written) == digits(known))
 }
 
-fn illegal_label(field: &Field<'_>, kind: &Scalar, text: &str, report: &mut Report<'_>) {
+fn illegal_label(field: &Field<'_>, kind: &Scalar, text: &str, report: &mut Reporter<'_>) {
     let (noun, rule) = match kind {
         Scalar::Identifier => {
             ("identifier", "start with a letter or `_`, and go on with letters, digits and `_`")
@@ -101,21 +107,22 @@ fn illegal_label(field: &Field<'_>, kind: &Scalar, text: &str, report: &mut Repo
             "start with a letter or `_`, and go on with letters, digits, `_`, `-` and `.`",
         ),
     };
-    let is_structural = field.owner.form.shape.certain && field.owner.extent != Extent::Sparse;
+    let is_structural =
+        field.owner.form.shape.certain && field.owner.completeness != Completeness::Sparse;
     let shown = quoted(text);
     if text.contains("<+") {
         if is_structural {
-            let draft =
+            let finding =
                 report.at_node(field.node, format!("the {noun} {shown} holds an expression"));
-            draft
+            finding
                 .severity(Severity::Warning)
                 .help("Harness needs identifiers before the run starts; write fixed text");
         }
         return;
     }
     if scalars::is_reserved(kind, text) {
-        let draft = report.at_node(field.node, format!("the {noun} {shown} is a reserved word"));
-        draft
+        let finding = report.at_node(field.node, format!("the {noun} {shown} is a reserved word"));
+        finding
             .severity(Severity::Warning)
             .help("expressions that refer to it may not resolve; pick another");
         return;
@@ -127,15 +134,15 @@ fn illegal_label(field: &Field<'_>, kind: &Scalar, text: &str, report: &mut Repo
         None if text.is_empty() => format!("the {noun} is empty"),
         None => format!("the {noun} {shown} is longer than {LONGEST_LABEL} characters"),
     };
-    let draft = report.at_node(field.node, problem);
+    let finding = report.at_node(field.node, problem);
     // Files that Harness accepted hold names that its schema refuses.
-    draft.warning_unless(is_structural && *kind == Scalar::Identifier).help(rule);
+    finding.warning_unless(is_structural && *kind == Scalar::Identifier).help(rule);
     let legal = scalars::legal_form(kind, text);
     let change = Change::here([Op::set(field.node, &legal)]).filter(|_| legal != "_");
-    draft.unsafe_fix(format!("Change to `{legal}`"), change);
+    finding.unsafe_fix(format!("Change to `{legal}`"), change);
 }
 
-fn wrong_kind(field: &Field<'_>, report: &mut Report<'_>) {
+fn wrong_kind(field: &Field<'_>, report: &mut Reporter<'_>) {
     let found = match field.node.kind() {
         Kind::Scalar => quoted(field.node.text().unwrap_or_default()),
         Kind::Mapping => "a mapping".to_owned(),
@@ -145,8 +152,8 @@ fn wrong_kind(field: &Field<'_>, report: &mut Report<'_>) {
     let place = if is_item { "each item of " } else { "" };
     let message =
         format!("{place}`{}` must be {}, not {found}", field.key.name, kinds(field.expected));
-    let draft = report.at_node(field.node, message);
-    draft.warning_unless(field.owner.form.shape.certain).help(match field.node.kind() {
+    let finding = report.at_node(field.node, message);
+    finding.warning_unless(field.owner.form.shape.certain).help(match field.node.kind() {
         _ if field.expected.list.is_some() => "start each item with `- `",
         Kind::Sequence if field.expected.map.is_some() => "write its keys without `- `",
         Kind::Scalar if field.expected.map.is_some() => {

@@ -1,10 +1,10 @@
-use super::survey::Survey;
-use super::unknown::{is_partly_read, is_unknown};
+use super::scan::Scan;
+use super::undetermined::{is_partly_read, is_unknown};
 use super::wording::{listed, subject};
-use super::{scalars, survey};
+use super::{scalars, scan};
 use crate::edit::{Content, Op};
 use crate::model::catalogue::{Key, Mapping, Role, Scalar};
-use crate::rules::{Change, Check, Draft, FileContext, Report, Rule, Severity};
+use crate::rules::{Change, Check, FileContext, FindingBuilder, Reporter, Rule, Severity};
 use crate::syntax::{Kind, Node};
 
 pub static RULE: Rule = Rule {
@@ -52,9 +52,9 @@ template:
     check: Check::File(check),
 };
 
-fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
-    let survey = survey(context);
-    for &mapping in &survey.incomplete {
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
+    let scan = scan(context);
+    for &mapping in &scan.incomplete {
         let shape = mapping.form.shape;
         let has_unknown_key =
             mapping.node.entries().any(|(key, _)| key.text().is_some_and(is_hidden_key));
@@ -62,11 +62,11 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
             continue;
         }
         let is_unexplained =
-            |keys: &&'a [Box<str>]| keys.iter().all(|key| !survey.is_intended(mapping.node, key));
+            |keys: &&'a [Box<str>]| keys.iter().all(|key| !scan.is_intended(mapping.node, key));
         let choices: Vec<_> = mapping.open_choices().filter(is_unexplained).collect();
         match choices[..] {
             [wrappers] if shape.role.is_wrapper() => unwrapped(mapping, wrappers, report),
-            _ => incomplete(mapping, &absent(mapping, survey), &choices, report),
+            _ => incomplete(mapping, &absent(mapping, scan), &choices, report),
         }
     }
 }
@@ -76,7 +76,7 @@ fn is_hidden_key(name: &str) -> bool {
     name != "<<" && is_unknown(name)
 }
 
-fn absent<'a>(mapping: Mapping<'a>, survey: &Survey<'a>) -> Vec<&'a Key> {
+fn absent<'a>(mapping: Mapping<'a>, scan: &Scan<'a>) -> Vec<&'a Key> {
     let is_absent = |key: &&'a Key| {
         // An empty text is a value, unless it is one that the pipeline's structure rests on.
         let is_filled = match key.value.scalar {
@@ -89,7 +89,7 @@ fn absent<'a>(mapping: Mapping<'a>, survey: &Survey<'a>) -> Vec<&'a Key> {
         mapping.requires(key)
             && !is_filled
             && !is_taken
-            && !survey.is_intended(mapping.node, &key.name)
+            && !scan.is_intended(mapping.node, &key.name)
     };
     mapping.form.keys().filter(is_absent).collect()
 }
@@ -98,7 +98,7 @@ fn incomplete(
     mapping: Mapping<'_>,
     keys: &[&Key],
     choices: &[&[Box<str>]],
-    report: &mut Report<'_>,
+    report: &mut Reporter<'_>,
 ) {
     let names: Vec<_> = keys.iter().map(|key| &*key.name).collect();
     let mut wanted: Vec<_> =
@@ -115,9 +115,9 @@ fn incomplete(
     let is_formal = |name: &&str| *name == "name" || (*name == "spec" && may_lack_spec);
     let is_formality = choices.is_empty() && names.iter().all(is_formal);
     let is_certain = shape.certain && !shape.is_v1() && !is_blank && !is_formality;
-    let draft = report
+    let finding = report
         .at_node(mapping.node, format!("{} needs {}", subject(mapping), wanted.join(", and ")));
-    draft.warning_unless(is_certain).help(match (is_blank, is_certain) {
+    finding.warning_unless(is_certain).help(match (is_blank, is_certain) {
         (true, _) if names == ["spec"] => {
             "it is empty; indent its keys below it, or write `spec: {}`"
         }
@@ -128,11 +128,11 @@ fn incomplete(
     if let ([key], []) = (keys, choices)
         && mapping.node.get(&key.name).is_none()
     {
-        offer_values(mapping, key, draft);
+        offer_values(mapping, key, finding);
     }
 }
 
-fn offer_values(mapping: Mapping<'_>, key: &Key, draft: &mut Draft<'_>) {
+fn offer_values(mapping: Mapping<'_>, key: &Key, finding: &mut FindingBuilder<'_>) {
     let label =
         |other| mapping.node.text_of(other).filter(|text| !text.is_empty() && !is_unknown(text));
     let values: Vec<String> = match &key.value.scalar {
@@ -151,15 +151,15 @@ fn offer_values(mapping: Mapping<'_>, key: &Key, draft: &mut Draft<'_>) {
         let (title, change) = (format!("Add `{}: {value}`", key.name), Change::here([insert]));
         // Between several values, none is a better guess than another.
         if values.len() == 1 {
-            draft.unsafe_fix(title, change);
+            finding.unsafe_fix(title, change);
         } else {
-            draft.manual_fix(title, change);
+            finding.manual_fix(title, change);
         }
     }
 }
 
 /// A list item whose wrapper is absent, or has nothing indented below it.
-fn unwrapped(item: Mapping<'_>, wrappers: &[Box<str>], report: &mut Report<'_>) {
+fn unwrapped(item: Mapping<'_>, wrappers: &[Box<str>], report: &mut Reporter<'_>) {
     let node = item.node;
     let has = |key| node.get(key).is_some();
     let empty = wrappers.iter().find_map(|wrapper| Some((node.entry(wrapper)?.0, &**wrapper)));
@@ -169,7 +169,7 @@ fn unwrapped(item: Mapping<'_>, wrappers: &[Box<str>], report: &mut Report<'_>) 
         (None, _) if has("steps") => "stepGroup",
         (None, _) => "step",
     };
-    let draft = match empty {
+    let finding = match empty {
         Some((key, _)) => {
             report.at_node(key, format!("`{wrapper}` is empty, so Harness has nothing to run here"))
         }
@@ -177,13 +177,13 @@ fn unwrapped(item: Mapping<'_>, wrappers: &[Box<str>], report: &mut Report<'_>) 
             .at_node(node, format!("{} has no {} wrapper", subject(item), listed(wrappers, "or"))),
     };
     if empty.is_some() && node.entries().count() == 1 {
-        draft.help("fill it in or remove it");
+        finding.help("fill it in or remove it");
         return;
     }
-    draft.help(format!("Harness reads only what is indented below `{wrapper}:`"));
+    finding.help(format!("Harness reads only what is indented below `{wrapper}:`"));
     let change =
         (has("identifier") && wrapper != "parallel").then(|| wrap(node, wrapper)).flatten();
-    draft.safe_fix(format!("Put the keys inside `{wrapper}`"), change);
+    finding.safe_fix(format!("Put the keys inside `{wrapper}`"), change);
 }
 
 fn wrap(item: Node<'_>, wrapper: &str) -> Option<Change> {

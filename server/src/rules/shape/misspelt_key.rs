@@ -1,10 +1,10 @@
-use super::strays::{Cause, Stray};
+use super::unknown_keys::{Cause, UnknownKey};
 use super::wording::{did_you_mean, listed, quoted, subject};
-use super::{spelling, survey};
+use super::{scan, spelling};
 use crate::edit::{Content, Op};
 use crate::model::catalogue::{Catalogue, Key, Mapping, Role};
 use crate::model::misspelt_root;
-use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
+use crate::rules::{Change, Check, FileContext, Reporter, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     name: "misspelt-key",
@@ -30,29 +30,40 @@ is safe for `timeout` and for a required key, and unsafe otherwise.",
     check: Check::File(check),
 };
 
-fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
     for root in context.document.tree().documents().filter_map(misspelt_root::find) {
         let misspelt_root::MisspeltRoot { key, meant, is_certain } = root;
         let name = quoted(key.text().unwrap_or_default());
-        let draft = report.at_node(key, format!("{name} is not a kind of file that Harness reads"));
+        let finding =
+            report.at_node(key, format!("{name} is not a kind of file that Harness reads"));
         spelling::offer(
-            draft.severity(Severity::Error).warning_unless(is_certain).help(did_you_mean(&[meant])),
+            finding
+                .severity(Severity::Error)
+                .warning_unless(is_certain)
+                .help(did_you_mean(&[meant])),
             key,
             &[meant],
             is_certain,
         );
     }
-    for stray in &survey(context).strays {
-        match &stray.cause {
-            Cause::Misspelt(near) => misspelt(stray, near, context.settings.catalogue(), report),
-            Cause::Misplaced(home) => misplaced(stray, *home, report),
-            Cause::Unwrapped => unwrapped(stray, report),
+    for unknown_key in &scan(context).unknown_keys {
+        match &unknown_key.cause {
+            Cause::Misspelt(near) => {
+                misspelt(unknown_key, near, context.settings.catalogue(), report)
+            }
+            Cause::Misplaced(home) => misplaced(unknown_key, *home, report),
+            Cause::Unwrapped => unwrapped(unknown_key, report),
         }
     }
 }
 
-fn misspelt(stray: &Stray<'_>, near: &[&Key], catalogue: &Catalogue, report: &mut Report<'_>) {
-    let (owner, name) = (stray.owner, quoted(stray.name));
+fn misspelt(
+    unknown_key: &UnknownKey<'_>,
+    near: &[&Key],
+    catalogue: &Catalogue,
+    report: &mut Reporter<'_>,
+) {
+    let (owner, name) = (unknown_key.owner, quoted(unknown_key.name));
     let words: Vec<_> = near.iter().map(|key| &*key.name).collect();
     let is_needed = owner.lacks(near[0]);
     let effect = if is_needed {
@@ -60,71 +71,77 @@ fn misspelt(stray: &Stray<'_>, near: &[&Key], catalogue: &Catalogue, report: &mu
     } else {
         "Harness ignores it".to_owned()
     };
-    let draft = report
-        .at_node(stray.key, format!("{name} is not a key of {}, so {effect}", subject(owner)));
+    let finding = report.at_node(
+        unknown_key.key,
+        format!("{name} is not a key of {}, so {effect}", subject(owner)),
+    );
     if is_needed && owner.form.shape.certain {
-        draft.severity(Severity::Error);
+        finding.severity(Severity::Error);
     }
     if let Some((twin, _)) = owner.node.entry(words[0]) {
-        draft.help(format!(
+        finding.help(format!(
             "it looks like {}, which is already set; keep one",
             listed(&words[..1], "")
         ));
-        draft.related_node(twin, "the key that Harness reads");
+        finding.related_node(twin, "the key that Harness reads");
     } else {
-        let is_sure = is_needed || !catalogue.has_key(stray.name);
-        spelling::offer(draft.help(did_you_mean(&words)), stray.key, &words, is_sure);
+        let is_sure = is_needed || !catalogue.has_key(unknown_key.name);
+        spelling::offer(finding.help(did_you_mean(&words)), unknown_key.key, &words, is_sure);
     }
 }
 
-fn misplaced(stray: &Stray<'_>, home: Mapping<'_>, report: &mut Report<'_>) {
-    let (name, target) = (stray.name, subject(home));
+fn misplaced(unknown_key: &UnknownKey<'_>, home: Mapping<'_>, report: &mut Reporter<'_>) {
+    let (name, target) = (unknown_key.name, subject(home));
     let message = format!("`{name}` belongs to {target}; Harness ignores it at this level");
-    let draft = report.at_node(stray.key, message);
+    let finding = report.at_node(unknown_key.key, message);
     if let Some((twin, _)) = home.node.entry(name) {
-        draft.help(format!("remove it; {target} already has its own `{name}`"));
-        draft.related_node(twin, "the key that Harness reads");
+        finding.help(format!("remove it; {target} already has its own `{name}`"));
+        finding.related_node(twin, "the key that Harness reads");
         return;
     }
     let is_needed = home.form.key(name).is_some_and(|key| home.lacks(key));
     if is_needed && home.form.shape.certain {
-        draft.severity(Severity::Error);
+        finding.severity(Severity::Error);
     }
-    let is_outward = home.node.contains(stray.key);
+    let is_outward = home.node.contains(unknown_key.key);
     let way = if is_outward { "out" } else { "in" };
-    draft.help(format!("move it one level {way}")).related_node(home.node, "it belongs in here");
+    finding.help(format!("move it one level {way}")).related_node(home.node, "it belongs in here");
     // Only a file's own text can be restructured.
-    let is_movable =
-        stray.key.tree().host().is_none() && stray.key.parent() == Some(stray.owner.node);
-    let change = is_movable.then(|| relocation(stray, home, is_outward)).flatten();
+    let is_movable = unknown_key.key.tree().host().is_none()
+        && unknown_key.key.parent() == Some(unknown_key.owner.node);
+    let change = is_movable.then(|| relocation(unknown_key, home, is_outward)).flatten();
     let title = format!("Move `{name}` one level {way}");
     if is_needed || name == "timeout" {
-        draft.safe_fix(title, change);
+        finding.safe_fix(title, change);
     } else {
-        draft.unsafe_fix(title, change);
+        finding.unsafe_fix(title, change);
     }
 }
 
-fn unwrapped(stray: &Stray<'_>, report: &mut Report<'_>) {
-    let owner = stray.owner;
+fn unwrapped(unknown_key: &UnknownKey<'_>, report: &mut Reporter<'_>) {
+    let owner = unknown_key.owner;
     let status = if owner.role() == Role::Stage { "pipelineStatus" } else { "stageStatus" };
     let wrap = |condition| {
         let when = [(status, Content::text("Success")), ("condition", Content::moved(condition))];
         let insertion = Op::insert_entry(owner.node, "identifier", "when", Content::mapping(when));
         Change::here([Op::remove(condition), insertion])
     };
-    let is_movable = stray.key.tree().host().is_none() && stray.key.parent() == Some(owner.node);
+    let is_movable =
+        unknown_key.key.tree().host().is_none() && unknown_key.key.parent() == Some(owner.node);
     let message = format!("`condition` is outside a `when`, so {} always runs", subject(owner));
     report
-        .at_node(stray.key, message)
+        .at_node(unknown_key.key, message)
         .help(format!("put it in a `when`, beside `{status}: Success`"))
-        .unsafe_fix("Put it in a `when`", stray.key.value().filter(|_| is_movable).and_then(wrap));
+        .unsafe_fix(
+            "Put it in a `when`",
+            unknown_key.key.value().filter(|_| is_movable).and_then(wrap),
+        );
 }
 
-fn relocation(stray: &Stray<'_>, home: Mapping<'_>, is_outward: bool) -> Option<Change> {
-    let source = stray.owner.node;
+fn relocation(unknown_key: &UnknownKey<'_>, home: Mapping<'_>, is_outward: bool) -> Option<Change> {
+    let source = unknown_key.owner.node;
     let after = if is_outward { "identifier" } else { "" };
-    let [removal, insertion] = Op::move_entry(stray.key.value()?, home.node, after);
+    let [removal, insertion] = Op::move_entry(unknown_key.key.value()?, home.node, after);
     if source.entries().nth(1).is_some() {
         return Change::here([removal, insertion]);
     }

@@ -9,11 +9,11 @@ mod missing_field;
 mod misspelt_key;
 mod nested_parallel;
 mod scalars;
+mod scan;
 mod spelling;
 mod step_not_allowed_here;
-mod strays;
-mod survey;
-mod unknown;
+mod undetermined;
+mod unknown_keys;
 mod unknown_type;
 mod wording;
 mod yaml_alias;
@@ -22,7 +22,7 @@ use std::cell::OnceCell;
 
 use super::{FileContext, Rule};
 pub use scalars::{LONGEST_LABEL, first_illegal, is_reserved};
-use survey::Survey;
+use scan::Scan;
 
 pub static RULES: &[&Rule] = &[
     &unknown_type::RULE,
@@ -40,8 +40,8 @@ pub static RULES: &[&Rule] = &[
 
 /// What these rules work out once for a file and share.
 #[derive(Default)]
-pub struct Shared<'a>(OnceCell<Survey<'a>>);
+pub struct Shared<'a>(OnceCell<Scan<'a>>);
 
-fn survey<'a>(context: &'a FileContext<'a>) -> &'a Survey<'a> {
-    context.shape.0.get_or_init(|| Survey::new(context.document, context.settings.catalogue()))
+fn scan<'a>(context: &'a FileContext<'a>) -> &'a Scan<'a> {
+    context.shape.0.get_or_init(|| Scan::new(context.document, context.settings.catalogue()))
 }

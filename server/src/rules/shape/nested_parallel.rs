@@ -1,8 +1,8 @@
-use super::survey;
-use super::unknown::is_partly_read;
+use super::scan;
+use super::undetermined::is_partly_read;
 use crate::edit::{Content, Op};
 use crate::model::catalogue::Role;
-use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
+use crate::rules::{Change, Check, FileContext, Reporter, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     name: "nested-parallel",
@@ -32,8 +32,8 @@ between the two. The fix does the former; it is unsafe, because work that was sk
     check: Check::File(check),
 };
 
-fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
-    let lists = survey(context).lists.iter();
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
+    let lists = scan(context).lists.iter();
     for (role, outer) in
         lists.filter(|(role, list)| role.is_wrapper() && &*list.key.name == "parallel")
     {
@@ -46,19 +46,19 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
                 Role::StepItem => ("steps", ", or put a step group between the two"),
                 _ => ("stages", ""),
             };
-            let draft = report.at_node(
+            let finding = report.at_node(
                 key,
                 format!("this `parallel` is directly inside another, so its {members} never run"),
             );
-            draft.help(format!("move them into the outer `parallel`{alternative}"));
-            draft.related_node(outer.node, "the outer `parallel`");
+            finding.help(format!("move them into the outer `parallel`{alternative}"));
+            finding.related_node(outer.node, "the outer `parallel`");
             let merged = Op::replace_item(item, position, inner.items().map(Content::moved));
             let is_plain = item.entries().count() == 1
                 && inner.items().next().is_some_and(|member| item.contains(member))
                 && item.tree().host().is_none();
             let change =
                 Change::here(inner.items().map(Op::remove).chain(merged)).filter(|_| is_plain);
-            draft.unsafe_fix("Merge it into the outer `parallel`", change);
+            finding.unsafe_fix("Merge it into the outer `parallel`", change);
         }
     }
 }

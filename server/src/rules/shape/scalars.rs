@@ -1,6 +1,6 @@
 //! Harness's rules for the text of a scalar.
 
-use super::unknown::is_unknown;
+use super::undetermined::is_unknown;
 use crate::model::catalogue::Scalar;
 use crate::model::duration::Duration;
 use crate::model::input;

@@ -2,7 +2,7 @@
 
 use crate::edit::Op;
 use crate::model::nearest;
-use crate::rules::{Change, Draft};
+use crate::rules::{Change, FindingBuilder};
 use crate::syntax::Node;
 
 /// The candidates nearest to `word`, likeliest first. Beyond the general near match, it sees
@@ -31,14 +31,14 @@ fn letters(word: &str) -> impl Iterator<Item = u8> {
 }
 
 /// Offers each word in place of a scalar. The fix is safe only if it is sure and has no rival.
-pub fn offer(draft: &mut Draft<'_>, scalar: Node<'_>, words: &[&str], is_sure: bool) {
+pub fn offer(finding: &mut FindingBuilder<'_>, scalar: Node<'_>, words: &[&str], is_sure: bool) {
     for word in words {
         let (title, change) =
             (format!("Change to `{word}`"), Change::here([Op::set(scalar, *word)]));
         if is_sure && words.len() == 1 {
-            draft.safe_fix(title, change);
+            finding.safe_fix(title, change);
         } else {
-            draft.unsafe_fix(title, change);
+            finding.unsafe_fix(title, change);
         }
     }
 }

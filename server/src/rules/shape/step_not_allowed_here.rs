@@ -1,7 +1,8 @@
 use super::wording::listed;
+use crate::analysis::Run;
 use crate::model::Dialect;
-use crate::project::{Run, Unit, UnitKind, Value};
-use crate::rules::{Check, Report, Rule, RunContext, Severity};
+use crate::project::{Unit, UnitKind, Value};
+use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "step-not-allowed-here",
@@ -39,7 +40,7 @@ stage:
     check: Check::Entity(check),
 };
 
-fn check<'a>(context: &'a RunContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let (run, catalogue) = (context.run, context.settings.catalogue());
     let variant = |shape, name| catalogue.named(shape)?.variant(name);
     for stage in run.stages().filter(|_| run.entity.dialect == Dialect::V0) {

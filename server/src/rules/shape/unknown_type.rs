@@ -1,7 +1,7 @@
 use super::wording::{did_you_mean, quoted};
-use super::{spelling, survey};
+use super::{scan, spelling};
 use crate::model::catalogue::{Role, Scalar};
-use crate::rules::{Check, FileContext, Report, Rule, Severity};
+use crate::rules::{Check, FileContext, Reporter, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     name: "unknown-type",
@@ -26,8 +26,8 @@ new ones. The keys in the `spec` of an unknown type are not checked.",
 /// What Harness's own pages call a stage, and its type.
 const LABELS: [(&str, &str); 3] = [("Build", "CI"), ("CD", "Deployment"), ("Deploy", "Deployment")];
 
-fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
-    for field in survey(context).misfits.iter().filter(|field| applies_to(field)) {
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
+    for field in scan(context).suspect_values.iter().filter(|field| applies_to(field)) {
         let (owner, written) = (field.owner, field.node.text().unwrap_or_default());
         let noun = if owner.role() == Role::Stage { "stage" } else { "step" };
         let mut near = spelling::nearest(written, owner.form.values(&Scalar::Variant));
@@ -49,14 +49,14 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
             (false, false) => format!("unless the type is new in Harness, {}", did_you_mean(&near)),
             (true, _) => "if the type is new in Harness, point `schema:` in the configuration at a newer schema".to_owned(),
         };
-        let draft =
+        let finding =
             report.at_node(field.node, format!("{} is not a known {noun} type", quoted(written)));
-        spelling::offer(draft.help(help).warning_unless(is_typo), field.node, &near, is_typo);
+        spelling::offer(finding.help(help).warning_unless(is_typo), field.node, &near, is_typo);
     }
 }
 
 /// Whether this rule, and not `invalid-value`, speaks of the field.
-pub fn applies_to(field: &survey::Field<'_>) -> bool {
+pub fn applies_to(field: &scan::Field<'_>) -> bool {
     field.expected.scalar == Some(Scalar::Variant)
         && matches!(field.owner.role(), Role::Stage | Role::Step)
         && field.node.text().is_some_and(|text| !text.is_empty())

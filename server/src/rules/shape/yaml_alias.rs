@@ -1,6 +1,6 @@
-use super::survey::each_entry;
+use super::scan::each_entry;
 use crate::edit::{Content, Op};
-use crate::rules::{Change, Check, FileContext, Report, Rule, Severity};
+use crate::rules::{Change, Check, FileContext, Reporter, Rule, Severity};
 use crate::syntax::{Kind, Node, Style};
 
 pub static RULE: Rule = Rule {
@@ -32,7 +32,7 @@ value. The fix writes the value out; it is unsafe, because the copies can then d
 /// A larger value gets no fix, because each fix holds a copy.
 const MOST_NODES: usize = 500;
 
-fn check<'a>(context: &'a FileContext<'a>, report: &mut Report<'a>) {
+fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
     let document = context.document;
     if !document.tree().has_aliases() {
         return;

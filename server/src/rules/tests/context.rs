@@ -3,8 +3,9 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use crate::analysis::Project;
 use crate::model::Document;
-use crate::project::{Project, Shelf, Shelved};
+use crate::project::{Shelf, Shelved};
 use crate::rules::{self, Settings};
 
 type Files = Vec<(String, String)>;

@@ -14,7 +14,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashSet;
 
-use crate::project::{FileId, Project};
+use crate::analysis::Project;
+use crate::project::FileId;
 use crate::rules::{self, Finding, Rule, Settings, Severity};
 use crate::syntax::LineIndex;
 use patterns::{PatternIndex, Patterns};

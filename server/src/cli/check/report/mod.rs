@@ -51,7 +51,7 @@ pub struct Diagnostic<'a> {
     /// Only fixes that were verified.
     pub fixes: Vec<Remedy>,
     /// The weakest flag that would mend it.
-    pub mended_by: Option<crate::workspace::Fixes>,
+    pub mended_by: Option<crate::fix::Fixes>,
 }
 
 pub struct Remedy {

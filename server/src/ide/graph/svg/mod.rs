@@ -113,7 +113,7 @@ fn insets(shape: Shape) -> (usize, usize) {
 
 /// Where a row was drawn.
 #[derive(Clone, Copy, Default)]
-struct Extent {
+struct Bounds {
     top: usize,
     /// The bottom of its own text.
     caption: usize,
@@ -126,7 +126,7 @@ struct Extent {
 
 struct Canvas<'p> {
     picture: &'p Picture,
-    extents: Vec<Extent>,
+    extents: Vec<Bounds>,
     /// By row, so that an outer frame is painted before those in it.
     frames: BTreeMap<usize, String>,
     wires: String,
@@ -137,7 +137,7 @@ struct Canvas<'p> {
 impl<'p> Canvas<'p> {
     fn new(picture: &'p Picture) -> Self {
         let (frames, wires, captions) = Default::default();
-        let extents = vec![Extent::default(); picture.rows.len()];
+        let extents = vec![Bounds::default(); picture.rows.len()];
         Self { picture, extents, frames, wires, captions, y: MARGIN }
     }
 
@@ -163,7 +163,7 @@ impl<'p> Canvas<'p> {
             let area = format!(r#"x="{left}" y="{top}" width="{width}" height="{height}""#);
             self.frames.insert(at, format!("<rect class=\"{class}\" {area} rx=\"6\"/>\n"));
         }
-        self.extents[at] = Extent { top, caption, bottom: self.y, right, exit };
+        self.extents[at] = Bounds { top, caption, bottom: self.y, right, exit };
     }
 
     fn is_framed(&self, row: usize) -> bool {

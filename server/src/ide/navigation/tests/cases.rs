@@ -13,10 +13,11 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::{Files, edited, write};
+use crate::analysis::Project;
 use crate::ide::navigation::in_order;
 use crate::ide::{self, Renaming};
 use crate::model::Document;
-use crate::project::{Place, Project};
+use crate::project::Location;
 use crate::syntax::TextEdit;
 
 #[derive(Clone, Copy)]
@@ -50,7 +51,7 @@ const MARKS: [Mark; 5] = [
 #[derive(Default)]
 struct Case {
     project: Project,
-    marks: Vec<(Mark, Place)>,
+    marks: Vec<(Mark, Location)>,
 }
 
 impl Case {
@@ -60,18 +61,19 @@ impl Case {
             let (name, marked) = file.split_once('\n').unwrap();
             let (text, marks) = unmark(&format!("{}\n", marked.trim_end()).replace('\n', ending));
             let file = case.project.insert(name, Document::new(text));
-            case.marks.extend(marks.into_iter().map(|(mark, range)| (mark, Place { file, range })));
+            case.marks
+                .extend(marks.into_iter().map(|(mark, range)| (mark, Location { file, range })));
         }
         case.project.refresh();
         case
     }
 
-    fn marked(&self, wanted: impl Fn(&Mark) -> bool) -> Vec<Place> {
+    fn marked(&self, wanted: impl Fn(&Mark) -> bool) -> Vec<Location> {
         let places = self.marks.iter().filter(|(mark, _)| wanted(mark));
         in_order(&self.project, places.map(|(_, place)| place.clone()))
     }
 
-    fn navigate(&self, Place { file, range }: &Place) -> Result<(), String> {
+    fn navigate(&self, Location { file, range }: &Location) -> Result<(), String> {
         for offset in [range.start, range.end] {
             let found = ide::definition(&self.project, *file, offset).ok_or("no definition")?;
             same("origin", &found.origin, range)?;
@@ -82,7 +84,7 @@ impl Case {
         Ok(())
     }
 
-    fn request(&self, request: &str, at: &Place) -> Result<(), String> {
+    fn request(&self, request: &str, at: &Location) -> Result<(), String> {
         let (verb, rest) = request.split_once(' ').unwrap();
         let (name, text) = rest.split_once(" -> ").unwrap_or((rest, ""));
         match (verb, ide::rename(&self.project, at.file, at.range.start, name)) {
@@ -101,7 +103,7 @@ impl Case {
 
     fn replaced(&self, name: &str) -> Files {
         let mut files = Files::new();
-        for Place { file, range } in self.marked(|it| it.is_renamed).into_iter().rev() {
+        for Location { file, range } in self.marked(|it| it.is_renamed).into_iter().rev() {
             let text = || self.project.document(file).text().to_owned();
             let path = self.project.name(file).to_owned();
             files.entry(path).or_insert_with(text).replace_range(range, name);
@@ -180,7 +182,7 @@ fn cases_hold() {
 fn a_file_cut_short_at_a_name_never_gets_a_damaging_edit() {
     for source in sources() {
         let Case { mut project, marks } = Case::new(source.split("\n--- ").skip(1), "\n");
-        for (_, Place { file, range }) in marks {
+        for (_, Location { file, range }) in marks {
             let (name, whole) = (project.name(file).to_owned(), project.document(file).clone());
             write(&mut project, &[(name.clone(), whole.text()[..range.end].to_owned())].into());
             ide::outline(&project, file);

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::{Files, edited, write};
+use crate::analysis::Project;
 use crate::ide;
 use crate::model::Name;
-use crate::project::{FileId, Project};
+use crate::project::FileId;
 use crate::rules::{self, Settings};
 use crate::syntax::Node;
 

@@ -3,9 +3,9 @@ mod corpus;
 
 use std::collections::BTreeMap;
 
+use crate::analysis::Project;
 use crate::ide::Renaming;
 use crate::model::Document;
-use crate::project::Project;
 use crate::syntax::apply;
 
 /// Texts by file name.

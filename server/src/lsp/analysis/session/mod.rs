@@ -152,7 +152,7 @@ impl Session {
             return None;
         }
         let (project, file, config) = self.index.lend(path)?;
-        workspace::fixed_text(project, &index::name(path), file, &|project, file| {
+        crate::fix::fixed_text(project, &index::name(path), file, &|project, file| {
             config.check(project, file, path)
         })
     }

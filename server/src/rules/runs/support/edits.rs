@@ -3,7 +3,8 @@
 use std::cell::{Cell, OnceCell};
 
 use super::repoint::References;
-use crate::project::{Run, Unit};
+use crate::analysis::Run;
+use crate::project::Unit;
 
 /// In units. Thousands of fixes that each look through one huge stage would take minutes.
 const MAX_EFFORT: usize = 100_000;

@@ -1,7 +1,8 @@
 //! Questions about what has surely not run before a step.
 
+use crate::analysis::Run;
 use crate::model::{Action, Operation};
-use crate::project::{Condition, Run, Selection, Unit, UnitKind};
+use crate::project::{Condition, Selection, Unit, UnitKind};
 
 /// Whether the step's real stage is known, and all of it could be read.
 pub fn is_in_whole_stage(run: &Run<'_>, step: &Unit<'_>) -> bool {

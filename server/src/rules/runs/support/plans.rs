@@ -5,8 +5,9 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 
 use super::gates::{is_infra_type, provisioner};
+use crate::analysis::Run;
 use crate::model::Operation;
-use crate::project::{Run, Selection, Unit};
+use crate::project::{Selection, Unit};
 
 /// A provisioner and an operation, each `None` where it is not known.
 type PlanKind = (Option<String>, Option<Operation>);

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::Run;
 use crate::edit::Op;
 use crate::model::input::is_input;
 use crate::model::{Name, expression};
 use crate::project::references::Owners;
-use crate::project::{Flow, Run, Unit, UnitKind};
+use crate::project::{Flow, Unit, UnitKind};
 use crate::rules::RunContext;
 use crate::syntax::Node;
 

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::repoint::{Relocation, repoint};
+use crate::analysis::Run;
 use crate::edit::{Content, Op};
 use crate::model::Dialect;
-use crate::project::{Run, Unit, UnitKind, Value};
+use crate::project::{Unit, UnitKind, Value};
 use crate::rules::{Change, RunContext};
 
 /// The key that Harness's documentation suggests for an IaCM stage.

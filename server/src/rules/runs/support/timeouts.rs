@@ -1,10 +1,11 @@
 //! Questions about approvals' clocks, and edits to timeouts.
 
+use crate::analysis::Run;
 use crate::edit::{Content, Op};
 use crate::model::duration::Duration;
 use crate::model::{Action, Approval};
-use crate::project::{POD_LIFETIME, Run, Timeout, Unit, Value};
-use crate::rules::{Change, Draft};
+use crate::project::{POD_LIFETIME, Timeout, Unit, Value};
+use crate::rules::{Change, FindingBuilder};
 
 pub const FLAG: &str = "CDS_CONTAINER_STEP_GROUP_STAGE_TIMEOUT";
 
@@ -24,9 +25,9 @@ impl<'r, 'a> Clock<'r, 'a> {
         self.timeout.stated.as_ref().map_or(self.unit.mark, |stated| stated.value)
     }
 
-    pub fn blame(&self, draft: &mut Draft<'a>) {
+    pub fn blame(&self, finding: &mut FindingBuilder<'a>) {
         if let Some(stated) = &self.timeout.stated {
-            draft.caused_by(stated);
+            finding.caused_by(stated);
         }
     }
 

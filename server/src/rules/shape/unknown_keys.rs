@@ -1,11 +1,11 @@
 //! Works out what was meant by a key that does not belong where it is.
 
 use super::spelling;
-use super::unknown::{is_partly_read, is_unknown};
+use super::undetermined::{is_partly_read, is_unknown};
 use crate::model::catalogue::{Catalogue, Key, Mapping, Role, Value};
 use crate::syntax::{Kind, Node};
 
-pub struct Stray<'a> {
+pub struct UnknownKey<'a> {
     pub key: Node<'a>,
     pub name: &'a str,
     pub owner: Mapping<'a>,
@@ -34,7 +34,7 @@ pub fn explain<'a>(
     key: Node<'a>,
     owner: Mapping<'a>,
     outer: Mapping<'a>,
-) -> Option<Stray<'a>> {
+) -> Option<UnknownKey<'a>> {
     let (name, value) = (key.text()?, key.value()?);
     if name.is_empty() || is_unknown(name) || owner.node.parent().is_none() {
         return None;
@@ -46,7 +46,7 @@ pub fn explain<'a>(
         None if name == "condition" && lacks_when(owner) => Cause::Unwrapped,
         None => Cause::Misspelt(near_keys(catalogue, name, value, owner)?),
     };
-    Some(Stray { key, name, owner, cause })
+    Some(UnknownKey { key, name, owner, cause })
 }
 
 fn lacks_when(owner: Mapping<'_>) -> bool {

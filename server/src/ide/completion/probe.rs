@@ -7,7 +7,7 @@ use crate::syntax::{Node, content_end, indent_at, line_start};
 
 pub const PROBE: &str = "harnesslint_probe";
 
-pub struct Draft {
+pub struct ProbedText {
     pub document: Document,
     /// What a completion replaces, in the real file.
     pub word: Range<usize>,
@@ -21,7 +21,7 @@ pub struct Draft {
     probe_start: usize,
 }
 
-impl Draft {
+impl ProbedText {
     /// Reads the word as a segment of a path.
     pub fn of_expression(document: &Document, offset: usize) -> Option<Self> {
         let text = document.text();
@@ -75,21 +75,22 @@ impl Draft {
         let allowed = damage(original).filter(is_elsewhere).count();
         let closers = closers(&text[line.clone()]);
         let endings = [""].into_iter().chain(Some(&*closers).filter(|it| !it.is_empty()));
-        let mended = endings.map(|ending| {
+        let completed = endings.map(|ending| {
             original
                 .edited([head, lead, dash, PROBE, tail, rest, ending, &text[line.end..]].concat())
         });
-        let drafts = mended.filter(|it| damage(it).count() <= allowed).map(|document| Self {
-            document,
-            column: (word.start - line.start).saturating_sub(indent_at(text, line.start)),
-            probe_start: word.start + lead.len() + dash.len(),
-            has_colon: rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'),
-            word: word.clone(),
-            lead,
-            adds_dash,
-        });
+        let candidates =
+            completed.filter(|it| damage(it).count() <= allowed).map(|document| Self {
+                document,
+                column: (word.start - line.start).saturating_sub(indent_at(text, line.start)),
+                probe_start: word.start + lead.len() + dash.len(),
+                has_colon: rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'),
+                word: word.clone(),
+                lead,
+                adds_dash,
+            });
         // An open quote may parse, by running on to the next quote below.
-        drafts.filter(|it| it.probe().is_some()).min_by_key(|it| {
+        candidates.filter(|it| it.probe().is_some()).min_by_key(|it| {
             (damage(&it.document).count(), it.probe().map(|(_, probe)| probe.range().len()))
         })
     }

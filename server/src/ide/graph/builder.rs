@@ -5,15 +5,16 @@ use rustc_hash::FxHashMap;
 use super::label::label;
 use super::picture::{Mark, Picture, Positions, Start};
 use super::{bands, describe};
+use crate::analysis::{Project, Run};
 use crate::model::EntityKind;
-use crate::project::{FileId, Flow, Project, Run, Unit, UnitKind};
+use crate::project::{FileId, Flow, Unit, UnitKind};
 use crate::rules::Finding;
 use crate::syntax::NodeId;
 
 impl Picture {
     /// `None` when the file holds no stage and no step. `findings` are the file's own.
     pub fn of(project: &Project, file: FileId, findings: &[Finding]) -> Option<Self> {
-        let mut draft = Draft {
+        let mut builder = PictureBuilder {
             picture: Picture::default(),
             positions: Positions::new(project),
             sources: FxHashMap::default(),
@@ -21,23 +22,23 @@ impl Picture {
         for (id, entity) in project.entities_in(file) {
             use EntityKind::{Fragment, Pipeline, Template};
             if matches!(entity.kind, Pipeline | Template | Fragment) {
-                draft.add_run(&Run::new(project, id, None));
+                builder.add_run(&Run::new(project, id, None));
             }
         }
-        if draft.picture.rows.is_empty() {
+        if builder.picture.rows.is_empty() {
             return None;
         }
         for finding in findings {
-            let row = draft.row_of(project, file, finding);
+            let row = builder.row_of(project, file, finding);
             let (severity, rule) = (finding.severity, finding.rule.name);
             let message = label(&finding.message);
-            draft.picture.rows[row].marks.push(Mark { severity, rule, message });
+            builder.picture.rows[row].marks.push(Mark { severity, rule, message });
         }
-        Some(draft.picture)
+        Some(builder.picture)
     }
 }
 
-struct Draft<'a> {
+struct PictureBuilder<'a> {
     picture: Picture,
     positions: Positions<'a>,
     /// The rows that each node gives, in order: one for each call of the template that holds it.
@@ -45,7 +46,7 @@ struct Draft<'a> {
 }
 
 /// What is kept while one run is drawn.
-struct Walk<'r, 'a> {
+struct RunRows<'r, 'a> {
     run: &'r Run<'a>,
     /// The unit behind each of its rows.
     units: Vec<&'r Unit<'a>>,
@@ -53,45 +54,46 @@ struct Walk<'r, 'a> {
     waves: FxHashMap<usize, usize>,
 }
 
-impl Draft<'_> {
+impl PictureBuilder<'_> {
     fn add_run(&mut self, run: &Run<'_>) {
         if run.units.len() == 1 && !run.root().is_unknown() {
             return;
         }
         let first = self.picture.rows.len();
-        let mut walk =
-            Walk { run, units: Vec::new(), stage_rows: FxHashMap::default(), waves: waves(run) };
+        let mut drawn =
+            RunRows { run, units: Vec::new(), stage_rows: FxHashMap::default(), waves: waves(run) };
         self.sources.entry((run.id.file, run.entity.root.id())).or_default().push(first);
-        self.add_unit(&mut walk, run.root());
-        bands::add(&mut self.picture, first, run, &walk.units);
+        self.add_unit(&mut drawn, run.root());
+        bands::add(&mut self.picture, first, run, &drawn.units);
     }
 
-    fn add_unit<'r, 'a>(&mut self, walk: &mut Walk<'r, 'a>, unit: &'r Unit<'a>) {
-        let (run, at) = (walk.run, self.picture.rows.len());
+    fn add_unit<'r, 'a>(&mut self, drawn: &mut RunRows<'r, 'a>, unit: &'r Unit<'a>) {
+        let (run, at) = (drawn.run, self.picture.rows.len());
         let is_shown = !is_transparent(unit);
         if is_shown {
             let value = unit.item.unwrap_or(unit.head.value);
-            let place = run.own_place(value);
+            let place = run.own_location(value);
             let mut row =
                 describe::row(run, unit, self.positions.of(place.file, place.range.start));
             if unit.kind == UnitKind::Stage && run.is_graph() {
-                let earlier = prerequisites(run, unit).filter_map(|it| walk.stage_rows.get(&it));
+                let earlier = prerequisites(run, unit).filter_map(|it| drawn.stage_rows.get(&it));
                 row.start = Start::After(earlier.copied().collect());
-                walk.stage_rows.insert(unit.id, at);
+                drawn.stage_rows.insert(unit.id, at);
             }
             for value in [value, unit.body.value] {
                 self.sources.entry((value.file, value.node.id())).or_default().push(at);
             }
             self.picture.rows.push(row);
-            walk.units.push(unit);
+            drawn.units.push(unit);
         }
         let mut children: Vec<_> = run.children(unit).collect();
         if run.is_graph() && unit.stage.is_none() {
-            let wave = |it: &&Unit<'_>| (it.id..it.end).find_map(|id| walk.waves.get(&id).copied());
+            let wave =
+                |it: &&Unit<'_>| (it.id..it.end).find_map(|id| drawn.waves.get(&id).copied());
             children.sort_by_cached_key(wave);
         }
         for child in children {
-            self.add_unit(walk, child);
+            self.add_unit(drawn, child);
         }
         if is_shown {
             self.picture.rows[at].end = self.picture.rows.len();

@@ -7,15 +7,17 @@
 use rustc_hash::FxHashMap;
 
 use super::scalars;
-use super::strays::{self, Cause, Stray};
-use super::unknown::{is_braced_blank, is_unknown};
-use crate::model::catalogue::{Catalogue, Extent, Form, Key, Mapping, Role, Scalar, Slot, Value};
+use super::undetermined::{is_braced_blank, is_unknown};
+use super::unknown_keys::{self, Cause, UnknownKey};
+use crate::model::catalogue::{
+    Catalogue, Completeness, Form, Key, Mapping, Role, Scalar, Slot, Value,
+};
 use crate::model::{self, Dialect, Document};
 use crate::syntax::{Kind, Node, NodeId};
 
 /// A mapping with more unknown keys than this is not a misspelt one. Explaining a key reads the
 /// whole mapping, so the limit also keeps the walk linear.
-const MOST_STRAYS: usize = 32;
+const MAX_UNKNOWN_KEYS: usize = 32;
 
 /// One key of a mapping, as the catalogue describes it, and the value or list item under it.
 #[derive(Clone, Copy)]
@@ -27,31 +29,31 @@ pub struct Field<'a> {
 }
 
 #[derive(Default)]
-pub struct Survey<'a> {
+pub struct Scan<'a> {
     /// Keys that do not belong where they are, with what was probably meant.
-    pub strays: Vec<Stray<'a>>,
+    pub unknown_keys: Vec<UnknownKey<'a>>,
     /// Mappings that may lack a key.
     pub incomplete: Vec<Mapping<'a>>,
     /// Values of the wrong kind, and scalars that are not plainly good.
-    pub misfits: Vec<Field<'a>>,
+    pub suspect_values: Vec<Field<'a>>,
 
     pub stages: Vec<Mapping<'a>>,
     /// Lists, by the role of their items, when that is not `Other`.
     pub lists: Vec<(Role, Field<'a>)>,
-    /// Strays, by the mapping that they were meant for and the key that they were meant to be.
+    /// Unknown keys, by the mapping that they were meant for and the key that they were meant to be.
     intended: FxHashMap<(NodeId, &'a str), Vec<Node<'a>>>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Scan<'a> {
     pub fn new(document: &'a Document, catalogue: &'a Catalogue) -> Self {
-        let mut walk = Walk { catalogue, survey: Self::default() };
+        let mut scanner = Scanner { catalogue, scan: Self::default() };
         for entity in document.entities() {
             let inputs = entity.input_yaml.and_then(|tree| tree.documents().next());
             for root in [entity.root].into_iter().chain(inputs) {
-                walk.root(root, entity.dialect);
+                scanner.root(root, entity.dialect);
             }
         }
-        walk.survey
+        scanner.scan
     }
 
     /// Whether `key` is only absent from `mapping` because it is misspelt or misplaced.
@@ -59,36 +61,38 @@ impl<'a> Survey<'a> {
         !self.meant_as(mapping, key).is_empty()
     }
 
-    /// Those misspelt or misplaced keys. Their values are not surveyed.
+    /// Those misspelt or misplaced keys. Their values are not scanned.
     pub fn meant_as(&self, mapping: Node<'a>, key: &'a str) -> &[Node<'a>] {
         self.intended.get(&(mapping.target().id(), key)).map_or(&[], Vec::as_slice)
     }
 
-    fn add_stray(&mut self, stray: Stray<'a>) {
+    fn add_unknown_key(&mut self, unknown_key: UnknownKey<'a>) {
         // A trigger's inputs are another tree, with node ids of its own, and they lack nothing.
-        if stray.key.tree().host().is_none() {
+        if unknown_key.key.tree().host().is_none() {
             let mut note = |mapping: &Mapping<'_>, name| {
                 self.intended
                     .entry((mapping.node.target().id(), name))
                     .or_default()
-                    .push(stray.key);
+                    .push(unknown_key.key);
             };
-            match &stray.cause {
-                Cause::Misspelt(near) => near.iter().for_each(|key| note(&stray.owner, &*key.name)),
-                Cause::Misplaced(home) => note(home, stray.name),
+            match &unknown_key.cause {
+                Cause::Misspelt(near) => {
+                    near.iter().for_each(|key| note(&unknown_key.owner, &*key.name))
+                }
+                Cause::Misplaced(home) => note(home, unknown_key.name),
                 Cause::Unwrapped => {}
             }
         }
-        self.strays.push(stray);
+        self.unknown_keys.push(unknown_key);
     }
 }
 
-struct Walk<'a> {
+struct Scanner<'a> {
     catalogue: &'a Catalogue,
-    survey: Survey<'a>,
+    scan: Scan<'a>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> Scanner<'a> {
     fn root(&mut self, root: Node<'a>, dialect: Dialect) {
         if let Some((above, key)) = self.catalogue.above(root, dialect) {
             self.value(&above, key, root, above.slot(key));
@@ -116,14 +120,14 @@ impl<'a> Walk<'a> {
             }
         };
         if !fits {
-            self.survey.misfits.push(field());
+            self.scan.suspect_values.push(field());
         }
     }
 
     fn list(&mut self, field: Field<'a>, item: Slot<'a>) {
         let role = self.catalogue.shape_of(item.value).map_or(Role::Other, |shape| shape.role);
         if role != Role::Other {
-            self.survey.lists.push((role, field));
+            self.scan.lists.push((role, field));
         }
         for node in field.node.items() {
             self.value(&field.owner, field.key, node, item);
@@ -136,31 +140,33 @@ impl<'a> Walk<'a> {
             return;
         }
         let (mut required, mut unknown) = (0, 0);
-        let incomplete_before = self.survey.incomplete.len();
+        let incomplete_before = self.scan.incomplete.len();
         each_entry(mapping.node, &mut |name, value| {
             if let Some(key) = name.text().and_then(|name| form.key(name)) {
                 required += usize::from(key.required && !value.is_null());
                 self.value(mapping, key, value, mapping.slot(key));
-            } else if shape.free_form.is_none() && unknown < MOST_STRAYS {
+            } else if shape.free_form.is_none() && unknown < MAX_UNKNOWN_KEYS {
                 unknown += 1;
-                if let Some(stray) = strays::explain(self.catalogue, name, *mapping, *outer) {
-                    self.survey.add_stray(stray);
+                if let Some(unknown_key) =
+                    unknown_keys::explain(self.catalogue, name, *mapping, *outer)
+                {
+                    self.scan.add_unknown_key(unknown_key);
                 }
             }
         });
-        if mapping.extent != Extent::Sparse
+        if mapping.completeness != Completeness::Sparse
             && (required != form.required_count() || mapping.open_choices().next().is_some())
         {
-            self.survey.incomplete.push(*mapping);
+            self.scan.incomplete.push(*mapping);
         }
         if shape.is_v1() {
             self.v1_command(mapping);
         }
         match (shape.role, form.variant, mapping.stage_type) {
-            (Role::Stage, ..) => self.survey.stages.push(*mapping),
+            (Role::Stage, ..) => self.scan.stages.push(*mapping),
             (Role::Step, Some(step), Some(stage)) if !step.admitted_in(stage) => {
                 // Its type may be the mistake, and then it lacks nothing.
-                self.survey.incomplete.truncate(incomplete_before);
+                self.scan.incomplete.truncate(incomplete_before);
             }
             _ => {}
         }

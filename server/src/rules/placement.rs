@@ -1,38 +1,39 @@
 //! Decides where a finding about an expanded run goes, and which fixes may go with it.
 
 use super::finding::{Mark, token_range};
-use super::{Draft, Finding, Fix, Related, Rule, Settings};
-use crate::project::{FileId, Place, Project, Run, Value};
+use super::{Finding, FindingBuilder, Fix, Related, Rule, Settings};
+use crate::analysis::{Project, Run};
+use crate::project::{FileId, Location, Value};
 use crate::syntax::{Node, Tree};
 
 /// A finding lands where the user can mend it: on a value from an input set, else on the marked
 /// value, else on a value given to the template, else on the call of the template.
-pub(super) fn place(draft: &Draft<'_>, file: FileId, run: Option<&Run<'_>>) -> Place {
-    let (mark, run) = match (&draft.mark, run) {
+pub(super) fn place(finding: &FindingBuilder<'_>, file: FileId, run: Option<&Run<'_>>) -> Location {
+    let (mark, run) = match (&finding.mark, run) {
         (Mark::Value(mark), Some(run)) => (*mark, run),
         (Mark::Value(mark), None) => return token(*mark),
-        (Mark::Range(range), _) => return Place { file, range: range.clone() },
+        (Mark::Range(range), _) => return Location { file, range: range.clone() },
     };
-    let own = || draft.causes.iter().copied().chain([mark]).filter(|value| value.is_own());
+    let own = || finding.causes.iter().copied().chain([mark]).filter(|value| value.is_own());
     let from_inputs = own().find(|value| value.file != run.id.file);
     let chosen = from_inputs.or(Some(mark).filter(|mark| mark.is_own())).or_else(|| own().next());
-    chosen.map_or_else(|| run.own_place(mark), token)
+    chosen.map_or_else(|| run.own_location(mark), token)
 }
 
-fn token(value: Value<'_>) -> Place {
-    Place { file: value.file, range: token_range(value.node) }
+fn token(value: Value<'_>) -> Location {
+    Location { file: value.file, range: token_range(value.node) }
 }
 
 pub(super) fn finish(
-    draft: Draft<'_>,
+    finding: FindingBuilder<'_>,
     rule: &'static Rule,
-    at: Place,
+    at: Location,
     project: &Project,
     settings: &Settings,
 ) -> Finding {
     let tree = project.document(at.file).tree();
-    let mut related = draft.related;
-    if let Mark::Value(mark) = draft.mark {
+    let mut related = finding.related;
+    if let Mark::Value(mark) = finding.mark {
         let message =
             if mark.is_own() { "the value is used here" } else { "the template has it here" };
         related.insert(0, (message.to_owned(), Some(mark.file), token(mark).range));
@@ -56,13 +57,13 @@ pub(super) fn finish(
             .get(rule.name)
             .copied()
             .flatten()
-            .or(draft.severity)
+            .or(finding.severity)
             .unwrap_or(rule.severity),
-        message: draft.message,
-        help: draft.help,
+        message: finding.message,
+        help: finding.help,
         related: related.filter(|it| (it.file, &it.range) != (at.file, &at.range)).collect(),
         owners: owners.map(str::to_owned).collect(),
-        fixes: draft.fixes.into_iter().filter_map(offered).collect(),
+        fixes: finding.fixes.into_iter().filter_map(offered).collect(),
         range: at.range,
     }
 }

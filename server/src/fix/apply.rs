@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::round::round;
+use crate::analysis::Project;
 use crate::model::Document;
-use crate::project::{FileId, Project};
+use crate::project::FileId;
 use crate::rules::{Finding, Fix};
 use crate::syntax::TextEdit;
 
