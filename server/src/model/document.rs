@@ -58,9 +58,12 @@ impl Document {
             || tree.documents().any(|root| super::misspelt_root::find(root).is_some())
             || (!tree.errors().is_empty() && recognise_text::reads_like_harness(tree.text()))
             || (tree.refusal().is_some() && recognise_text::unread_is_harness(tree.text()));
-        if tree.refusal().is_none() && has_too_many_expressions(tree.text()) {
-            let tree = tree
-                .refused(format!("it has more than the limit of {MAX_EXPRESSIONS} expressions"));
+        let limit = match tree.refusal().is_none() && has_too_many_expressions(tree.text()) {
+            true => Some(format!("it has more than the limit of {MAX_EXPRESSIONS} expressions")),
+            false => entities.iter().find_map(|it| Some(it.input_yaml.as_ref()?.refusal()?.into())),
+        };
+        if let Some(limit) = limit {
+            let tree = tree.refused(limit);
             return Self(Arc::new(Contents { tree, entities: Vec::new(), is_harness }));
         }
         Self(Arc::new(Contents { tree, entities, is_harness }))

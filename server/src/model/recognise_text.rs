@@ -3,8 +3,31 @@
 
 use memchr::memmem;
 
-use super::{may_be_harness, recognise};
-use crate::syntax::{Tree, lines};
+use super::may_be_harness;
+use crate::syntax::lines;
+
+/// A key, and others of which one makes it Harness's. Each file that `recognise` knows has such a pair.
+const KEY_PAIRS: [(&str, &[&str]); 7] = [
+    ("pipeline", &["stages", "steps", "jobs", "templateRef", "projectIdentifier", "orgIdentifier"]),
+    ("template", &["versionLabel", "step", "stage"]),
+    ("inputSet", &["identifier", "pipeline"]),
+    ("overlayInputSet", &["identifier", "inputSetReferences"]),
+    ("trigger", &["pipelineIdentifier", "projectIdentifier", "inputYaml"]),
+    ("kind", &["stages"]),
+    (
+        "identifier",
+        &[
+            "pipeline",
+            "template",
+            "stages",
+            "stage",
+            "step",
+            "stepGroup",
+            "projectIdentifier",
+            "versionLabel",
+        ],
+    ),
+];
 
 /// For text with a syntax error.
 pub(super) fn reads_like_harness(text: &str) -> bool {
@@ -37,15 +60,27 @@ pub(super) fn reads_like_harness(text: &str) -> bool {
     may_be_harness(text) && has("identifier") && !has("apiVersion") && signs.into_iter().any(has)
 }
 
-/// For text past a limit, which may have lost its middle.
+/// For text past a limit, which may have lost its middle. In doubt it is Harness's, because a
+/// refusal is seen and a skipped file is not.
 pub fn unread_is_harness(text: &str) -> bool {
-    begins_like_harness(text) || text.split("\n---").any(reads_like_harness)
+    text.split("\n---").any(|document| {
+        let has = |key: &&str| has_key(document, key);
+        may_be_harness(document)
+            && !is_kubernetes(document)
+            && KEY_PAIRS.iter().any(|(key, others)| has(key) && others.iter().any(has))
+    })
 }
 
-/// Whether the first lines, by themselves, are a Harness file.
-fn begins_like_harness(text: &str) -> bool {
-    let short_lines =
-        lines(text, 0).take(200).map(|(_, line)| line.split('[').next().unwrap_or(line));
-    let head: Vec<_> = short_lines.take_while(|line| line.len() < 1_000).collect();
-    Tree::parse(head.join("\n")).documents().any(|root| recognise::entity(root).is_some())
+/// At any depth, in block or flow style.
+fn has_key(text: &str, key: &str) -> bool {
+    memmem::find_iter(text.as_bytes(), key).any(|at| {
+        !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_')
+            && text[at + key.len()..].trim_start_matches(['"', '\'', ' ']).starts_with(':')
+    })
+}
+
+/// Only at the root, since a pipeline may hold a manifest.
+fn is_kubernetes(text: &str) -> bool {
+    let opening = text.trim_start_matches(|c: char| c.is_whitespace() || "{\"".contains(c));
+    opening.starts_with("apiVersion") || lines(text, 0).any(|(_, it)| it.starts_with("apiVersion:"))
 }

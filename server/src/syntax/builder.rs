@@ -4,9 +4,7 @@ use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::{Marker, TScalarStyle};
 
 use super::cursor::Cursor;
-use super::limits::{
-    self, BYTES_PER_ALIAS_NODE, MAX_ALIAS_NODES, MAX_DEPTH, MAX_MEMBERS, MAX_NODES, too_deep,
-};
+use super::limits::{self, BYTES_PER_ALIAS_NODE, MAX_DEPTH, MAX_MEMBERS, MAX_NODES, too_deep};
 use super::tree::{NodeData, Parsed, STREAM};
 use super::{NodeId, Style, line_end};
 
@@ -32,7 +30,7 @@ pub(super) struct ParseError {
 /// A node's size and height once its aliases are expanded.
 #[derive(Clone, Copy)]
 struct ExpandedSize {
-    nodes: u64,
+    nodes: usize,
     height: usize,
 }
 
@@ -52,7 +50,7 @@ struct Builder<'a> {
     parsed: Parsed,
     open: Vec<Open>,
     anchors: Vec<Option<(NodeId, ExpandedSize)>>,
-    alias_nodes: u64,
+    alias_nodes: usize,
 }
 
 /// Builds the nodes of `text`. The parser reads `input`, which is `text` with at most more
@@ -113,12 +111,9 @@ impl Builder<'_> {
     fn event(&mut self, event: Event, mark: Marker) -> Result<(), String> {
         match event {
             Event::DocumentStart => self.cursor.skip_document_markers(),
-            Event::Scalar(value, ..) if value.len() > limits::MAX_SCALAR_BYTES => {
-                return Err(limits::scalar_too_long());
-            }
             Event::Scalar(value, style, anchor, tag) => {
                 let after_indicator = self.enter(anchor, tag.is_some());
-                let nodes = 1 + (value.len() / BYTES_PER_ALIAS_NODE) as u64;
+                let nodes = 1 + value.len() / BYTES_PER_ALIAS_NODE;
                 self.scalar(value, style, after_indicator);
                 self.complete(
                     self.parsed.nodes.len() as NodeId - 1,
@@ -162,7 +157,8 @@ impl Builder<'_> {
         if children > MAX_MEMBERS && (is_list() || children > 2 * MAX_MEMBERS) {
             return Err(limits::too_many_members());
         }
-        if self.parsed.nodes.len() > MAX_NODES { Err(limits::too_many_nodes()) } else { Ok(()) }
+        let nodes = self.parsed.nodes.len() + self.alias_nodes;
+        if nodes > MAX_NODES { Err(limits::too_many_nodes()) } else { Ok(()) }
     }
 
     /// In `[{a: b}: c]` the brace that seemed to open the item opens its key.
@@ -251,9 +247,6 @@ impl Builder<'_> {
             return Err("an alias stands inside its own anchor, so it expands without limit".into());
         };
         self.alias_nodes += expanded.nodes;
-        if self.alias_nodes > MAX_ALIAS_NODES {
-            return Err(limits::aliases_too_large());
-        }
         if self.open.len() + expanded.height > MAX_DEPTH + 2 {
             return Err(too_deep());
         }

@@ -139,11 +139,11 @@ impl Tree {
     }
 
     /// Parses a scalar's value as YAML. The new nodes' ranges point into the scalar's own file.
+    /// `None` after a syntax error; past a limit the tree is refused like any other.
     pub fn embedded(scalar: Node<'_>) -> Option<Self> {
         let tree = Self::parse(scalar.text()?.to_owned());
         let host = Host { node: scalar.target().id(), offsets: scalar.byte_origins() };
-        (tree.errors.is_empty() && tree.refusal.is_none())
-            .then_some(Self { host: Some(host), ..tree })
+        tree.errors.is_empty().then_some(Self { host: Some(host), ..tree })
     }
 
     /// The same text, unread because it is past this limit.

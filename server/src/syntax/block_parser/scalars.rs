@@ -1,7 +1,6 @@
 //! Finds the ends of the scalars that need no decoding. `None` means that the parser must look.
 
 use crate::syntax::cursor::is_blank;
-use crate::syntax::limits::MAX_SCALAR_BYTES;
 use crate::syntax::{Style, content_end, indent_at, line_end};
 
 /// YAML allows an implicit key 1,024 characters.
@@ -21,14 +20,13 @@ pub(super) fn inline(text: &str, start: usize) -> Option<(Style, usize)> {
         let end = start + 1 + bytes[start + 1..].iter().position(is_special)?;
         (bytes[end] == quote).then_some((style, end + 1))
     };
-    let found = match bytes[start..] {
+    match bytes[start..] {
         [b'{', b'}', ..] => Some((Style::FlowMapping, start + 2)),
         [b'[', b']', ..] => Some((Style::FlowSequence, start + 2)),
         [b'"', ..] => quoted(b'"', Style::DoubleQuoted),
         [b'\'', ..] => quoted(b'\'', Style::SingleQuoted),
         _ => Some((Style::Plain, plain_end(bytes, start)?)),
-    };
-    found.filter(|(_, end)| end - start <= MAX_SCALAR_BYTES)
+    }
 }
 
 /// Plain text stops at `: `, ` #`, a line's end or a control character, without its last spaces.
@@ -80,5 +78,5 @@ pub(super) fn literal(text: &str, start: usize, column: usize) -> Option<(String
         at = line_end(text, at + line.len());
     }
     value.truncate(length + usize::from(header == "|"));
-    (value.len() <= MAX_SCALAR_BYTES).then_some((value, end, at))
+    Some((value, end, at))
 }

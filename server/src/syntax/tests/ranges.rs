@@ -82,7 +82,7 @@ fn limits_give_a_refusal() {
         .map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9)))
         .collect();
     for (text, word) in [
-        (format!("a0: &a0 x\n{laughs}"), "aliases expand"),
+        (format!("a0: &a0 x\n{laughs}"), "aliases expanded"),
         ("[".repeat(100_000), "nests deeper"),
         ("- ".repeat(100_000), "nests deeper"),
         ("a: &a [*a]".to_owned(), "own anchor"),
