@@ -17,7 +17,7 @@ jobs:
   test:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - name: Check that the tag, the crate and the extension agree on the version
@@ -43,13 +43,13 @@ jobs:
       PLATFORM: ${{ matrix.platform }}
       BINARY: ${{ matrix.platform == 'win32-x64' && 'harnesslint.exe' || 'harnesslint' }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with:
           node-version: 22
       # On Linux this builds in a manylinux container, so the binary runs on older systems.
@@ -82,7 +82,7 @@ jobs:
           fi
       - name: Build the VSIX
         run: npm --prefix editors/vscode run package -- --server "package/$BINARY" --target "$PLATFORM"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.platform }}
           path: dist
@@ -95,7 +95,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - name: Draft the release

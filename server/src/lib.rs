@@ -15,6 +15,8 @@ mod model;
 mod project;
 #[cfg(test)]
 mod properties;
+#[cfg(test)]
+mod reference_material;
 mod rules;
 mod syntax;
 mod workspace;

@@ -4,12 +4,12 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::{findings, harnesslint, shared};
+use crate::{findings, harnesslint, reference_material};
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs HARNESSLINT_REFERENCE"]
 fn the_committed_table_is_what_the_command_derives() {
-    let output = harnesslint(&shared("harness-schema"), &["catalogue", "."]);
+    let output = harnesslint(&reference_material::path("harness-schema"), &["catalogue", "."]);
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let is_current = output.stdout == include_bytes!("../../schemas/catalogue.txt");
     assert!(is_current, "schemas/catalogue.txt is stale; see schemas/README.md");

@@ -4,12 +4,12 @@ use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
 
-use crate::{findings, shared};
+use crate::{findings, reference_material};
 
 const REVIEWED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/accuracy/reviewed.txt");
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs HARNESSLINT_REFERENCE"]
 fn findings_on_real_files_are_the_reviewed_ones() {
     let mut found = String::new();
     for group in ["projects", "v1-samples"] {
@@ -32,7 +32,7 @@ fn findings_on_real_files_are_the_reviewed_ones() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs HARNESSLINT_REFERENCE"]
 fn look_alikes_give_no_finding() {
     for repository in repositories("foreign") {
         assert_eq!(findings(&repository).first(), None, "{}", repository.display());
@@ -40,7 +40,7 @@ fn look_alikes_give_no_finding() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs HARNESSLINT_REFERENCE"]
 fn no_rule_fails_on_odd_files() {
     for repository in repositories("scratch") {
         let failure = findings(&repository).into_iter().find(|it| it["rule"] == "internal-error");
@@ -49,7 +49,7 @@ fn no_rule_fails_on_odd_files() {
 }
 
 fn repositories(group: &str) -> Vec<PathBuf> {
-    let entries = fs::read_dir(shared("corpus").join(group)).unwrap();
+    let entries = fs::read_dir(reference_material::path("corpus").join(group)).unwrap();
     let mut repositories: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
     repositories.sort();
     assert!(!repositories.is_empty(), "{group} is empty");

@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use crate::{findings, shared};
+use crate::{findings, reference_material};
 
 fn sample() -> String {
-    let page = shared("harness-docs/approvals-in-container-step-groups.txt");
+    let page = reference_material::path("harness-docs/approvals-in-container-step-groups.txt");
     let page = fs::read_to_string(page).unwrap();
     let lines = page.lines().skip_while(|line| *line != "execution:");
     lines.take_while(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect()
@@ -19,7 +19,7 @@ fn errors(text: &str) -> Vec<String> {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs HARNESSLINT_REFERENCE"]
 fn the_sample_has_no_error_until_it_is_given_one() {
     assert_eq!(errors(&sample()), [""; 0]);
 

@@ -1,12 +1,14 @@
-//! How right the binary is on real files.
+//! Measures how right the binary is on real files.
 
 mod command;
 mod corpus;
 mod documented;
+#[path = "../../server/src/reference_material.rs"]
+mod reference_material;
 mod tokens;
 mod typos;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Output};
 
 fn harnesslint(folder: &Path, arguments: &[&str]) -> Output {
@@ -20,10 +22,4 @@ fn findings(folder: &Path) -> Vec<serde_json::Value> {
     assert!(matches!(output.status.code(), Some(0 | 1)), "{errors}");
     let mut report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     serde_json::from_value(report["diagnostics"].take()).unwrap()
-}
-
-fn shared(name: &str) -> PathBuf {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name);
-    assert!(path.exists(), "{} is missing", path.display());
-    path
 }

@@ -10,7 +10,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::Value;
 
 use crate::tokens::{Class, tokens};
-use crate::{findings, shared};
+use crate::{findings, reference_material};
 
 const PER_CLASS: usize = 1_000;
 const RULES: [&str; 3] = ["unknown-type", "misspelt-key", "undefined-reference"];
@@ -35,7 +35,7 @@ struct Tally {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs HARNESSLINT_REFERENCE"]
 fn planted_typos_are_found_and_fixed() {
     let samples = samples();
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed(); 32]);
@@ -67,7 +67,7 @@ fn seed() -> u8 {
 
 fn samples() -> Vec<Sample> {
     let walk = |group| {
-        let mut walk = ignore::WalkBuilder::new(shared("corpus").join(group));
+        let mut walk = ignore::WalkBuilder::new(reference_material::path("corpus").join(group));
         walk.standard_filters(false).sort_by_file_path(Path::cmp).build()
     };
     let paths = ["projects", "scratch", "v1-samples"].into_iter().flat_map(walk);

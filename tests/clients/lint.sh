@@ -1,18 +1,14 @@
 # shellcheck shell=bash
-# Static checks of the scripts, the workflows and the extension.
+# Static checks of the scripts, the workflows and the extension's lock file.
 source "$REPO/tests/clients/common.sh"
 cd "$REPO"
 
 PATH=$(conda_tool shellcheck 0.11.0)/bin:$PATH
-shellcheck --external-sources scripts/test-clients tests/clients/*.sh
+shellcheck --external-sources .ci/run scripts/check scripts/test-clients tests/clients/*.sh
 ok shellcheck
 
 "$(conda_tool actionlint 1.7.12)/bin/actionlint" .github/workflows/*.yml
 ok actionlint
 
-need npm "Install Node.js 20 or later."
-cd editors/vscode
-if grep -n '"resolved"' package-lock.json; then fail "the lock file names a registry"; fi
-npm ci --ignore-scripts --loglevel=error
-npm run --silent check
-ok "tsc, eslint and prettier"
+if grep -n '"resolved"' editors/vscode/package-lock.json; then fail "the lock file names a registry"; fi
+ok "the lock file"

@@ -1,6 +1,6 @@
 //! Types words of real pipelines again, and expects completion to offer them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 
@@ -15,7 +15,7 @@ const STRIDE: usize = 23;
 
 /// Each project of the corpus.
 pub(in crate::ide) fn projects() -> impl ParallelIterator<Item = Project> {
-    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus/projects");
+    let corpus = crate::reference_material::path("corpus/projects");
     let folders: Vec<_> = corpus.read_dir().unwrap().map(|it| it.unwrap().path()).collect();
     folders.into_par_iter().map(|folder| {
         let paths = workspace::walker(&folder, |_| true).flatten().map(|it| it.into_path());
@@ -78,7 +78,7 @@ fn retype(project: Project) -> Vec<Option<String>> {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs HARNESSLINT_REFERENCE"]
 fn what_people_wrote_is_offered_after_its_first_letter() {
     let outcomes: Vec<_> = projects().flat_map(retype).collect();
     let misses: Vec<_> = outcomes.iter().flatten().cloned().collect();

@@ -53,9 +53,9 @@ fn random_lines_read_as_the_parser_reads_them() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs HARNESSLINT_REFERENCE"]
 fn nearly_all_real_files_take_the_block_parser() {
-    let corpus = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/corpus");
+    let corpus = crate::reference_material::path("corpus");
     let paths = ignore::WalkBuilder::new(corpus).standard_filters(false).build().flatten();
     let paths = paths.filter(|it| it.path().extension().is_some_and(|end| end == "yaml"));
     let texts: Vec<_> = paths.flat_map(|it| std::fs::read_to_string(it.path())).collect();

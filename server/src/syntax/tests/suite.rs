@@ -45,9 +45,9 @@ fn ranges_agree(tree: &Tree) -> bool {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs HARNESSLINT_REFERENCE"]
 fn yaml_test_suite() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/yaml-test-suite.jsonl");
+    let path = crate::reference_material::path("yaml-test-suite.jsonl");
     let (mut accepted, mut wrong) = (Vec::new(), Vec::new());
     for line in std::fs::read_to_string(path).unwrap().lines() {
         let case: Value = serde_json::from_str(line).unwrap();

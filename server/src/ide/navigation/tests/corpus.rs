@@ -78,7 +78,7 @@ fn rename_all(mut project: Project) -> Vec<Result<bool, String>> {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs HARNESSLINT_REFERENCE"]
 fn a_rename_adds_no_finding_and_can_be_undone() {
     let outcomes: Vec<_> = ide::tests::corpus::projects().flat_map(rename_all).collect();
     let failures: Vec<_> = outcomes.iter().filter_map(|it| it.clone().err()).collect();
