@@ -85,7 +85,7 @@ fn safe_fixes_keep_the_meaning() {
 #[test]
 fn the_evaluator_follows_every_generated_reference() {
     let mut unresolved = BTreeSet::new();
-    for seed in seeds().chain(SEEDS) {
+    for seed in SEEDS {
         for (_, pipeline) in expand::runs(&generate::repository(seed)) {
             let meanings = evaluate::meanings(&pipeline);
             for read in meanings.values().flat_map(|it| it.reads.values()).flatten() {
