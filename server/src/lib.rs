@@ -3,6 +3,8 @@
 //! The product is the `harnesslint` binary; this library exposes only its entry point.
 
 mod analysis;
+#[cfg(test)]
+mod cases;
 mod cli;
 mod edit;
 mod fix;

@@ -5,14 +5,16 @@ mod corpus;
 mod documented;
 #[path = "../../server/src/reference_material.rs"]
 mod reference_material;
+#[path = "../support/mod.rs"]
+mod support;
 mod tokens;
 mod typos;
 
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Output;
 
 fn harnesslint(folder: &Path, arguments: &[&str]) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_harnesslint"));
+    let mut command = support::command(env!("CARGO_BIN_EXE_harnesslint"));
     command.current_dir(folder).args(arguments).output().unwrap()
 }
 

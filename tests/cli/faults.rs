@@ -1,9 +1,12 @@
-//! Links, pipes, permissions and full disks.
+//! Links, pipes, permissions, signals and full disks.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
+
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::pipelines::{clean, late_queue};
 use crate::repo::{BINARY, Repo, Run};
@@ -49,16 +52,6 @@ fn a_named_pipe_in_place_of_the_configuration_does_not_hang() {
 }
 
 #[test]
-fn a_named_pipe_in_place_of_an_ignore_file_does_not_hang() {
-    let repo = Repo::new().with("x/a.yaml", late_queue("a")).with(".git/info/other", "");
-    let pipes = [".gitignore", "x/.gitignore", ".git/info/exclude"];
-    assert!(repo.command("mkfifo").args(pipes).status().unwrap().success());
-    for paths in ["", "x", "x/a.yaml"] {
-        assert_eq!(repo.findings(paths), ["x/a.yaml queue-after-plan"]);
-    }
-}
-
-#[test]
 fn files_that_vanish_do_not_stop_a_run() {
     let repo = Repo::new().with("a.yaml", late_queue("a")).with("here/b.yaml", clean("b"));
     let is_done = AtomicBool::new(false);
@@ -100,6 +93,73 @@ fn a_fix_follows_a_link_and_keeps_permissions() {
     assert_eq!(repo.read("real/a.yaml"), clean("a"));
     assert_eq!(fs::metadata(repo.path("real/a.yaml")).unwrap().mode() & 0o7777, 0o754);
     assert_eq!(fs::read_dir(repo.path("real")).unwrap().count(), 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_fix_keeps_extended_attributes_and_access_lists_and_adds_none() {
+    const ACCESS: &str = "system.posix_acl_access";
+    // Version 2, then the tag, permissions and id of the owner, `user`, the group, mask and others.
+    let list = |user: u32| {
+        let entries = [(1u16, 6u16, !0), (2, 6, user), (4, 4, !0), (16, 6, !0), (32, 4, !0)];
+        let bytes = entries.map(|(tag, allowed, id)| {
+            [&tag.to_le_bytes()[..], &allowed.to_le_bytes(), &id.to_le_bytes()].concat()
+        });
+        [vec![2, 0, 0, 0], bytes.concat()].concat()
+    };
+    let repo = Repo::new().with("x/a.yaml", late_queue("a")).with("x/b.yaml", late_queue("b"));
+    let (a, b) = (repo.path("x/a.yaml"), repo.path("x/b.yaml"));
+    xattr::set(&a, "user.team", b"network").unwrap();
+    xattr::set(&a, ACCESS, &list(1234)).unwrap();
+    xattr::set(repo.path("x"), "system.posix_acl_default", &list(4321)).unwrap();
+
+    repo.run("check --fix").ends(0, "Fixed 2");
+
+    assert_eq!(xattr::get(&a, "user.team").unwrap().unwrap(), b"network");
+    assert_eq!(xattr::get(&a, ACCESS).unwrap(), Some(list(1234)));
+    assert_eq!(xattr::get(&b, ACCESS).unwrap(), None);
+}
+
+#[test]
+fn the_other_name_of_a_hard_link_keeps_the_old_text() {
+    let repo = Repo::new().with("a.yaml", late_queue("a"));
+    fs::hard_link(repo.path("a.yaml"), repo.path("copy")).unwrap();
+    repo.run("check --fix").ends(0, "Fixed 1");
+    assert_eq!([repo.read("a.yaml"), repo.read("copy")], [clean("a"), late_queue("a")]);
+}
+
+#[test]
+fn a_signal_while_saving_leaves_whole_files_and_no_temporary_one() {
+    let names: Vec<_> = (0..100).map(|n| format!("w{n}")).collect();
+    // False if the run ended before the signal could reach it.
+    let interrupt = |signal: Signal| {
+        let add =
+            |repo: Repo, name: &String| repo.with(&format!("x/{name}.yaml"), late_queue(name));
+        let repo = names.iter().fold(Repo::new(), add);
+        let has_temporary = || {
+            let mut entries = fs::read_dir(repo.path("x")).unwrap().flatten();
+            entries.any(|entry| entry.path().extension() == Some("tmp".as_ref()))
+        };
+        let mut command = repo.command(BINARY);
+        let mut run = command.args(["check", "--fix", "-q"]).stdout(Stdio::null()).spawn().unwrap();
+        while run.try_wait().unwrap().is_none() {
+            if has_temporary() {
+                kill_process(Pid::from_child(&run), signal).unwrap();
+                break;
+            }
+        }
+        let status = run.wait().unwrap();
+        assert!(!has_temporary());
+        for name in &names {
+            assert!(
+                [late_queue(name), clean(name)].contains(&repo.read(&format!("x/{name}.yaml")))
+            );
+        }
+        status.signal() == Some(signal.as_raw())
+    };
+    for signal in [Signal::INT, Signal::TERM] {
+        assert_eq!((0..100).filter(|_| interrupt(signal)).take(3).count(), 3, "{signal:?}");
+    }
 }
 
 #[test]

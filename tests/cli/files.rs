@@ -23,8 +23,9 @@ fn the_nearest_ignore_rule_of_the_same_repository_decides() {
         .with("main/.git/info/exclude", "local*\n")
         .with("main/.git/worktrees/w/commondir", "../..\n")
         .with("main/.gitignore", "\u{feff}/top.yaml\r\ngen*\r\n!local-kept.yaml\r\n")
-        .with("main/x/.gitignore", "!gen-kept.yaml\n")
-        .with("linked/.git", "gitdir: ../main/.git/worktrees/w\n");
+        .with("main/x/.gitignore", "!gen-kept.yaml\n");
+    let link = format!("gitdir: {}\n", repo.path("main/.git/worktrees/w").display());
+    let repo = repo.with("linked/.git", link);
     let kept =
         ["linked/gen.yml", "main/local-kept.yaml", "main/x/gen-kept.yaml", "main/x/top.yaml"];
     let ignored =
@@ -32,8 +33,20 @@ fn the_nearest_ignore_rule_of_the_same_repository_decides() {
     let add = |repo: Repo, (n, path): (usize, &&str)| repo.with(path, late_queue(&format!("w{n}")));
     let repo = kept.iter().chain(&ignored).enumerate().fold(repo, add);
     let found = kept.map(|path| format!("{path} queue-after-plan"));
-    assert_eq!(repo.findings(""), found);
+    assert_eq!(repo.findings("linked main"), found);
     assert_eq!(repo.findings("main/x"), found[2..]);
+    // From outside any repository, the ignore files out there count for everything.
+    assert_eq!(repo.findings(""), found[1..]);
+}
+
+#[test]
+fn the_global_ignore_file_counts() {
+    let repo = (Repo::new().with("a.yaml", late_queue("a")).with("x/b.yaml", late_queue("b")))
+        .with("settings/git/ignore", "/x/b.yaml\n");
+    let mut command = repo.command(BINARY);
+    command.env("XDG_CONFIG_HOME", repo.path("settings")).current_dir(repo.path("x"));
+    let run = Run::from(command.args(["check", "--format=json", ".."]).output().unwrap());
+    assert_eq!(run.findings(), ["../a.yaml queue-after-plan"]);
 }
 
 #[test]

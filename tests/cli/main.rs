@@ -11,3 +11,5 @@ mod forms;
 mod limits;
 mod pipelines;
 mod repo;
+#[path = "../support/mod.rs"]
+mod support;

@@ -45,11 +45,8 @@ impl Repo {
 
     /// Starts in the repository, with nothing in the environment that changes the output.
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
-        let mut command = Command::new(program.as_ref());
+        let mut command = crate::support::command(program.as_ref());
         command.current_dir(self.0.path());
-        for name in ["NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "HARNESSLINT_DEBUG"] {
-            command.env_remove(name);
-        }
         command
     }
 

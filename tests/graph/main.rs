@@ -5,3 +5,5 @@ mod locks;
 mod names;
 mod picture;
 mod repo;
+#[path = "../support/mod.rs"]
+mod support;

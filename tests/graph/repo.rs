@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::Path;
 
-use assert_cmd::Command;
 use tempfile::TempDir;
 
 pub struct Repo(TempDir);
@@ -31,8 +30,8 @@ impl Repo {
 
     /// The exit code, standard output and standard error. `arguments` are split at spaces.
     pub fn run(&self, arguments: &str) -> (i32, String, String) {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_harnesslint"));
-        command.current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
+        let mut command = crate::support::command(env!("CARGO_BIN_EXE_harnesslint"));
+        command.current_dir(self.0.path());
         let output = command.args(arguments.split(' ')).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         (output.status.code().unwrap(), text(output.stdout), text(output.stderr))

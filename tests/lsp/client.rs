@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, ChildStdin, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tower_lsp::lsp_types::Url;
 
 /// Only turns a hang into a failure: no test depends on how long anything takes.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A git repository in a temporary folder.
 pub struct Repo {
@@ -77,7 +77,7 @@ pub struct Client {
 
 impl Client {
     pub fn spawn() -> Self {
-        let mut process = Command::new(env!("CARGO_BIN_EXE_harnesslint"))
+        let mut process = crate::support::command(env!("CARGO_BIN_EXE_harnesslint"))
             .args(["server", "--stdio"])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -247,13 +247,13 @@ impl Client {
     pub fn wait_until(&mut self, holds: impl Fn(&mut Self) -> bool) {
         let started = Instant::now();
         while !holds(self) {
-            assert!(started.elapsed() < PATIENCE, "what was waited for did not come");
+            assert!(started.elapsed() < TIMEOUT, "what was waited for did not come");
             thread::sleep(Duration::from_millis(5));
         }
     }
 
     fn receive(&mut self) {
-        let message = self.incoming.recv_timeout(PATIENCE).unwrap_or_else(|error| {
+        let message = self.incoming.recv_timeout(TIMEOUT).unwrap_or_else(|error| {
             panic!("{error}; the diagnostics are {:#?}", self.diagnostics);
         });
         match (message["method"].as_str(), message.get("id")) {

@@ -124,3 +124,23 @@ fn an_ignore_in_the_configuration_silences_a_finding_or_is_reported() {
     client.settle();
     assert_eq!((client.rules(&config), client.rules(&a)), (vec![], vec![]));
 }
+
+#[test]
+fn an_ignore_is_unused_exactly_while_it_has_no_finding() {
+    let ignoring = format!("ignore:\n  - {{rules: [{LATE_QUEUE}], paths: [a.yaml]}}\n");
+    let repo = Repo::new(&[(CONFIG, &ignoring), ("a.yaml", &late_queue("a", "k"))]);
+    let (mut client, config, a) = (Client::at(&repo), repo.uri(CONFIG), repo.uri("a.yaml"));
+    assert_eq!(client.rules(&config), NOTHING);
+
+    client.open(&a, &pipeline("a", "k"));
+    client.settle();
+    assert_eq!(client.rules(&config), ["unused-ignore"]);
+
+    client.replace(&a, 2, &late_queue("a", "k"));
+    client.settle();
+    assert_eq!(client.rules(&config), NOTHING);
+
+    client.close(&a);
+    fs::remove_file(repo.root.join("a.yaml")).unwrap();
+    client.wait_for_rules(&config, &["unused-ignore"]);
+}

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -13,7 +12,7 @@ use crate::fixtures::*;
 type Findings = BTreeSet<(String, String, u64, u64, String)>;
 
 fn checked(repo: &Repo) -> Findings {
-    let mut check = Command::new(env!("CARGO_BIN_EXE_harnesslint"));
+    let mut check = crate::support::command(env!("CARGO_BIN_EXE_harnesslint"));
     let output =
         check.args(["check", "--format", "json"]).current_dir(&repo.root).output().unwrap();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();

@@ -8,4 +8,6 @@ mod editing;
 mod endurance;
 mod fixtures;
 mod protocol;
+#[path = "../support/mod.rs"]
+mod support;
 mod workspace;

@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use clap::builder::styling::{AnsiColor, Style};
 
+use super::inputs::{self, Request};
 use super::output;
 use super::progress::Progress;
-use super::projects::{self, LoadedProject, Request};
 use crate::ide::graph::{Picture, Tone};
-use crate::model::EntityKind;
-use crate::project::FileId;
+use crate::model::{Document, EntityKind};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,18 +37,17 @@ pub fn run(args: Args) -> Result<(), String> {
         return Err(refusal("it is a folder; name one file"));
     }
     let request = Request { paths: std::slice::from_ref(&args.file), ..Request::default() };
-    let loaded = projects::load(&request, &Progress::new(true))?;
+    let loaded = inputs::load(&request, &Progress::new(true))?;
     loaded.warnings.iter().for_each(|warning| output::warning(warning));
     if let Some(failure) = loaded.failures.first() {
         return Err(failure.message.clone());
     }
-    let target = loaded.projects.iter().find_map(|it| Some((it, *it.targets.first()?)));
-    let (loaded, id) = target
+    let target = loaded.targets.first().and_then(|path| loaded.workspace.project_of(path));
+    let (files, id) = target
         .ok_or_else(|| refusal("it is not a Harness file, or the configuration excludes it"))?;
-    let file = &loaded.files[&id];
-    let findings = file.config.check(&loaded.project, id, &file.path);
-    let picture = Picture::of(&loaded.project, id, &findings)
-        .ok_or_else(|| refusal(why_empty(loaded, id)))?;
+    let findings = loaded.workspace.check(&files.paths[&id]).findings;
+    let picture = Picture::of(&files.project, id, &findings)
+        .ok_or_else(|| refusal(why_empty(files.project.document(id))))?;
     let color = output::stdout_has_color();
     let drawn = match args.format {
         Format::Text => picture.text(&|tone, text| paint(tone, text, color)),
@@ -59,8 +57,7 @@ pub fn run(args: Args) -> Result<(), String> {
     output::print(|out| out.write_all(drawn.as_bytes()))
 }
 
-fn why_empty(loaded: &LoadedProject, file: FileId) -> &'static str {
-    let document = loaded.project.document(file);
+fn why_empty(document: &Document) -> &'static str {
     match document.entities().next().map(|entity| entity.kind) {
         Some(EntityKind::InputSet | EntityKind::Overlay) => {
             "an input set has no run of its own; name the file of its pipeline"

@@ -5,9 +5,9 @@ mod text;
 
 use std::path::PathBuf;
 
+use super::inputs::{self, Request};
 use super::output;
 use super::progress::Progress;
-use super::projects::{self, Request};
 use crate::ide::graph::Survey;
 use report::LocksReport;
 
@@ -32,19 +32,19 @@ enum Format {
 
 pub fn run(args: Args) -> Result<(), String> {
     output::choose_color(args.color);
-    let request = Request { paths: &args.paths, whole: true, ..Request::default() };
-    let mut loaded = projects::load(&request, &Progress::new(true))?;
+    let request = Request { paths: &args.paths, ..Request::default() };
+    let mut loaded = inputs::load(&request, &Progress::new(true))?;
     let mut report = LocksReport::new();
-    for project in &loaded.projects {
-        report.add(project, Survey::of(&project.project, &project.targets));
+    for (files, targets) in loaded.projects() {
+        report.add(&loaded, files, Survey::of(&files.project, &targets));
     }
     output::print(|out| match args.format {
         Format::Text => text::write(out, &report, output::stdout_has_color()),
         Format::Json => output::write_json(out, &report),
     })?;
-    let nothing_done = loaded.projects.is_empty() && !loaded.failures.is_empty();
+    let nothing_done = loaded.targets.is_empty() && !loaded.failures.is_empty();
     if !nothing_done && !output::reader_left() {
-        let summary = match loaded.projects.is_empty() {
+        let summary = match loaded.targets.is_empty() {
             true => "No Harness file was found.".to_owned(),
             false => text::summary(&report),
         };

@@ -1,13 +1,14 @@
-//! The command line.
+//! The command line: parses the arguments, runs a subcommand, and gives the exit code.
 
 mod catalogue;
 mod check;
 mod explain;
 mod graph;
+mod inputs;
+mod interrupt;
 mod locks;
 mod output;
 mod progress;
-mod projects;
 mod stdin;
 
 use std::panic;

@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-const PATIENCE: Duration = Duration::from_millis(500);
+use crate::workspace::LoadProgress;
+
+const SHOW_AFTER: Duration = Duration::from_millis(500);
 
 pub struct Progress {
     bar: Option<ProgressBar>,
@@ -34,10 +36,20 @@ impl Progress {
 
     pub fn advance(&self) {
         let Some(bar) = &self.bar else { return };
-        if self.started.elapsed() > PATIENCE {
+        if self.started.elapsed() > SHOW_AFTER {
             self.reveal.call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
         }
         bar.inc(1);
+    }
+}
+
+impl LoadProgress for Progress {
+    fn found(&self, files: usize) {
+        self.begin("Reading", files);
+    }
+
+    fn read_one(&self) {
+        self.advance();
     }
 }
 

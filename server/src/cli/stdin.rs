@@ -1,10 +1,10 @@
-//! Standard input as a file.
+//! Reads standard input as a file, and writes it back once it is fixed.
 
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use super::output;
-use crate::workspace::{self, MAX_FILE_SIZE, ReadError, Source};
+use crate::workspace::{self, MAX_FILE_SIZE, PipedFile, Source};
 
 /// What reports call it when the user gave no name.
 pub const UNNAMED: &str = "<stdin>";
@@ -13,7 +13,7 @@ pub struct Stdin {
     /// Where the text would be saved. It decides the configuration.
     pub path: PathBuf,
     /// Text with no name could be a copy of any file, so it gets no project around it.
-    pub named: bool,
+    named: bool,
     /// At most one byte more than the size limit.
     bytes: Vec<u8>,
 }
@@ -28,8 +28,8 @@ impl Stdin {
         Ok(Stdin { path, named: name.is_some(), bytes })
     }
 
-    pub fn source(&self) -> Result<Source, ReadError> {
-        workspace::read_from(&self.bytes[..])
+    pub fn as_file(&self) -> PipedFile<'_> {
+        PipedFile { path: &self.path, bytes: &self.bytes, joins_project: self.named }
     }
 
     /// Writes the fixed text, else the input as it came: an editor puts this in its buffer.

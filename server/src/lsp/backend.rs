@@ -1,5 +1,5 @@
-//! The handlers. Each passes its message to the analysis before its first `await`, which keeps
-//! messages in the order in which they were sent.
+//! The handlers of the protocol's requests and notifications. Each passes its message to the
+//! analysis before its first `await`, which keeps messages in the order in which they were sent.
 
 use std::sync::OnceLock;
 use std::sync::mpsc::Sender;
@@ -10,15 +10,16 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 
-use super::analysis::{self, Event, Patience, Request, Session};
-use super::capabilities::{self, Abilities};
+use super::analysis::{self, Event, Request, Session, WaitFor};
+use super::capabilities;
+use super::client_support::ClientSupport;
 use super::features::{actions, annotations, completion, custom, navigation, rename, symbols};
 use super::parent;
 use super::settings::{self, DiagnosticScope};
-use super::transport::{Ending, Spellings};
+use super::transport::{Ending, UriSpellings};
 
 pub(super) fn service(
-    spellings: Spellings,
+    spellings: UriSpellings,
     ended: Sender<Ending>,
 ) -> (LspService<Backend>, ClientSocket) {
     LspService::build(|client| Backend { client, spellings, ended, started: OnceLock::new() })
@@ -31,14 +32,14 @@ pub(super) fn service(
 
 pub(super) struct Backend {
     client: Client,
-    spellings: Spellings,
+    spellings: UriSpellings,
     ended: Sender<Ending>,
     started: OnceLock<Started>,
 }
 
 struct Started {
     events: Sender<Event>,
-    abilities: Abilities,
+    support: ClientSupport,
     /// Kept until `initialized`, because nothing may be published before then.
     folders: Vec<Url>,
     options: Value,
@@ -54,24 +55,24 @@ impl Backend {
 
     async fn ask<T: Send + 'static>(
         &self,
-        patience: Patience,
+        wait_for: WaitFor,
         about: Option<Url>,
         work: impl FnOnce(&mut Session) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (request, response) = Request::new(patience, about, work);
+        let (request, response) = Request::new(wait_for, about, work);
         self.tell(Event::Request(request));
         response.await.unwrap_or_else(|_| Err(Error::internal_error()))
     }
 
     fn start(&self, params: InitializeParams) -> std::io::Result<Started> {
-        let abilities = Abilities::of(&params.capabilities);
+        let support = ClientSupport::of(&params.capabilities);
         let (client, runtime) = (self.client.clone(), Handle::current());
         let refresh_annotations = move || {
-            if abilities.refreshes_hints {
+            if support.refreshes_hints {
                 let client = client.clone();
                 runtime.spawn(async move { client.inlay_hint_refresh().await });
             }
-            if abilities.refreshes_tokens {
+            if support.refreshes_tokens {
                 let client = client.clone();
                 runtime.spawn(async move { client.semantic_tokens_refresh().await });
             }
@@ -83,10 +84,10 @@ impl Backend {
             Some(folders) => uris(folders),
             None => params.root_uri.into_iter().collect(),
         };
-        let events = analysis::start(abilities, Box::new(refresh_annotations))?;
+        let events = analysis::start(support, Box::new(refresh_annotations))?;
         Ok(Started {
             events,
-            abilities,
+            support,
             folders,
             options: params.initialization_options.unwrap_or_default(),
         })
@@ -98,12 +99,11 @@ impl Backend {
     }
 
     async fn explain(&self, params: custom::ExplainParams) -> Result<String> {
-        self.ask(Patience::None, None, move |_| custom::explain(&params)).await
+        self.ask(WaitFor::Nothing, None, move |_| custom::explain(&params)).await
     }
 
     async fn graph(&self, params: custom::GraphParams) -> Result<Option<custom::Graph>> {
-        self.ask(Patience::UntilIndexed, None, move |session| Ok(custom::graph(session, &params)))
-            .await
+        self.ask(WaitFor::Index, None, move |session| Ok(custom::graph(session, &params))).await
     }
 
     async fn rules(&self) -> Result<Vec<custom::RuleSummary>> {
@@ -111,7 +111,7 @@ impl Backend {
     }
 
     async fn status(&self) -> Result<custom::Status> {
-        self.ask(Patience::UntilIdle, None, |session| Ok(custom::status(session))).await
+        self.ask(WaitFor::Idle, None, |session| Ok(custom::status(session))).await
     }
 }
 
@@ -122,9 +122,9 @@ impl LanguageServer for Backend {
             message: error.to_string().into(),
             ..Error::internal_error()
         })?;
-        let abilities = self.started.get_or_init(|| started).abilities;
+        let support = self.started.get_or_init(|| started).support;
         Ok(InitializeResult {
-            capabilities: capabilities::offered(abilities.encoding),
+            capabilities: capabilities::offered(support.encoding),
             server_info: Some(ServerInfo {
                 name: "harnesslint".into(),
                 version: Some(env!("CARGO_PKG_VERSION").into()),
@@ -136,7 +136,7 @@ impl LanguageServer for Backend {
         let Some(started) = self.started.get() else { return };
         self.apply_settings(&started.options);
         self.tell(Event::Folders { added: started.folders.clone(), removed: Vec::new() });
-        if started.abilities.watches_files {
+        if started.support.watches_files {
             let (client, events) = (self.client.clone(), started.events.clone());
             // Spawned, so that a client that never answers holds nothing up.
             tokio::spawn(async move {
@@ -149,7 +149,7 @@ impl LanguageServer for Backend {
 
     /// Answers after the findings of the last edits have gone out.
     async fn shutdown(&self) -> Result<()> {
-        self.ask(Patience::None, None, |_| Ok(())).await
+        self.ask(WaitFor::Nothing, None, |_| Ok(())).await
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
@@ -185,7 +185,7 @@ impl LanguageServer for Backend {
     /// Some clients send their settings, and others only say that it is time to ask.
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         let can_ask =
-            self.started.get().is_some_and(|started| started.abilities.answers_configuration);
+            self.started.get().is_some_and(|started| started.support.answers_configuration);
         if !self.apply_settings(&params.settings)
             && params.settings.get(settings::SECTION).is_none()
             && can_ask
@@ -199,36 +199,41 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let (patience, uri) =
-            (actions::patience(&params.context), params.text_document.uri.clone());
-        self.ask(patience, Some(uri), move |session| Ok(Some(actions::actions(session, &params))))
+        let (wait_for, uri) =
+            (actions::wait_for(&params.context), params.text_document.uri.clone());
+        self.ask(wait_for, Some(uri), move |session| Ok(Some(actions::actions(session, &params))))
             .await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let at = params.text_document_position;
         let about = Some(at.text_document.uri.clone());
-        self.ask(Patience::Brief, about, move |session| Ok(completion::complete(session, &at)))
-            .await
+        self.ask(WaitFor::IndexBriefly, about, move |session| {
+            Ok(completion::complete(session, &at))
+        })
+        .await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let at = params.text_document_position_params;
         let about = Some(at.text_document.uri.clone());
-        self.ask(Patience::Brief, about, move |session| Ok(annotations::hover(session, &at))).await
+        self.ask(WaitFor::IndexBriefly, about, move |session| Ok(annotations::hover(session, &at)))
+            .await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
         let about = Some(params.text_document.uri.clone());
-        self.ask(Patience::Brief, about, move |session| Ok(annotations::hints(session, &params)))
-            .await
+        self.ask(WaitFor::IndexBriefly, about, move |session| {
+            Ok(annotations::hints(session, &params))
+        })
+        .await
     }
 
     async fn semantic_tokens_full(
         &self,
         params: SemanticTokensParams,
     ) -> Result<Option<SemanticTokensResult>> {
-        self.ask(Patience::None, None, move |session| {
+        self.ask(WaitFor::Nothing, None, move |session| {
             Ok(annotations::tokens(session, &params.text_document.uri, None).map(Into::into))
         })
         .await
@@ -239,7 +244,7 @@ impl LanguageServer for Backend {
         params: SemanticTokensRangeParams,
     ) -> Result<Option<SemanticTokensRangeResult>> {
         let (uri, range) = (params.text_document.uri, Some(params.range));
-        self.ask(Patience::None, None, move |session| {
+        self.ask(WaitFor::Nothing, None, move |session| {
             Ok(annotations::tokens(session, &uri, range).map(Into::into))
         })
         .await
@@ -251,25 +256,21 @@ impl LanguageServer for Backend {
     ) -> Result<Option<GotoDefinitionResponse>> {
         let at = params.text_document_position_params;
         let about = Some(at.text_document.uri.clone());
-        self.ask(Patience::UntilIndexed, about, move |session| {
-            Ok(navigation::definition(session, &at))
-        })
-        .await
+        self.ask(WaitFor::Index, about, move |session| Ok(navigation::definition(session, &at)))
+            .await
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         let about = Some(params.text_document_position.text_document.uri.clone());
-        self.ask(Patience::UntilIndexed, about, move |session| {
-            Ok(navigation::references(session, &params))
-        })
-        .await
+        self.ask(WaitFor::Index, about, move |session| Ok(navigation::references(session, &params)))
+            .await
     }
 
     async fn document_symbol(
         &self,
         params: DocumentSymbolParams,
     ) -> Result<Option<DocumentSymbolResponse>> {
-        self.ask(Patience::None, None, move |session| {
+        self.ask(WaitFor::Nothing, None, move |session| {
             Ok(symbols::outline(session, &params.text_document.uri))
         })
         .await
@@ -279,7 +280,7 @@ impl LanguageServer for Backend {
         &self,
         params: WorkspaceSymbolParams,
     ) -> Result<Option<Vec<SymbolInformation>>> {
-        self.ask(Patience::UntilIndexed, None, move |session| {
+        self.ask(WaitFor::Index, None, move |session| {
             Ok(Some(symbols::search(session, &params.query)))
         })
         .await
@@ -290,14 +291,12 @@ impl LanguageServer for Backend {
         params: TextDocumentPositionParams,
     ) -> Result<Option<PrepareRenameResponse>> {
         let about = Some(params.text_document.uri.clone());
-        self.ask(Patience::UntilIndexed, about, move |session| rename::prepare(session, &params))
-            .await
+        self.ask(WaitFor::Index, about, move |session| rename::prepare(session, &params)).await
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let about = Some(params.text_document_position.text_document.uri.clone());
-        self.ask(Patience::UntilIndexed, about, move |session| rename::rename(session, &params))
-            .await
+        self.ask(WaitFor::Index, about, move |session| rename::rename(session, &params)).await
     }
 }
 

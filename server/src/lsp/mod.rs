@@ -1,17 +1,19 @@
 //! The language server.
 //!
 //! `transport` frames messages, and `backend` turns each into an event for the one `analysis`
-//! thread, which owns all state. `disk` reads and watches files on another thread. `features`
+//! thread, which owns the workspace. `disk` reads and watches files on another thread. `features`
 //! answers requests in the protocol's terms.
 
 mod analysis;
 mod backend;
 mod capabilities;
+mod client_support;
 mod disk;
 mod features;
 mod parent;
 mod positions;
 mod settings;
+mod threads;
 mod transport;
 
 use std::process::ExitCode;
@@ -21,14 +23,14 @@ use std::{io, thread};
 
 use tower_lsp::Server;
 
-use transport::{Ending, Output, Spellings};
+use transport::{Ending, Output, UriSpellings};
 
 /// How long requests that were sent before the end may still take.
-const GRACE: Duration = Duration::from_secs(2);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Speaks the protocol on standard input and output until the client leaves.
 pub fn serve() -> ExitCode {
-    match converse() {
+    match run_until_exit() {
         Ok(Ending::AfterShutdown) => ExitCode::SUCCESS,
         Ok(Ending::Abrupt) => ExitCode::FAILURE,
         Err(error) => {
@@ -38,11 +40,11 @@ pub fn serve() -> ExitCode {
     }
 }
 
-fn converse() -> io::Result<Ending> {
+fn run_until_exit() -> io::Result<Ending> {
     let (ended, ending) = mpsc::channel();
     let (drained, draining) = mpsc::channel();
-    let spellings = Spellings::default();
-    let input = transport::pump(spellings.clone(), ended.clone())?;
+    let spellings = UriSpellings::default();
+    let input = transport::read_stdin(spellings.clone(), ended.clone())?;
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
     thread::Builder::new().name("protocol".into()).spawn(move || {
         let (service, socket) = backend::service(spellings, ended);
@@ -52,6 +54,6 @@ fn converse() -> io::Result<Ending> {
         drained.send(())
     })?;
     let ending = ending.recv().unwrap_or(Ending::Abrupt);
-    let _ = draining.recv_timeout(GRACE);
+    let _ = draining.recv_timeout(EXIT_TIMEOUT);
     Ok(ending)
 }

@@ -98,10 +98,6 @@ impl Project {
         self.chains = Chains::default();
     }
 
-    pub(super) fn files(&self) -> impl Iterator<Item = FileId> + use<> {
-        (0..self.files.len() as u32).map(FileId)
-    }
-
     pub fn document(&self, file: FileId) -> &Document {
         &self.file(file).document
     }

@@ -223,16 +223,6 @@ impl<K: Clone + Ord + Hash, T: Eq, D> Table<K, T, D> {
 }
 
 impl Project {
-    /// The names of the workspaces, and the keys, that these files' runs use.
-    pub(super) fn lock_topics(&self, files: &FxHashSet<FileId>) -> BTreeSet<String> {
-        let mut summary = Summary::default();
-        for (id, _) in files.iter().flat_map(|&file| self.entities_in(file)) {
-            self.runs_of(id).for_each(|run| summary.add(&run));
-        }
-        let workspaces = summary.stages.into_iter().map(|stage| stage.workspace.name);
-        workspaces.chain(summary.keys.into_iter().map(|user| user.key)).collect()
-    }
-
     pub fn workspace_users(&self, workspace: &WorkspaceId) -> Option<&WorkspaceUsers> {
         self.lock_table.workspaces.users.get(workspace)
     }

@@ -16,7 +16,6 @@ mod resolve;
 mod roles;
 mod run;
 mod selection;
-mod shelf;
 mod stage_graph;
 #[cfg(test)]
 mod tests;
@@ -35,6 +34,5 @@ pub use locks::{Lock, LockScope};
 pub use resolve::{Certainty, Resolved};
 pub use run::{Order, Run};
 pub use selection::Selection;
-pub use shelf::{Shelf, Shelved};
 pub use unit::{Condition, Flow, Unit, UnitKind};
 pub use view::{Value, View};

@@ -11,8 +11,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
 
+use crate::cases::{self, Checked, Files};
 use crate::project::FileId;
-use crate::rules::cases::{self, Checked, Files};
 use crate::rules::{self, Finding};
 
 /// Runs `property` on a project as it was written and in a random form. Every input of the rules'

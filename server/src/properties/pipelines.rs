@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::rules::cases::Files;
+use crate::cases::Files;
 
 const APPROVAL: &str = "type: HarnessApproval, spec: {approvalMessage: \"Go on?\\n\", \
     includePipelineExecutionHistory: true, approvers: {userGroups: [ops], minimumCount: 1, \

@@ -1,7 +1,5 @@
 //! The rules, one a file, and the engine that runs them. Knows nothing of paths or protocols.
 
-#[cfg(test)]
-pub mod cases;
 mod context;
 mod engine;
 mod expressions;

@@ -1,4 +1,4 @@
-//! Bytes to text and back, in the form that the file was saved in.
+//! Decodes a file's bytes to text, and encodes text again in the form that the file was saved in.
 
 use encoding_rs::WINDOWS_1252;
 
@@ -12,7 +12,7 @@ pub struct Source {
     pub encoding: Encoding,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Encoding {
     charset: Charset,
     bom: bool,
@@ -20,8 +20,9 @@ pub struct Encoding {
     lossy: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Charset {
+    #[default]
     Utf8,
     Utf16(Endian),
     Utf32(Endian),

@@ -1,11 +1,11 @@
-//! Reading a file within the size limit, and replacing one without ever damaging it.
+//! Reads a file or a stream as text, within the size limit.
 
 use std::fmt;
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::{Encoding, Source};
+use super::encoding::Source;
 use crate::model;
 
 /// In bytes on disk. Harness itself takes 3 MB.
@@ -74,7 +74,7 @@ pub fn read_from(reader: impl Read) -> Result<Source, ReadError> {
     decode(read_up_to(reader, MAX_FILE_SIZE + 1, 0)?)
 }
 
-fn read_up_to(reader: impl Read, limit: u64, expected: usize) -> io::Result<Vec<u8>> {
+pub(super) fn read_up_to(reader: impl Read, limit: u64, expected: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(expected + 1);
     reader.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
@@ -100,69 +100,9 @@ fn too_large(head: &[u8], tail: &[u8]) -> ReadError {
     ReadError::TooLarge { is_harness: model::unread_is_harness(&ends) }
 }
 
-/// Replaces the text `old` of a file by `new`, all at once or not at all.
-///
-/// The error says why the file was left as it was.
-pub fn write(path: &Path, encoding: Encoding, old: &str, new: &str) -> Result<(), String> {
-    replace(path, &encoding.encode(old)?, &encoding.encode(new)?).map_err(|error| reason(&error))
-}
-
-fn replace(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
-    let path = dunce::canonicalize(path)?;
-    let metadata = fs::metadata(&path)?;
-    let changed = || io::Error::other("it changed since it was read");
-    if !metadata.is_file() {
-        return Err(changed());
-    }
-    if metadata.permissions().readonly() {
-        return Err(io::Error::other("it is read-only"));
-    }
-    // Renaming needs only the folder's permission, so ask for the file's too.
-    File::options().write(true).open(&path)?;
-
-    let folder = path.parent().unwrap_or(&path);
-    let mut draft =
-        tempfile::Builder::new().prefix(".harnesslint-").suffix(".tmp").tempfile_in(folder)?;
-    draft.as_file_mut().write_all(new)?;
-    #[cfg(unix)]
-    keep_owner(draft.as_file(), &metadata);
-    draft.as_file().set_permissions(metadata.permissions())?;
-    draft.as_file().sync_all()?;
-
-    if read_up_to(File::open(&path)?, old.len() as u64 + 1, old.len())? != old {
-        return Err(changed());
-    }
-    draft.persist(&path)?;
-    Ok(())
-}
-
-/// Only root may give a file away, and others only to their own groups; that is no reason to stop.
-#[cfg(unix)]
-fn keep_owner(file: &File, original: &fs::Metadata) {
-    use std::os::unix::fs::{MetadataExt, fchown};
-    if fchown(file, Some(original.uid()), Some(original.gid())).is_err() {
-        fchown(file, None, Some(original.gid())).ok();
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_file_that_changed_since_it_was_read_is_left_alone() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("a.yaml");
-        fs::write(&path, "a: 1\n").unwrap();
-        let source = read(&path).unwrap();
-        fs::write(&path, "a: 1\nb: 2\n").unwrap();
-
-        let refusal = write(&path, source.encoding, &source.text, "a: 3\n");
-
-        assert_eq!(refusal.unwrap_err(), "it changed since it was read");
-        assert_eq!(fs::read_to_string(&path).unwrap(), "a: 1\nb: 2\n");
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
-    }
 
     #[test]
     fn an_endless_stream_is_refused() {

@@ -1,4 +1,4 @@
-//! Which project a file belongs to, and which configuration file applies to it.
+//! Finds which project a file belongs to, and which configuration file applies to it.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
@@ -6,21 +6,21 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::CONFIG_FILE;
+use super::config::CONFIG_FILE;
 
 const HARNESS_FOLDER: &str = ".harness";
 
 /// Remembers what it saw of each folder: make a new one when the disk may have changed.
 ///
-/// Paths are absolute. The files need not exist.
+/// The files need not exist. A path that is not absolute has no project and no configuration.
 #[derive(Default)]
 pub struct Layout {
-    folders: FxHashMap<OsString, Landmarks>,
+    folders: FxHashMap<OsString, Markers>,
 }
 
 /// The closest of each, at or above a folder.
 #[derive(Clone, Default)]
-struct Landmarks {
+struct Markers {
     git_root: Option<Arc<Path>>,
     marked_root: Option<Arc<Path>>,
     config: Option<Arc<Path>>,
@@ -31,20 +31,20 @@ impl Layout {
     ///
     /// With none, the project is whatever the user named or opened.
     pub fn root(&mut self, file: &Path) -> Option<Arc<Path>> {
-        let landmarks = self.landmarks(file.parent()?);
-        landmarks.git_root.or(landmarks.marked_root)
+        let markers = self.markers(file.parent().filter(|folder| folder.is_absolute())?);
+        markers.git_root.or(markers.marked_root)
     }
 
     /// The closest configuration file above `file`.
     pub fn config_path(&mut self, file: &Path) -> Option<Arc<Path>> {
-        self.landmarks(file.parent()?).config
+        self.markers(file.parent().filter(|folder| folder.is_absolute())?).config
     }
 
-    fn landmarks(&mut self, folder: &Path) -> Landmarks {
+    fn markers(&mut self, folder: &Path) -> Markers {
         if let Some(known) = self.folders.get(folder.as_os_str()) {
             return known.clone();
         }
-        let mut found = folder.parent().map(|parent| self.landmarks(parent)).unwrap_or_default();
+        let mut found = folder.parent().map(|parent| self.markers(parent)).unwrap_or_default();
         if folder.join(".git").exists() {
             found.git_root = Some(folder.into());
         }
@@ -63,6 +63,11 @@ impl Layout {
         self.folders.insert(folder.into(), found.clone());
         found
     }
+}
+
+/// Whether a change to `path` can give files another project or configuration.
+pub fn decides_layout(path: &Path) -> bool {
+    [".git", HARNESS_FOLDER, CONFIG_FILE].iter().any(|name| path.ends_with(name))
 }
 
 fn is_inside_harness_folder(folder: &Path) -> bool {

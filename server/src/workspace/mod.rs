@@ -1,21 +1,31 @@
-//! Projects on disk: finding files, reading, fixing and writing them, and their configuration.
+//! The files of a run or an editing session, their configurations, and the text that is not saved.
 //!
-//! The command line and the language server both go through this layer, so they agree.
+//! The command line and the language server both drive one [`Workspace`], so they agree.
 
 mod config;
+mod configs;
+mod content;
 mod encoding;
 mod explanation;
 mod file;
-mod gitignore;
+mod findings;
+mod fixing;
 mod layout;
+mod load;
 mod names;
+mod save;
+mod state;
 mod walk;
 
-pub use config::{CONFIG_FILE, Config, ConfigError};
-pub use encoding::{Encoding, Source};
-pub use file::{MAX_FILE_SIZE, ReadError, read, read_from, reason, write};
-pub use gitignore::prepare_walk;
-pub use layout::{Layout, absolute};
-use names::nearest;
+pub use config::{Config, ConfigError};
+pub use configs::{ConfigOverrides, is_config};
+pub use content::Content;
+pub use encoding::Source;
+pub use file::{MAX_FILE_SIZE, read, reason};
+pub use findings::{FileCheck, IgnoreUse};
+pub use fixing::{FindingFixes, FixedFile, VerifiedFix, Verify};
+pub use layout::{absolute, decides_layout};
+pub use load::{LoadProblem, LoadProgress, NamedFiles, PipedFile};
 pub use names::rule_named;
-pub use walk::{is_yaml, walk, walker};
+pub use state::{ProjectFiles, Workspace};
+pub use walk::{is_yaml, link_target_within, path_to_rescan, walker};

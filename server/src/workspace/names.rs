@@ -1,4 +1,4 @@
-//! Names that users type, in the configuration and on the command line.
+//! Looks up the names that users type, and suggests the nearest for a wrong one.
 
 use crate::rules::{self, Rule};
 

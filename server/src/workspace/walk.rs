@@ -1,28 +1,18 @@
-//! Finding the YAML files below a folder.
+//! Finds the YAML files below a folder, leaving out what git ignores.
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use ignore::{DirEntry, WalkBuilder};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::gitignore::IgnoreRules;
-use super::reason;
+use super::file::reason;
 
 #[derive(Default)]
-pub struct Walk {
-    /// Sorted. A file that is also reached through a link is listed once.
-    pub files: Vec<PathBuf>,
+pub(super) struct FoundFiles {
+    /// Sorted, each with its real path. A file that is also reached through a link is listed once.
+    pub files: Vec<(PathBuf, PathBuf)>,
     /// The folders that could not be read, each with the reason.
     pub unreadable: Vec<(PathBuf, String)>,
-    destinations: FxHashMap<PathBuf, PathBuf>,
-}
-
-impl Walk {
-    /// Where one of `files` leads if it is a link, else the file itself.
-    pub fn real_path<'a>(&'a self, file: &'a Path) -> &'a Path {
-        self.destinations.get(file).map_or(file, PathBuf::as_path)
-    }
 }
 
 pub fn is_yaml(path: &Path) -> bool {
@@ -30,56 +20,77 @@ pub fn is_yaml(path: &Path) -> bool {
         .is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml"))
 }
 
-/// Lists hidden folders too, but not `.git` nor what git ignores.
-///
-/// Links to files are followed. Links to folders are not, so they cannot loop. The caller applies
-/// the configuration's excludes, and leaves out files whose `Layout::root` is another project's.
-pub fn walk(folder: &Path) -> Walk {
-    let mut found = Walk::default();
+/// Links to files are followed. Links to folders are not, so they cannot loop.
+pub(super) fn find_yaml(folder: &Path) -> FoundFiles {
+    let mut found = FoundFiles::default();
     let mut links = Vec::new();
     for entry in walker(folder, |_| true) {
         match entry {
             Ok(entry) if !is_yaml(entry.path()) => {}
-            Ok(entry) if is_regular(&entry) => found.files.push(entry.into_path()),
+            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
+                found.files.push((entry.path().to_owned(), entry.into_path()));
+            }
             Ok(entry) if entry.path().is_file() => links.push(entry.into_path()),
             Ok(_) => {}
             Err(error) => found.unreadable.extend(unreadable(&error)),
         }
     }
     if !links.is_empty() {
-        let mut seen: FxHashSet<_> = found.files.iter().cloned().collect();
+        let mut seen: FxHashSet<_> = found.files.iter().map(|(path, _)| path.clone()).collect();
         links.sort();
-        for link in links {
-            if let Ok(real) = dunce::canonicalize(&link)
-                && seen.insert(real.clone())
-            {
-                found.destinations.insert(link.clone(), real);
-                found.files.push(link);
-            }
-        }
+        let resolved = links.into_iter().map(|link| (link.clone(), real_path(&link)));
+        found.files.extend(resolved.filter(|(_, real)| seen.insert(real.clone())));
     }
-    found.files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    found.files.sort_unstable_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
     found
 }
 
-/// Every entry that `walk` looks at, for a caller that leaves out more.
+/// The wanted folders and YAML files: hidden ones too, but not `.git` nor what git ignores.
 pub fn walker(
     folder: &Path,
     is_wanted: impl Fn(&Path) -> bool + Send + Sync + 'static,
 ) -> ignore::Walk {
-    let rules = Mutex::new(IgnoreRules::new(folder));
     let admits = move |entry: &DirEntry| {
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
         entry.file_name() != ".git"
             && (is_folder || is_yaml(entry.path()))
             && is_wanted(entry.path())
-            && rules.lock().is_ok_and(|mut rules| rules.admit(entry.path(), is_folder))
     };
-    WalkBuilder::new(folder).standard_filters(false).filter_entry(admits).build()
+    let repository = folder.ancestors().find(|folder| folder.join(".git").exists());
+    WalkBuilder::new(folder)
+        .hidden(false)
+        .ignore(false)
+        // Ignore files count outside a repository too, but those above one do not reach into it.
+        .require_git(repository.is_some())
+        .current_dir(repository.unwrap_or(folder))
+        // Unit tests run with the user's environment.
+        .git_global(!cfg!(test))
+        .filter_entry(admits)
+        .build()
 }
 
-fn is_regular(entry: &DirEntry) -> bool {
-    entry.file_type().is_some_and(|kind| kind.is_file())
+/// Where an absolute path leads. Only its last part can still be a link.
+pub(super) fn real_path(path: &Path) -> PathBuf {
+    let destination = path.is_symlink().then(|| dunce::canonicalize(path).ok()).flatten();
+    destination.unwrap_or_else(|| path.to_owned())
+}
+
+/// The file that a link leads to, if that is a YAML file below `folder`, and so has its own name.
+pub fn link_target_within(link: &Path, folder: &Path) -> Option<PathBuf> {
+    dunce::canonicalize(link)
+        .ok()
+        .filter(|real| real != link && real.starts_with(folder) && is_yaml(real))
+}
+
+/// What must be walked again when `path` has changed.
+pub fn path_to_rescan(path: PathBuf) -> Option<PathBuf> {
+    if path.components().any(|part| part.as_os_str() == ".git") {
+        None
+    } else if path.ends_with(".gitignore") {
+        path.parent().map(Path::to_owned)
+    } else {
+        Some(path)
+    }
 }
 
 /// Leaves out what vanished meanwhile.

@@ -1,122 +1,105 @@
-//! Checks the loaded files and gathers the report.
+//! Checks the files that were named, and gathers their findings for printing.
+
+use std::path::Path;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Args;
-use super::report::{Diagnostic, Place, Remedy, Report, Text};
-use crate::analysis::{FILES_PER_TASK, Project};
+use super::args::Args;
+use super::report::{CheckResult, Diagnostic, FileSpan, Text};
+use crate::analysis::FILES_PER_TASK;
+use crate::cli::inputs::Loaded;
 use crate::cli::progress::Progress;
-use crate::cli::projects::{File, Loaded, LoadedProject};
-use crate::fix::{Fixes, affordable, verified_edits};
-use crate::model::Document;
-use crate::project::FileId;
 use crate::rules::Finding;
+use crate::workspace::{FileCheck, FindingFixes, IgnoreUse, Verify};
 
-type ProjectTexts<'a> = FxHashMap<FileId, Text<'a>>;
-
-/// Everything a report may point into, in the order of `Loaded`.
-pub struct Texts<'a> {
-    projects: Vec<ProjectTexts<'a>>,
-    configs: Vec<Text<'a>>,
+/// The findings and their fixes, for each target in turn.
+pub struct Checked {
+    findings: Vec<Vec<Finding>>,
+    /// Empty if fixes are neither shown nor counted.
+    fixes: Vec<Vec<FindingFixes>>,
+    ignore_use: IgnoreUse,
 }
 
-impl<'a> Texts<'a> {
-    pub fn new(loaded: &'a Loaded) -> Self {
-        let of_project = |LoadedProject { project, files, .. }: &'a LoadedProject| {
-            let text = |id, file: &'a File| Text::new(&file.shown, project.document(id).text());
-            files.iter().map(|(&id, file)| (id, text(id, file))).collect()
-        };
-        let configs = loaded.named_configs.iter();
-        Texts {
-            projects: loaded.projects.iter().map(of_project).collect(),
-            configs: configs.map(|named| Text::new(&named.shown, named.config.text())).collect(),
-        }
-    }
-}
+/// Every file that a diagnostic may point into.
+pub type Texts<'a> = FxHashMap<&'a Path, Text<'a>>;
 
-pub fn findings(project: &Project, id: FileId, file: &File, args: &Args) -> Vec<Finding> {
-    let mut findings = file.config.check(project, id, &file.path);
-    findings.retain(|finding| args.reports(finding.rule));
-    findings
-}
-
-pub fn report<'a>(
-    loaded: &'a Loaded,
-    texts: &'a Texts<'a>,
-    args: &Args,
-    progress: &Progress,
-) -> Report<'a> {
-    let targets: Vec<_> = (loaded.projects.iter().zip(&texts.projects))
-        .flat_map(|(project, texts)| project.targets.iter().map(move |&id| (project, texts, id)))
-        .collect();
+pub fn check(loaded: &mut Loaded, args: &Args, progress: &Progress) -> Checked {
+    let Loaded { workspace, targets, .. } = loaded;
     progress.begin("Checking", targets.len());
-    let mut diagnostics: Vec<_> = (targets.par_iter().with_max_len(FILES_PER_TASK))
-        .flat_map(|&(LoadedProject { project, files, .. }, texts, id)| {
-            let found = findings(project, id, &files[&id], args);
-            progress.advance();
-            let document = project.document(id);
-            let verified = affordable(document, found.iter().map(|finding| &finding.fixes));
-            found.into_par_iter().enumerate().map(move |(index, finding)| {
-                diagnostic(finding, index < verified, document, id, texts, args)
-            })
-        })
-        .collect();
-    // After a failure, what an ignore is there for may be in a file that was not checked.
-    if loaded.failures.is_empty() {
-        diagnostics.extend(unused_ignores(loaded, texts).filter(|it| args.reports(it.rule)));
-    }
-    diagnostics.sort_by_key(|finding| (finding.place.file.path, finding.place.range.start));
+    let check = |path: &Arc<Path>| {
+        let FileCheck { mut findings, used_ignores } = workspace.check(path);
+        findings.retain(|finding| args.reports(finding.rule));
+        progress.advance();
+        (findings, used_ignores)
+    };
+    let (findings, used): (Vec<_>, Vec<_>) =
+        targets.par_iter().with_max_len(FILES_PER_TASK).map(check).unzip();
 
-    let mut checked: Vec<_> = targets.iter().map(|(_, texts, id)| texts[id].path).collect();
-    checked.sort_unstable();
-    Report { checked, diagnostics, failures: &loaded.failures }
+    let files: Vec<_> = targets.iter().zip(&findings).map(|(at, it)| (&**at, &it[..])).collect();
+    let fixes = match args.format.shows_fixes() {
+        true => workspace.verify_fixes(&files, Verify::All),
+        false if args.quiet => Vec::new(),
+        false => workspace.verify_fixes(&files, Verify::FirstChoice),
+    };
+    Checked { findings, fixes, ignore_use: targets.iter().cloned().zip(used).collect() }
 }
 
-fn diagnostic<'a>(
-    finding: Finding,
-    is_affordable: bool,
-    document: &Document,
-    id: FileId,
-    texts: &'a ProjectTexts<'a>,
-    args: &Args,
-) -> Diagnostic<'a> {
-    // Verifying a fix costs a parse, so it is done only for what will be shown or counted.
-    let (mut fixes, mut mended_by) = (Vec::new(), None);
-    if !is_affordable {
-        mended_by = Fixes::Unsafe.in_order(&finding).next().and_then(Fixes::needed_for);
-    } else if args.format.shows_fixes() {
-        for fix in &finding.fixes {
-            let Some(edits) = verified_edits(fix, document) else { continue };
-            mended_by = mended_by.into_iter().chain(Fixes::needed_for(fix)).min();
-            fixes.push(Remedy { title: fix.title.clone(), safe: fix.safe, edits });
-        }
-    } else if !args.quiet {
-        mended_by =
-            Fixes::Unsafe.choose(&finding, document).and_then(|(fix, _)| Fixes::needed_for(fix));
-    }
-    let Finding { rule, severity, message, help, range, related, .. } = finding;
-    let related = (related.into_iter())
-        .filter_map(|it| Some((it.message, Place { file: texts.get(&it.file)?, range: it.range })))
-        .collect();
-    let place = Place { file: &texts[&id], range };
-    Diagnostic { rule, severity, message, help, place, related, fixes, mended_by }
+pub fn texts(loaded: &Loaded) -> Texts<'_> {
+    let files = loaded.workspace.projects().flat_map(|files| {
+        files.paths.iter().map(|(&id, path)| (&**path, files.project.document(id).text()))
+    });
+    let configs = loaded.named_configs.iter().map(|config| (config.path(), config.text()));
+    files.chain(configs).map(|(path, text)| (path, Text::new(loaded.shown(path), text))).collect()
 }
 
-fn unused_ignores<'a>(
+pub fn result<'a>(
     loaded: &'a Loaded,
+    checked: Checked,
     texts: &'a Texts<'a>,
-) -> impl Iterator<Item = Diagnostic<'a>> {
-    loaded.named_configs.iter().zip(&texts.configs).flat_map(|(named, file)| {
-        named.config.unused_ignores(&named.left_out).into_iter().map(move |unused| Diagnostic {
+    args: &Args,
+) -> CheckResult<'a> {
+    let span = |path: &Path, range| FileSpan { file: &texts[path], range };
+    let mut diagnostics = Vec::new();
+    let mut fixes = checked.fixes.into_iter().flatten();
+    for (path, findings) in loaded.targets.iter().zip(checked.findings) {
+        let Some((files, _)) = loaded.workspace.project_of(path) else { continue };
+        for Finding { rule, severity, message, help, range, related, .. } in findings {
+            let related = (related.into_iter())
+                .filter_map(|it| Some((it.message, span(files.paths.get(&it.file)?, it.range))))
+                .collect();
+            let FindingFixes { verified: fixes, fixed_by } = fixes.next().unwrap_or_default();
+            let place = span(path, range);
+            diagnostics.push(Diagnostic {
+                rule,
+                severity,
+                message,
+                help,
+                place,
+                related,
+                fixes,
+                fixed_by,
+            });
+        }
+    }
+    // After a failure, what an ignore is there for may be in a file that was not checked.
+    for config in loaded.named_configs.iter().filter(|_| loaded.failures.is_empty()) {
+        let unused = loaded.workspace.unused_ignores(config, &checked.ignore_use).into_iter();
+        diagnostics.extend(unused.filter(|it| args.reports(it.rule)).map(|unused| Diagnostic {
             rule: unused.rule,
             severity: unused.severity,
             message: unused.message,
             help: unused.help.to_owned(),
-            place: Place { file, range: unused.range },
+            place: span(config.path(), unused.range),
             related: Vec::new(),
             fixes: Vec::new(),
-            mended_by: None,
-        })
-    })
+            fixed_by: None,
+        }));
+    }
+    diagnostics.sort_by_key(|finding| (&finding.place.file.path, finding.place.range.start));
+
+    let mut checked: Vec<_> = loaded.targets.iter().map(|path| &*texts[&**path].path).collect();
+    checked.sort_unstable();
+    CheckResult { checked, diagnostics, failures: &loaded.failures }
 }

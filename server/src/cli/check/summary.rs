@@ -2,22 +2,22 @@
 
 use rustc_hash::FxHashSet;
 
-use super::mend::Mended;
-use super::report::Report;
+use super::fix::FixOutcome;
+use super::report::CheckResult;
 use crate::cli::output::count;
 use crate::fix::Fixes;
 use crate::rules::Severity;
 
-pub fn summary(report: &Report, mended: &Mended, dry_run: bool) -> String {
+pub fn summary(report: &CheckResult, fixed: &FixOutcome, dry_run: bool) -> String {
     if report.checked.is_empty() {
         return "No Harness files found.".into();
     }
     let mut lines = Vec::new();
-    let done = format!("{} in {}", count(mended.fixes, "finding"), count(mended.files, "file"));
-    if mended.files > 0 {
+    let done = format!("{} in {}", count(fixed.fixes, "finding"), count(fixed.files, "file"));
+    if fixed.files > 0 {
         lines.push(format!("{} {done}.", if dry_run { "Would fix" } else { "Fixed" }));
     }
-    let left = if mended.files > 0 && !dry_run { " left" } else { "" };
+    let left = if fixed.files > 0 && !dry_run { " left" } else { "" };
     let checked = count(report.checked.len(), "file");
     lines.push(match tally(report) {
         Some(tally) => format!("Checked {checked}: {tally}{left}."),
@@ -26,12 +26,12 @@ pub fn summary(report: &Report, mended: &Mended, dry_run: bool) -> String {
 
     // A file that has findings and a failure could not be written, and would not be next time.
     let unwritable: FxHashSet<_> = report.failures.iter().map(|it| it.path.as_str()).collect();
-    let mendable = |by| {
+    let fixable = |by| {
         let writable =
-            report.diagnostics.iter().filter(|d| !unwritable.contains(d.place.file.path));
-        writable.filter(|d| d.mended_by == Some(by)).count()
+            report.diagnostics.iter().filter(|d| !unwritable.contains(&*d.place.file.path));
+        writable.filter(|d| d.fixed_by == Some(by)).count()
     };
-    lines.extend(match (mendable(Fixes::Safe), mendable(Fixes::Unsafe)) {
+    lines.extend(match (fixable(Fixes::Safe), fixable(Fixes::Unsafe)) {
         (0, 0) => None,
         (safe, 0) => Some(format!("--fix can mend {safe}.")),
         (0, others) => Some(format!("--fix --unsafe-fixes can mend {others}.")),
@@ -42,7 +42,7 @@ pub fn summary(report: &Report, mended: &Mended, dry_run: bool) -> String {
     lines.join("\n")
 }
 
-fn tally(report: &Report) -> Option<String> {
+fn tally(report: &CheckResult) -> Option<String> {
     let part = |severity: Severity| match report
         .diagnostics
         .iter()

@@ -2,10 +2,11 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::cli::projects::LoadedProject;
+use crate::cli::inputs::Loaded;
 use crate::ide::graph::{self, Access, Answer, Effect, Positions, Survey};
 use crate::model::EntityKind;
 use crate::project::{EntityId, Location};
+use crate::workspace::ProjectFiles;
 
 #[derive(Serialize)]
 pub struct LocksReport {
@@ -118,8 +119,8 @@ impl LocksReport {
         Self { version: 1, workspaces: Vec::new(), unresolved: Vec::new() }
     }
 
-    pub fn add(&mut self, loaded: &LoadedProject, survey: Survey) {
-        let mut locator = Locator { loaded, positions: Positions::new(&loaded.project) };
+    pub fn add(&mut self, loaded: &Loaded, files: &ProjectFiles, survey: Survey) {
+        let mut locator = Locator { loaded, files, positions: Positions::new(&files.project) };
         self.workspaces.extend(survey.workspaces.into_iter().map(|it| locator.workspace(it)));
         for graph::Unresolved { origin, reason } in survey.unresolved {
             self.unresolved.push(Unresolved { origin: locator.origin(origin), reason });
@@ -128,7 +129,8 @@ impl LocksReport {
 }
 
 struct Locator<'a> {
-    loaded: &'a LoadedProject,
+    loaded: &'a Loaded,
+    files: &'a ProjectFiles,
     positions: Positions<'a>,
 }
 
@@ -176,7 +178,7 @@ impl Locator<'_> {
     }
 
     fn input(&mut self, source: EntityId) -> Input {
-        let entity = self.loaded.project.entity(source);
+        let entity = self.files.project.entity(source);
         Input {
             kind: match entity.kind {
                 EntityKind::InputSet => "input-set",
@@ -191,6 +193,6 @@ impl Locator<'_> {
 
     fn location(&mut self, place: &Location) -> FilePosition {
         let (line, column) = self.positions.of(place.file, place.range.start);
-        FilePosition { path: self.loaded.files[&place.file].shown.clone(), line, column }
+        FilePosition { path: self.loaded.shown(&self.files.paths[&place.file]), line, column }
     }
 }

@@ -33,21 +33,21 @@ pub(super) struct OpenDocument {
 #[derive(Default)]
 pub(super) struct Documents {
     by_address: FxHashMap<PathBuf, OpenDocument>,
-    standing_for: FxHashMap<Arc<Path>, PathBuf>,
+    active: FxHashMap<Arc<Path>, PathBuf>,
 }
 
 impl Documents {
     pub(super) fn insert(&mut self, document: OpenDocument) {
         let address = address(&document.uri);
-        self.standing_for.insert(document.path.clone(), address.clone());
+        self.active.insert(document.path.clone(), address.clone());
         self.by_address.insert(address, document);
     }
 
     pub(super) fn remove(&mut self, uri: &Url) -> Option<OpenDocument> {
         let closed = self.by_address.remove(&address(uri))?;
         match self.by_address.iter().find(|(_, twin)| twin.path == closed.path) {
-            Some((twin, _)) => self.standing_for.insert(closed.path.clone(), twin.clone()),
-            None => self.standing_for.remove(&closed.path),
+            Some((twin, _)) => self.active.insert(closed.path.clone(), twin.clone()),
+            None => self.active.remove(&closed.path),
         };
         Some(closed)
     }
@@ -56,19 +56,19 @@ impl Documents {
     pub(super) fn focus(&mut self, uri: &Url) -> Option<(&mut OpenDocument, bool)> {
         let address = address(uri);
         let document = self.by_address.get_mut(&address)?;
-        let before = self.standing_for.insert(document.path.clone(), address.clone());
+        let before = self.active.insert(document.path.clone(), address.clone());
         Some((document, before != Some(address)))
     }
 
     pub(super) fn get(&self, path: &Path) -> Option<&OpenDocument> {
-        self.by_address.get(self.standing_for.get(path)?)
+        self.by_address.get(self.active.get(path)?)
     }
 
     pub(super) fn get_mut(&mut self, path: &Path) -> Option<&mut OpenDocument> {
-        self.by_address.get_mut(self.standing_for.get(path)?)
+        self.by_address.get_mut(self.active.get(path)?)
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &Arc<Path>> {
-        self.standing_for.keys()
+        self.active.keys()
     }
 }

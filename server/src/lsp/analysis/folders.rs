@@ -1,4 +1,4 @@
-//! The client's workspace folders.
+//! The client's workspace folders, and the URIs by which it knows the files in them.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tower_lsp::lsp_types::Url;
 
 use super::documents::address;
-use crate::workspace;
+use crate::workspace::{self, Workspace};
 
 struct Folder {
     /// As the client knows it.
@@ -35,23 +35,14 @@ impl Folders {
         self.0.iter().map(|folder| &folder.real)
     }
 
-    /// The outermost workspace folder at or above `path`.
-    pub(super) fn holding(&self, path: &Path) -> Option<&Arc<Path>> {
-        self.find(path).map(|folder| &folder.real)
-    }
-
     /// The URI by which the client would open a file.
-    pub(super) fn uri(&self, path: &Path) -> Option<Url> {
-        match self.find(path) {
+    pub(super) fn uri(&self, path: &Path, workspace: &Workspace) -> Option<Url> {
+        let holding = workspace.folder_holding(path);
+        match self.0.iter().find(|folder| Some(&folder.real) == holding) {
             Some(folder) => {
                 Url::from_file_path(folder.shown.join(path.strip_prefix(&folder.real).ok()?)).ok()
             }
             None => Url::from_file_path(path).ok(),
         }
-    }
-
-    fn find(&self, path: &Path) -> Option<&Folder> {
-        let holding = self.0.iter().filter(|folder| path.starts_with(&folder.real));
-        holding.min_by_key(|folder| folder.real.as_os_str().len())
     }
 }

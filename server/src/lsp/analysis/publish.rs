@@ -1,4 +1,4 @@
-//! Diagnostics: their wording, and telling the client only what it does not know.
+//! Turns findings into diagnostics, and sends the client those that it does not have.
 
 use std::hash::BuildHasher;
 use std::path::Path;
@@ -11,8 +11,8 @@ use tower_lsp::lsp_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Range, Url,
 };
 
-use super::View;
 use super::documents::OpenDocument;
+use super::view::View;
 use crate::lsp::positions::Text;
 use crate::lsp::transport;
 use crate::rules::{Finding, Severity};
@@ -101,7 +101,7 @@ impl Publisher {
     }
 
     /// The document's diagnostics stay until the file is published as a closed one.
-    pub(super) fn hand_over(&mut self, document: OpenDocument) {
+    pub(super) fn on_close(&mut self, document: OpenDocument) {
         let shown = Shown { uri: document.spelling, fingerprint: None };
         if let Some(other) = self.closed.insert(document.path, shown) {
             send(&other.uri, None, &[]);

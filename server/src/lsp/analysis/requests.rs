@@ -1,4 +1,4 @@
-//! Requests, and how long each waits for the index.
+//! Holds each request until the index is ready enough to answer it.
 
 use std::time::{Duration, Instant};
 
@@ -7,26 +7,27 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::Url;
 
 use super::documents::address;
-use super::{Session, guarded};
+use super::session::Session;
+use crate::lsp::threads::guarded;
 
 const BRIEF_WAIT: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy)]
-pub(in crate::lsp) enum Patience {
+pub(in crate::lsp) enum WaitFor {
     /// The answer depends on the one document.
-    None,
+    Nothing,
     /// The other files improve the answer, but somebody is typing.
-    Brief,
+    IndexBriefly,
     /// An answer from part of the project would be wrong.
-    UntilIndexed,
+    Index,
     /// Until every finding is published too.
-    UntilIdle,
+    Idle,
 }
 
 type Answer = Box<dyn FnOnce(Result<&mut Session>) + Send>;
 
 pub(in crate::lsp) struct Request {
-    patience: Patience,
+    wait_for: WaitFor,
     /// The document whose positions the request speaks of.
     about: Option<Url>,
     asked: Instant,
@@ -36,7 +37,7 @@ pub(in crate::lsp) struct Request {
 impl Request {
     /// Dropping the receiver cancels the request, which is what tower-lsp does when the client does.
     pub(in crate::lsp) fn new<T: Send + 'static>(
-        patience: Patience,
+        wait_for: WaitFor,
         about: Option<Url>,
         work: impl FnOnce(&mut Session) -> Result<T> + Send + 'static,
     ) -> (Self, oneshot::Receiver<Result<T>>) {
@@ -44,24 +45,24 @@ impl Request {
         let answer: Answer = Box::new(move |session| {
             if !reply.is_closed() {
                 let _ = reply.send(session.and_then(|session| {
-                    guarded(|| session.catch_up());
+                    guarded(|| session.apply_edits());
                     guarded(|| work(session)).unwrap_or_else(|| Err(Error::internal_error()))
                 }));
             }
         });
-        (Self { patience, about, asked: Instant::now(), answer }, response)
+        (Self { wait_for, about, asked: Instant::now(), answer }, response)
     }
 
     fn deadline(&self) -> Option<Instant> {
-        matches!(self.patience, Patience::Brief).then(|| self.asked + BRIEF_WAIT)
+        matches!(self.wait_for, WaitFor::IndexBriefly).then(|| self.asked + BRIEF_WAIT)
     }
 
     fn is_due(&self, session: &Session, idle: bool) -> bool {
-        match self.patience {
-            Patience::None => true,
-            Patience::Brief => session.is_indexed() || self.asked.elapsed() >= BRIEF_WAIT,
-            Patience::UntilIndexed => session.is_indexed(),
-            Patience::UntilIdle => idle && session.is_indexed(),
+        match self.wait_for {
+            WaitFor::Nothing => true,
+            WaitFor::IndexBriefly => session.is_indexed() || self.asked.elapsed() >= BRIEF_WAIT,
+            WaitFor::Index => session.is_indexed(),
+            WaitFor::Idle => idle && session.is_indexed(),
         }
     }
 }
@@ -108,12 +109,12 @@ mod tests {
     use tower_lsp::jsonrpc::ErrorCode;
 
     use super::*;
-    use crate::lsp::capabilities::Abilities;
-    use crate::lsp::disk::{Disk, Report};
+    use crate::lsp::client_support::ClientSupport;
+    use crate::lsp::disk::{Disk, DiskEvent};
 
     fn session() -> Session {
         Session::new(
-            Abilities::of(&Default::default()),
+            ClientSupport::of(&Default::default()),
             Disk::start(drop).unwrap(),
             Box::new(|| {}),
         )
@@ -122,7 +123,7 @@ mod tests {
     #[test]
     fn a_panic_becomes_an_error_response() {
         let (request, mut response) =
-            Request::new::<()>(Patience::None, None, |_| panic!("a faulty feature"));
+            Request::new::<()>(WaitFor::Nothing, None, |_| panic!("a faulty feature"));
         Waiting::default().admit(request, &mut session());
         assert_eq!(response.try_recv().unwrap().unwrap_err().code, ErrorCode::InternalError);
     }
@@ -130,7 +131,8 @@ mod tests {
     #[test]
     fn a_cancelled_request_is_not_worked_on() {
         let (witness, seen) = mpsc::channel();
-        let (request, response) = Request::new(Patience::None, None, move |_| Ok(witness.send(())));
+        let (request, response) =
+            Request::new(WaitFor::Nothing, None, move |_| Ok(witness.send(())));
         drop(response);
         Waiting::default().admit(request, &mut session());
         assert!(seen.try_recv().is_err());
@@ -142,8 +144,7 @@ mod tests {
         session.reread(&[]);
         let uri = |name| Url::parse(name).unwrap();
         let [mut edited, mut untouched] = ["untitled:a", "untitled:b"].map(|name| {
-            let (request, response) =
-                Request::new(Patience::UntilIndexed, Some(uri(name)), |_| Ok(()));
+            let (request, response) = Request::new(WaitFor::Index, Some(uri(name)), |_| Ok(()));
             waiting.admit(request, &mut session);
             response
         });
@@ -151,7 +152,7 @@ mod tests {
         assert_eq!(edited.try_recv().unwrap().unwrap_err().code, ErrorCode::ContentModified);
         assert!(!waiting.answer_due(&mut session, true));
 
-        session.take_report(Report::Done(1));
+        session.on_disk_event(DiskEvent::Done(1));
         waiting.answer_due(&mut session, true);
         assert_eq!(untouched.try_recv(), Ok(Ok(())));
     }

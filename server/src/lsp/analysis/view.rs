@@ -8,22 +8,21 @@ use tower_lsp::lsp_types::{Location, Url};
 
 use super::documents::Documents;
 use super::folders::Folders;
-use super::index::Members;
-use crate::analysis::Project;
-use crate::lsp::capabilities::Abilities;
+use crate::lsp::client_support::ClientSupport;
 use crate::lsp::positions::Text;
 use crate::project::FileId;
 use crate::rules::Settings;
+use crate::workspace::{ProjectFiles, Workspace};
 
 #[derive(Clone)]
-pub(in crate::lsp) struct Place {
+pub(in crate::lsp) struct ClientFile {
     pub uri: Url,
     /// `None` for a file that is not open.
     pub version: Option<i32>,
     pub text: Text,
 }
 
-pub(in crate::lsp) struct Subject<'a> {
+pub(in crate::lsp) struct RequestedFile<'a> {
     pub view: View<'a>,
     pub project: &'a Project,
     pub file: FileId,
@@ -32,47 +31,49 @@ pub(in crate::lsp) struct Subject<'a> {
 }
 
 pub(in crate::lsp) struct View<'a> {
-    pub abilities: Abilities,
-    members: &'a Members,
+    pub client: ClientSupport,
+    workspace: &'a Workspace,
+    files: &'a ProjectFiles,
     documents: &'a Documents,
     folders: &'a Folders,
-    places: RefCell<FxHashMap<FileId, Option<Place>>>,
+    client_files: RefCell<FxHashMap<FileId, Option<ClientFile>>>,
 }
 
 impl<'a> View<'a> {
     pub(super) fn new(
-        members: &'a Members,
+        workspace: &'a Workspace,
+        files: &'a ProjectFiles,
         documents: &'a Documents,
         folders: &'a Folders,
-        abilities: Abilities,
+        client: ClientSupport,
     ) -> Self {
-        Self { abilities, members, documents, folders, places: RefCell::default() }
+        Self { client, workspace, files, documents, folders, client_files: RefCell::default() }
     }
 
     pub(in crate::lsp) fn project(&self) -> &'a Project {
-        &self.members.project
+        &self.files.project
     }
 
-    pub(in crate::lsp) fn place(&self, file: FileId) -> Option<Place> {
-        self.places.borrow_mut().entry(file).or_insert_with(|| self.locate(file)).clone()
+    pub(in crate::lsp) fn client_file(&self, file: FileId) -> Option<ClientFile> {
+        self.client_files.borrow_mut().entry(file).or_insert_with(|| self.locate(file)).clone()
     }
 
     pub(in crate::lsp) fn location(&self, file: FileId, range: &Range<usize>) -> Option<Location> {
-        self.place(file).map(|place| Location::new(place.uri, place.text.range(range)))
+        self.client_file(file).map(|it| Location::new(it.uri, it.text.range(range)))
     }
 
-    fn locate(&self, file: FileId) -> Option<Place> {
-        let path = self.members.paths.get(&file)?;
+    fn locate(&self, file: FileId) -> Option<ClientFile> {
+        let path = self.files.paths.get(&file)?;
         Some(match self.documents.get(path) {
-            Some(open) => Place {
+            Some(open) => ClientFile {
                 uri: open.uri.clone(),
                 version: Some(open.version),
                 text: open.text.clone(),
             },
-            None => Place {
-                uri: self.folders.uri(path)?,
+            None => ClientFile {
+                uri: self.folders.uri(path, self.workspace)?,
                 version: None,
-                text: Text::new(self.project().document(file).text(), self.abilities.encoding),
+                text: Text::new(self.project().document(file).text(), self.client.encoding),
             },
         })
     }

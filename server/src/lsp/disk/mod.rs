@@ -6,15 +6,14 @@ mod scan;
 mod watch;
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
-use super::analysis::{Content, STACK_SIZE, guarded};
-use crate::workspace;
+use super::threads::{self, guarded};
+use crate::workspace::{self, Content};
 use scan::Scanner;
-pub(super) use scan::same_file_within;
 use watch::Watches;
 
 /// The least time between two scans when the system gives no more watches.
@@ -28,10 +27,10 @@ pub(super) struct Scope {
     pub watched: bool,
 }
 
-pub(super) enum Report {
+pub(super) enum DiskEvent {
     Files(Vec<(PathBuf, Content)>),
     /// Something changed that decides files' projects or configuration.
-    Landmark,
+    LayoutChanged,
     /// This many more of the jobs that were asked for are done.
     Done(usize),
 }
@@ -51,13 +50,10 @@ pub(super) struct Disk {
 }
 
 impl Disk {
-    pub(super) fn start(report: impl Fn(Report) + Send + 'static) -> io::Result<Self> {
+    pub(super) fn start(report: impl Fn(DiskEvent) + Send + 'static) -> io::Result<Self> {
         let (jobs, queue) = mpsc::channel();
         let scanner = Scanner::new(Watches::new(jobs.clone()), Box::new(report));
-        thread::Builder::new()
-            .name("disk".into())
-            .stack_size(STACK_SIZE)
-            .spawn(move || work(scanner, &queue))?;
+        threads::spawn("disk", move || work(scanner, &queue))?;
         Ok(Self { jobs, unfinished: 0 })
     }
 
@@ -89,12 +85,12 @@ fn work(mut scanner: Scanner, queue: &Receiver<Job>) {
     let mut next_poll = Instant::now() + POLL_INTERVAL;
     loop {
         let polling = scanner.must_poll();
-        let patience = if polling {
+        let timeout = if polling {
             next_poll.saturating_duration_since(Instant::now())
         } else {
             Duration::MAX
         };
-        let first = match queue.recv_timeout(patience) {
+        let first = match queue.recv_timeout(timeout) {
             Err(RecvTimeoutError::Disconnected) => return,
             job => job.ok(),
         };
@@ -122,7 +118,7 @@ fn work(mut scanner: Scanner, queue: &Receiver<Job>) {
 
 #[cfg(test)]
 mod tests {
-    use std::fs;
+    use std::{fs, thread};
 
     use super::*;
 
@@ -137,16 +133,16 @@ mod tests {
         thread::spawn(move || work(scanner, &queue));
         jobs.send(Job::Cover([Scope { folder: folder.clone(), watched: true }].into())).unwrap();
         let mut reports = std::iter::from_fn(|| reports.recv_timeout(Duration::from_secs(60)).ok());
-        assert!(reports.any(|report| matches!(report, Report::Done(1))));
+        assert!(reports.any(|report| matches!(report, DiskEvent::Done(1))));
 
         let path = folder.join("a.yaml");
         fs::write(&path, "pipeline: {name: a, identifier: a}\n").unwrap();
 
-        let is_ours =
-            |file: &(PathBuf, Content)| file.0 == path && matches!(file.1, Content::Harness(_));
+        let is_ours = |file: &(PathBuf, Content)| file.0 == path && file.1.document().is_some();
         assert!(
-            reports
-                .any(|report| matches!(report, Report::Files(files) if files.iter().any(is_ours)))
+            reports.any(
+                |report| matches!(report, DiskEvent::Files(files) if files.iter().any(is_ours))
+            )
         );
     }
 }

@@ -1,4 +1,4 @@
-//! Brings what is known of some paths up to date with the disk.
+//! Reads the files that have changed below some paths, and reports those that are gone.
 //!
 //! Even one file is reached by walking down from its scope, pruned to the way there, so that the
 //! same ignore rules decide as on the command line.
@@ -12,9 +12,11 @@ use std::time::{Duration, SystemTime};
 use rustc_hash::FxHashSet;
 
 use super::watch::Watches;
-use super::{Report, Scope};
-use crate::lsp::analysis::{Content, guarded};
-use crate::workspace::{self, CONFIG_FILE, is_yaml};
+use super::{DiskEvent, Scope};
+use crate::lsp::threads::guarded;
+use crate::workspace::{
+    self, Content, decides_layout, is_config, is_yaml, link_target_within, path_to_rescan,
+};
 
 /// Files in one report. The analysis takes in a report between two keystrokes.
 const BATCH_SIZE: usize = 16;
@@ -29,7 +31,7 @@ pub(super) struct Scanner {
     known: BTreeMap<PathBuf, Stamp>,
     watches: Watches,
     batch: Vec<(PathBuf, Content)>,
-    report: Box<dyn Fn(Report) + Send>,
+    report: Box<dyn Fn(DiskEvent) + Send>,
 }
 
 /// The paths that one scan is about, each with all below it.
@@ -59,7 +61,7 @@ impl Targets {
 }
 
 impl Scanner {
-    pub(super) fn new(watches: Watches, report: Box<dyn Fn(Report) + Send>) -> Self {
+    pub(super) fn new(watches: Watches, report: Box<dyn Fn(DiskEvent) + Send>) -> Self {
         Self { scopes: BTreeSet::new(), known: BTreeMap::new(), watches, batch: Vec::new(), report }
     }
 
@@ -80,11 +82,11 @@ impl Scanner {
     }
 
     pub(super) fn scan(&mut self, paths: Vec<PathBuf>) {
-        if paths.iter().any(|path| is_landmark(path)) {
-            (self.report)(Report::Landmark);
+        if paths.iter().any(|path| decides_layout(path)) {
+            (self.report)(DiskEvent::LayoutChanged);
         }
         let mut targets = Targets::default();
-        paths.into_iter().filter_map(target).for_each(|path| targets.add(path));
+        paths.into_iter().filter_map(path_to_rescan).for_each(|path| targets.add(path));
         let targets = Arc::new(targets);
         let mut seen = FxHashSet::default();
         // The walk watches again what is still wanted. A moved folder must lose its old name first.
@@ -107,7 +109,7 @@ impl Scanner {
     pub(super) fn finish(&mut self, jobs: usize) {
         self.flush();
         if jobs > 0 {
-            (self.report)(Report::Done(jobs));
+            (self.report)(DiskEvent::Done(jobs));
         }
     }
 
@@ -120,7 +122,7 @@ impl Scanner {
                     self.watches.add(path, entry.depth() == 0);
                 }
             } else if is_yaml(path)
-                && !(entry.path_is_symlink() && same_file_within(path, &scope.folder).is_some())
+                && !(entry.path_is_symlink() && link_target_within(path, &scope.folder).is_some())
                 && let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file)
                 && seen.insert(path.to_owned())
             {
@@ -135,8 +137,8 @@ impl Scanner {
     }
 
     fn tell(&mut self, path: PathBuf, content: Content) {
-        if path.ends_with(CONFIG_FILE) {
-            (self.report)(Report::Landmark);
+        if is_config(&path) {
+            (self.report)(DiskEvent::LayoutChanged);
         }
         self.batch.push((path, content));
         if self.batch.len() == BATCH_SIZE {
@@ -146,31 +148,9 @@ impl Scanner {
 
     fn flush(&mut self) {
         if !self.batch.is_empty() {
-            (self.report)(Report::Files(std::mem::take(&mut self.batch)));
+            (self.report)(DiskEvent::Files(std::mem::take(&mut self.batch)));
         }
     }
-}
-
-/// The file that a link leads to, if a walk of `folder` finds it under its own name too.
-pub(in crate::lsp) fn same_file_within(link: &Path, folder: &Path) -> Option<PathBuf> {
-    dunce::canonicalize(link)
-        .ok()
-        .filter(|real| real != link && real.starts_with(folder) && is_yaml(real))
-}
-
-/// What must be scanned when `path` has changed.
-fn target(path: PathBuf) -> Option<PathBuf> {
-    if path.components().any(|part| part.as_os_str() == ".git") {
-        None
-    } else if path.ends_with(".gitignore") {
-        path.parent().map(Path::to_owned)
-    } else {
-        Some(path)
-    }
-}
-
-fn is_landmark(path: &Path) -> bool {
-    [".git", ".harness", CONFIG_FILE].iter().any(|name| path.ends_with(name))
 }
 
 fn stamp(metadata: &fs::Metadata) -> Stamp {

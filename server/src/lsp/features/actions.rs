@@ -9,8 +9,7 @@ use tower_lsp::lsp_types::{
 };
 
 use super::edits::{difference, workspace_edit};
-use crate::fix::{affordable, verified_edits};
-use crate::lsp::analysis::{Patience, Session, diagnostic};
+use crate::lsp::analysis::{Session, WaitFor, diagnostic};
 use crate::rules;
 
 const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.harnesslint");
@@ -22,11 +21,11 @@ const MAX_FINDINGS: usize = 50;
 /// An ignore comment is verified in the whole file.
 const MAX_IGNORED_LINES: usize = 8;
 
-pub(in crate::lsp) fn patience(context: &CodeActionContext) -> Patience {
+pub(in crate::lsp) fn wait_for(context: &CodeActionContext) -> WaitFor {
     if context.only.is_some() && is_wanted(context, &FIX_ALL) {
-        Patience::UntilIndexed
+        WaitFor::Index
     } else {
-        Patience::None
+        WaitFor::Nothing
     }
 }
 
@@ -60,10 +59,10 @@ fn is_wanted(context: &CodeActionContext, kind: &CodeActionKind) -> bool {
 }
 
 /// For the findings on the range's lines, those under the range first.
-fn quick_fixes(session: &Session, path: &Path, range: Range) -> Option<Vec<CodeAction>> {
+fn quick_fixes(session: &mut Session, path: &Path, range: Range) -> Option<Vec<CodeAction>> {
     let (view, file) = session.view(path)?;
-    let (place, document) = (view.place(file)?, view.project().document(file));
-    let (selected, lines) = (place.text.offsets(range), place.text.lines(range));
+    let client_file = view.client_file(file)?;
+    let (selected, lines) = (client_file.text.offsets(range), client_file.text.lines(range));
     let touches = |one: &std::ops::Range<usize>, other: &std::ops::Range<usize>| {
         one.start <= other.end && other.start <= one.end
     };
@@ -71,23 +70,26 @@ fn quick_fixes(session: &Session, path: &Path, range: Range) -> Option<Vec<CodeA
     let mut findings: Vec<_> =
         all.iter().filter(|finding| touches(&finding.range, &lines)).collect();
     findings.sort_by_key(|finding| !touches(&finding.range, &selected));
-    findings.truncate(MAX_FINDINGS);
-    findings.truncate(affordable(document, findings.iter().map(|finding| &finding.fixes)));
+    let findings: Vec<_> = findings.into_iter().take(MAX_FINDINGS).cloned().collect();
+    let verified = session.fixes(path, &findings);
+    let (view, file) = session.view(path)?;
+    let document = view.project().document(file);
 
     let (mut fixes, mut ignores) = (Vec::new(), Vec::<CodeAction>::new());
     let (mut ruled_lines, mut ruled_files) = (FxHashSet::default(), FxHashSet::default());
-    for finding in findings {
-        let diagnostic = diagnostic(finding, &place.text, &view);
+    for (finding, own) in findings.iter().zip(verified) {
+        let diagnostic = diagnostic(finding, &client_file.text, &view);
         let action = |title, edits, is_preferred| CodeAction {
             title,
             kind: Some(CodeActionKind::QUICKFIX),
             diagnostics: Some(vec![diagnostic.clone()]),
-            edit: Some(workspace_edit(&view, [(place.clone(), edits)])),
+            edit: Some(workspace_edit(&view, [(client_file.clone(), edits)])),
             is_preferred: Some(is_preferred),
             ..CodeAction::default()
         };
-        fixes.extend(finding.fixes.iter().filter_map(|fix| {
-            Some(action(fix.title.clone(), verified_edits(fix, document)?, fix.safe))
+        fixes.extend(own.verified.into_iter().map(|fix| {
+            let is_safe = fix.is_safe();
+            action(fix.title, fix.edits, is_safe)
         }));
         let name = finding.rule.name;
         let is_new_line = ruled_lines.len() < MAX_IGNORED_LINES
@@ -99,8 +101,8 @@ fn quick_fixes(session: &Session, path: &Path, range: Range) -> Option<Vec<CodeA
                 ruled_files.insert(name).then(|| rules::ignore_file(document, finding)).flatten(),
             ),
         ];
-        for (extent, edits) in ways {
-            let ignore = edits.map(|edits| action(format!("Ignore {name} {extent}"), edits, false));
+        for (scope, edits) in ways {
+            let ignore = edits.map(|edits| action(format!("Ignore {name} {scope}"), edits, false));
             ignores.extend(
                 ignore.filter(|ignore| ignores.iter().all(|other| other.edit != ignore.edit)),
             );
@@ -117,7 +119,7 @@ fn fix_all(session: &mut Session, path: &Path) -> Option<CodeAction> {
     Some(CodeAction {
         title: "Apply all safe harnesslint fixes".into(),
         kind: Some(FIX_ALL),
-        edit: Some(workspace_edit(&view, [(view.place(file)?, edits)])),
+        edit: Some(workspace_edit(&view, [(view.client_file(file)?, edits)])),
         ..CodeAction::default()
     })
 }

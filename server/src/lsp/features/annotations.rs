@@ -6,7 +6,7 @@ use tower_lsp::lsp_types::{
 };
 
 use crate::ide::{self, TokenKind};
-use crate::lsp::analysis::{Session, Subject};
+use crate::lsp::analysis::{RequestedFile, Session};
 
 /// A token's type is its index here.
 pub(in crate::lsp) const LEGEND: [(TokenKind, SemanticTokenType); 10] = [
@@ -26,9 +26,10 @@ pub(in crate::lsp) fn hover(
     session: &mut Session,
     at: &TextDocumentPositionParams,
 ) -> Option<Hover> {
-    let Subject { view, project, file, text, settings } = session.subject(&at.text_document.uri)?;
+    let RequestedFile { view, project, file, text, settings } =
+        session.requested_file(&at.text_document.uri)?;
     let found = ide::hover(project, file, text.offset(at.position), settings)?;
-    let kind = if view.abilities.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
+    let kind = if view.client.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
     Some(Hover {
         contents: HoverContents::Markup(MarkupContent { kind, value: found.markdown }),
         range: Some(text.range(&found.range)),
@@ -39,8 +40,8 @@ pub(in crate::lsp) fn hints(
     session: &mut Session,
     params: &InlayHintParams,
 ) -> Option<Vec<InlayHint>> {
-    let Subject { project, file, text, settings, .. } =
-        session.subject(&params.text_document.uri)?;
+    let RequestedFile { project, file, text, settings, .. } =
+        session.requested_file(&params.text_document.uri)?;
     let convert = |hint: ide::InlayHint| InlayHint {
         position: text.position(hint.offset),
         label: hint.label.into(),
@@ -64,7 +65,7 @@ pub(in crate::lsp) fn tokens(
     uri: &Url,
     within: Option<Range>,
 ) -> Option<SemanticTokens> {
-    let Subject { project, file, text, .. } = session.subject(uri)?;
+    let RequestedFile { project, file, text, .. } = session.requested_file(uri)?;
     let within = within.map_or(0..usize::MAX, |range| text.offsets(range));
     let mut previous = Position::default();
     let encode = |token: ide::Token| {

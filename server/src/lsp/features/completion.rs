@@ -1,4 +1,4 @@
-//! Completion.
+//! Answers completion requests.
 
 use tower_lsp::lsp_types::{
     CompletionItem, CompletionItemKind, CompletionList, CompletionResponse, InsertTextFormat,
@@ -6,7 +6,7 @@ use tower_lsp::lsp_types::{
 };
 
 use crate::ide::{self, Completion, CompletionKind};
-use crate::lsp::analysis::{Session, Subject};
+use crate::lsp::analysis::{RequestedFile, Session};
 
 /// Not `:` or `-`: a list that opened there would take the Enter that was meant to end the line.
 pub(in crate::lsp) const TRIGGERS: [&str; 3] = [".", "+", " "];
@@ -16,25 +16,25 @@ pub(in crate::lsp) fn complete(
     at: &TextDocumentPositionParams,
 ) -> Option<CompletionResponse> {
     let is_incomplete = !session.is_indexed();
-    let subject = session.subject(&at.text_document.uri)?;
+    let requested = session.requested_file(&at.text_document.uri)?;
     let found = ide::complete(
-        subject.project,
-        subject.file,
-        subject.text.offset(at.position),
-        subject.settings,
+        requested.project,
+        requested.file,
+        requested.text.offset(at.position),
+        requested.settings,
     );
     let items =
-        found.into_iter().enumerate().map(|(rank, completion)| item(&subject, rank, completion));
+        found.into_iter().enumerate().map(|(rank, completion)| item(&requested, rank, completion));
     Some(CompletionList { is_incomplete, items: items.collect() }.into())
 }
 
-fn item(subject: &Subject, rank: usize, completion: Completion) -> CompletionItem {
+fn item(requested: &RequestedFile, rank: usize, completion: Completion) -> CompletionItem {
     let Completion { label, kind, detail, range, filter, text, snippet } = completion;
     // Editors indent a snippet's lines themselves. With plain text they differ, so it is done here.
-    let (text, format, mode) = match snippet.filter(|_| subject.view.abilities.snippets) {
+    let (text, format, mode) = match snippet.filter(|_| requested.view.client.snippets) {
         Some(snippet) => (snippet, InsertTextFormat::SNIPPET, InsertTextMode::ADJUST_INDENTATION),
         None => {
-            let source = subject.project.document(subject.file).text();
+            let source = requested.project.document(requested.file).text();
             (
                 indented(text, source, range.start),
                 InsertTextFormat::PLAIN_TEXT,
@@ -56,7 +56,7 @@ fn item(subject: &Subject, rank: usize, completion: Completion) -> CompletionIte
         detail: Some(detail).filter(|detail| !detail.is_empty()),
         sort_text: Some(format!("{rank:05}")),
         filter_text: Some(filter),
-        text_edit: Some(TextEdit::new(subject.text.range(&range), text).into()),
+        text_edit: Some(TextEdit::new(requested.text.range(&range), text).into()),
         insert_text_format: Some(format),
         insert_text_mode: Some(mode),
         ..CompletionItem::default()

@@ -1,4 +1,4 @@
-//! Text edits as the client takes them.
+//! Converts text edits to the protocol's.
 
 use similar::{DiffTag, TextDiff};
 use tower_lsp::lsp_types::{
@@ -6,20 +6,20 @@ use tower_lsp::lsp_types::{
     WorkspaceEdit,
 };
 
-use crate::lsp::analysis::{Place, View};
+use crate::lsp::analysis::{ClientFile, View};
 use crate::syntax::TextEdit;
 
 /// Names each open document's version where the client can check it, so a stale edit is refused.
 pub(super) fn workspace_edit(
     view: &View,
-    files: impl IntoIterator<Item = (Place, Vec<TextEdit>)>,
+    files: impl IntoIterator<Item = (ClientFile, Vec<TextEdit>)>,
 ) -> WorkspaceEdit {
-    let files = files.into_iter().map(|(place, edits)| {
+    let files = files.into_iter().map(|(file, edits)| {
         let convert =
-            move |edit: TextEdit| lsp::TextEdit::new(place.text.range(&edit.range), edit.text);
-        (place.uri, place.version, edits.into_iter().map(convert))
+            move |edit: TextEdit| lsp::TextEdit::new(file.text.range(&edit.range), edit.text);
+        (file.uri, file.version, edits.into_iter().map(convert))
     });
-    if !view.abilities.versioned_edits {
+    if !view.client.versioned_edits {
         return WorkspaceEdit::new(files.map(|(uri, _, edits)| (uri, edits.collect())).collect());
     }
     let edits = files.map(|(uri, version, edits)| TextDocumentEdit {

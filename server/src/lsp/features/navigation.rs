@@ -5,16 +5,17 @@ use tower_lsp::lsp_types::{
 };
 
 use crate::ide;
-use crate::lsp::analysis::{Session, Subject};
+use crate::lsp::analysis::{RequestedFile, Session};
 
 pub(in crate::lsp) fn definition(
     session: &mut Session,
     at: &TextDocumentPositionParams,
 ) -> Option<GotoDefinitionResponse> {
-    let Subject { view, project, file, text, .. } = session.subject(&at.text_document.uri)?;
+    let RequestedFile { view, project, file, text, .. } =
+        session.requested_file(&at.text_document.uri)?;
     let found = ide::definition(project, file, text.offset(at.position))?;
     let targets = found.targets.iter().filter_map(|place| view.location(place.file, &place.range));
-    if !view.abilities.links {
+    if !view.client.links {
         return Some(GotoDefinitionResponse::Array(targets.collect()));
     }
     let link = |target: Location| LocationLink {
@@ -31,7 +32,8 @@ pub(in crate::lsp) fn references(
     params: &ReferenceParams,
 ) -> Option<Vec<Location>> {
     let at = &params.text_document_position;
-    let Subject { view, project, file, text, .. } = session.subject(&at.text_document.uri)?;
+    let RequestedFile { view, project, file, text, .. } =
+        session.requested_file(&at.text_document.uri)?;
     let found = ide::references(
         project,
         file,

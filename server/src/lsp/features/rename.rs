@@ -1,4 +1,4 @@
-//! Rename.
+//! Answers `prepareRename` and `rename` requests.
 
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::{
@@ -7,7 +7,7 @@ use tower_lsp::lsp_types::{
 
 use super::edits::workspace_edit;
 use crate::ide;
-use crate::lsp::analysis::{Session, Subject};
+use crate::lsp::analysis::{RequestedFile, Session};
 use crate::lsp::transport;
 
 /// The code for a sound request that cannot be met. Editors show its message.
@@ -17,7 +17,9 @@ pub(in crate::lsp) fn prepare(
     session: &mut Session,
     at: &TextDocumentPositionParams,
 ) -> Result<Option<PrepareRenameResponse>> {
-    let Some(Subject { project, file, text, .. }) = session.subject(&at.text_document.uri) else {
+    let Some(RequestedFile { project, file, text, .. }) =
+        session.requested_file(&at.text_document.uri)
+    else {
         return Ok(None);
     };
     let found = ide::prepare_rename(project, file, text.offset(at.position)).map_err(refusal)?;
@@ -32,14 +34,18 @@ pub(in crate::lsp) fn rename(
     params: &RenameParams,
 ) -> Result<Option<WorkspaceEdit>> {
     let at = &params.text_document_position;
-    let Some(Subject { view, project, file, text, .. }) = session.subject(&at.text_document.uri)
+    let Some(RequestedFile { view, project, file, text, .. }) =
+        session.requested_file(&at.text_document.uri)
     else {
         return Ok(None);
     };
     let renaming =
         ide::rename(project, file, text.offset(at.position), &params.new_name).map_err(refusal)?;
-    let files: Option<Vec<_>> =
-        renaming.edits.into_iter().map(|(file, edits)| Some((view.place(file)?, edits))).collect();
+    let files: Option<Vec<_>> = renaming
+        .edits
+        .into_iter()
+        .map(|(file, edits)| Some((view.client_file(file)?, edits)))
+        .collect();
     let files =
         files.ok_or_else(|| refusal("A file that refers to this name has no URI.".into()))?;
     if let Some(warning) = &renaming.warning {

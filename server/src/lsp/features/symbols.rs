@@ -10,16 +10,16 @@ use tower_lsp::lsp_types::{
 };
 
 use crate::ide::{self, Symbol};
-use crate::lsp::analysis::{Session, Subject};
+use crate::lsp::analysis::{RequestedFile, Session};
 use crate::lsp::positions::Text;
 
 /// Editors ask again at each key, so nobody scrolls this far.
 const MAX_WORKSPACE_SYMBOLS: usize = 1000;
 
 pub(in crate::lsp) fn outline(session: &mut Session, uri: &Url) -> Option<DocumentSymbolResponse> {
-    let Subject { view, project, file, text, .. } = session.subject(uri)?;
+    let RequestedFile { view, project, file, text, .. } = session.requested_file(uri)?;
     let symbols = ide::outline(project, file);
-    if view.abilities.nested_symbols {
+    if view.client.nested_symbols {
         return Some(nested(symbols, &text).into());
     }
     let mut list = Vec::new();

@@ -1,4 +1,4 @@
-//! The pump: reads standard input on a thread of its own and passes sound messages to tower-lsp.
+//! Reads standard input on a thread of its own, and passes the valid messages to tower-lsp.
 
 use std::io::{self, Cursor};
 use std::pin::Pin;
@@ -27,9 +27,9 @@ pub(in crate::lsp) enum Ending {
 
 /// The client's spelling of each open document's URI, where parsing it as a `Url` changes it.
 #[derive(Clone, Default)]
-pub(in crate::lsp) struct Spellings(Arc<Mutex<FxHashMap<Url, String>>>);
+pub(in crate::lsp) struct UriSpellings(Arc<Mutex<FxHashMap<Url, String>>>);
 
-impl Spellings {
+impl UriSpellings {
     pub(in crate::lsp) fn take(&self, uri: &Url) -> String {
         let spelling = self.0.lock().ok().and_then(|mut spellings| spellings.remove(uri));
         spelling.unwrap_or_else(|| uri.to_string())
@@ -45,24 +45,24 @@ impl Spellings {
     }
 }
 
-/// Starts the pump. Its queue is unbounded because some clients read nothing while they write.
-pub(in crate::lsp) fn pump(
-    spellings: Spellings,
+/// Starts the thread. Its queue is unbounded because some clients read nothing while they write.
+pub(in crate::lsp) fn read_stdin(
+    spellings: UriSpellings,
     ended: mpsc::Sender<Ending>,
 ) -> io::Result<impl AsyncRead + Unpin> {
     let (messages, queue) = unbounded_channel();
-    let pump = Pump { messages, spellings, ending: Ending::Abrupt };
-    thread::Builder::new().name("input".into()).spawn(move || ended.send(pump.run()))?;
+    let reader = InputReader { messages, spellings, ending: Ending::Abrupt };
+    thread::Builder::new().name("input".into()).spawn(move || ended.send(reader.run()))?;
     Ok(Input { queue, message: None })
 }
 
-struct Pump {
+struct InputReader {
     messages: UnboundedSender<Vec<u8>>,
-    spellings: Spellings,
+    spellings: UriSpellings,
     ending: Ending,
 }
 
-impl Pump {
+impl InputReader {
     fn run(mut self) -> Ending {
         let mut stdin = io::stdin().lock();
         while let Ok(frame) = frames::read(&mut stdin, MAX_MESSAGE_MIB << 20) {

@@ -1,4 +1,4 @@
-//! Mends messages that tower-lsp would drop. A dropped edit leaves the document out of step.
+//! Repairs messages that tower-lsp would drop. A dropped edit leaves the document out of step.
 
 use serde_json::Value;
 

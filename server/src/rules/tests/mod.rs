@@ -1,5 +1,3 @@
 //! What holds for all rules together. Each rule's own cases are in `tests/cases`.
 
-mod context;
-mod engine;
 mod reference;

@@ -1,12 +1,14 @@
-//! A value of the configuration that knows where it stands, read as the kind that belongs there.
+//! Reads a value of the configuration as the kind that belongs there, or says where it is wrong.
+
+use std::ops::Range;
 
 use serde_yaml::Value;
 
-use super::locate::Place;
-use crate::workspace::nearest;
+use crate::syntax::Node;
+use crate::workspace::names::nearest;
 
 pub struct Problem {
-    pub place: Place,
+    pub range: Range<usize>,
     pub message: String,
 }
 
@@ -15,16 +17,24 @@ pub struct Field<'a> {
     /// How a message refers to it.
     label: String,
     value: &'a Value,
-    pub place: Place,
+    /// The same value in our own tree, since serde_yaml keeps no positions.
+    node: Option<Node<'a>>,
 }
 
 impl<'a> Field<'a> {
-    pub fn root(value: &'a Value) -> Self {
-        Field { label: "the configuration".into(), value, place: Place::default() }
+    pub fn root(value: &'a Value, node: Option<Node<'a>>) -> Self {
+        Field { label: "the configuration".into(), value, node }
+    }
+
+    /// The value itself, or the first word of a collection.
+    pub fn range(&self) -> Range<usize> {
+        let word =
+            |node: Node<'a>| node.descendants().find(|it| it.text().is_some()).or(Some(node));
+        self.node.and_then(word).map_or(0..0, Node::range)
     }
 
     pub fn problem(&self, message: String) -> Problem {
-        Problem { place: self.place.clone(), message }
+        Problem { range: self.range(), message }
     }
 
     fn must_be(&self, kind: &str) -> Problem {
@@ -38,12 +48,14 @@ impl<'a> Field<'a> {
             Value::Null => return Ok(Vec::new()),
             _ => return Err(self.must_be("a mapping of `key: value` lines")),
         };
-        let entry = |(index, (key, value))| {
-            let key = Field { label: "a key".into(), value: key, place: self.place.key(index) };
+        let mut nodes = self.node.into_iter().flat_map(Node::entries);
+        let entry = |(key, value)| {
+            let (key_node, node) = nodes.next().unzip();
+            let key = Field { label: "a key".into(), value: key, node: key_node };
             let label = format!("`{}`", key.text()?);
-            Ok((key, Field { label, value, place: self.place.value(index) }))
+            Ok((key, Field { label, value, node }))
         };
-        mapping.iter().enumerate().map(entry).collect()
+        mapping.iter().map(entry).collect()
     }
 
     /// The value of each of `keys`, in that order. Any other key is a problem.
@@ -57,13 +69,14 @@ impl<'a> Field<'a> {
 
     /// A single value counts as a list of one.
     pub fn items(&self) -> Vec<Field<'a>> {
-        let item = |(index, value)| Field {
+        let mut nodes = self.node.into_iter().flat_map(Node::items);
+        let item = |value| Field {
             label: format!("an item of {}", self.label),
             value,
-            place: self.place.item(index),
+            node: nodes.next(),
         };
         match self.value {
-            Value::Sequence(items) => items.iter().enumerate().map(item).collect(),
+            Value::Sequence(items) => items.iter().map(item).collect(),
             Value::Null => Vec::new(),
             _ => vec![self.clone()],
         }

@@ -1,7 +1,6 @@
-//! `.harnesslint.yaml`.
+//! One configuration file, `.harnesslint.yaml`: its settings, excludes and ignores.
 
 mod field;
-mod locate;
 mod parse;
 mod patterns;
 #[cfg(test)]
@@ -10,7 +9,6 @@ mod tests;
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashSet;
 
@@ -40,8 +38,8 @@ struct Ignore {
     rule: &'static Rule,
     paths: Option<Patterns>,
     identifiers: Option<Vec<String>>,
-    place: locate::Place,
-    used: AtomicBool,
+    /// The rule's name in the configuration's text.
+    range: Range<usize>,
 }
 
 /// An `ignore:` entry that silenced nothing. It lands in the configuration's own text.
@@ -81,7 +79,7 @@ impl fmt::Display for ConfigError {
 impl Config {
     /// Reads the file at the absolute `path`.
     pub fn load(path: &Path) -> Result<Config, ConfigError> {
-        let source = super::read(path).map_err(|error| {
+        let source = super::file::read(path).map_err(|error| {
             ConfigError::new(path, "", 0..0, format!("cannot read the configuration: {error}"))
         })?;
         Config::parse(path, &source.text)
@@ -98,17 +96,24 @@ impl Config {
     }
 
     /// Turns on those of `rules` that are off, at their usual severity.
-    pub fn enable(&mut self, rules: &[&'static Rule]) {
+    pub(super) fn enabling(mut self, rules: &[&'static Rule]) -> Config {
         for rule in rules {
             if !self.settings.is_on(rule) {
                 self.settings.levels.remove(rule.name);
                 self.settings.enabled.push(rule.name);
             }
         }
+        self
     }
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The folder whose files it is meant for.
+    pub(super) fn scope(&self) -> &Path {
+        let around = self.fallback_base.as_deref().filter(|base| self.path.starts_with(base));
+        around.or(self.path.parent()).unwrap_or(&self.path)
     }
 
     pub fn text(&self) -> &str {
@@ -120,7 +125,7 @@ impl Config {
     }
 
     /// An excluded file is neither checked nor seen by the rules that look across files.
-    pub fn excludes(&self, file: &Path) -> bool {
+    pub(super) fn excludes(&self, file: &Path) -> bool {
         self.matches(&self.exclude, file)
     }
 
@@ -128,39 +133,40 @@ impl Config {
         !self.ignores.is_empty()
     }
 
-    /// The findings of the file saved at `path`, less those that the configuration ignores.
-    pub fn check(&self, project: &Project, file: FileId, path: &Path) -> Vec<Finding> {
+    /// The findings of the file saved at `path`, less those that the configuration ignores, and
+    /// the positions of the ignores that the file needs.
+    pub(super) fn check(
+        &self,
+        project: &Project,
+        file: FileId,
+        path: &Path,
+    ) -> (Vec<Finding>, Vec<usize>) {
         let mut findings = rules::check(project, file, &self.settings);
         // What an ignore is there for may lie in a part that was not read or not reported.
         let is_cut_short = findings.last().is_some_and(|it| it.rule.name == "too-many-findings");
         let partial = is_cut_short || !project.document(file).tree().errors().is_empty();
         if findings.is_empty() && !partial {
-            return findings;
+            return (findings, Vec::new());
         }
-        let ignores: Vec<_> = self.reaching(path).map(|index| &self.ignores[index]).collect();
-        for ignore in &ignores {
-            if partial || findings.iter().any(|finding| ignore.silences(finding)) {
-                ignore.used.store(true, Ordering::Relaxed);
-            }
-        }
-        findings.retain(|finding| !ignores.iter().any(|ignore| ignore.silences(finding)));
-        findings
+        let is_used =
+            |&index: &usize| partial || findings.iter().any(|it| self.ignores[index].silences(it));
+        let used: Vec<_> = self.ignores_for(path).filter(is_used).collect();
+        findings.retain(|it| !used.iter().any(|&index| self.ignores[index].silences(it)));
+        (findings, used)
     }
 
-    /// The ignores that no call of `check` has used, and that none of the files `left_out` could.
-    pub fn unused_ignores(&self, left_out: &[PathBuf]) -> Vec<UnusedIgnore> {
+    /// Reports each ignore of a rule that is on, except those at the `used` positions.
+    pub(super) fn ignores_except(&self, used: &FxHashSet<usize>) -> Vec<UnusedIgnore> {
         let rule = &rules::UNUSED_IGNORE;
         let Some(severity) = self.severity(rule) else { return Vec::new() };
-        let excused: FxHashSet<_> = left_out.iter().flat_map(|file| self.reaching(file)).collect();
         (self.ignores.iter().enumerate())
-            .filter(|(_, it)| !it.used.load(Ordering::Relaxed) && self.settings.is_on(it.rule))
-            .filter(|(index, _)| !excused.contains(index))
+            .filter(|(index, ignore)| !used.contains(index) && self.settings.is_on(ignore.rule))
             .map(|(_, ignore)| UnusedIgnore {
                 rule,
                 severity,
                 message: format!("this ignore of `{}` matches no finding", ignore.rule.name),
                 help: "remove it, or correct its paths and identifiers",
-                range: ignore.place.range(&self.text),
+                range: ignore.range.clone(),
             })
             .collect()
     }
@@ -171,7 +177,7 @@ impl Config {
     }
 
     /// The positions of the ignores whose paths hold a file.
-    fn reaching(&self, file: &Path) -> impl Iterator<Item = usize> {
+    pub(super) fn ignores_for(&self, file: &Path) -> impl Iterator<Item = usize> {
         self.ignores_by_path.candidates(file).filter(move |&index| {
             self.ignores[index].paths.as_ref().is_none_or(|paths| self.matches(paths, file))
         })

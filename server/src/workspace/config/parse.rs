@@ -1,16 +1,17 @@
-//! What the configuration may hold. `schemas/harnesslint.schema.json` says the same to editors.
+//! Parses the configuration. `schemas/harnesslint.schema.json` describes the same keys to editors.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use serde_yaml::Value;
 
 use super::field::{Field, Problem};
-use super::{Config, ConfigError, Ignore, PatternIndex, Patterns, locate};
+use super::{Config, ConfigError, Ignore, PatternIndex, Patterns};
 use crate::model::catalogue::Catalogue;
 use crate::rules::{Rule, Severity, WorkspaceFacts};
 use crate::syntax::Tree;
-use crate::workspace::rule_named;
+use crate::workspace::names::rule_named;
 
 pub const KEYS: [&str; 6] = ["rules", "exclude", "ignore", "feature-flags", "workspaces", "schema"];
 pub const IGNORE_KEYS: [&str; 4] = ["rules", "paths", "identifiers", "reason"];
@@ -21,18 +22,26 @@ pub const LEVELS: [&str; 4] = ["error", "warning", "info", "off"];
 pub fn parse(path: &Path, text: &str) -> Result<Config, ConfigError> {
     let error = |range, message| ConfigError::new(path, text, range, message);
     let mut config = Config { path: path.to_owned(), text: text.to_owned(), ..Config::default() };
+    let tree = Tree::parse(text.to_owned());
     // libyaml takes quadratic time to find out.
-    if let Some(limit) = Tree::parse(text.to_owned()).refusal() {
+    if let Some(limit) = tree.refusal() {
         return Err(error(0..0, format!("cannot read the configuration: {limit}")));
     }
     let root: Value = serde_yaml::from_str(text).map_err(|invalid| {
-        let range = locate::error_range(text, &invalid);
+        let range = error_range(text, &invalid);
         let message = syntax_message(&invalid, &text[range.start..]);
         error(range, message)
     })?;
-    read(&Field::root(&root), &mut config)
-        .map_err(|Problem { place, message }| error(place.range(text), message))?;
+    read(&Field::root(&root, tree.documents().next()), &mut config)
+        .map_err(|Problem { range, message }| error(range, message))?;
     Ok(config)
+}
+
+/// The token that an error points at.
+fn error_range(text: &str, error: &serde_yaml::Error) -> Range<usize> {
+    let start = error.location().map_or(0, |location| location.index());
+    let Some(rest) = text.get(start..) else { return 0..0 };
+    start..start + rest.find([' ', '\t', '\r', '\n', ':', ',', ']', '}']).unwrap_or(rest.len())
 }
 
 fn syntax_message(error: &serde_yaml::Error, from_there: &str) -> String {
@@ -117,7 +126,7 @@ fn ignores(entry: &Field) -> Result<Vec<Ignore>, Problem> {
         .transpose()?;
     let ignore = |name: Field| {
         let (paths, identifiers) = (paths.clone(), identifiers.clone());
-        Ok(Ignore { rule: rule(&name)?, paths, identifiers, place: name.place, used: false.into() })
+        Ok(Ignore { rule: rule(&name)?, paths, identifiers, range: name.range() })
     };
     rules.into_iter().map(ignore).collect()
 }

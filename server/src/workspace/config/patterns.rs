@@ -1,4 +1,4 @@
-//! Path patterns, which work as in `.gitignore`.
+//! Matches paths against the configuration's patterns, which work as in `.gitignore`.
 
 use std::path::Path;
 

@@ -1,3 +1,5 @@
+//! Tests of reading the configuration, and of its schema and manual.
+
 use serde_json::{Value, json};
 
 use super::parse::{FEATURE_FLAGS, IGNORE_KEYS, KEYS, LEVELS, WORKSPACE_KEYS};

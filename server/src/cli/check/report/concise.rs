@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::{Diagnostic, Report};
+use super::{CheckResult, Diagnostic};
 use crate::cli::output::{BOLD, printable, severity_style, styled};
 
-pub fn write(out: &mut dyn Write, report: &Report, color: bool) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, report: &CheckResult, color: bool) -> io::Result<()> {
     let bold = styled(BOLD, color);
     for Diagnostic { rule, severity, message, place, .. } in &report.diagnostics {
         let style = styled(severity_style(*severity), color);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Place, Text};
+use super::{FileSpan, Text};
 use crate::cli::output::printable_lines;
 
 /// Around the finding itself. A related place gets its own line only.
@@ -24,7 +24,7 @@ pub struct Excerpt {
 }
 
 /// Places that lie close together share an excerpt. The first place leads the first excerpt.
-pub fn excerpts(places: &[&Place]) -> Vec<Excerpt> {
+pub fn excerpts(places: &[&FileSpan]) -> Vec<Excerpt> {
     let mut clusters: Vec<Vec<usize>> = Vec::new();
     for (index, place) in places.iter().enumerate() {
         let is_near = |cluster: &&mut Vec<usize>| cluster.iter().any(|&i| near(places[i], place));
@@ -36,14 +36,14 @@ pub fn excerpts(places: &[&Place]) -> Vec<Excerpt> {
     clusters.iter().map(|cluster| excerpt(places, cluster)).collect()
 }
 
-fn near(a: &Place, b: &Place) -> bool {
+fn near(a: &FileSpan, b: &FileSpan) -> bool {
     let (line_a, line_b) = (a.start().line, b.start().line);
     // A line that is cut shows one mark only.
     let cut_apart = line_a == line_b && a.file.line_range(line_a).len() > WIDTH;
     std::ptr::eq(a.file, b.file) && line_a.abs_diff(line_b) <= 2 * LINES_BEFORE + 2 && !cut_apart
 }
 
-fn excerpt(places: &[&Place], cluster: &[usize]) -> Excerpt {
+fn excerpt(places: &[&FileSpan], cluster: &[usize]) -> Excerpt {
     let file = places[cluster[0]].file;
     let lines: Vec<_> = cluster.iter().map(|&index| places[index].start().line).collect();
     let (top, bottom) = lines.iter().fold((usize::MAX, 0), |(a, b), &n| (a.min(n), b.max(n)));

@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use rayon::prelude::*;
 
 use super::excerpt::excerpts;
-use super::{Diagnostic, Place, Report};
+use super::{CheckResult, Diagnostic, FileSpan};
 use crate::cli::output::{count, printable};
 use crate::rules::Severity;
 
@@ -17,7 +17,7 @@ const BATCH: usize = 512;
 /// Wide enough that the renderer never cuts what `excerpts` kept.
 const NO_WRAP: usize = 4096;
 
-pub fn write(out: &mut dyn Write, report: &Report, color: bool) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, report: &CheckResult, color: bool) -> io::Result<()> {
     let renderer = if color { Renderer::styled() } else { Renderer::plain() }.term_width(NO_WRAP);
     for batch in report.diagnostics.chunks(BATCH) {
         let rendered: Vec<_> = batch.par_iter().map(|finding| render(finding, &renderer)).collect();
@@ -36,11 +36,11 @@ fn render(diagnostic: &Diagnostic, renderer: &Renderer) -> String {
     let mut group = Group::with_title(title);
 
     let (related, unshown) = diagnostic.related.split_at(diagnostic.related.len().min(MAX_RELATED));
-    let places: Vec<&Place> =
+    let places: Vec<&FileSpan> =
         std::iter::once(&diagnostic.place).chain(related.iter().map(|(_, place)| place)).collect();
     for excerpt in excerpts(&places) {
         let lead = places[excerpt.marks[0].0];
-        let (path, start) = (printable(lead.file.path), lead.start());
+        let (path, start) = (printable(&lead.file.path), lead.start());
         let marks = excerpt.marks.into_iter().map(|(index, span)| match index.checked_sub(1) {
             None => AnnotationKind::Primary.span(span),
             Some(index) => AnnotationKind::Context.span(span).label(printable(&related[index].0)),
@@ -63,7 +63,7 @@ fn render(diagnostic: &Diagnostic, renderer: &Renderer) -> String {
         group = group.element(Level::HELP.message(printable(&diagnostic.help)));
     }
     for fix in &diagnostic.fixes {
-        let label = Level::HELP.with_name(if fix.safe { "fix" } else { "unsafe fix" });
+        let label = Level::HELP.with_name(if fix.is_safe() { "fix" } else { "unsafe fix" });
         group = group.element(label.message(printable(&fix.title)));
     }
     renderer.render(&[group])

@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use super::Report;
+use super::CheckResult;
 use crate::cli::output::printable;
 use crate::rules::Severity;
 
-pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
     for diagnostic in &report.diagnostics {
         let level = match diagnostic.severity {
             Severity::Error => "error",
@@ -14,7 +14,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             Severity::Info => "notice",
         };
         let place = &diagnostic.place;
-        let (file, start, end) = (property(place.file.path), place.start(), place.end());
+        let (file, start, end) = (property(&place.file.path), place.start(), place.end());
         write!(out, "::{level} title=harnesslint ({}),file={file}", diagnostic.rule.name)?;
         write!(out, ",line={},endLine={}", start.line, end.line)?;
         // GitHub refuses columns on an annotation of several lines.

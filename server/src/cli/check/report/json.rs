@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{Diagnostic, Place, Position, Report};
+use super::{CheckResult, Diagnostic, FileSpan, Position};
 use crate::cli::output::write_json;
 
 #[derive(Serialize)]
@@ -54,7 +54,7 @@ struct Edit<'a> {
     text: &'a str,
 }
 
-pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
     let diagnostics = report.diagnostics.iter().map(finding).collect();
     write_json(out, &Root { version: 1, files_checked: report.checked.len(), diagnostics })
 }
@@ -64,7 +64,7 @@ fn finding<'a>(diagnostic: &'a Diagnostic) -> Finding<'a> {
     let related = related.iter().map(|(message, place)| Related { message, span: span(place) });
     let fixes = fixes.iter().map(|fix| Fix {
         title: &fix.title,
-        safe: fix.safe,
+        safe: fix.is_safe(),
         edits: (fix.edits.iter())
             .map(|edit| Edit { span: span(&place.of_edit(edit)), text: &edit.text })
             .collect(),
@@ -80,6 +80,6 @@ fn finding<'a>(diagnostic: &'a Diagnostic) -> Finding<'a> {
     }
 }
 
-fn span<'a>(place: &Place<'a>) -> Span<'a> {
-    Span { path: place.file.path, start: place.start(), end: place.end() }
+fn span<'a>(place: &FileSpan<'a>) -> Span<'a> {
+    Span { path: &place.file.path, start: place.start(), end: place.end() }
 }

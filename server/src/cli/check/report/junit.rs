@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::{Diagnostic, Report};
+use super::{CheckResult, Diagnostic};
 use crate::cli::output::printable;
 
 type Xml<'a> = Writer<&'a mut dyn Write>;
@@ -23,11 +23,11 @@ impl Suite<'_> {
     }
 }
 
-pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
     let mut suites: BTreeMap<_, _> =
         report.checked.iter().map(|&path| (path, Suite::default())).collect();
     for diagnostic in &report.diagnostics {
-        suites.entry(diagnostic.place.file.path).or_default().findings.push(diagnostic);
+        suites.entry(&diagnostic.place.file.path).or_default().findings.push(diagnostic);
     }
     for failure in report.failures {
         suites.entry(&failure.path).or_default().errors.push(&failure.message);

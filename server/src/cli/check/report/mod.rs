@@ -12,9 +12,11 @@ mod text;
 use std::io::{self, Write};
 use std::ops::Range;
 
-use crate::cli::projects::Failure;
+use crate::cli::inputs::Failure;
+use crate::fix::Fixes;
 use crate::rules::{Rule, Severity};
 use crate::syntax::TextEdit;
+use crate::workspace::VerifiedFix;
 pub use text::{Position, Text};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -33,7 +35,7 @@ pub enum Format {
     Junit,
 }
 
-pub struct Report<'a> {
+pub struct CheckResult<'a> {
     /// The paths of the Harness files that were checked, sorted.
     pub checked: Vec<&'a str>,
     /// Sorted by path and position.
@@ -46,27 +48,21 @@ pub struct Diagnostic<'a> {
     pub severity: Severity,
     pub message: String,
     pub help: String,
-    pub place: Place<'a>,
-    pub related: Vec<(String, Place<'a>)>,
+    pub place: FileSpan<'a>,
+    pub related: Vec<(String, FileSpan<'a>)>,
     /// Only fixes that were verified.
-    pub fixes: Vec<Remedy>,
-    /// The weakest flag that would mend it.
-    pub mended_by: Option<crate::fix::Fixes>,
-}
-
-pub struct Remedy {
-    pub title: String,
-    pub safe: bool,
-    pub edits: Vec<TextEdit>,
+    pub fixes: Vec<VerifiedFix>,
+    /// The weakest flag that would fix it.
+    pub fixed_by: Option<Fixes>,
 }
 
 #[derive(Clone)]
-pub struct Place<'a> {
+pub struct FileSpan<'a> {
     pub file: &'a Text<'a>,
     pub range: Range<usize>,
 }
 
-impl<'a> Place<'a> {
+impl<'a> FileSpan<'a> {
     pub fn start(&self) -> Position {
         self.file.position(self.range.start)
     }
@@ -75,16 +71,16 @@ impl<'a> Place<'a> {
         self.file.position(self.range.end)
     }
 
-    fn of_edit(&self, edit: &TextEdit) -> Place<'a> {
-        Place { file: self.file, range: edit.range.clone() }
+    fn of_edit(&self, edit: &TextEdit) -> FileSpan<'a> {
+        FileSpan { file: self.file, range: edit.range.clone() }
     }
 }
 
 /// `path:line:column`, safe to print.
-impl std::fmt::Display for Place<'_> {
+impl std::fmt::Display for FileSpan<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Position { line, column } = self.start();
-        write!(f, "{}:{line}:{column}", crate::cli::output::printable(self.file.path))
+        write!(f, "{}:{line}:{column}", crate::cli::output::printable(&self.file.path))
     }
 }
 
@@ -103,12 +99,12 @@ impl Diagnostic<'_> {
 }
 
 impl Format {
-    /// Whether the output holds every fix, and not just a count of what can be mended.
+    /// Whether the output holds every fix, and not just a count of what can be fixed.
     pub fn shows_fixes(self) -> bool {
         matches!(self, Format::Json | Format::Sarif | Format::Full)
     }
 
-    pub fn write(self, out: &mut dyn Write, report: &Report, color: bool) -> io::Result<()> {
+    pub fn write(self, out: &mut dyn Write, report: &CheckResult, color: bool) -> io::Result<()> {
         match self {
             Format::Full => full::write(out, report, color),
             Format::Concise => concise::write(out, report, color),

@@ -1,15 +1,16 @@
-//! SARIF 2.1.0.
+//! Writes the findings as SARIF 2.1.0, for code scanning.
 
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::{Diagnostic, Place, Remedy, Report};
+use super::{CheckResult, Diagnostic, FileSpan};
+use crate::cli::inputs::Failure;
 use crate::cli::output::write_json;
-use crate::cli::projects::Failure;
 use crate::rules::{self, Rule, Severity};
+use crate::workspace::VerifiedFix;
 
-pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
     let mut log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -67,25 +68,25 @@ fn result(diagnostic: &Diagnostic) -> Value {
         result["relatedLocations"] = numbered.collect();
     }
     if !fixes.is_empty() {
-        result["fixes"] = fixes.iter().map(|remedy| fix(remedy, place)).collect();
+        result["fixes"] = fixes.iter().map(|verified| fix(verified, place)).collect();
     }
     result
 }
 
-fn fix(remedy: &Remedy, place: &Place) -> Value {
-    let replacements = remedy.edits.iter().map(|edit| {
+fn fix(verified: &VerifiedFix, place: &FileSpan) -> Value {
+    let replacements = verified.edits.iter().map(|edit| {
         json!({
             "deletedRegion": region(&place.of_edit(edit)),
             "insertedContent": {"text": edit.text},
         })
     });
     json!({
-        "description": message(&remedy.title),
+        "description": message(&verified.title),
         "artifactChanges": [{
-            "artifactLocation": artifact(place.file.path),
+            "artifactLocation": artifact(&place.file.path),
             "replacements": Value::from_iter(replacements),
         }],
-        "properties": {"safe": remedy.safe},
+        "properties": {"safe": verified.is_safe()},
     })
 }
 
@@ -97,11 +98,11 @@ fn level(severity: Severity) -> &'static str {
     }
 }
 
-fn location(place: &Place) -> Value {
-    json!({"artifactLocation": artifact(place.file.path), "region": region(place)})
+fn location(place: &FileSpan) -> Value {
+    json!({"artifactLocation": artifact(&place.file.path), "region": region(place)})
 }
 
-fn region(place: &Place) -> Value {
+fn region(place: &FileSpan) -> Value {
     let (start, end) = (place.start(), place.end());
     json!({
         "startLine": start.line,

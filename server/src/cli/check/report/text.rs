@@ -1,4 +1,4 @@
-//! From byte offsets to the lines and columns that reports give.
+//! Converts byte offsets to the lines and columns that reports give.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -10,7 +10,7 @@ const STRIDE: usize = 256;
 
 /// A file that a report may point into. It is indexed only if one does.
 pub struct Text<'a> {
-    pub path: &'a str,
+    pub path: String,
     pub content: &'a str,
     index: OnceLock<Index>,
 }
@@ -28,7 +28,7 @@ pub struct Position {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(path: &'a str, content: &'a str) -> Self {
+    pub fn new(path: String, content: &'a str) -> Self {
         Text { path, content, index: OnceLock::new() }
     }
 
@@ -74,7 +74,7 @@ mod tests {
     #[test]
     fn columns_count_characters_across_strides() {
         let content = format!("é\r\n{}", "a😀é".repeat(300));
-        let text = Text::new("a.yaml", &content);
+        let text = Text::new("a.yaml".into(), &content);
         for (index, (offset, _)) in content[4..].char_indices().enumerate() {
             let Position { line, column } = text.position(4 + offset);
             assert_eq!((line, column), (2, index + 1));

@@ -1,4 +1,4 @@
-//! The diagnostics of one file as things stand.
+//! Computes the diagnostics of one file or configuration.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,104 +6,71 @@ use std::sync::Arc;
 use tower_lsp::lsp_types::{Diagnostic, MessageType, Range};
 
 use super::Session;
-use crate::lsp::analysis::index::State;
-use crate::lsp::analysis::{diagnostic, publish};
+use crate::lsp::analysis::publish::{diagnostic, plain};
 use crate::lsp::positions::Text;
 use crate::lsp::transport;
 use crate::rules::{Finding, Severity, UNUSED_IGNORE};
-use crate::workspace::{self, Config, ReadError};
+use crate::workspace::{self, FileCheck};
 
 impl Session {
-    pub(super) fn check(&self, path: &Path) -> (Vec<Finding>, Vec<Diagnostic>) {
-        if let Some(reason) = self.refusal(path) {
+    pub(super) fn check(&mut self, path: &Arc<Path>) -> (Vec<Finding>, Vec<Diagnostic>) {
+        if let Some(reason) = self.workspace.refusal(path) {
             let message = format!("This file is not checked: {reason}");
-            return (
-                Vec::new(),
-                vec![publish::plain(
-                    "limit-exceeded",
-                    Severity::Error,
-                    Range::default(),
-                    &message,
-                    "",
-                )],
-            );
+            let refusal = plain("limit-exceeded", Severity::Error, Range::default(), &message, "");
+            return (Vec::new(), vec![refusal]);
         }
-        let (Some(file), Some((view, id))) = (self.index.file(path), self.view(path)) else {
-            return Default::default();
-        };
-        let mut findings = file.home.config.check(view.project(), id, path);
+        let FileCheck { mut findings, used_ignores } = self.workspace.check(path);
+        if self.workspace.config_of(path).is_some_and(|config| config.has_ignores()) {
+            self.ignore_use.insert(path.clone(), used_ignores);
+        }
         // An ignore looks unused until the files that cause its finding have been read.
         findings.retain(|finding| self.is_indexed() || finding.rule != &UNUSED_IGNORE);
+        let Some((view, id)) = self.view(path) else { return Default::default() };
         let diagnostics = (findings.iter())
-            .filter_map(|finding| Some(diagnostic(finding, &view.place(id)?.text, &view)))
+            .filter_map(|finding| Some(diagnostic(finding, &view.client_file(id)?.text, &view)))
             .collect();
         (findings, diagnostics)
     }
 
     /// Also puts up a message, once for each breakage, but not while the user is typing in it.
-    pub(super) fn check_config(&mut self, path: &Path) -> Vec<Diagnostic> {
-        let is_open = self.documents.get(path).is_some();
-        let Some(file) = self.configs.get_mut(path) else { return Vec::new() };
-        let text = Text::new(file.text.as_deref().unwrap_or_default(), self.abilities.encoding);
-        let Some(error) = &file.error else {
-            return file
-                .last_good
-                .clone()
-                .map_or(Vec::new(), |config| self.unused_ignores(&config, &text));
+    pub(super) fn check_config(&mut self, path: &Arc<Path>) -> Vec<Diagnostic> {
+        let file = self.workspace.config_file(path);
+        let text = file.and_then(|file| file.text.as_deref()).unwrap_or_default();
+        let text = Text::new(text, self.client.encoding);
+        let Some((file, error)) = file.and_then(|file| Some((file, file.error.as_ref()?))) else {
+            self.announced_configs.remove(path);
+            return self.unused_ignores(path, &text);
         };
         let is_saved = || workspace::read(path).ok().map(|source| source.text) == file.text;
-        if !file.announced && (!is_open || is_saved()) {
-            file.announced = true;
-            let instead = if file.last_good.is_some() {
-                "last good configuration"
-            } else {
-                "default settings"
+        if !self.announced_configs.contains(path)
+            && (self.documents.get(path).is_none() || is_saved())
+        {
+            self.announced_configs.insert(path.clone());
+            let instead = match file.last_valid {
+                Some(_) => "last good configuration",
+                None => "default settings",
             };
-            transport::show(
-                MessageType::ERROR,
-                &format!("going on with the {instead}, because of {error}"),
-            );
+            let message = format!("going on with the {instead}, because of {error}");
+            transport::show(MessageType::ERROR, &message);
         }
-        vec![publish::plain(
-            "invalid-configuration",
-            Severity::Error,
-            text.range(&error.range),
-            &error.message,
-            "",
-        )]
+        let range = text.range(&error.range);
+        vec![plain("invalid-configuration", Severity::Error, range, &error.message, "")]
     }
 
     /// These can be told only when every file under the configuration has been checked.
-    fn unused_ignores(&self, config: &Arc<Config>, text: &Text) -> Vec<Diagnostic> {
-        let backlog = &self.backlog;
-        let is_settled = self.is_indexed() && backlog.open.is_empty() && backlog.closed.is_empty();
-        if !config.has_ignores() || !is_settled || !self.is_checked_while_closed(config.path()) {
+    fn unused_ignores(&mut self, path: &Path, text: &Text) -> Vec<Diagnostic> {
+        let config = self.workspace.config_file(path).and_then(|file| file.last_valid.as_ref());
+        let Some(config) =
+            config.filter(|it| it.has_ignores() && self.is_checked_while_closed(path))
+        else {
+            return Vec::new();
+        };
+        if !(self.is_indexed() && self.backlog.open.is_empty() && self.backlog.closed.is_empty()) {
+            self.backlog.ignores = true;
             return Vec::new();
         }
-        let refused = self.index.paths().filter(|path| self.refusal(path).is_some());
-        let unused =
-            config.unused_ignores(&refused.map(|path| path.to_path_buf()).collect::<Vec<_>>());
-        (unused.iter())
-            .map(|it| {
-                publish::plain(
-                    it.rule.name,
-                    it.severity,
-                    text.range(&it.range),
-                    &it.message,
-                    it.help,
-                )
-            })
+        (self.workspace.unused_ignores(config, &self.ignore_use).iter())
+            .map(|it| plain(it.rule.name, it.severity, text.range(&it.range), &it.message, it.help))
             .collect()
-    }
-
-    /// The limit that a file is past.
-    fn refusal(&self, path: &Path) -> Option<String> {
-        let file = self.index.file(path)?;
-        match file.state {
-            State::TooLarge if !file.home.config.excludes(path) => {
-                Some(ReadError::TooLarge { is_harness: true }.to_string())
-            }
-            _ => self.index.document(path)?.refusal(),
-        }
     }
 }

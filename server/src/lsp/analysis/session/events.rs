@@ -1,4 +1,4 @@
-//! What the client and the disk report. Each event only notes the work that it causes.
+//! Takes the events of the client and the disk. Each event only notes the work that it causes.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -7,24 +7,25 @@ use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
 
 use super::Session;
 use crate::lsp::analysis::documents::{OpenDocument, address};
-use crate::lsp::disk::{Report, Scope};
+use crate::lsp::disk::{DiskEvent, Scope};
 use crate::lsp::positions::Text;
 use crate::lsp::settings::DiagnosticScope;
-use crate::workspace::{CONFIG_FILE, Layout};
+use crate::workspace::is_config;
 
 impl Session {
     pub(in crate::lsp::analysis) fn open(&mut self, item: TextDocumentItem, spelling: String) {
-        let path = self.resolve(&item.uri);
+        let path = self.workspace.resolve(&address(&item.uri));
         self.documents.insert(OpenDocument {
             uri: item.uri,
             spelling,
             path: path.clone(),
             version: item.version,
-            text: Text::new(&item.text, self.abilities.encoding),
+            text: Text::new(&item.text, self.client.encoding),
             findings: Vec::new(),
             published: None,
         });
-        self.look_above(&path);
+        // Nothing watches the folders above a project, where its configuration may be.
+        self.workspace.recheck_layout(&path);
         self.backlog.edited.insert(path);
     }
 
@@ -39,9 +40,9 @@ impl Session {
     }
 
     pub(in crate::lsp::analysis) fn save(&mut self, uri: &Url) {
-        let path = self.resolve(uri);
-        self.look_above(&path);
-        if path.ends_with(CONFIG_FILE) {
+        let path = self.workspace.resolve(&address(uri));
+        self.workspace.recheck_layout(&path);
+        if is_config(&path) {
             self.mark_stale(path);
         }
     }
@@ -55,19 +56,17 @@ impl Session {
             return;
         }
         self.backlog.edited.remove(&path);
-        self.backlog.layout |= path.ends_with(CONFIG_FILE);
+        self.workspace.discard_unsaved(&path);
         if self.is_shown(&path) {
-            self.publisher.hand_over(document);
+            self.publisher.on_close(document);
         } else {
             self.publisher.clear(&document);
         }
-        if self.root(&path).as_ref() != self.folders.holding(&path) {
-            self.survey_roots();
+        if self.workspace.find_root(&path).as_ref() != self.workspace.folder_holding(&path) {
+            self.update_roots();
         }
         if path.is_absolute() {
             self.disk.reread(vec![path.to_path_buf()]);
-        } else {
-            self.index.remove(&path);
         }
         self.mark_stale(path);
     }
@@ -80,14 +79,14 @@ impl Session {
     pub(in crate::lsp::analysis) fn change_folders(&mut self, added: &[Url], removed: &[Url]) {
         removed.iter().for_each(|uri| self.folders.remove(uri));
         added.iter().for_each(|uri| self.folders.add(uri));
-        self.backlog.layout = true;
-        self.cover_roots();
+        self.workspace.set_folders(self.folders.paths().cloned().collect());
+        self.scan_roots();
         self.mark_all_stale();
     }
 
     pub(in crate::lsp::analysis) fn rely_on_client_watches(&mut self) {
         self.client_watches = true;
-        self.cover_roots();
+        self.scan_roots();
     }
 
     pub(in crate::lsp::analysis) fn set_scope(&mut self, scope: DiagnosticScope) {
@@ -96,55 +95,53 @@ impl Session {
         }
     }
 
-    pub(in crate::lsp::analysis) fn take_report(&mut self, report: Report) {
-        match report {
-            Report::Files(files) => self.backlog.arrivals.push_back(files),
-            Report::Landmark => self.backlog.layout = true,
-            Report::Done(jobs) => self.disk.done(jobs),
+    pub(in crate::lsp::analysis) fn on_disk_event(&mut self, event: DiskEvent) {
+        match event {
+            DiskEvent::Files(files) => self.backlog.from_disk.push_back(files),
+            DiskEvent::LayoutChanged => self.workspace.invalidate_layout(),
+            DiskEvent::Done(jobs) => self.disk.done(jobs),
         }
     }
 
     /// Finds the projects that are still wanted. The files of the others are let go.
-    pub(super) fn survey_roots(&mut self) {
-        let roots = self.index.paths().filter_map(|path| self.wanted_root(path)).collect();
+    pub(super) fn update_roots(&mut self) {
+        let roots = self.workspace.paths().filter_map(|path| self.wanted_root(path)).collect();
         if roots != self.roots {
             self.roots = roots;
-            self.cover_roots();
+            self.scan_roots();
+        }
+    }
+
+    /// Has the rest of a file's project read, if that is wanted.
+    pub(super) fn add_root_of(&mut self, path: &Path) {
+        if self.wanted_root(path).is_some_and(|root| self.roots.insert(root)) {
+            self.scan_roots();
         }
     }
 
     /// The project that must be read, besides the workspace folders, for the sake of this file.
-    pub(super) fn wanted_root(&self, path: &Path) -> Option<Arc<Path>> {
-        let root = &self.index.file(path)?.home.root;
-        let reaches_out =
-            || self.folders.holding(path).is_some() && self.folders.holding(root).is_none();
+    fn wanted_root(&self, path: &Path) -> Option<Arc<Path>> {
+        let root = self.workspace.root_of(path)?;
+        let reaches_out = || {
+            self.workspace.folder_holding(path).is_some()
+                && self.workspace.folder_holding(root).is_none()
+        };
         (**root != *path && (self.documents.get(path).is_some() || reaches_out()))
             .then(|| root.clone())
     }
 
-    pub(super) fn cover_roots(&mut self) {
+    pub(super) fn scan_roots(&mut self) {
         let scopes = self.folders.paths().chain(&self.roots).map(|folder| Scope {
             folder: folder.to_path_buf(),
-            watched: !self.client_watches || self.folders.holding(folder).is_none(),
+            watched: !self.client_watches || self.workspace.folder_holding(folder).is_none(),
         });
         self.disk.cover(scopes.collect());
     }
 
-    /// Nothing watches the folders above a project, where its configuration may be.
-    fn look_above(&mut self, path: &Path) {
-        if path.is_absolute() {
-            let mut fresh = Layout::default();
-            let config = fresh.config_path(path);
-            self.backlog.layout |= config != self.layout.config_path(path)
-                || fresh.root(path) != self.layout.root(path);
-            if let Some(config) = config.filter(|config| self.configs.get_mut(config).is_some()) {
-                self.backlog.layout |= self.configs.load(&config, &self.documents);
-            }
-        }
-    }
-
     fn mark_all_stale(&mut self) {
-        for path in self.index.paths().chain(self.configs.paths()).cloned().collect::<Vec<_>>() {
+        for path in
+            self.workspace.paths().chain(self.workspace.config_paths()).cloned().collect::<Vec<_>>()
+        {
             self.mark_stale(path);
         }
     }

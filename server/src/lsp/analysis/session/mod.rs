@@ -1,5 +1,5 @@
-//! The server's state. `events` changes it, `work` brings the findings up to date with it, and
-//! this file is what requests may ask of it.
+//! The server's state: the workspace, the open documents and the work that is left. `events`
+//! changes it, `work` brings the findings up to date, and this file is what requests may ask of it.
 
 mod checks;
 mod events;
@@ -13,29 +13,28 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use tower_lsp::lsp_types::Url;
 
-use super::configs::Configs;
 use super::documents::{Documents, address};
 use super::folders::Folders;
-use super::index::{self, Index};
 use super::publish::Publisher;
-use super::{Content, Subject, View};
-use crate::lsp::capabilities::Abilities;
-use crate::lsp::disk::{self, Disk};
+use super::view::{RequestedFile, View};
+use crate::lsp::client_support::ClientSupport;
+use crate::lsp::disk::Disk;
 use crate::lsp::settings::DiagnosticScope;
 use crate::project::FileId;
 use crate::rules::Finding;
-use crate::workspace::{self, Layout};
+use crate::workspace::{ConfigOverrides, Content, FindingFixes, IgnoreUse, Verify, Workspace};
 
 pub(in crate::lsp) struct Session {
-    abilities: Abilities,
+    client: ClientSupport,
     scope: DiagnosticScope,
     client_watches: bool,
     refresh_annotations: Box<dyn Fn() + Send>,
     documents: Documents,
     folders: Folders,
-    layout: Layout,
-    configs: Configs,
-    index: Index,
+    workspace: Workspace,
+    ignore_use: IgnoreUse,
+    /// The broken configurations that the user has had a message about.
+    announced_configs: FxHashSet<Arc<Path>>,
     publisher: Publisher,
     disk: Disk,
     /// The projects of the files that are open or in a workspace folder. All of each is read.
@@ -46,14 +45,12 @@ pub(in crate::lsp) struct Session {
 /// The work that is left, most urgent first.
 #[derive(Default)]
 struct Backlog {
-    /// Open documents whose text is newer than the index.
+    /// Open documents whose text is newer than the workspace's.
     edited: BTreeSet<Arc<Path>>,
-    /// Files may have changed project or configuration.
-    layout: bool,
     open: BTreeSet<Arc<Path>>,
-    arrivals: VecDeque<Vec<(PathBuf, Content)>>,
-    /// How many bytes the last arrivals bore on.
-    last_reach: usize,
+    from_disk: VecDeque<Vec<(PathBuf, Content)>>,
+    /// How many bytes the last batch from the disk affected.
+    last_affected_bytes: usize,
     /// Open documents were checked against part of their project.
     provisional: bool,
     /// Another file may have changed an open document's hints or tokens.
@@ -67,20 +64,20 @@ struct Backlog {
 
 impl Session {
     pub(super) fn new(
-        abilities: Abilities,
+        client: ClientSupport,
         disk: Disk,
         refresh_annotations: Box<dyn Fn() + Send>,
     ) -> Self {
         Self {
-            abilities,
+            client,
             scope: DiagnosticScope::default(),
             client_watches: false,
             refresh_annotations,
             documents: Documents::default(),
             folders: Folders::default(),
-            layout: Layout::default(),
-            configs: Configs::default(),
-            index: Index::default(),
+            workspace: Workspace::new(ConfigOverrides::default()),
+            ignore_use: IgnoreUse::default(),
+            announced_configs: FxHashSet::default(),
             publisher: Publisher::default(),
             disk,
             roots: BTreeSet::new(),
@@ -90,9 +87,9 @@ impl Session {
 
     pub(in crate::lsp) fn is_indexed(&self) -> bool {
         !self.disk.is_busy()
-            && self.backlog.arrivals.is_empty()
+            && self.backlog.from_disk.is_empty()
             && self.backlog.edited.is_empty()
-            && !self.backlog.layout
+            && !self.workspace.is_layout_stale()
     }
 
     /// The file that a request is about, if it is a Harness file that is not excluded.
@@ -102,26 +99,26 @@ impl Session {
                 self.backlog.edited.extend(was_behind.then(|| document.path.clone()));
                 document.path.clone()
             }
-            None => self.resolve(uri),
+            None => self.workspace.resolve(&address(uri)),
         };
-        self.catch_up();
-        self.hurry(&path);
-        self.index.member(&path).is_some().then_some(path)
+        self.apply_edits();
+        self.publish_if_stale(&path);
+        self.workspace.project_of(&path).is_some().then_some(path)
     }
 
     pub(in crate::lsp) fn view(&self, path: &Path) -> Option<(View<'_>, FileId)> {
-        let (members, file) = self.index.member(path)?;
-        Some((View::new(members, &self.documents, &self.folders, self.abilities), file))
+        let (files, file) = self.workspace.project_of(path)?;
+        Some((View::new(&self.workspace, files, &self.documents, &self.folders, self.client), file))
     }
 
     /// The file that a request is about, with all that the editor features ask for.
-    pub(in crate::lsp) fn subject(&mut self, uri: &Url) -> Option<Subject<'_>> {
+    pub(in crate::lsp) fn requested_file(&mut self, uri: &Url) -> Option<RequestedFile<'_>> {
         let path = self.focus(uri)?;
         let (view, file) = self.view(&path)?;
-        let settings = self.index.file(&path)?.home.config.settings();
-        Some(Subject {
+        let settings = self.workspace.config_of(&path)?.settings();
+        Some(RequestedFile {
             project: view.project(),
-            text: view.place(file)?.text,
+            text: view.client_file(file)?.text,
             view,
             file,
             settings,
@@ -129,19 +126,19 @@ impl Session {
     }
 
     pub(in crate::lsp) fn views(&self) -> impl Iterator<Item = View<'_>> {
-        self.index
-            .projects()
-            .map(|members| View::new(members, &self.documents, &self.folders, self.abilities))
+        self.workspace.projects().map(|files| {
+            View::new(&self.workspace, files, &self.documents, &self.folders, self.client)
+        })
     }
 
     pub(in crate::lsp) fn file_count(&self) -> usize {
-        self.index.projects().map(|members| members.paths.len()).sum()
+        self.workspace.projects().map(|files| files.paths.len()).sum()
     }
 
     pub(in crate::lsp) fn findings(&self, path: &Path) -> Cow<'_, [Finding]> {
         match self.documents.get(path) {
             Some(document) => Cow::Borrowed(&document.findings),
-            None => Cow::Owned(self.check(path).0),
+            None => Cow::Owned(self.workspace.check(path).findings),
         }
     }
 
@@ -151,26 +148,11 @@ impl Session {
         if !self.is_indexed() || !self.findings(path).iter().any(has_safe_fix) {
             return None;
         }
-        let (project, file, config) = self.index.lend(path)?;
-        crate::fix::fixed_text(project, &index::name(path), file, &|project, file| {
-            config.check(project, file, path)
-        })
+        self.workspace.fixed_text(path)
     }
 
-    /// The one name of the file behind a URI.
-    fn resolve(&mut self, uri: &Url) -> Arc<Path> {
-        let address = address(uri);
-        if !address.is_absolute() {
-            return address.into();
-        }
-        let path = workspace::absolute(&address);
-        let root = self.root(&path);
-        root.and_then(|root| disk::same_file_within(&path, &root)).unwrap_or(path).into()
-    }
-
-    /// The folder of a file's project, as `check` on the workspace folder would choose it.
-    fn root(&mut self, path: &Path) -> Option<Arc<Path>> {
-        let marked = path.is_absolute().then(|| self.layout.root(path))?;
-        marked.or_else(|| self.folders.holding(path).cloned())
+    /// The verified fixes of each of `findings`, which are the file's.
+    pub(in crate::lsp) fn fixes(&mut self, path: &Path, findings: &[Finding]) -> Vec<FindingFixes> {
+        self.workspace.verify_fixes(&[(path, findings)], Verify::All).pop().unwrap_or_default()
     }
 }

@@ -1,6 +1,6 @@
-//! The engine's limits.
+//! Tests of the rule engine on input that would expand without end.
 
-use crate::rules::cases::{Files, check};
+use super::{Files, check};
 
 fn findings_of(files: &Files, name: &str) -> Vec<(&'static str, String)> {
     let checked = check(files, &[]);

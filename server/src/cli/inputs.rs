@@ -1,0 +1,124 @@
+//! Loads the paths given on the command line, and words what went wrong. Every subcommand that
+//! reads pipelines starts here.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::output::INTERNAL_ERROR;
+use super::progress::Progress;
+use super::stdin::Stdin;
+use crate::model::catalogue::Catalogue;
+use crate::project::FileId;
+use crate::rules::Rule;
+use crate::workspace::{
+    self, Config, ConfigError, ConfigOverrides, LoadProblem, NamedFiles, ProjectFiles, Workspace,
+};
+
+#[derive(Default)]
+pub struct Request<'a> {
+    /// Files and folders. With none, and no standard input, the working directory.
+    pub paths: &'a [PathBuf],
+    pub stdin: Option<&'a Stdin>,
+    /// Replaces the configuration closest to each file.
+    pub config: Option<&'a Path>,
+    /// Rules to turn on whatever the configuration says.
+    pub enable: &'a [&'static Rule],
+}
+
+pub struct Loaded {
+    pub workspace: Workspace,
+    /// The Harness files that were named, or lie in a named folder. The rest are context.
+    pub targets: Vec<Arc<Path>>,
+    /// The configurations whose unused ignores are reported.
+    pub named_configs: Vec<Arc<Config>>,
+    /// What could not be done. Print each with `output::error`, and exit with 2.
+    pub failures: Vec<Failure>,
+    pub warnings: Vec<String>,
+    working_folder: PathBuf,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Failure {
+    pub path: String,
+    /// A whole sentence that names the path.
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(action: &str, path: &str, reason: impl std::fmt::Display) -> Failure {
+        Failure { path: path.to_owned(), message: format!("cannot {action} {path}: {reason}") }
+    }
+}
+
+/// The error is for a `--config` or a working directory that cannot be used.
+pub fn load(request: &Request, progress: &Progress) -> Result<Loaded, String> {
+    // Another core can do this while the files are found.
+    rayon::spawn(|| Catalogue::builtin().prepare());
+    let working_folder = std::env::current_dir().map_err(|error| {
+        format!("cannot read the working directory: {}", workspace::reason(&error))
+    })?;
+    let working_folder = workspace::absolute(&working_folder);
+    let config = (request.config.map(|path| Config::load(&workspace::absolute(path))).transpose())
+        .map_err(|error| config_failure(error, &working_folder).message)?
+        .map(|config| config.also_relative_to(&working_folder));
+    let mut workspace = Workspace::new(ConfigOverrides { config, enable: request.enable.to_vec() });
+
+    let here = [PathBuf::from(".")];
+    let paths =
+        if request.paths.is_empty() && request.stdin.is_none() { &here } else { request.paths };
+    let NamedFiles { targets, configs: named_configs, problems } =
+        workspace.load(paths, request.stdin.map(Stdin::as_file), progress);
+
+    let (mut failures, mut warnings) = (Vec::new(), Vec::new());
+    let failure =
+        |action, path: &Path, why: &str| Failure::new(action, &shown(path, &working_folder), why);
+    for problem in problems {
+        failures.push(match problem {
+            LoadProblem::UnreadableSubfolder(path, why) => {
+                warnings.push(failure("read", &path, &why).message);
+                continue;
+            }
+            LoadProblem::BadPath(given, why) => Failure::new("read", &given.to_string_lossy(), why),
+            LoadProblem::Unreadable(path, why) => failure("read", &path, &why),
+            LoadProblem::PastLimit(path, why) => failure("check", &path, &why),
+            LoadProblem::Panicked(path) => failure("check", &path, INTERNAL_ERROR),
+            LoadProblem::Config(error) => config_failure(error, &working_folder),
+        });
+    }
+    failures.sort();
+    failures.dedup();
+    Ok(Loaded { workspace, targets, named_configs, failures, warnings, working_folder })
+}
+
+impl Loaded {
+    /// Relative to the working directory, with `/`. Not yet safe for a terminal.
+    pub fn shown(&self, path: &Path) -> String {
+        shown(path, &self.working_folder)
+    }
+
+    /// Each project, with its targets.
+    pub fn projects(&self) -> impl Iterator<Item = (&ProjectFiles, Vec<FileId>)> {
+        let named: FxHashSet<_> = self.targets.iter().collect();
+        self.workspace.projects().map(move |files| {
+            let targets = files.paths.iter().filter(|(_, path)| named.contains(path));
+            let mut ids: Vec<_> = targets.map(|(&id, _)| id).collect();
+            ids.sort_unstable();
+            (files, ids)
+        })
+    }
+}
+
+fn config_failure(error: ConfigError, working_folder: &Path) -> Failure {
+    let path = shown(&error.path, working_folder);
+    Failure { message: ConfigError { path: (&path).into(), ..error }.to_string(), path }
+}
+
+fn shown(path: &Path, working_folder: &Path) -> String {
+    let relative = pathdiff::diff_paths(path, working_folder).unwrap_or_else(|| path.to_owned());
+    match relative.to_string_lossy() {
+        empty if empty.is_empty() => ".".into(),
+        relative => relative.replace(std::path::MAIN_SEPARATOR, "/"),
+    }
+}

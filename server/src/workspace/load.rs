@@ -1,0 +1,255 @@
+//! Fills a workspace from the paths that a user named, and from the rest of their projects.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::config::{Config, ConfigError};
+use super::content::Content;
+use super::file::{self, ReadError, reason};
+use super::layout::absolute;
+use super::state::Workspace;
+use super::walk::{find_yaml, real_path};
+use crate::analysis::FILES_PER_TASK;
+
+/// Bytes that take the place of the file at `path`.
+#[derive(Clone, Copy)]
+pub struct PipedFile<'a> {
+    pub path: &'a Path,
+    pub bytes: &'a [u8],
+    /// Without it the text gets the configuration at `path`, but not the project.
+    pub joins_project: bool,
+}
+
+#[derive(Default)]
+pub struct NamedFiles {
+    /// The Harness files that were named, or lie in a named folder. The others are context.
+    pub targets: Vec<Arc<Path>>,
+    /// The configurations with `ignore:` entries that were named, or lie in a named folder.
+    pub configs: Vec<Arc<Config>>,
+    pub problems: Vec<LoadProblem>,
+}
+
+/// The strings are reasons.
+pub enum LoadProblem {
+    /// The path is as the user gave it.
+    BadPath(PathBuf, String),
+    Unreadable(Arc<Path>, String),
+    UnreadableSubfolder(PathBuf, String),
+    PastLimit(Arc<Path>, String),
+    Panicked(Arc<Path>),
+    /// Nothing under it is loaded, since its excludes are not known.
+    Config(ConfigError),
+}
+
+pub trait LoadProgress: Sync {
+    fn found(&self, files: usize);
+    fn read_one(&self);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Named,
+    InFolder,
+    Piped,
+}
+
+/// A file that has not been read yet.
+struct Candidate {
+    path: Arc<Path>,
+    /// Empty where nothing marks a project: all such files that are named make one.
+    root: Arc<Path>,
+    config: Arc<Config>,
+    origin: Origin,
+}
+
+struct Loader<'w> {
+    workspace: &'w mut Workspace,
+    named: NamedFiles,
+    named_paths: Vec<PathBuf>,
+    candidates: Vec<Candidate>,
+    /// The real paths of the candidates.
+    seen: FxHashSet<PathBuf>,
+    /// The projects that lie wholly in a named folder.
+    whole_roots: FxHashSet<Arc<Path>>,
+}
+
+impl Workspace {
+    /// Leaves the workspace refreshed. Files that are not Harness's are left out in silence.
+    pub fn load(
+        &mut self,
+        paths: &[PathBuf],
+        piped: Option<PipedFile>,
+        progress: &dyn LoadProgress,
+    ) -> NamedFiles {
+        let (named, named_paths, candidates, seen, whole_roots) = Default::default();
+        let mut loader =
+            Loader { workspace: self, named, named_paths, candidates, seen, whole_roots };
+        if let Some(PipedFile { path, joins_project, .. }) = piped {
+            let root = loader.workspace.layout.root(path).filter(|_| joins_project);
+            loader.add(path, real_path(path), root, Origin::Piped);
+        }
+        paths.iter().for_each(|path| loader.add_named(path));
+        loader.read_targets(piped.map_or(&[], |piped| piped.bytes), progress);
+        loader.read_context();
+        loader.find_named_configs();
+        let named = loader.named;
+        self.refresh();
+        named
+    }
+}
+
+impl Loader<'_> {
+    fn add_named(&mut self, given: &Path) {
+        let path = absolute(given);
+        match given.metadata() {
+            Ok(metadata) if metadata.is_dir() => self.add_folder(&path),
+            Ok(_) => {
+                let root = self.workspace.layout.root(&path);
+                self.add(&path, real_path(&path), root, Origin::Named);
+            }
+            Err(error) => {
+                return self
+                    .named
+                    .problems
+                    .push(LoadProblem::BadPath(given.into(), reason(&error)));
+            }
+        }
+        self.named_paths.push(path);
+    }
+
+    fn add_folder(&mut self, folder: &Path) {
+        let found = find_yaml(folder);
+        for (path, real) in found.files {
+            let root = self.workspace.layout.root(&path);
+            self.whole_roots.extend(root.clone().filter(|root| root.starts_with(folder)));
+            self.add(&path, real, root, Origin::InFolder);
+        }
+        for (path, reason) in found.unreadable {
+            if path == folder {
+                self.named.problems.push(LoadProblem::Unreadable(path.into(), reason));
+            } else if !matches!(self.config(&path.join("file.yaml")), Ok(None)) {
+                self.named.problems.push(LoadProblem::UnreadableSubfolder(path, reason));
+            }
+        }
+    }
+
+    fn add(&mut self, path: &Path, real: PathBuf, root: Option<Arc<Path>>, origin: Origin) {
+        match self.config(path) {
+            Ok(Some(config)) if self.seen.insert(real) => {
+                let root = root.unwrap_or_else(|| Path::new("").into());
+                self.candidates.push(Candidate { path: path.into(), root, config, origin });
+            }
+            Ok(_) => {}
+            Err(error) => self.named.problems.push(LoadProblem::Config(error)),
+        }
+    }
+
+    /// A file's configuration, unless that excludes it.
+    fn config(&mut self, file: &Path) -> Result<Option<Arc<Config>>, ConfigError> {
+        let closest = self.workspace.layout.config_path(file);
+        match self.workspace.configs.in_force(closest.as_ref()) {
+            (_, Some(error)) => Err(error.clone()),
+            (config, None) => Ok(Some(config).filter(|config| !config.excludes(file))),
+        }
+    }
+
+    fn read_targets(&mut self, piped: &[u8], progress: &dyn LoadProgress) {
+        progress.found(self.candidates.len());
+        let contents: Vec<_> = (self.candidates.par_iter().with_max_len(FILES_PER_TASK))
+            .map(|candidate| read(candidate, piped))
+            .inspect(|_| progress.read_one())
+            .collect();
+        for (Candidate { path, root, config, .. }, read) in self.candidates.drain(..).zip(contents)
+        {
+            match read {
+                Ok(Content::Absent) => {}
+                Ok(content) => {
+                    self.named.targets.push(path.clone());
+                    self.workspace.insert(path, root, config, content);
+                }
+                Err(problem) => self.named.problems.push(problem),
+            }
+        }
+    }
+
+    /// The other files of the targets' projects. One that cannot be read is just not seen.
+    fn read_context(&mut self) {
+        let roots: Vec<_> = self.workspace.projects.keys().cloned().collect();
+        let mut context = Vec::new();
+        for root in roots {
+            if root.is_absolute() && !self.whole_roots.contains(&root) {
+                context.extend(self.unnamed_below(&root).into_iter().filter(|it| it.root == root));
+            }
+        }
+        let contents: Vec<_> = (context.par_iter().with_max_len(FILES_PER_TASK))
+            .map(|candidate| read(candidate, &[]).ok().filter(|it| it.document().is_some()))
+            .collect();
+        for (Candidate { path, root, config, .. }, content) in context.into_iter().zip(contents) {
+            if let Some(content) = content {
+                self.workspace.insert(path, root, config, content);
+            }
+        }
+    }
+
+    /// Findings land only in what was named, and that holds for a configuration too.
+    fn find_named_configs(&mut self) {
+        let configs = &self.workspace.configs;
+        let valid = configs.files.values().filter_map(|file| file.last_valid.as_ref());
+        let with_ignores = valid.chain([&configs.base]).filter(|config| config.has_ignores());
+        for config in with_ignores.cloned().collect::<Vec<_>>() {
+            let is_named = |path: &Path| self.named_paths.iter().any(|it| path.starts_with(it));
+            if !is_named(config.path()) {
+                continue;
+            }
+            // The files that were not named may need its ignores, so the workspace must know them.
+            if !is_named(config.scope()) {
+                for Candidate { path, root, config, .. } in self.unnamed_below(config.scope()) {
+                    if !self.workspace.files.contains_key(&path) {
+                        self.workspace.insert(path, root, config, Content::Unread);
+                    }
+                }
+            }
+            self.named.configs.push(config);
+        }
+    }
+
+    fn unnamed_below(&mut self, folder: &Path) -> Vec<Candidate> {
+        let mut unnamed = Vec::new();
+        for (path, real) in find_yaml(folder).files {
+            if !self.seen.contains(&real)
+                && let Ok(Some(config)) = self.config(&path)
+            {
+                let root = self.workspace.layout.root(&path).unwrap_or_else(|| folder.into());
+                unnamed.push(Candidate {
+                    path: path.into(),
+                    root,
+                    config,
+                    origin: Origin::InFolder,
+                });
+            }
+        }
+        unnamed
+    }
+}
+
+fn read(Candidate { path, origin, .. }: &Candidate, piped: &[u8]) -> Result<Content, LoadProblem> {
+    let source = if *origin == Origin::Piped { file::read_from(piped) } else { file::read(path) };
+    let source = match source {
+        Ok(source) => source,
+        Err(error) if error.is_missing() && *origin == Origin::InFolder => {
+            return Ok(Content::Absent);
+        }
+        Err(ReadError::TooLarge { is_harness: false }) => return Ok(Content::Absent),
+        Err(error) => return Err(LoadProblem::Unreadable(path.clone(), error.to_string())),
+    };
+    let content = catch_unwind(AssertUnwindSafe(|| Content::parse(source, None)))
+        .map_err(|_| LoadProblem::Panicked(path.clone()))?;
+    match content.document().and_then(|document| document.refusal()) {
+        Some(limit) => Err(LoadProblem::PastLimit(path.clone(), limit)),
+        None => Ok(content),
+    }
+}
