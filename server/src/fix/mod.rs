@@ -5,5 +5,5 @@ mod budget;
 mod crowds;
 mod round;
 
-pub use apply::{Fixed, Fixes, fix, fixed_text, verified_edits};
+pub use apply::{Fixes, fix, fixed_text, verified_edits};
 pub use budget::affordable;

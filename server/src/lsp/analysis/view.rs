@@ -8,6 +8,7 @@ use tower_lsp::lsp_types::{Location, Url};
 
 use super::documents::Documents;
 use super::folders::Folders;
+use crate::analysis::Project;
 use crate::lsp::client_support::ClientSupport;
 use crate::lsp::positions::Text;
 use crate::project::FileId;
