@@ -1,5 +1,6 @@
-//! Harness expressions, `<+...>`, and the methods of a runtime input.
+//! Harness expressions, `<+...>`, conditions, and the methods of a runtime input.
 
+pub mod condition;
 mod lexer;
 mod parser;
 pub mod runtime_input;

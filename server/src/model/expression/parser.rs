@@ -6,9 +6,9 @@ use std::ops::Range;
 use super::lexer::{Syntax, Token, TokenKind, tokens};
 
 /// What lies deeper in expressions and brackets than this is not read.
-const MAX_DEPTH: usize = 64;
+pub(super) const MAX_DEPTH: usize = 64;
 /// Nor is a value with more words and signs in its expressions, which would take gigabytes.
-const MAX_TOKENS: usize = 500_000;
+pub(super) const MAX_TOKENS: usize = 500_000;
 
 /// All ranges are bytes of the value.
 #[derive(Debug, Default)]
