@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::fix::Fixes;
+use crate::fix::{Fixer, Fixes};
 use crate::model::duration::Duration;
 use crate::model::expression::{self, Syntax, runtime_input};
 use crate::model::{Document, input};
@@ -140,11 +140,27 @@ pub fn check_then_fix(data: &[u8]) {
             }
         }
     }
-    for fixed in crate::fix::fix(&mut project, &files, Fixes::Unsafe, &check) {
-        assert_unharmed(fixed.original.tree(), project.document(fixed.file).tree());
+    for (file, original) in fix(&mut project, &files, Fixes::Unsafe) {
+        assert_unharmed(original.tree(), project.document(file).tree());
     }
-    let again = crate::fix::fix(&mut project, &files, Fixes::Unsafe, &check);
-    assert!(again.is_empty(), "fixing again changes {:?}", again[0].original.text());
+    let again = fix(&mut project, &files, Fixes::Unsafe);
+    assert!(again.is_empty(), "fixing again changes {:?}", again[0].1.text());
+}
+
+/// Fixes with every rule on, and gives the files that changed as they were.
+pub(crate) fn fix(
+    project: &mut Project,
+    files: &[FileId],
+    level: Fixes,
+) -> Vec<(FileId, Document)> {
+    let fixed = Fixer { project, files, check: &check, is_wanted: &|_| true }.fix(level);
+    let originals = fixed.iter().map(|it| (it.file, project.document(it.file).clone())).collect();
+    for fixed in fixed {
+        let name = project.name(fixed.file).to_owned();
+        project.insert(&name, fixed.document);
+    }
+    project.refresh();
+    originals
 }
 
 fn load(texts: impl IntoIterator<Item = String>) -> (Project, Vec<FileId>) {

@@ -72,11 +72,11 @@ fn locate<'p>(project: &'p Project, file: FileId, range: &Range<usize>) -> (Stri
 
 /// All that a user is told about the rule's findings. Every fix on offer must pass verification.
 fn describe(files: &Files, rule: &'static Rule) -> Result<String, String> {
-    let (mut workspace, paths) = open(files, &[rule.name]);
+    let (workspace, paths) = open(files, &[rule.name]);
     let mut told = String::new();
     for path in &paths {
         let findings = workspace.check(path).findings;
-        let fixes = workspace.verify_fixes(&[(path, &findings)], Verify::All).remove(0);
+        let fixes = workspace.verify_fixes(&[(path, &findings)], Verify::All, &|_| true).remove(0);
         let (files, id) = workspace.project_of(path).unwrap();
         for (finding, fixes) in findings.iter().zip(fixes) {
             let is_verified = |title| fixes.verified.iter().any(|it| it.title == title);

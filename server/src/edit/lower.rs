@@ -6,12 +6,12 @@ use rustc_hash::FxHashSet;
 
 use super::collection::CollectionEditor;
 use super::layout::{Ending, Layout};
-use super::render::is_inside;
+use super::render::edits_inside;
 use super::{Op, scalar};
 use crate::syntax::{Node, TextEdit, Tree};
 
 /// Sorted edits that have not passed the text check.
-pub fn unverified_edits(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
+pub(super) fn unverified_edits(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
     let scalar_edits = joined(scalar_edits(tree, ops))?;
     let structural = ops.iter().filter(|op| matches!(op, Op::Insert { .. } | Op::Remove { .. }));
     let collections: Vec<_> = structural.map(|op| op.subject(tree)).collect();
@@ -37,9 +37,9 @@ pub fn unverified_edits(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
     for &node in removed.iter().filter(|node| !node.parent().is_some_and(goes)) {
         edits.push(editor.remove(node)?);
     }
-    let outside = |edit: &&TextEdit| !edits.iter().any(|other| is_inside(edit, &other.range));
-    let staying: Vec<_> = inner_edits.iter().filter(outside).cloned().collect();
-    edits.extend(staying);
+    let gone = edits.iter().flat_map(|edit| edits_inside(&inner_edits, &edit.range));
+    let gone: FxHashSet<_> = gone.map(|edit| edit.range.start).collect();
+    edits.extend(inner_edits.iter().filter(|edit| !gone.contains(&edit.range.start)).cloned());
     let mut edits = joined(edits)?;
     keep_blank_lines_out_of_values(&layout, &editor, &mut edits);
     let mut edits = joined(edits)?;

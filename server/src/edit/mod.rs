@@ -3,10 +3,13 @@
 //! A change is a list of [`Op`]s. It is turned into text edits, and those are trusted only when
 //! the edited text parses to the tree that the operations describe.
 
+mod claims;
 mod collection;
 mod content;
+mod intended;
 mod layout;
 mod lower;
+mod origins;
 mod region;
 mod render;
 mod scalar;
@@ -16,13 +19,15 @@ mod verify;
 
 use std::ops::Range;
 
+pub use claims::Claims;
 pub use content::Content;
 pub use layout::Layout;
-pub use lower::unverified_edits;
+pub use origins::Origins;
 pub use scalar::reads_as_string;
 pub use scalar::string as yaml_string;
+pub use verify::is_allowed;
 
-use crate::syntax::{Node, NodeId, Style, TextEdit, Tree};
+use crate::syntax::{Node, NodeId, TextEdit, Tree};
 
 /// Positions count a collection's items or entries as they are before any operation.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -127,7 +132,8 @@ impl Op {
 
 /// Sorted, verified edits, or `None` when the change cannot be made without harm.
 pub fn text_edits(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
-    unverified_edits(tree, ops).filter(|edits| verify::gives_intended_tree(tree, ops, edits))
+    let edits = is_allowed(tree, ops).then(|| lower::unverified_edits(tree, ops))?;
+    edits.filter(|edits| verify::gives_intended_tree(tree, ops, edits))
 }
 
 /// About how much work `text_edits` is, in bytes of ordinary YAML to parse.
@@ -141,42 +147,6 @@ pub fn cost(tree: &Tree, ops: &[Op]) -> usize {
 fn cost_of<'a>(bytes: usize, nodes: impl Iterator<Item = Node<'a>>) -> usize {
     const BYTES_PER_NODE: usize = 16;
     bytes.max(nodes.size_hint().0 * BYTES_PER_NODE)
-}
-
-/// The subject of a change to one scalar, or of one that takes out a member and at most puts
-/// something else in its place.
-pub fn sole_subject<'a>(tree: &'a Tree, ops: &[Op]) -> Option<Node<'a>> {
-    if let [op @ (Op::Set { .. } | Op::Patch { .. })] = ops {
-        return Some(op.subject(tree));
-    }
-    let removed = ops.iter().filter_map(|op| match op {
-        Op::Remove { node } => Some(tree.node(*node)),
-        _ => None,
-    });
-    let member = removed.min_by_key(|node| node.id())?;
-    let replaces = |op: &Op| match op {
-        Op::Remove { node } => member.contains(tree.node(*node)),
-        Op::Insert { collection, key, content, .. } => {
-            let is_same_slot = member.parent().map(Node::id) == Some(*collection)
-                && key.as_deref() == member.key().and_then(Node::text);
-            let is_from_inside = |id| id != member.id() && member.contains(tree.node(id));
-            is_same_slot && !matches!(*content, Content::Moved(id) if !is_from_inside(id))
-        }
-        _ => false,
-    };
-    let collection = member.parent().filter(|_| ops.iter().all(replaces))?;
-    // In flow style new members go beside those that stay, so with none staying, far from their comments.
-    let inserts = ops.iter().any(|op| matches!(op, Op::Insert { .. }));
-    let has_comments = || !tree.comments_in(collection.range()).is_empty();
-    (!(inserts && collection.is_flow() && has_comments())).then_some(collection)
-}
-
-/// About which node `text_edits` has to parse after a change to this one.
-pub fn region_root(subject: Node<'_>) -> Node<'_> {
-    let is_region = |node: &Node<'_>| {
-        node.is_flow() || node.parent().is_none_or(|parent| parent.style() == Style::BlockSequence)
-    };
-    subject.ancestors().find(is_region).unwrap_or(subject)
 }
 
 /// Whether edits that add comments leave every node as it is.

@@ -175,7 +175,7 @@ impl<'a> Renderer<'a> {
     /// For a move between block and flow style, where the text cannot be kept.
     fn copy(&self, node: Node<'_>) -> Content {
         let range = node.lead()..node.range().end;
-        let patched = self.inner_edits.iter().any(|edit| is_inside(edit, &range));
+        let patched = edits_inside(self.inner_edits, &range).next().is_some();
         let reread = patched.then(|| {
             let edited = self.layout.tree.reparse(apply(&self.layout.text, self.inner_edits));
             let same_node = edited.nodes().nth(node.id() as usize - 1);
@@ -193,14 +193,20 @@ impl<'a> Renderer<'a> {
 
     fn source(&mut self, range: Range<usize>) -> String {
         self.carried.extend(self.layout.tree.comments_in(range.clone()).iter().map(|it| it.start));
-        let inside = self.inner_edits.iter().filter(|edit| is_inside(edit, &range));
+        let inside = edits_inside(self.inner_edits, &range);
         let inside: Vec<_> = inside.map(|edit| edit.counted_from(range.start)).collect();
         apply(&self.layout.text[range], &inside)
     }
 }
 
-pub(super) fn is_inside(edit: &TextEdit, range: &Range<usize>) -> bool {
-    range.start <= edit.range.start && edit.range.end <= range.end && edit.range.start < range.end
+/// `edits` are sorted.
+pub(super) fn edits_inside<'e>(
+    edits: &'e [TextEdit],
+    range: &Range<usize>,
+) -> impl Iterator<Item = &'e TextEdit> + use<'e> {
+    let Range { start, end } = *range;
+    let later = edits[edits.partition_point(|edit| edit.range.start < start)..].iter();
+    later.take_while(move |edit| edit.range.start < end && edit.range.end <= end)
 }
 
 fn indented(text: &str, from: usize, to: usize) -> String {

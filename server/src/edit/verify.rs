@@ -2,14 +2,10 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
-use super::layout::each_member;
+use super::intended::{IntendedTree, Member};
 use super::region::Region;
 use super::{Content, Op};
-use crate::syntax::{
-    Kind, Node, NodeId, Style, TextEdit, Tree, apply, has_directive, may_be_masked,
-};
+use crate::syntax::{Kind, Node, Style, TextEdit, Tree, apply, has_directive, may_be_masked};
 
 /// A value without its layout. A mapping holds its keys and values in turn.
 #[derive(PartialEq)]
@@ -22,20 +18,19 @@ enum Value {
 
 /// Reads nodes as they will be once `ops` are carried out.
 struct Reader<'a> {
-    /// By the node that they name.
-    ops: FxHashMap<NodeId, Vec<&'a Op>>,
+    intended: IntendedTree<'a>,
     /// Otherwise an alias reads as its name.
     expands_aliases: bool,
 }
 
-pub(super) fn gives_intended_tree(tree: &Tree, ops: &[Op], edits: &[TextEdit]) -> bool {
+/// The part of the text check that needs no parse.
+pub fn is_allowed(tree: &Tree, ops: &[Op]) -> bool {
     // An edit to anchored text would also change every place that refers to it.
-    if ops.is_empty() || ops.iter().any(|op| op.subject(tree).ancestors().any(Node::is_aliased)) {
-        return false;
-    }
-    if disturbs_templating(tree, ops) {
-        return false;
-    }
+    let is_shared = |op: &Op| op.subject(tree).ancestors().any(Node::is_aliased);
+    !ops.is_empty() && !ops.iter().any(is_shared) && !disturbs_templating(tree, ops)
+}
+
+pub(super) fn gives_intended_tree(tree: &Tree, ops: &[Op], edits: &[TextEdit]) -> bool {
     let verdict = Region::around(tree, ops, edits).and_then(|it| holds_in_region(&it, ops, edits));
     #[cfg(any(test, fuzzing))]
     assert!(verdict != Some(true) || holds_in_file(tree, ops, edits), "{edits:?} in {tree:?}");
@@ -114,20 +109,8 @@ fn comments(tree: &Tree, within: Range<usize>) -> Vec<&str> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(all: &'a [Op], expands_aliases: bool) -> Self {
-        let mut ops = FxHashMap::<_, Vec<_>>::default();
-        for op in all {
-            let (Op::Set { scalar: id, .. }
-            | Op::Patch { scalar: id, .. }
-            | Op::Insert { collection: id, .. }
-            | Op::Remove { node: id }) = op;
-            ops.entry(*id).or_default().push(op);
-        }
-        Self { ops, expands_aliases }
-    }
-
-    fn ops_on(&self, node: Node<'_>) -> &[&'a Op] {
-        self.ops.get(&node.id()).map_or(&[], Vec::as_slice)
+    fn new(ops: &'a [Op], expands_aliases: bool) -> Self {
+        Self { intended: IntendedTree::new(ops), expands_aliases }
     }
 
     fn value(&self, node: Node<'_>) -> Value {
@@ -135,26 +118,19 @@ impl<'a> Reader<'a> {
             return Value::Alias(node.tree().text()[node.range()].to_owned());
         }
         if node.kind() == Kind::Scalar {
-            return Value::Scalar(scalar(node, self.ops_on(node)));
+            return Value::Scalar(self.intended.text(node));
         }
-        let mut insertions: Vec<_> = (self.ops_on(node.target()).iter())
-            .filter_map(|op| match op {
-                Op::Insert { position, key, content, .. } => Some((*position, key, content)),
-                _ => None,
-            })
-            .collect();
-        insertions.sort_by_key(|(position, ..)| *position);
-        let mut insertions = insertions.into_iter().peekable();
-        let stays = |member: &Node<'_>| !self.ops_on(*member).contains(&&Op::remove(*member));
         let mut children = Vec::new();
-        for (index, member) in each_member(node).map(Some).chain([None]).enumerate() {
-            while let Some((_, key, content)) = insertions.next_if(|it| it.0 == index) {
-                children.extend(key.clone().map(Value::Scalar));
-                children.push(self.content(content, node.tree()));
-            }
-            if let Some(member) = member.filter(stays) {
-                children.extend(member.key().map(|key| self.value(key)));
-                children.push(self.value(member));
+        for member in self.intended.members(node) {
+            match member {
+                Member::Kept(member) => {
+                    children.extend(member.key().map(|key| self.value(key)));
+                    children.push(self.value(member));
+                }
+                Member::Inserted(key, content) => {
+                    children.extend(key.map(|key| Value::Scalar(key.to_owned())));
+                    children.push(self.content(content, node.tree()));
+                }
             }
         }
         match node.kind() {
@@ -176,20 +152,4 @@ impl<'a> Reader<'a> {
             Content::Moved(id) => self.value(tree.node(*id)),
         }
     }
-}
-
-fn scalar(node: Node<'_>, ops: &[&Op]) -> String {
-    let mut text = node.text().unwrap_or_default().to_owned();
-    let mut patches = Vec::new();
-    for op in ops {
-        match op {
-            Op::Set { value, .. } => text.clone_from(value),
-            Op::Patch { part, text, .. } => {
-                patches.push(TextEdit { range: part.clone(), text: text.clone() });
-            }
-            _ => {}
-        }
-    }
-    patches.sort_by_key(|patch| patch.range.start);
-    if patches.is_empty() { text } else { apply(&text, &patches) }
 }

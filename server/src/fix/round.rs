@@ -1,133 +1,117 @@
-//! One round of fixing: as many of a file's fixes as do not touch each other.
+//! One round of fixing: as many of a file's fixes as do not touch each other, verified together.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr;
 
 use rustc_hash::FxHashSet;
 
-use super::Fixes;
-use super::budget::RoundBudget;
-use super::crowds::crowds;
+use super::{Budget, Fixes, verified_edits};
+use crate::edit::{self, Claims, Op, Origins};
 use crate::model::Document;
 use crate::rules::{Finding, Fix};
-use crate::syntax::{self, TextEdit, Tree};
+use crate::syntax::{self, TextEdit};
 
-/// Verified edits, and how many findings they mend.
-struct Remedy {
-    edits: Vec<TextEdit>,
-    mends: usize,
+type Choice<'f> = (&'f Finding, &'f Fix);
+
+pub(super) struct Round<'f> {
+    pub document: Document,
+    pub origins: Origins,
+    pub applied: Vec<Choice<'f>>,
 }
 
-/// The remedies so far, and the text that they claim.
-#[derive(Default)]
-struct Chosen {
-    remedies: Vec<Remedy>,
-    end_by_start: BTreeMap<usize, usize>,
-}
-
-impl Chosen {
-    /// Edits that merely touch are in conflict too: their order would matter.
-    fn is_free(&self, range: &Range<usize>) -> bool {
-        let before = self.end_by_start.range(..=range.end).next_back();
-        before.is_none_or(|(_, &end)| end < range.start)
-    }
-
-    fn has_room_for(&self, edits: &[TextEdit]) -> bool {
-        edits.iter().all(|edit| self.is_free(&edit.range))
-    }
-
-    fn offer(&mut self, edits: Vec<TextEdit>, mends: usize) {
-        if self.has_room_for(&edits) {
-            self.end_by_start.extend(edits.iter().map(|edit| (edit.range.start, edit.range.end)));
-            self.remedies.push(Remedy { edits, mends });
+/// `None` if no fix can be made. What is left out is met again in the next round.
+pub(super) fn round<'f>(
+    document: &Document,
+    findings: &[&'f Finding],
+    level: Fixes,
+) -> Option<Round<'f>> {
+    let mut check = TextCheck { document, budget: Budget::default(), refused: Default::default() };
+    loop {
+        let chosen = choose(document, findings, level, &check.refused);
+        if chosen.is_empty() || check.budget.is_spent() {
+            return None;
+        }
+        if let Some((applied, edits)) = check.passing(&chosen) {
+            return Some(Round {
+                document: document.edited(syntax::apply(document.text(), &edits)),
+                origins: Origins::new(document.tree(), &union(&applied)),
+                applied,
+            });
         }
     }
 }
 
-/// The document after every fix that does not touch an earlier one, and how many those are.
-pub(super) fn round(
+/// Each finding's first choice, unless it touches what an earlier one does.
+fn choose<'f>(
     document: &Document,
-    findings: &[Finding],
-    fixes: Fixes,
-) -> Option<(Document, usize)> {
-    let (mut chosen, mut in_crowd) = (Chosen::default(), FxHashSet::default());
-    for crowd in crowds(document, findings, fixes) {
-        in_crowd.extend(crowd.findings);
-        chosen.offer(crowd.edits, crowd.mends);
-    }
-    let single = findings.iter().enumerate().filter(|(index, _)| !in_crowd.contains(index));
-    let single = single.filter_map(|(_, it)| Some((it, fixes.in_order(it).next()?)));
-    let mut budget = RoundBudget::default();
+    findings: &[&'f Finding],
+    level: Fixes,
+    refused: &FxHashSet<*const Fix>,
+) -> Vec<Choice<'f>> {
+    let tree = document.tree();
+    let is_open =
+        |fix: &&Fix| !refused.contains(&ptr::from_ref(*fix)) && edit::is_allowed(tree, fix.ops());
+    let firsts = findings.iter().filter_map(|&it| Some((it, level.choices(it).find(is_open)?)));
+    let (mut claims, mut taken) = (Claims::default(), FxHashSet::default());
     // One new step may answer several findings of its stage; the next round tells.
     let mut additions = FxHashSet::default();
-    let addition = |fix: &Fix| Some((fix.adds_to(document)?, fix.title.clone()));
-    for (finding, first) in single {
-        // Verifying is the costly part, so it is spared a fix that has to wait anyway.
-        let draft = || catch_unwind(AssertUnwindSafe(|| first.draft(document))).ok().flatten();
-        if chosen.is_free(&finding.range)
-            && budget.admits(first, document, !chosen.remedies.is_empty())
-            && draft().is_none_or(|edits| chosen.has_room_for(&edits))
-            && let Some((fix, edits)) = fixes.choose(finding, document)
-            && addition(fix).is_none_or(|it| additions.insert(it))
-        {
-            chosen.offer(edits, 1);
-        }
-    }
-    apply_together(document, &chosen.remedies)
+    let fits = |&(finding, fix): &Choice<'f>| {
+        taken.contains(fix.ops())
+            || (tree.node_at(finding.range.start).is_none_or(|mark| !claims.covers(mark))
+                && fix.adds_to(document).is_none_or(|stage| additions.insert((stage, &fix.title)))
+                && claims.claim(tree, fix.ops(), finding.rule.name)
+                && taken.insert(fix.ops()))
+    };
+    firsts.filter(fits).collect()
 }
 
-/// Each fix was verified alone. Where together they do harm, fewer are tried.
-fn apply_together(document: &Document, mut chosen: &[Remedy]) -> Option<(Document, usize)> {
-    while !chosen.is_empty() {
-        let mut edits: Vec<_> = chosen.iter().flat_map(|it| it.edits.iter().cloned()).collect();
-        edits.sort_by_key(|edit| edit.range.start);
-        let edited = document.edited(syntax::apply(document.text(), &edits));
-        if chosen.len() == 1 || is_as_sound(edited.tree(), document.tree()) {
-            return Some((edited, chosen.iter().map(|it| it.mends).sum()));
-        }
-        chosen = &chosen[..chosen.len() / 2];
-    }
-    None
-}
-
-fn is_as_sound(after: &Tree, before: &Tree) -> bool {
-    after.refusal().is_none()
-        && after.errors().len() <= before.errors().len()
-        && after.gaps().len() <= before.gaps().len()
-        && after.comments().len() == before.comments().len()
-        && repeated_keys(after) <= repeated_keys(before)
-}
-
-fn repeated_keys(tree: &Tree) -> usize {
+/// Several findings may have the same fix.
+fn union(chosen: &[Choice<'_>]) -> Vec<Op> {
     let mut seen = FxHashSet::default();
-    let keys = tree.nodes().filter(|node| node.is_key());
-    keys.filter(|key| !seen.insert((key.parent().map(|parent| parent.id()), key.text()))).count()
+    let distinct = chosen.iter().map(|(_, fix)| fix.ops()).filter(|ops| seen.insert(*ops));
+    distinct.flatten().cloned().collect()
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+struct TextCheck<'d> {
+    document: &'d Document,
+    budget: Budget,
+    /// The fixes that fail by themselves.
+    refused: FxHashSet<*const Fix>,
+}
 
-    fn edit(range: std::ops::Range<usize>, text: &str) -> Remedy {
-        Remedy { edits: vec![TextEdit { range, text: text.into() }], mends: 1 }
+impl TextCheck<'_> {
+    /// All the fixes with their edits if they pass together, else those of each half that do.
+    fn passing<'f>(&mut self, chosen: &[Choice<'f>]) -> Option<(Vec<Choice<'f>>, Vec<TextEdit>)> {
+        if let Some(edits) = self.edits(chosen) {
+            return Some((chosen.to_vec(), edits));
+        }
+        if chosen.len() == 1 || self.budget.is_spent() {
+            self.refused.insert(chosen[0].1);
+            return None;
+        }
+        let (first, second) = chosen.split_at(chosen.len() / 2);
+        match (self.passing(first), self.passing(second)) {
+            (Some(first), Some(second)) => {
+                let both = [&first.0[..], &second.0].concat();
+                let edits = (both.len() < chosen.len()).then(|| self.edits(&both)).flatten();
+                Some(edits.map_or(first, |edits| (both, edits)))
+            }
+            (first, second) => first.or(second),
+        }
     }
 
-    #[test]
-    fn edits_that_overlap_or_touch_wait_for_the_next_round() {
-        let candidates =
-            [edit(4..8, "a"), edit(6..6, "b"), edit(8..9, "c"), edit(0..20, "d"), edit(9..9, "e")];
-        let mut chosen = Chosen::default();
-        candidates.into_iter().for_each(|it| chosen.offer(it.edits, 1));
-        let chosen: Vec<_> = chosen.remedies.iter().map(|it| &*it.edits[0].text).collect();
-        assert_eq!(chosen, ["a", "e"]);
-    }
-
-    #[test]
-    fn fixes_that_do_harm_together_are_not_applied_together() {
-        let document = Document::new("pipeline:\n  nam: a\n  nme: b\n".into());
-        let (first, second) = (edit(12..15, "name"), edit(21..24, "name"));
-        let (edited, applied) = apply_together(&document, &[first, second]).unwrap();
-        assert_eq!((edited.text(), applied), ("pipeline:\n  name: a\n  nme: b\n", 1));
+    fn edits(&mut self, chosen: &[Choice<'_>]) -> Option<Vec<TextEdit>> {
+        if self.budget.is_spent() {
+            return None;
+        }
+        let ops = union(chosen);
+        let edits = verified_edits(&ops, self.document);
+        // A search that succeeds halves the rest, so failures are all that needs a bound.
+        if edits.is_none() {
+            self.budget.spend(edit::cost(self.document.tree(), &ops).min(MAX_FAILURE_COST));
+        }
+        edits
     }
 }
+
+/// So that the largest file still gets enough tries to single out one fix of 10,000.
+const MAX_FAILURE_COST: usize = 512 << 10;

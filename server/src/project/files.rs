@@ -294,3 +294,12 @@ fn each<T: Send>(files: &[FileId], work: impl Fn(FileId) -> T + Sync) -> Vec<T> 
         files.par_iter().with_max_len(FILES_PER_TASK).map(|&file| work(file)).collect()
     }
 }
+
+impl Clone for Project {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        self.files.iter().for_each(|file| _ = copy.insert(&file.name, file.document.clone()));
+        copy.refresh();
+        copy
+    }
+}

@@ -106,8 +106,8 @@ fn fixing_everything_settles_and_keeps_every_comment() {
         let mut ids: Vec<_> = found.iter().map(|(file, _)| *file).collect();
         ids.dedup();
         for level in [Fixes::Safe, Fixes::Unsafe] {
-            for fixed in crate::fix::fix(&mut project, &ids, level, &findings) {
-                let (old, new) = (fixed.original.tree(), project.document(fixed.file).tree());
+            for (file, original) in crate::fuzzing::fix(&mut project, &ids, level) {
+                let (old, new) = (original.tree(), project.document(file).tree());
                 let is_whole = unchanged::comments(old) == unchanged::comments(new)
                     && (data(new.text()).is_some() || data(old.text()).is_none());
                 let repeats = |text| {
@@ -118,8 +118,11 @@ fn fixing_everything_settles_and_keeps_every_comment() {
                 let is_whole = is_whole && repeats(new.text().into()) <= repeats(old.text().into());
                 assert!(is_whole, "{level:?} fixes give\n{}\n{}", new.text(), shown(files));
             }
-            for &file in &ids {
-                let is_fixable = |it: &Finding| level.choose(it, project.document(file)).is_some();
+            let again = crate::fuzzing::fix(&mut project, &ids, level);
+            assert!(again.is_empty(), "{level:?} fixes go on in\n{}", shown(files));
+            for &file in ids.iter().filter(|_| level == Fixes::Unsafe) {
+                let passes = |fix: &Fix| fix.edits(project.document(file)).is_some();
+                let is_fixable = |it: &Finding| level.choices(it).any(passes);
                 let left = findings(&project, file).into_iter().find(is_fixable);
                 let left = left.map(|it| it.message);
                 assert!(left.is_none(), "{level:?} fixes leave {left:?} in\n{}", shown(files));

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{Rule, Severity};
-use crate::edit::{self, Content, Op};
+use crate::edit::{self, Op};
 use crate::model::Document;
 use crate::project::{FileId, Location, Resolved, Value};
-use crate::syntax::{Node, NodeId, TextEdit};
+use crate::syntax::{Node, NodeId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
@@ -32,6 +32,7 @@ pub struct Related {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fix {
     pub title: String,
+    /// What the rule claims. The meaning check in `fix` has the last word.
     pub safe: bool,
     /// Offered to a person, but never taken by `--unsafe-fixes`.
     pub manual: bool,
@@ -40,41 +41,14 @@ pub struct Fix {
 
 impl Fix {
     /// Verified by parsing the result. `None` means that the fix must not be offered.
-    pub fn edits(&self, document: &Document) -> Option<Vec<TextEdit>> {
+    #[cfg(any(test, fuzzing))]
+    pub fn edits(&self, document: &Document) -> Option<Vec<crate::syntax::TextEdit>> {
         edit::text_edits(document.tree(), &self.ops)
     }
 
-    /// What `edits` gives if it passes verification. Never to be applied or offered.
-    pub fn draft(&self, document: &Document) -> Option<Vec<TextEdit>> {
-        edit::unverified_edits(document.tree(), &self.ops)
-    }
-
-    /// About how much work `edits` is, in bytes to parse.
+    /// About how much work its text check is, in bytes to parse.
     pub fn cost(&self, document: &Document) -> usize {
         edit::cost(document.tree(), &self.ops)
-    }
-
-    /// For a fix that cannot clash with others like it: the list item, flow collection or document
-    /// that is parsed to verify it.
-    pub fn shared_place(&self, document: &Document) -> Option<NodeId> {
-        let is_text = |(_, value): &(_, Content)| matches!(value, Content::Text(_));
-        let subject = match &self.ops[..] {
-            // A declaration, unlike a step, answers no finding but those that ask for the very same.
-            [op @ Op::Insert { key: None, content: Content::Mapping(entries), .. }]
-                if entries.iter().all(is_text) =>
-            {
-                op.subject(document.tree())
-            }
-            ops => edit::sole_subject(document.tree(), ops)?,
-        };
-        // Two keys may be corrected to the same one.
-        (!subject.is_key()).then(|| edit::region_root(subject).id())
-    }
-
-    pub fn together<'f>(mut fixes: impl Iterator<Item = &'f Fix>) -> Option<Fix> {
-        let mut all = fixes.next()?.clone();
-        all.ops.extend(fixes.flat_map(|fix| fix.ops.iter().cloned()));
-        Some(all)
     }
 
     pub fn ops(&self) -> &[Op] {

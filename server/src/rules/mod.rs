@@ -12,10 +12,11 @@ mod settings;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod typos;
 mod yaml_syntax;
 
 pub use context::{FileContext, RunContext};
-pub use engine::{MAX_FINDINGS, check};
+pub use engine::check;
 pub use finding::{Change, Finding, FindingBuilder, Fix, Related, Reporter};
 pub use ignores::{UNUSED_IGNORE, ignore_file, ignore_line};
 pub use rule::{Check, Example, Rule, Severity};

@@ -10,11 +10,12 @@ use rustc_hash::FxHashMap;
 use super::content::Content;
 use super::encoding::Encoding;
 use super::save::save;
-use super::state::{Workspace, name_in_project};
-use crate::analysis::FILES_PER_TASK;
-use crate::fix::{Fixes, affordable, fix, fixed_text, verified_edits};
+use super::state::{ProjectFiles, Workspace};
+use crate::analysis::{FILES_PER_TASK, Project};
+use crate::fix::{Budget, Fixer, Fixes, verified_edits};
 use crate::model::Document;
-use crate::rules::{Finding, Rule};
+use crate::project::FileId;
+use crate::rules::{Finding, Fix, Rule};
 use crate::syntax::TextEdit;
 
 /// A file that the workspace holds in its fixed form.
@@ -31,7 +32,7 @@ pub struct FixedFile {
 #[derive(Clone, Copy)]
 pub enum Verify {
     All,
-    /// The one that `--fix --unsafe-fixes` would take.
+    /// Only as many as it takes to know `fixed_by`.
     FirstChoice,
 }
 
@@ -73,92 +74,128 @@ impl Workspace {
         is_wanted: &(dyn Fn(&Rule) -> bool + Sync),
         on_check: &(dyn Fn() + Sync),
     ) -> Vec<FixedFile> {
-        let mut ids_by_root: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for file in paths.iter().filter_map(|path| self.files.get(path)) {
-            ids_by_root.entry(&file.root).or_default().extend(file.id);
-        }
-        let all_files = &self.files;
-        let fixed: Vec<_> = (self.projects.par_iter_mut())
-            .filter_map(|(root, files)| Some((files, ids_by_root.get(root)?)))
-            .flat_map_iter(|(files, ids)| {
-                let changed = fix(&mut files.project, ids, level, &|project, id| {
-                    on_check();
-                    let path = &files.paths[&id];
-                    let (mut findings, _) = all_files[path].config.check(project, id, path);
-                    findings.retain(|finding| is_wanted(finding.rule));
-                    findings
-                });
-                changed.into_iter().map(|it| {
-                    let path = files.paths[&it.file].clone();
-                    FixedFile {
-                        encoding: all_files[&path].content.encoding(),
-                        path,
-                        original: it.original,
-                        fixed: files.project.document(it.file).clone(),
-                        applied: it.applied,
-                    }
-                })
-            })
-            .collect();
-        for FixedFile { path, fixed, encoding, .. } in &fixed {
-            if let Some(file) = self.files.get_mut(path) {
-                file.content = Content::Harness(fixed.clone(), *encoding);
-            }
-        }
+        let by_project = self.by_project(paths.iter().map(|path| (&**path, ())));
+        let of_project = |(files, ids, _): (&ProjectFiles, Vec<_>, _)| {
+            let check = |project: &Project, id| {
+                on_check();
+                self.check_in(files, project, id)
+            };
+            let fixer = Fixer { project: &files.project, files: &ids, check: &check, is_wanted };
+            let fixed = fixer.fix(level).into_iter().map(|it| FixedFile {
+                path: files.paths[&it.file].clone(),
+                encoding: self.files[&files.paths[&it.file]].content.encoding(),
+                original: files.project.document(it.file).clone(),
+                fixed: it.document,
+                applied: it.applied,
+            });
+            fixed.collect::<Vec<_>>()
+        };
+        let fixed: Vec<_> = by_project.into_par_iter().flat_map_iter(of_project).collect();
+        fixed.iter().for_each(|file| self.replace_text(file, &file.fixed));
+        self.refresh();
         fixed
     }
 
     /// Puts back the text of a file that `apply_fixes` changed. A refresh must follow.
-    pub fn revert(&mut self, FixedFile { path, original, encoding, .. }: FixedFile) {
-        let (root, config) = (self.files[&path].root.clone(), self.files[&path].config.clone());
-        self.insert(path, root, config, Content::Harness(original, encoding));
+    pub fn revert(&mut self, file: &FixedFile) {
+        self.replace_text(file, &file.original);
     }
 
-    /// One file's text after all its safe fixes, if it has any. The workspace ends as it began.
-    pub fn fixed_text(&mut self, path: &Path) -> Option<String> {
-        let file = self.files.get(path)?;
-        let project = &mut self.projects.get_mut(&file.root)?.project;
-        fixed_text(project, &name_in_project(path), file.id?, &|project, id| {
-            file.config.check(project, id, path).0
-        })
+    fn replace_text(&mut self, FixedFile { path, encoding, .. }: &FixedFile, text: &Document) {
+        let (root, config) = (self.files[path].root.clone(), self.files[path].config.clone());
+        self.insert(path.clone(), root, config, Content::Harness(text.clone(), *encoding));
     }
 
-    /// The fixes of each finding of each file, in the order given. It takes many files so that
-    /// they can be verified in parallel. The workspace ends as it began.
+    /// One file's text after all its safe fixes, if it has any.
+    pub fn fixed_text(&self, path: &Path) -> Option<String> {
+        let (files, id) = self.project_of(path)?;
+        let check = |project: &Project, id| self.check_in(files, project, id);
+        let fixer =
+            Fixer { project: &files.project, files: &[id], check: &check, is_wanted: &|_| true };
+        Some(fixer.fix(Fixes::Safe).pop()?.document.text().to_owned())
+    }
+
+    /// The fixes of each finding of each file, in the order given. A fix is safe if `--fix` on
+    /// these files and the wanted rules would take it.
     pub fn verify_fixes(
-        &mut self,
+        &self,
         files: &[(&Path, &[Finding])],
         which: Verify,
+        is_wanted: &(dyn Fn(&Rule) -> bool + Sync),
     ) -> Vec<Vec<FindingFixes>> {
+        let judge = |(files, ids, findings): (&ProjectFiles, Vec<_>, Vec<_>)| {
+            let check = |project: &Project, id| self.check_in(files, project, id);
+            let fixer = Fixer { project: &files.project, files: &ids, check: &check, is_wanted };
+            (self.root_of(&files.paths[&ids[0]]), fixer.safe_fixes(&findings))
+        };
+        let safe: FxHashMap<_, _> =
+            self.by_project(files.iter().copied()).into_par_iter().map(judge).collect();
         let of_file = |&(path, findings): &(&Path, &[Finding])| {
-            let Some(document) = self.document(path) else { return Vec::new() };
-            let within_budget = affordable(document, findings.iter().map(|it| &it.fixes));
-            let of_finding = |(index, finding)| match index < within_budget {
-                true => verify(finding, document, which),
-                false => FindingFixes {
-                    verified: Vec::new(),
-                    fixed_by: Fixes::Unsafe.in_order(finding).next().and_then(Fixes::needed_for),
-                },
+            let Some((files, id)) = self.project_of(path).filter(|_| !findings.is_empty()) else {
+                return Vec::new();
             };
-            findings.par_iter().enumerate().map(of_finding).collect()
+            let (document, safe) = (files.project.document(id), &safe[&self.root_of(path)]);
+            verify(findings, document, which, |finding, fix| {
+                safe.contains(id, document, finding, fix)
+            })
         };
         files.par_iter().with_max_len(FILES_PER_TASK).map(of_file).collect()
     }
+
+    /// The Harness files among these by project, each with what came with it.
+    fn by_project<'p, T>(
+        &self,
+        files: impl Iterator<Item = (&'p Path, T)>,
+    ) -> Vec<(&ProjectFiles, Vec<FileId>, Vec<T>)> {
+        let mut by_root: FxHashMap<_, (_, Vec<_>, Vec<_>)> = FxHashMap::default();
+        for (path, item) in files {
+            let Some((project, id)) = self.project_of(path) else { continue };
+            let group = by_root.entry(self.root_of(path)).or_insert((project, vec![], vec![]));
+            group.1.push(id);
+            group.2.push(item);
+        }
+        by_root.into_values().collect()
+    }
+
+    /// The findings of one of `files`, in a copy of their project.
+    fn check_in(&self, files: &ProjectFiles, project: &Project, id: FileId) -> Vec<Finding> {
+        let path = &files.paths[&id];
+        self.files[path].config.check(project, id, path).0
+    }
 }
 
-fn verify(finding: &Finding, document: &Document, which: Verify) -> FindingFixes {
-    let passed: Vec<_> = match which {
-        Verify::All => (finding.fixes.iter())
-            .filter_map(|fix| Some((fix, verified_edits(fix, document)?)))
-            .collect(),
-        Verify::FirstChoice => Fixes::Unsafe.choose(finding, document).into_iter().collect(),
+/// Gives each fix the text check. Past the budget, fixes are counted but not listed.
+fn verify(
+    findings: &[Finding],
+    document: &Document,
+    which: Verify,
+    is_safe: impl Fn(&Finding, &Fix) -> bool + Sync,
+) -> Vec<FindingFixes> {
+    let mut budget = Budget::default();
+    let is_affordable = |finding: &&Finding| {
+        let has_room = !budget.is_spent();
+        finding.fixes.iter().for_each(|fix| budget.spend(fix.cost(document)));
+        has_room
     };
-    let verified: Vec<_> = (passed.into_iter())
-        .map(|(fix, edits)| VerifiedFix {
-            title: fix.title.clone(),
-            applicability: Fixes::needed_for(fix),
-            edits,
-        })
-        .collect();
-    FindingFixes { fixed_by: verified.iter().filter_map(|fix| fix.applicability).min(), verified }
+    let affordable = findings.iter().take_while(is_affordable).count();
+    let of_finding = |(index, finding): (usize, &Finding)| {
+        let applicability = |fix: &Fix| match is_safe(finding, fix) {
+            true => Some(Fixes::Safe),
+            false => Fixes::claimed_by(fix).map(|_| Fixes::Unsafe),
+        };
+        let passed = |fix: &Fix| {
+            let edits = verified_edits(fix.ops(), document)?;
+            Some(VerifiedFix { title: fix.title.clone(), applicability: applicability(fix), edits })
+        };
+        let fixed_by = finding.fixes.iter().filter_map(applicability).min();
+        let verified: Vec<_> = match which {
+            Verify::All if index < affordable => finding.fixes.iter().filter_map(passed).collect(),
+            Verify::FirstChoice if index < affordable && fixed_by == Some(Fixes::Unsafe) => {
+                Fixes::Unsafe.choices(finding).find_map(passed).into_iter().collect()
+            }
+            _ => return FindingFixes { verified: Vec::new(), fixed_by },
+        };
+        FindingFixes { fixed_by: verified.iter().filter_map(|it| it.applicability).min(), verified }
+    };
+    findings.par_iter().enumerate().map(of_finding).collect()
 }

@@ -25,7 +25,7 @@ pub struct Checked {
 /// Every file that a diagnostic may point into.
 pub type Texts<'a> = FxHashMap<&'a Path, Text<'a>>;
 
-pub fn check(loaded: &mut Loaded, args: &Args, progress: &Progress) -> Checked {
+pub fn check(loaded: &Loaded, args: &Args, progress: &Progress) -> Checked {
     let Loaded { workspace, targets, .. } = loaded;
     progress.begin("Checking", targets.len());
     let check = |path: &Arc<Path>| {
@@ -38,10 +38,11 @@ pub fn check(loaded: &mut Loaded, args: &Args, progress: &Progress) -> Checked {
         targets.par_iter().with_max_len(FILES_PER_TASK).map(check).unzip();
 
     let files: Vec<_> = targets.iter().zip(&findings).map(|(at, it)| (&**at, &it[..])).collect();
+    let is_wanted = |rule: &_| args.reports(rule);
     let fixes = match args.format.shows_fixes() {
-        true => workspace.verify_fixes(&files, Verify::All),
+        true => workspace.verify_fixes(&files, Verify::All, &is_wanted),
         false if args.quiet => Vec::new(),
-        false => workspace.verify_fixes(&files, Verify::FirstChoice),
+        false => workspace.verify_fixes(&files, Verify::FirstChoice, &is_wanted),
     };
     Checked { findings, fixes, ignore_use: targets.iter().cloned().zip(used).collect() }
 }

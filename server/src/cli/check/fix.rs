@@ -58,7 +58,7 @@ pub fn run(
             outcome.files += 1;
         }
         if args.diff || result.is_err() {
-            loaded.workspace.revert(file);
+            loaded.workspace.revert(&file);
         }
     }
     loaded.workspace.refresh();

@@ -34,7 +34,7 @@ pub fn run(args: &Args) -> Result<Outcome, String> {
         filter.map(|stdin| stdin.answer(None));
     })?;
     let fixed = fix::run(&mut loaded, stdin.as_ref().map(|it| &*it.path), args, &progress);
-    let checked = collect::check(&mut loaded, args, &progress);
+    let checked = collect::check(&loaded, args, &progress);
     let texts = collect::texts(&loaded);
     let report = collect::result(&loaded, checked, &texts, args);
     drop(progress);

@@ -59,7 +59,7 @@ fn is_wanted(context: &CodeActionContext, kind: &CodeActionKind) -> bool {
 }
 
 /// For the findings on the range's lines, those under the range first.
-fn quick_fixes(session: &mut Session, path: &Path, range: Range) -> Option<Vec<CodeAction>> {
+fn quick_fixes(session: &Session, path: &Path, range: Range) -> Option<Vec<CodeAction>> {
     let (view, file) = session.view(path)?;
     let client_file = view.client_file(file)?;
     let (selected, lines) = (client_file.text.offsets(range), client_file.text.lines(range));
@@ -112,7 +112,7 @@ fn quick_fixes(session: &mut Session, path: &Path, range: Range) -> Option<Vec<C
     Some(fixes)
 }
 
-fn fix_all(session: &mut Session, path: &Path) -> Option<CodeAction> {
+fn fix_all(session: &Session, path: &Path) -> Option<CodeAction> {
     let fixed = session.fixed_text(path)?;
     let (view, file) = session.view(path)?;
     let edits = difference(view.project().document(file).text(), &fixed);

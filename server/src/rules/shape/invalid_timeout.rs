@@ -1,7 +1,7 @@
 use super::scalars::{self, SHORTEST_TIMEOUT};
+use super::scan;
 use super::scan::Field;
 use super::wording::{did_you_mean, quoted};
-use super::{scan, spelling};
 use crate::edit::Op;
 use crate::model::catalogue::{Role, Scalar};
 use crate::model::duration::Duration;
@@ -63,7 +63,17 @@ fn malformed(field: &Field<'_>, text: &str, report: &mut Reporter<'_>) {
     } else {
         format!("{} {GRAMMAR}", did_you_mean(&readings))
     });
-    spelling::offer(finding, field.node, &readings, meant(text).is_some());
+    for reading in readings {
+        let (title, change) = rewrite(field, reading);
+        match meant(text) {
+            Some(_) => finding.safe_fix(title, change),
+            None => finding.unsafe_fix(title, change),
+        };
+    }
+}
+
+fn rewrite(field: &Field<'_>, duration: &str) -> (String, Option<Change>) {
+    (format!("Change to `{duration}`"), Change::here([Op::set(field.node, duration)]))
 }
 
 fn malformed_default(field: &Field<'_>, text: &str, default: &str, report: &mut Reporter<'_>) {
@@ -91,12 +101,8 @@ fn too_short(field: &Field<'_>, duration: Duration, report: &mut Reporter<'_>) {
             "zero does not mean no limit: the server would use 10h; write the limit that you want",
         );
     } else {
-        spelling::offer(
-            finding.help(format!("use {shortest} or more")),
-            field.node,
-            &[&shortest],
-            false,
-        );
+        let (title, change) = rewrite(field, &shortest);
+        finding.help(format!("use {shortest} or more")).unsafe_fix(title, change);
     }
 }
 

@@ -19,7 +19,7 @@ rules. It is an error in the structure of a pipeline and in a Queue, and a warni
 Harness may have added values since its schema was read.
 
 Expressions and `<+input>` pass everywhere but in an identifier. In v1 only a near miss is reported. \
-Correcting a value with one near match is a safe fix, unless it is an IaCM command that would then \
+Correcting a slip in a value is a safe fix, unless it is an IaCM command that would then \
 change infrastructure. Changing an identifier is unsafe, since expressions may refer to it.",
     bad: &[("steps.yaml", "- step:\n    type: Queue\n    identifier: lock\n    spec: {key: network, scope: stage}\n")],
     good: &[("steps.yaml", "- step:\n    type: Queue\n    identifier: lock\n    spec: {key: network, scope: Stage}\n")],
@@ -85,15 +85,7 @@ fn not_allowed<'a>(field: &Field<'a>, kind: &'a Scalar, text: &str, report: &mut
         || near.iter().all(|it| {
             ["init", "validate", "fmt", "plan", "detect"].iter().any(|verb| it.starts_with(verb))
         });
-    let is_sure = is_harmless && near.iter().all(|known| is_slip(text, known));
-    spelling::offer(finding, field.node, &near, is_sure);
-}
-
-/// `Zsh` is no slip for `Sh`, nor `Java21` for `Java11`: each more likely names another thing.
-fn is_slip(written: &str, known: &str) -> bool {
-    let digits = |text: &str| text.matches(char::is_numeric).collect::<String>();
-    written.eq_ignore_ascii_case(known)
-        || (written.len().max(known.len()) > 3 && digits(written) == digits(known))
+    spelling::offer(finding, field.node, &near, is_harmless);
 }
 
 fn illegal_label(field: &Field<'_>, kind: &Scalar, text: &str, report: &mut Reporter<'_>) {

@@ -132,10 +132,13 @@ fn incomplete(
     }
 }
 
+/// Of a key's values, these come first, and so are what `--unsafe-fixes` takes.
+const USUAL_VALUES: [&str; 7] = ["Stage", "Success", "String", "Bash", "Linux", "Amd64", "GET"];
+
 fn offer_values(mapping: Mapping<'_>, key: &Key, finding: &mut FindingBuilder<'_>) {
     let label =
         |other| mapping.node.text_of(other).filter(|text| !text.is_empty() && !is_unknown(text));
-    let values: Vec<String> = match &key.value.scalar {
+    let mut values: Vec<String> = match &key.value.scalar {
         Some(Scalar::Name) => label("identifier").map(str::to_owned).into_iter().collect(),
         Some(kind @ Scalar::Identifier) => {
             label("name").map(|name| scalars::legal_form(kind, name)).into_iter().collect()
@@ -146,15 +149,10 @@ fn offer_values(mapping: Mapping<'_>, key: &Key, finding: &mut FindingBuilder<'_
         _ => Vec::new(),
     };
     let after = if &*key.name == "name" { "identifier" } else { "name" };
+    values.sort_by_key(|value| !USUAL_VALUES.contains(&value.as_str()));
     for value in &values {
         let insert = Op::insert_entry(mapping.node, after, &key.name, Content::text(value));
-        let (title, change) = (format!("Add `{}: {value}`", key.name), Change::here([insert]));
-        // Between several values, none is a better guess than another.
-        if values.len() == 1 {
-            finding.unsafe_fix(title, change);
-        } else {
-            finding.manual_fix(title, change);
-        }
+        finding.unsafe_fix(format!("Add `{}: {value}`", key.name), Change::here([insert]));
     }
 }
 

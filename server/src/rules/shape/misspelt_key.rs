@@ -17,7 +17,7 @@ Harness refuses the pipeline.
 
 Other unknown keys are silent, because Harness's schema lacks many real ones, and free-form maps \
 such as tags, environment variables and settings are never checked. Correcting the spelling is a \
-safe fix when there is one near match and the word is not a real key somewhere else. Moving a key \
+safe fix when it is a slip and the word is not a real key somewhere else. Moving a key \
 is safe for `timeout` and for a required key, and unsafe otherwise.",
     bad: &[(
         "steps.yaml",

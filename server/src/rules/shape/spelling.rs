@@ -2,6 +2,7 @@
 
 use crate::edit::Op;
 use crate::model::nearest;
+use crate::rules::typos::Typo;
 use crate::rules::{Change, FindingBuilder};
 use crate::syntax::Node;
 
@@ -30,17 +31,10 @@ fn letters(word: &str) -> impl Iterator<Item = u8> {
     word.bytes().filter(|byte| !b"_- ".contains(byte)).map(|byte| byte.to_ascii_lowercase())
 }
 
-/// Offers each word in place of a scalar. The fix is safe only if it is sure and has no rival.
-pub fn offer(finding: &mut FindingBuilder<'_>, scalar: Node<'_>, words: &[&str], is_sure: bool) {
-    for word in words {
-        let (title, change) =
-            (format!("Change to `{word}`"), Change::here([Op::set(scalar, *word)]));
-        if is_sure && words.len() == 1 {
-            finding.safe_fix(title, change);
-        } else {
-            finding.unsafe_fix(title, change);
-        }
-    }
+/// Offers each word in place of a whole key or value.
+pub fn offer(finding: &mut FindingBuilder<'_>, node: Node<'_>, words: &[&str], is_likely: bool) {
+    let typo = Typo { node, written: node.text().unwrap_or_default(), is_likely };
+    finding.typo_fixes(typo, words, |word| Change::here([Op::set(node, word)]));
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "A stage or step has a type that Harness does not have.",
     explanation: "Harness cannot plan a stage or step whose type it does not know. With a near \
-match this is an error, and the fix is safe when there is just one. With none it is a warning, \
+match this is an error, and the fix is safe when it corrects a slip. With none it is a warning, \
 because Harness adds types every month; `schema:` in the configuration teaches harnesslint the \
 new ones. The keys in the `spec` of an unknown type are not checked.",
     bad: &[(
@@ -43,7 +43,7 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
         if near.len() > 1 && near.iter().any(is_admitted) {
             near.retain(is_admitted);
         }
-        let is_typo = near.first().is_some_and(|known| is_slip(written, known));
+        let is_typo = near.first().is_some_and(|known| is_likely_typo(written, known));
         let help = match (near.is_empty(), is_typo) {
             (false, true) => did_you_mean(&near),
             (false, false) => format!("unless the type is new in Harness, {}", did_you_mean(&near)),
@@ -64,7 +64,7 @@ pub fn applies_to(field: &scan::Field<'_>) -> bool {
 
 /// Harness names sibling types by acronym (`SaveCacheGCS`), so two changed capitals are more
 /// likely a new sibling than a slip of the hand.
-fn is_slip(written: &str, known: &str) -> bool {
+fn is_likely_typo(written: &str, known: &str) -> bool {
     let new_capitals = written
         .chars()
         .filter(|&c| c.is_ascii_uppercase() && !known.contains([c, c.to_ascii_lowercase()]));

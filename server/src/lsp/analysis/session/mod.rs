@@ -143,7 +143,7 @@ impl Session {
     }
 
     /// The text with every safe fix applied, if there is any and the whole project has been read.
-    pub(in crate::lsp) fn fixed_text(&mut self, path: &Path) -> Option<String> {
+    pub(in crate::lsp) fn fixed_text(&self, path: &Path) -> Option<String> {
         let has_safe_fix = |finding: &Finding| finding.fixes.iter().any(|fix| fix.safe);
         if !self.is_indexed() || !self.findings(path).iter().any(has_safe_fix) {
             return None;
@@ -151,8 +151,11 @@ impl Session {
         self.workspace.fixed_text(path)
     }
 
-    /// The verified fixes of each of `findings`, which are the file's.
-    pub(in crate::lsp) fn fixes(&mut self, path: &Path, findings: &[Finding]) -> Vec<FindingFixes> {
-        self.workspace.verify_fixes(&[(path, findings)], Verify::All).pop().unwrap_or_default()
+    /// The verified fixes of each of `findings`, which are the file's. Until the whole project has
+    /// been read, none can be shown to be safe.
+    pub(in crate::lsp) fn fixes(&self, path: &Path, findings: &[Finding]) -> Vec<FindingFixes> {
+        let is_indexed = self.is_indexed();
+        let files = [(path, findings)];
+        self.workspace.verify_fixes(&files, Verify::All, &|_| is_indexed).pop().unwrap_or_default()
     }
 }
