@@ -36,6 +36,10 @@ pub fn may_be_harness(text: &str) -> bool {
             continue;
         }
         let key = content.trim_start_matches(['-', ' ', '"', '\'']);
+        // After a dash that stands alone, the item's keys are on the lines below.
+        if key.trim_end().is_empty() || key.starts_with('#') {
+            root_indent = None;
+        }
         let is_root_key = ROOT_KEYS.iter().any(|name| {
             key.strip_prefix(name).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
         });
