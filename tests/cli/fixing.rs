@@ -123,7 +123,7 @@ fn thousands_of_fixes_in_one_script_or_mapping_are_counted_and_made() {
 }
 
 #[test]
-fn crowds_of_neighbouring_changes_are_made_in_one_run() {
+fn many_neighbouring_changes_are_made_in_one_run() {
     let lines = |line: &dyn Fn(usize) -> String| (0..600).map(line).collect::<String>();
     let tags = |rest: String| clean("a") + "  tags:\n    first: &team net\n" + &rest;
     let variables = |prefix: &str| {
@@ -166,7 +166,7 @@ fn crowds_of_neighbouring_changes_are_made_in_one_run() {
 }
 
 #[test]
-fn a_crowd_in_flow_style_leaves_comments_with_their_entries() {
+fn many_fixes_in_flow_style_leave_comments_with_their_entries() {
     let text = |value: &str| {
         let entry = |n| format!("    # About {n}.\n    a{n}: {value},\n");
         let entries: String = (0..40).map(entry).collect();

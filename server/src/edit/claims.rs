@@ -77,7 +77,15 @@ impl<'a> Claims<'a> {
                 Op::Remove { node } => {
                     let node = tree.node(*node);
                     let last = node.descendants().next_back().unwrap_or(node);
-                    spans.push(((node.key().unwrap_or(node).id(), 0), (last.id(), usize::MAX)));
+                    // In a flow collection, what replaces a member is written before the next one
+                    // that stays, which would part it from its comment if its neighbour went too.
+                    let has_comments = |it: Node<'_>| !tree.comments_in(it.range()).is_empty();
+                    let end = match node.parent().is_some_and(|it| it.is_flow() && has_comments(it))
+                    {
+                        true => (last.id() + 1, 0),
+                        false => (last.id(), usize::MAX),
+                    };
+                    spans.push(((node.key().unwrap_or(node).id(), 0), end));
                 }
             }
         }
