@@ -11,6 +11,7 @@ mod limits;
 mod masks;
 mod node;
 mod offsets;
+mod position_map;
 mod recovery;
 mod repaired;
 #[cfg(test)]
@@ -23,6 +24,7 @@ pub use block_parser::block_parser_agrees;
 pub use incremental::ItemLines;
 pub use masks::{has_directive, has_placeholder, may_be_masked};
 pub use node::{Kind, Node};
+pub use position_map::PositionMap;
 pub use text::{
     LineIndex, TextEdit, apply, content_end, indent_at, is_hidden, line_end, line_start, lines,
 };

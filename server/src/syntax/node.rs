@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::key_index::WIDE;
 use super::tree::{Gap, NodeData, STREAM};
-use super::{NodeId, Style, Tree, offsets};
+use super::{NodeId, PositionMap, Style, Tree, offsets};
 
 const MERGE_KEY: &str = "<<";
 
@@ -119,12 +119,10 @@ impl<'a> Node<'a> {
 
     fn local_ranges(self, parts: &[Range<usize>]) -> Vec<Range<usize>> {
         let data = self.target().data();
-        let origins = data.decoded.then(|| self.byte_origins());
+        let map = data.decoded.then(|| offsets::value_map(self.target()));
         let start = data.start as usize + usize::from(data.style != Style::Plain);
-        let locate = |part: &Range<usize>| match &origins {
-            Some(origins) => {
-                offsets::whole_characters(offsets::project(origins, part.clone()), &self.tree.text)
-            }
+        let locate = |part: &Range<usize>| match &map {
+            Some(map) => offsets::whole_characters(map.to_outer(part.clone()), &self.tree.text),
             None => start + part.start..start + part.end,
         };
         parts.iter().map(locate).collect()
@@ -132,22 +130,23 @@ impl<'a> Node<'a> {
 
     /// The position in a scalar's value that a position in the file falls on.
     pub fn value_offset(self, offset: usize) -> usize {
-        let origins = self.byte_origins();
-        let length = origins.len() - 1;
-        let at = origins[..length].partition_point(|origin| {
-            self.in_file(origin.start as usize..origin.end as usize).start < offset
-        });
         let value = self.text().unwrap_or_default();
-        (at..length).find(|&at| value.is_char_boundary(at)).unwrap_or(length)
+        let at = self.position_map().to_inner(offset);
+        (at..value.len()).find(|&at| value.is_char_boundary(at)).unwrap_or(value.len())
     }
 
-    pub(super) fn byte_origins(self) -> Vec<Range<u32>> {
-        offsets::origins(self.target())
+    /// From a scalar's value to the file, for text that is read in its own right, as a script is.
+    pub fn position_map(self) -> PositionMap {
+        let map = offsets::value_map(self.target());
+        match &self.tree.host {
+            Some(host) => map.within(&host.map),
+            None => map,
+        }
     }
 
     fn in_file(self, range: Range<usize>) -> Range<usize> {
         match &self.tree.host {
-            Some(host) => offsets::project(&host.offsets, range),
+            Some(host) => host.map.to_outer(range),
             None => range,
         }
     }

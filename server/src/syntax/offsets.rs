@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::cursor::is_blank;
-use super::{Node, Style, content_end};
+use super::{Node, PositionMap, Style, content_end};
 
-/// For each byte of the value the source bytes it comes from, then an empty range at the end.
-pub(super) fn origins(scalar: Node<'_>) -> Vec<Range<u32>> {
+/// From the value to the text of the scalar's own tree.
+pub(super) fn value_map(scalar: Node<'_>) -> PositionMap {
     let data = scalar.data();
     let text = scalar.tree.parsed_text();
     let value = scalar.text().unwrap_or_default().as_bytes();
@@ -16,22 +16,24 @@ pub(super) fn origins(scalar: Node<'_>) -> Vec<Range<u32>> {
         Style::BlockScalar => (content_end(text, start).min(end), end),
         _ => (start, end),
     };
+    let mut map = PositionMap::default();
     if !data.decoded {
-        let bytes = (at as u32..).take(value.len()).map(|at| at..at + 1);
-        return bytes.chain(std::iter::once(end as u32..end as u32)).collect();
+        map.copy(at..end);
+        return map;
     }
     let source = &text.as_bytes()[..end];
-    let mut origins = Vec::with_capacity(value.len() + 1);
-    while let Some(&byte) = value.get(origins.len()) {
-        at = skip_folding(source, at, data.style, is_blank(byte));
-        let (read, written) = unit(source, at, data.style, &value[origins.len()..]);
+    while let rest @ [byte, ..] = &value[map.inner_length()..] {
+        at = skip_folding(source, at, data.style, is_blank(*byte));
+        let (read, written) = unit(source, at, data.style, rest);
         let next = (at + read).min(end);
-        origins.extend(std::iter::repeat_n(at as u32..next as u32, written));
+        match (next - at, written) {
+            (1, 1) => map.copy(at..next),
+            _ => map.replace(at..next, written.min(rest.len())),
+        }
         at = next;
     }
-    origins.truncate(value.len());
-    origins.push(at as u32..at as u32);
-    origins
+    map.copy(at..at);
+    map
 }
 
 /// Skips source text that adds nothing to the value: indentation and escaped line breaks.
@@ -72,12 +74,6 @@ fn unit(source: &[u8], at: usize, style: Style, value: &[u8]) -> (usize, usize) 
         (Style::SingleQuoted, [b'\'', b'\'', ..]) => (2, 1),
         _ => (1, 1),
     }
-}
-
-pub(super) fn project(origins: &[Range<u32>], part: Range<usize>) -> Range<usize> {
-    let origin = |index: usize| &origins[index.min(origins.len() - 1)];
-    let start = origin(part.start).start as usize;
-    if part.is_empty() { start..start } else { start..origin(part.end - 1).end as usize }
 }
 
 /// In text that does not parse, a value may be out of step with its source.

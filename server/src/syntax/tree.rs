@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::key_index::KeyIndex;
-use super::{Node, recovery};
+use super::{Node, PositionMap, recovery};
 
 pub type NodeId = u32;
 
@@ -123,8 +123,8 @@ pub struct Tree {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Host {
     pub node: NodeId,
-    /// For each byte of the value, where it stands in the host's text.
-    pub offsets: Vec<Range<u32>>,
+    /// From the value to the file.
+    pub map: PositionMap,
 }
 
 impl Tree {
@@ -142,7 +142,7 @@ impl Tree {
     /// `None` after a syntax error; past a limit the tree is refused like any other.
     pub fn embedded(scalar: Node<'_>) -> Option<Self> {
         let tree = Self::parse(scalar.text()?.to_owned());
-        let host = Host { node: scalar.target().id(), offsets: scalar.byte_origins() };
+        let host = Host { node: scalar.target().id(), map: scalar.position_map() };
         tree.errors.is_empty().then_some(Self { host: Some(host), ..tree })
     }
 
