@@ -54,6 +54,9 @@ pub fn options(folders: &[&Path]) -> Value {
         "workspace": {"workspaceEdit": {"documentChanges": true}},
         "textDocument": {
             "completion": {"completionItem": {"snippetSupport": true}},
+            "publishDiagnostics": {"relatedInformation": true},
+            "codeAction": {"codeActionLiteralSupport": {}, "isPreferredSupport": true},
+            "rename": {"prepareSupport": true},
             "hover": {"contentFormat": ["markdown"]},
             "documentSymbol": {"hierarchicalDocumentSymbolSupport": true},
         },

@@ -104,6 +104,30 @@ fn the_scope_setting_limits_findings_to_open_files() {
 }
 
 #[test]
+fn settings_are_pulled_at_the_start_and_a_removed_one_returns_to_its_default() {
+    let repo = Repo::new(&[("a.yaml", &late_queue("a", "k"))]);
+    let (uri, open_files) = (repo.uri("a.yaml"), json!({"diagnosticScope": "openFiles"}));
+    let mut options = options(&[&repo.root]);
+    options["capabilities"]["workspace"] =
+        json!({"configuration": true, "didChangeConfiguration": {"dynamicRegistration": true}});
+    let mut client = Client::start(options);
+    client.answers.insert("workspace/configuration", json!([open_files]));
+    assert_eq!(client.told("workspace/configuration")["items"], json!([{"section": "harnesslint"}]));
+    let registered = client.told("client/registerCapability")["registrations"][0].take();
+    assert_eq!(registered["method"], "workspace/didChangeConfiguration");
+    client.wait_until(|client| client.settle()["files"] == 1 && client.rules(&uri).is_empty());
+
+    client.answers.insert("workspace/configuration", json!([null]));
+    for removed in [Value::Null, json!({"harnesslint": {}}), json!({"yaml": {}})] {
+        client.notify("workspace/didChangeConfiguration", json!({"settings": removed}));
+        client.wait_for_rules(&uri, &[LATE_QUEUE]);
+        let settings = json!({"harnesslint": open_files});
+        client.notify("workspace/didChangeConfiguration", json!({"settings": settings}));
+        client.wait_for_rules(&uri, &[]);
+    }
+}
+
+#[test]
 fn a_bad_setting_is_named() {
     let options = json!({"capabilities": {}, "initializationOptions": {"diagnosticScope": "open"}});
     let message = Client::start(options).told("window/showMessage")["message"].to_string();

@@ -1,6 +1,7 @@
 //! Drives `harnesslint server` as an editor would.
 
 mod actions;
+mod capabilities;
 mod client;
 mod configuration;
 mod diagnostics;

@@ -77,6 +77,7 @@ fn answers_malformed_messages_and_goes_on() {
         (r#"{"id":"a","method":"shutdown"}"#, json!("a"), -32600),
         (r#"{"jsonrpc":"2.0","id":"b","method":7}"#, json!("b"), -32600),
         (r#"{"jsonrpc":"2.0","id":"c","method":"no/such"}"#, json!("c"), -32601),
+        (r#"{"jsonrpc":"2.0","id":"e","method":"$/no/such"}"#, json!("e"), -32601),
         (
             r#"{"jsonrpc":"2.0","id":"d","method":"textDocument/codeAction","params":1}"#,
             json!("d"),

@@ -1,8 +1,8 @@
 //! The handlers of the protocol's requests and notifications. Each passes its message to the
 //! analysis before its first `await`, which keeps messages in the order in which they were sent.
 
-use std::sync::OnceLock;
 use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use serde_json::Value;
 use tokio::runtime::Handle;
@@ -15,7 +15,7 @@ use super::capabilities;
 use super::client_support::ClientSupport;
 use super::features::{actions, annotations, completion, custom, navigation, rename, symbols};
 use super::parent;
-use super::settings::{self, DiagnosticScope};
+use super::settings::{self, EditorSettings};
 use super::transport::{Ending, UriSpellings};
 
 pub(super) fn service(
@@ -43,6 +43,7 @@ struct Started {
     /// Kept until `initialized`, because nothing may be published before then.
     folders: Vec<Url>,
     options: Value,
+    settings: Arc<Mutex<EditorSettings>>,
 }
 
 impl Backend {
@@ -65,7 +66,7 @@ impl Backend {
     }
 
     fn start(&self, params: InitializeParams) -> std::io::Result<Started> {
-        let support = ClientSupport::of(&params.capabilities);
+        let support = ClientSupport::of(&params.capabilities.experimental.unwrap_or_default());
         let (client, runtime) = (self.client.clone(), Handle::current());
         let refresh_annotations = move || {
             if support.refreshes_hints {
@@ -90,12 +91,24 @@ impl Backend {
             support,
             folders,
             options: params.initialization_options.unwrap_or_default(),
+            settings: Arc::default(),
         })
     }
 
-    /// Returns whether the settings held any of ours.
-    fn apply_settings(&self, settings: &Value) -> bool {
-        DiagnosticScope::read(settings).map(|scope| self.tell(Event::Scope(scope))).is_some()
+    /// Asks for our section as it is after so many changes. Nothing waits for the answer.
+    fn pull_settings(&self, started: &Started, changes: usize) {
+        let (client, settings) = (self.client.clone(), started.settings.clone());
+        let events = started.events.clone();
+        tokio::spawn(async move {
+            let item =
+                ConfigurationItem { scope_uri: None, section: Some(settings::SECTION.into()) };
+            let Ok(answer) = client.configuration(vec![item]).await else { return };
+            change_settings(&settings, &events, |settings| {
+                if settings.changes == changes {
+                    settings.update(answer.first().unwrap_or(&Value::Null));
+                }
+            });
+        });
     }
 
     async fn explain(&self, params: custom::ExplainParams) -> Result<String> {
@@ -124,7 +137,7 @@ impl LanguageServer for Backend {
         })?;
         let support = self.started.get_or_init(|| started).support;
         Ok(InitializeResult {
-            capabilities: capabilities::offered(support.encoding),
+            capabilities: capabilities::offered(support),
             server_info: Some(ServerInfo {
                 name: "harnesslint".into(),
                 version: Some(env!("CARGO_PKG_VERSION").into()),
@@ -134,7 +147,9 @@ impl LanguageServer for Backend {
 
     async fn initialized(&self, _: InitializedParams) {
         let Some(started) = self.started.get() else { return };
-        self.apply_settings(&started.options);
+        change_settings(&started.settings, &started.events, |settings| {
+            *settings = EditorSettings::new(&started.options);
+        });
         self.tell(Event::Folders { added: started.folders.clone(), removed: Vec::new() });
         if started.support.watches_files {
             let (client, events) = (self.client.clone(), started.events.clone());
@@ -144,6 +159,14 @@ impl LanguageServer for Backend {
                     let _ = events.send(Event::ClientWatches);
                 }
             });
+        }
+        if started.support.registers_configuration {
+            let client = self.client.clone();
+            let registration = vec![capabilities::setting_changes()];
+            tokio::spawn(async move { client.register_capability(registration).await });
+        }
+        if started.support.answers_configuration {
+            self.pull_settings(started, 0);
         }
     }
 
@@ -184,18 +207,16 @@ impl LanguageServer for Backend {
 
     /// Some clients send their settings, and others only say that it is time to ask.
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
-        let can_ask =
-            self.started.get().is_some_and(|started| started.support.answers_configuration);
-        if !self.apply_settings(&params.settings)
-            && params.settings.get(settings::SECTION).is_none()
-            && can_ask
-        {
-            let item =
-                ConfigurationItem { scope_uri: None, section: Some(settings::SECTION.into()) };
-            for section in self.client.configuration(vec![item]).await.unwrap_or_default() {
-                self.apply_settings(&section);
+        let Some(started) = self.started.get() else { return };
+        change_settings(&started.settings, &started.events, |settings| {
+            settings.changes += 1;
+            match settings::section(&params.settings) {
+                Value::Null if started.support.answers_configuration => {
+                    self.pull_settings(started, settings.changes);
+                }
+                section => settings.update(section),
             }
-        }
+        });
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
@@ -203,6 +224,13 @@ impl LanguageServer for Backend {
             (actions::wait_for(&params.context), params.text_document.uri.clone());
         self.ask(wait_for, Some(uri), move |session| Ok(Some(actions::actions(session, &params))))
             .await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let is_offered = self.started.get().is_some_and(|it| it.support.fixes_by_command());
+        let edit = actions::edit_of(params).filter(|_| is_offered);
+        let edit = edit.ok_or_else(|| Error::invalid_params("the server offered no such command"))?;
+        self.client.apply_edit(edit).await.map(|_| None)
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
@@ -297,6 +325,18 @@ impl LanguageServer for Backend {
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let about = Some(params.text_document_position.text_document.uri.clone());
         self.ask(WaitFor::Index, about, move |session| rename::rename(session, &params)).await
+    }
+}
+
+/// Tells the analysis under the lock, so that it hears of changes in their order.
+fn change_settings(
+    settings: &Mutex<EditorSettings>,
+    events: &Sender<Event>,
+    change: impl FnOnce(&mut EditorSettings),
+) {
+    if let Ok(mut settings) = settings.lock() {
+        change(&mut settings);
+        let _ = events.send(Event::Scope(settings.scope));
     }
 }
 

@@ -2,10 +2,11 @@
 
 use tower_lsp::lsp_types::*;
 
+use super::client_support::ClientSupport;
 use super::features::{actions, annotations, completion};
-use super::positions::Encoding;
+use super::settings::SECTION;
 
-pub(super) fn offered(encoding: Encoding) -> ServerCapabilities {
+pub(super) fn offered(client: ClientSupport) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(TextDocumentSyncKind::INCREMENTAL),
@@ -14,6 +15,10 @@ pub(super) fn offered(encoding: Encoding) -> ServerCapabilities {
     };
     let actions =
         CodeActionOptions { code_action_kinds: Some(actions::KINDS.into()), ..Default::default() };
+    let commands = ExecuteCommandOptions {
+        commands: vec![actions::APPLY_EDIT.into()],
+        ..Default::default()
+    };
     let folders = WorkspaceFoldersServerCapabilities {
         supported: Some(true),
         change_notifications: Some(OneOf::Left(true)),
@@ -36,16 +41,20 @@ pub(super) fn offered(encoding: Encoding) -> ServerCapabilities {
         ..Default::default()
     };
     ServerCapabilities {
-        position_encoding: Some(encoding.kind()),
+        position_encoding: Some(client.encoding.kind()),
         text_document_sync: Some(sync.into()),
-        code_action_provider: Some(actions.into()),
+        code_action_provider: Some(match client.action_literals {
+            true => actions.into(),
+            false => client.fixes_by_command().into(),
+        }),
+        execute_command_provider: client.fixes_by_command().then_some(commands),
         completion_provider: Some(completion),
         hover_provider: Some(true.into()),
         definition_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),
         document_symbol_provider: Some(OneOf::Left(true)),
         workspace_symbol_provider: Some(OneOf::Left(true)),
-        rename_provider: Some(OneOf::Right(rename)),
+        rename_provider: Some(if client.prepares_rename { OneOf::Right(rename) } else { OneOf::Left(true) }),
         inlay_hint_provider: Some(OneOf::Left(true)),
         semantic_tokens_provider: Some(tokens.into()),
         workspace: Some(WorkspaceServerCapabilities {
@@ -53,6 +62,15 @@ pub(super) fn offered(encoding: Encoding) -> ServerCapabilities {
             file_operations: None,
         }),
         ..Default::default()
+    }
+}
+
+pub(super) fn setting_changes() -> Registration {
+    use notification::{DidChangeConfiguration, Notification};
+    Registration {
+        id: "harnesslint-settings".into(),
+        method: DidChangeConfiguration::METHOD.into(),
+        register_options: Some(serde_json::json!({"section": SECTION})),
     }
 }
 

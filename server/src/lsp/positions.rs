@@ -14,10 +14,6 @@ pub(super) enum Encoding {
 }
 
 impl Encoding {
-    pub(super) fn negotiate(offered: &[PositionEncodingKind]) -> Self {
-        if offered.contains(&PositionEncodingKind::UTF8) { Self::Utf8 } else { Self::Utf16 }
-    }
-
     pub(super) fn kind(self) -> PositionEncodingKind {
         match self {
             Self::Utf8 => PositionEncodingKind::UTF8,

@@ -19,6 +19,7 @@ use crate::rules::{Finding, Severity};
 
 pub(in crate::lsp) fn diagnostic(finding: &Finding, text: &Text, view: &View) -> Diagnostic {
     let related: Vec<_> = (finding.related.iter())
+        .filter(|_| view.client.related_information)
         .filter_map(|related| {
             let location = view.location(related.file, &related.range)?;
             Some(DiagnosticRelatedInformation { location, message: related.message.clone() })

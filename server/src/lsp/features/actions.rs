@@ -5,16 +5,20 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionContext, CodeActionKind, CodeActionOrCommand, CodeActionParams,
-    CodeActionTriggerKind, Range,
+    CodeActionTriggerKind, Command, ExecuteCommandParams, Range, WorkspaceEdit,
 };
 
 use super::edits::{difference, workspace_edit};
 use crate::lsp::analysis::{Session, WaitFor, diagnostic};
+use crate::lsp::client_support::ClientSupport;
 use crate::rules;
 
 const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.harnesslint");
 pub(in crate::lsp) const KINDS: [CodeActionKind; 3] =
     [CodeActionKind::QUICKFIX, CodeActionKind::SOURCE_FIX_ALL, FIX_ALL];
+
+/// For a client that takes a code action only as a command. Its argument is the edit.
+pub(in crate::lsp) const APPLY_EDIT: &str = "harnesslint.applyEdit";
 
 /// Each fix is verified by parsing, and editors ask whenever the selection changes.
 const MAX_FINDINGS: usize = 50;
@@ -45,7 +49,20 @@ pub(in crate::lsp) fn actions(
     if is_wanted(context, &FIX_ALL) && !is_light_bulb {
         actions.extend(fix_all(session, &path));
     }
-    actions.into_iter().map(Into::into).collect()
+    actions.into_iter().filter_map(|action| as_supported(action, session.client)).collect()
+}
+
+fn as_supported(mut action: CodeAction, client: ClientSupport) -> Option<CodeActionOrCommand> {
+    if client.action_literals {
+        action.is_preferred.take_if(|_| !client.preferred_actions);
+        return Some(action.into());
+    }
+    let edit = serde_json::to_value(action.edit).ok().filter(|_| client.fixes_by_command())?;
+    Some(Command::new(action.title, APPLY_EDIT.into(), Some(vec![edit])).into())
+}
+
+pub(in crate::lsp) fn edit_of(mut command: ExecuteCommandParams) -> Option<WorkspaceEdit> {
+    serde_json::from_value(command.arguments.pop().filter(|_| command.command == APPLY_EDIT)?).ok()
 }
 
 /// Kinds nest: asking for `source` includes `source.fixAll.harnesslint`.

@@ -5,6 +5,7 @@ use tower_lsp::lsp_types::{
     SemanticToken, SemanticTokenType, SemanticTokens, TextDocumentPositionParams, Url,
 };
 
+use super::plain_text::plain_text;
 use crate::ide::{self, TokenKind};
 use crate::lsp::analysis::{RequestedFile, Session};
 
@@ -29,9 +30,12 @@ pub(in crate::lsp) fn hover(
     let RequestedFile { view, project, file, text, settings } =
         session.requested_file(&at.text_document.uri)?;
     let found = ide::hover(project, file, text.offset(at.position), settings)?;
-    let kind = if view.client.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
+    let (kind, value) = match view.client.markdown {
+        true => (MarkupKind::Markdown, found.markdown),
+        false => (MarkupKind::PlainText, plain_text(&found.markdown)),
+    };
     Some(Hover {
-        contents: HoverContents::Markup(MarkupContent { kind, value: found.markdown }),
+        contents: HoverContents::Markup(MarkupContent { kind, value }),
         range: Some(text.range(&found.range)),
     })
 }

@@ -30,23 +30,26 @@ pub(in crate::lsp) fn complete(
 
 fn item(requested: &RequestedFile, rank: usize, completion: Completion) -> CompletionItem {
     let Completion { label, kind, detail, range, filter, text, snippet } = completion;
-    // Editors indent a snippet's lines themselves. With plain text they differ, so it is done here.
-    let (text, format, mode) = match snippet.filter(|_| requested.view.client.snippets) {
-        Some(snippet) => (snippet, InsertTextFormat::SNIPPET, InsertTextMode::ADJUST_INDENTATION),
-        None => {
+    let client = requested.view.client;
+    let (text, format) = match snippet.filter(|_| client.snippets) {
+        Some(snippet) => (snippet, InsertTextFormat::SNIPPET),
+        None => (text, InsertTextFormat::PLAIN_TEXT),
+    };
+    // Unless they say otherwise, editors indent the lines of a snippet and not those of plain text.
+    let fixed_habit = client.indents_completions.filter(|_| !client.insert_modes);
+    let (text, mode) = match fixed_habit.unwrap_or(format == InsertTextFormat::SNIPPET) {
+        true => (text, InsertTextMode::ADJUST_INDENTATION),
+        false => {
             let source = requested.project.document(requested.file).text();
-            (
-                indented(text, source, range.start),
-                InsertTextFormat::PLAIN_TEXT,
-                InsertTextMode::AS_IS,
-            )
+            (indented(text, source, range.start), InsertTextMode::AS_IS)
         }
     };
     CompletionItem {
         label,
         kind: Some(match kind {
             CompletionKind::Key => CompletionItemKind::PROPERTY,
-            CompletionKind::Value => CompletionItemKind::ENUM_MEMBER,
+            CompletionKind::Value if client.all_completion_kinds => CompletionItemKind::ENUM_MEMBER,
+            CompletionKind::Value => CompletionItemKind::VALUE,
             CompletionKind::Type => CompletionItemKind::CLASS,
             CompletionKind::Snippet => CompletionItemKind::SNIPPET,
             CompletionKind::Variable => CompletionItemKind::VARIABLE,
@@ -58,7 +61,7 @@ fn item(requested: &RequestedFile, rank: usize, completion: Completion) -> Compl
         filter_text: Some(filter),
         text_edit: Some(TextEdit::new(requested.text.range(&range), text).into()),
         insert_text_format: Some(format),
-        insert_text_mode: Some(mode),
+        insert_text_mode: client.insert_modes.then_some(mode),
         ..CompletionItem::default()
     }
 }

@@ -6,5 +6,6 @@ pub(super) mod completion;
 pub(super) mod custom;
 mod edits;
 pub(super) mod navigation;
+mod plain_text;
 pub(super) mod rename;
 pub(super) mod symbols;

@@ -99,6 +99,11 @@ impl InputReader {
         match (message["method"].as_str(), message["params"]["textDocument"]["uri"].as_str()) {
             (Some("shutdown"), _) => self.ending = Ending::AfterShutdown,
             (Some("textDocument/didOpen"), Some(uri)) => self.spellings.note(uri),
+            // tower-lsp takes all of these for notifications.
+            (Some(method), _) if method.starts_with("$/") && id.is_some() => {
+                let id = id.and_then(Result::ok).unwrap_or_default();
+                return output::refuse(id, Error::method_not_found());
+            }
             _ => {}
         }
         repair::parameters(&mut message);

@@ -1,6 +1,8 @@
 //! Repairs messages that tower-lsp would drop. A dropped edit leaves the document out of step.
 
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tower_lsp::lsp_types::Url;
 
 /// Parses a message, reading invalid UTF-8 and halves of surrogate pairs as U+FFFD.
 pub(super) fn parse(body: &[u8]) -> serde_json::Result<Value> {
@@ -15,6 +17,14 @@ pub(super) fn parameters(message: &mut Value) {
         Some("shutdown" | "harnesslint/rules" | "harnesslint/status")
     );
     let needs_some = message["method"] == "initialized";
+    if message["method"] == "initialize" && message["params"].is_object() {
+        message["params"] = initialize(&message["params"]);
+        return;
+    }
+    // These may be another server's, in any shape, and we have our own.
+    if let Some(diagnostics) = message.pointer_mut("/params/context/diagnostics") {
+        *diagnostics = json!([]);
+    }
     let Some(message) = message.as_object_mut() else { return };
     if takes_none {
         message.remove("params");
@@ -23,6 +33,22 @@ pub(super) fn parameters(message: &mut Value) {
     } else if let Some(params) = message.get_mut("params") {
         clamp_positions(params);
     }
+}
+
+/// Keeps only what we read, since one unknown value anywhere would fail the whole request. The
+/// capabilities travel as `experimental`, the one place where the types take any JSON.
+fn initialize(params: &Value) -> Value {
+    let uri = |value| Url::deserialize(value).ok();
+    let root_path = || Url::from_file_path(params["rootPath"].as_str()?).ok();
+    let folders = params["workspaceFolders"].as_array().into_iter().flatten();
+    let folders = folders.filter_map(|folder| Some(json!({"uri": uri(&folder["uri"])?, "name": ""})));
+    json!({
+        "processId": u32::deserialize(&params["processId"]).ok(),
+        "rootUri": uri(&params["rootUri"]).or_else(root_path),
+        "workspaceFolders": folders.collect::<Vec<_>>(),
+        "initializationOptions": params["initializationOptions"],
+        "capabilities": {"experimental": params["capabilities"]},
+    })
 }
 
 /// Some clients write "the end of the line" as the largest number in their language.
@@ -72,8 +98,6 @@ fn replace_lone_surrogates(json: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]

@@ -25,7 +25,7 @@ use crate::rules::Finding;
 use crate::workspace::{ConfigOverrides, Content, FindingFixes, IgnoreUse, Verify, Workspace};
 
 pub(in crate::lsp) struct Session {
-    client: ClientSupport,
+    pub client: ClientSupport,
     scope: DiagnosticScope,
     client_watches: bool,
     refresh_annotations: Box<dyn Fn() + Send>,
