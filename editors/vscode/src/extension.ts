@@ -26,7 +26,6 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("harnesslint.path")) void server.restart();
-      else if (change.affectsConfiguration("harnesslint")) void server.sendSettings();
     }),
   );
   void server.restart();

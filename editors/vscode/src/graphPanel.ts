@@ -3,24 +3,45 @@ import { randomUUID } from "node:crypto";
 import path from "node:path";
 import * as vscode from "vscode";
 import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
-import type { FromPage, ToPage } from "./graphMessages";
+import type { Drawing, FromPage, Subject, ToPage } from "./graphMessages";
 import { GraphRequest } from "./protocol";
 import type { Server } from "./server";
 import { DOCUMENTS } from "./session";
 
+const VIEW_TYPE = "harnesslint.graph";
+
 export function registerGraph(server: Server, extension: vscode.Uri): vscode.Disposable {
+  const assets = vscode.Uri.joinPath(extension, "dist");
   let open: GraphPanel | undefined;
-  return vscode.commands.registerCommand("harnesslint.showGraph", () => {
-    const editor = vscode.window.activeTextEditor;
-    if (open) {
-      open.panel.reveal(undefined, true);
-    } else if (isYaml(editor)) {
-      open = new GraphPanel(server, vscode.Uri.joinPath(extension, "dist"), editor);
-      open.panel.onDidDispose(() => (open = undefined));
-    } else {
-      void vscode.window.showInformationMessage("harnesslint: Open a pipeline to see its run.");
-    }
-  });
+  const adopt = (panel: vscode.WebviewPanel, subject: Subject) => {
+    // A restored panel that was hidden comes to life only when it is shown.
+    open?.panel.dispose();
+    open = new GraphPanel(server, assets, panel, subject);
+    panel.onDidDispose(() => (open = undefined));
+  };
+  return vscode.Disposable.from(
+    vscode.commands.registerCommand("harnesslint.showGraph", () => {
+      const editor = vscode.window.activeTextEditor;
+      if (open) {
+        const wouldCover = editor !== undefined && editor.viewColumn === open.panel.viewColumn;
+        open.panel.reveal(wouldCover ? vscode.ViewColumn.Beside : open.panel.viewColumn, true);
+        open.follow(editor);
+      } else if (isYaml(editor)) {
+        const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+        const panel = vscode.window.createWebviewPanel(VIEW_TYPE, "Run", beside);
+        adopt(panel, { uri: editor.document.uri.toString() });
+      } else {
+        void vscode.window.showInformationMessage("harnesslint: Open a pipeline to see its run.");
+      }
+    }),
+    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel(panel, subject: Subject | undefined) {
+        if (subject) adopt(panel, subject);
+        else panel.dispose();
+        return Promise.resolve();
+      },
+    }),
+  );
 }
 
 function isYaml(editor: vscode.TextEditor | undefined): editor is vscode.TextEditor {
@@ -28,7 +49,6 @@ function isYaml(editor: vscode.TextEditor | undefined): editor is vscode.TextEdi
 }
 
 class GraphPanel {
-  readonly panel: vscode.WebviewPanel;
   private visible = true;
   private drawing = false;
   private stale = false;
@@ -36,41 +56,47 @@ class GraphPanel {
   constructor(
     private readonly server: Server,
     assets: vscode.Uri,
-    private editor: vscode.TextEditor,
+    readonly panel: vscode.WebviewPanel,
+    private subject: Subject,
   ) {
-    this.panel = vscode.window.createWebviewPanel(
-      "harnesslint.graph",
-      "Run",
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, enableForms: false, localResourceRoots: [assets] },
-    );
     const redraw = () => void this.draw();
     const listeners = vscode.Disposable.from(
-      this.panel.webview.onDidReceiveMessage((message: FromPage) => {
+      panel.webview.onDidReceiveMessage((message: FromPage) => {
+        if (message.kind === "pick") this.subject.inputSet = message.inputSet || undefined;
         // A page that was hidden loads afresh, and says "ready" again.
-        if (message.kind === "ready") redraw();
-        else void this.reveal(message.line, message.column);
+        if (message.kind === "reveal") void this.reveal(message.line, message.column);
+        else redraw();
       }),
-      this.panel.onDidChangeViewState(({ webviewPanel }) => (this.visible = webviewPanel.visible)),
+      panel.onDidChangeViewState(({ webviewPanel }) => (this.visible = webviewPanel.visible)),
       vscode.window.onDidChangeActiveTextEditor((active) => {
-        if (!isYaml(active)) return;
-        this.editor = active;
-        redraw();
+        this.follow(active);
       }),
       // Any YAML file may be a template that this run uses.
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
         if (document.languageId === "yaml") redraw();
       }),
       vscode.languages.onDidChangeDiagnostics(({ uris }) => {
-        if (uris.map(String).includes(this.editor.document.uri.toString())) redraw();
+        if (uris.map(String).includes(this.subject.uri)) redraw();
       }),
       server.onDidChangeState(redraw),
     );
-    this.panel.onDidDispose(() => {
+    panel.onDidDispose(() => {
       this.visible = false;
       listeners.dispose();
     });
-    this.panel.webview.html = page(this.panel.webview, assets);
+    panel.webview.options = {
+      enableScripts: true,
+      enableForms: false,
+      localResourceRoots: [assets],
+    };
+    panel.webview.html = page(panel.webview, assets);
+  }
+
+  follow(editor: vscode.TextEditor | undefined): void {
+    if (!isYaml(editor)) return;
+    const uri = editor.document.uri.toString();
+    if (uri !== this.subject.uri) this.subject = { uri };
+    void this.draw();
   }
 
   /** One request at a time: changes that arrive meanwhile are drawn together afterwards. */
@@ -80,26 +106,25 @@ class GraphPanel {
     this.drawing = true;
     while (this.stale) {
       this.stale = false;
-      const { document } = this.editor;
-      const picture = this.visible && (await this.picture(document));
-      if (picture && this.visible) {
-        this.panel.title = `Run: ${path.posix.basename(document.uri.path)}`;
-        void this.panel.webview.postMessage(picture);
+      const subject = { ...this.subject };
+      const drawing = this.visible && (await this.picture(subject));
+      if (drawing && this.visible) {
+        this.panel.title = `Run: ${path.posix.basename(vscode.Uri.parse(subject.uri).path)}`;
+        void this.panel.webview.postMessage({ ...drawing, subject } satisfies ToPage);
       }
     }
     this.drawing = false;
   }
 
-  private async picture(document: vscode.TextDocument): Promise<ToPage | undefined> {
+  private async picture({ uri, inputSet }: Subject): Promise<Drawing | undefined> {
     const client = await this.server.client();
     if (!client) return { notice: "The harnesslint server is not running." };
     try {
-      const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
-      const graph = await client.sendRequest(GraphRequest, { textDocument });
+      const graph = await client.sendRequest(GraphRequest, { textDocument: { uri }, inputSet });
       if (!graph) return { notice: "This file has no run to draw." };
       // The page's policy forbids inline styles, so it is handed the style sheet apart.
       const [style = "", css = ""] = /<style[^>]*>([^]*?)<\/style>/.exec(graph.svg) ?? [];
-      return { svg: graph.svg.replace(style, ""), css };
+      return { svg: graph.svg.replace(style, ""), css, inputSets: graph.inputSets ?? [] };
     } catch (error) {
       const overtaken =
         error instanceof ResponseError && error.code === LSPErrorCodes.ContentModified;
@@ -108,15 +133,25 @@ class GraphPanel {
   }
 
   private async reveal(line: number, column: number): Promise<void> {
-    const document = await vscode.workspace.openTextDocument(this.editor.document.uri);
+    const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(this.subject.uri));
     const { text, lineNumber } = document.lineAt(Math.min(line, document.lineCount) - 1);
     const character = Array.from(text)
       .slice(0, column - 1)
       .join("").length;
     const selection = new vscode.Range(lineNumber, character, lineNumber, character);
-    const viewColumn = this.editor.viewColumn ?? vscode.ViewColumn.One;
+    const viewColumn = this.columnFor(document);
     const editor = await vscode.window.showTextDocument(document, { viewColumn, selection });
     editor.revealRange(selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+  }
+
+  /** Never the panel's own. A group that has the file comes first. */
+  private columnFor({ uri }: vscode.TextDocument): vscode.ViewColumn {
+    const own = this.panel.viewColumn;
+    const others = vscode.window.tabGroups.all.filter((group) => group.viewColumn !== own);
+    const holdsFile = ({ input }: vscode.Tab) =>
+      input instanceof vscode.TabInputText && input.uri.toString() === uri.toString();
+    const group = others.find(({ tabs }) => tabs.some(holdsFile)) ?? others[0];
+    return group?.viewColumn ?? vscode.ViewColumn.Beside;
   }
 }
 
@@ -132,6 +167,10 @@ function page(webview: vscode.Webview, assets: vscode.Uri): string {
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <link rel="stylesheet" nonce="${nonce}" href="${asset("graph.css")}">
 </head>
-<body><main id="graph"></main><script nonce="${nonce}" src="${asset("graph.js")}"></script></body>
+<body>
+<label id="picker" hidden>Input set <select></select></label>
+<main id="graph"></main>
+<script nonce="${nonce}" src="${asset("graph.js")}"></script>
+</body>
 </html>`;
 }

@@ -12,7 +12,7 @@ export const ExplainRequest = new RequestType<{ rule: string }, string, void>(
   "harnesslint/explain",
 );
 export const GraphRequest = new RequestType<
-  { textDocument: TextDocumentIdentifier },
-  { svg: string } | null,
+  { textDocument: TextDocumentIdentifier; inputSet?: string | undefined },
+  { svg: string; inputSets?: string[] } | null,
   void
 >("harnesslint/graph");

@@ -1,11 +1,9 @@
 // Keeps a server running, and tells the user when it cannot.
 import * as vscode from "vscode";
-import {
-  DidChangeConfigurationNotification,
-  type LanguageClient,
-} from "vscode-languageclient/node";
+import type { LanguageClient } from "vscode-languageclient/node";
 import { findBinary, type Binary } from "./binary";
-import { Session, settings } from "./session";
+import { showNotice, type Remedy } from "./notice";
+import { Session } from "./session";
 
 export type State =
   | { kind: "starting" }
@@ -15,17 +13,13 @@ export type State =
 const MAX_CRASHES = 3;
 const CRASH_WINDOW_MS = 180_000;
 
-const ACTIONS = {
-  "Open Settings": ["workbench.action.openSettings", "harnesslint.path"],
-  Restart: ["harnesslint.restart"],
-  "Show Output": ["harnesslint.showOutput"],
-} as const;
-
 export class Server {
   state: State = { kind: "starting" };
   private readonly changed = new vscode.EventEmitter<State>();
   readonly onDidChangeState = this.changed.event;
   private session: Session | undefined;
+  /** Says why the server is stopped, for as long as it is. */
+  private notice: vscode.Disposable | undefined;
   private crashes: number[] = [];
   /** Starts and stops take turns, so that there are never two servers. */
   private queue = Promise.resolve();
@@ -44,15 +38,8 @@ export class Server {
   /** Like `client`, for a command: the user is told why nothing happens. */
   async clientForCommand(): Promise<LanguageClient | undefined> {
     const client = await this.client();
-    if (this.state.kind === "stopped") void report(this.state.reason, "Restart");
+    if (this.state.kind === "stopped") this.report(this.state.reason, "Restart");
     return client;
-  }
-
-  async sendSettings(): Promise<void> {
-    const client = await this.client();
-    await client?.sendNotification(DidChangeConfigurationNotification.type, {
-      settings: settings(),
-    });
   }
 
   restart(): Promise<void> {
@@ -104,25 +91,20 @@ export class Server {
     }
   }
 
-  private fail(reason: string, remedy: keyof typeof ACTIONS): void {
+  private fail(reason: string, remedy: Remedy): void {
     this.log.error(reason);
     this.enter({ kind: "stopped", reason });
-    void report(reason, remedy);
+    this.report(reason, remedy);
+  }
+
+  private report(reason: string, remedy: Remedy): void {
+    this.notice?.dispose();
+    this.notice = showNotice(reason, remedy);
   }
 
   private enter(state: State): void {
+    this.notice?.dispose();
     this.state = state;
     this.changed.fire(state);
   }
-}
-
-async function report(reason: string, remedy: keyof typeof ACTIONS): Promise<void> {
-  const choice = await vscode.window.showErrorMessage(
-    `harnesslint: ${reason}`,
-    remedy,
-    "Show Output",
-  );
-  if (!choice) return;
-  const [command, ...args] = ACTIONS[choice];
-  await vscode.commands.executeCommand(command, ...args);
 }

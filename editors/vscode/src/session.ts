@@ -13,8 +13,8 @@ export const DOCUMENTS = [
   { language: "yaml", scheme: "untitled" },
 ];
 
-/** The settings that the server reads. */
-export function settings(): object {
+/** The settings that the server starts with. It asks for changes by itself. */
+function settings(): object {
   const diagnosticScope = vscode.workspace.getConfiguration("harnesslint").get("diagnosticScope");
   return { harnesslint: { diagnosticScope } };
 }

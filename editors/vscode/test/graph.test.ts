@@ -10,6 +10,19 @@ editor.start(() => {
     ".harness/odd.yaml",
     original("smoke.yaml").replace("name: probe", `name: "${MARKUP}"`),
   );
+  editor.write(
+    ".harness/regional.yaml",
+    fixed("network.yaml")
+      .replaceAll("network", "regional")
+      .replace(/key: .*/, "key: lock-<+pipeline.variables.region>")
+      .replace("  stages:", "  variables: [{name: region, type: String, value: <+input>}]\n$&"),
+  );
+  const inputs = original("europe.yaml").replace("smoke", "regional");
+  editor.write(".harness/asia.yaml", inputs.replace(/europe|eu-.*/gi, "asia"));
+  editor.write(
+    ".harness/nightly.yaml",
+    "trigger: {name: nightly, identifier: nightly, pipelineIdentifier: network}\n",
+  );
 });
 
 const unit = (name: string) => editor.webview().locator("g.unit", { hasText: name }).first();
@@ -46,6 +59,27 @@ editor.step("goes to the step that is clicked", async () => {
   await editor.page.getByRole("button", { name: /^Ln 1[78], Col/ }).waitFor();
 });
 
+async function expectSideBySide(): Promise<void> {
+  await editor.page.locator(`.monaco-editor[data-uri$="${NETWORK}"]`).waitFor();
+  await editor.page.locator(".editor-group-container").nth(1).waitFor();
+  await unit("queue").waitFor();
+}
+
+editor.step("opens a closed file beside the graph", async () => {
+  await editor.page.locator(".tab[aria-label^='network.yaml']").click({ button: "middle" });
+  await editor.page.locator(".editor-group-container").nth(1).waitFor({ state: "detached" });
+  await unit("queue").click();
+  await expectSideBySide();
+});
+
+editor.step("moves out from under the file on command", async () => {
+  await editor.command("View: Join All Editor Groups");
+  await editor.page.locator(".editor-group-container").nth(1).waitFor({ state: "detached" });
+  await editor.open(NETWORK);
+  await editor.command("harnesslint: Show Run Graph");
+  await expectSideBySide();
+});
+
 editor.step("follows the colour theme", async () => {
   assert.ok((await paper()) > 200);
   editor.setSettings({ "workbench.colorTheme": "Dark Modern" });
@@ -68,6 +102,28 @@ editor.step("follows the active file, and shows names as text", async () => {
   await editor.open(".harness/odd.yaml");
   await unit(MARKUP).waitFor();
   assert.equal(await editor.webview().locator("img").count(), 0);
+});
+
+editor.step("has no button on a trigger", async () => {
+  const button = editor.page.getByRole("button", { name: "Show Run Graph" });
+  await button.waitFor();
+  await editor.open(".harness/nightly.yaml");
+  await editor.webview().getByText("no run to draw").waitFor();
+  await button.waitFor({ state: "detached" });
+});
+
+editor.step("draws the run under the input set that is picked", async () => {
+  await editor.open(".harness/regional.yaml");
+  await unit("queue").waitFor();
+  await editor.webview().getByLabel("Input set").selectOption("asia");
+  await editor.webview().getByText("lock-asia").first().waitFor();
+  await editor.screenshot("graph-input-set");
+});
+
+editor.step("outlasts a reload of the window, with its input set", async () => {
+  await editor.reload();
+  await editor.webview().getByText("lock-asia").first().waitFor();
+  assert.equal(await editor.webview().getByLabel("Input set").inputValue(), "asia");
 });
 
 editor.step("lets the page run no inline script or style, and load nothing", async () => {

@@ -41,7 +41,7 @@ editor.step("says which binary is missing, and leads to the setting", async () =
   const message = editor.notification("There is no server at /nowhere/harnesslint");
   await message.waitFor();
   await editor.screenshot("missing-binary");
-  await message.getByRole("button", { name: "Open Settings" }).click();
+  await message.getByRole("link", { name: "Open Settings" }).click();
   await editor.page.locator(".settings-editor").getByText("The server to run").waitFor();
   await editor.command("View: Close All Editors");
   await editor.open(".harness/network.yaml");
@@ -51,14 +51,17 @@ editor.step("says which binary is missing, and leads to the setting", async () =
 editor.step("refuses a program that is not harnesslint", async () => {
   editor.setSettings({ "harnesslint.path": "~/bin/other" });
   await editor.notification("other is not harnesslint").waitFor();
-  await editor.command("Notifications: Clear All Notifications");
+  await editor.notification("There is no server at").waitFor({ state: "detached" });
 });
 
-editor.step("runs the server on PATH when the setting is a bare name", async () => {
+editor.step("runs a bare name from PATH, and takes its complaint back", async () => {
   editor.setSettings({ "harnesslint.path": "harnesslint" });
   await server(1);
   await editor.expectErrors(5);
   await expectStatus(/harnesslint \d+\.\d+.*running/);
+  await editor.command("Notifications: Show Notifications");
+  await editor.page.getByText("No new notifications").waitFor();
+  await editor.press("Escape");
 });
 
 editor.step("restarts on command, and ends the old server", async () => {
@@ -92,7 +95,7 @@ editor.step("gives up on a server that keeps crashing, until asked to restart", 
   await editor.screenshot("crashed");
   assert.equal(await editor.notification(/./).count(), 1);
   fs.rmSync(broken);
-  await message.getByRole("button", { name: "Restart" }).click();
+  await message.getByRole("link", { name: "Restart" }).click();
   await editor.expectErrors(5);
 });
 

@@ -1,18 +1,34 @@
-// The graph panel's page: shows the server's SVG and reports clicks on its units.
-import type { FromPage, ToPage } from "../src/graphMessages";
+// The graph panel's page: shows the server's SVG and reports clicks on its units and picks.
+import type { FromPage, Subject, ToPage } from "../src/graphMessages";
 
-declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
+declare function acquireVsCodeApi(): {
+  postMessage(message: FromPage): void;
+  setState(subject: Subject): void;
+};
 
 /** A wide picture shrinks to fit the panel this far, and then scrolls. */
 const SMALLEST_SCALE = 0.7;
 
 const editor = acquireVsCodeApi();
 const main = document.getElementById("graph") as HTMLElement;
+const picker = document.getElementById("picker") as HTMLElement;
+const select = picker.querySelector("select") as HTMLSelectElement;
 const sheet = new CSSStyleSheet();
 document.adoptedStyleSheets = [sheet];
 let shown = "";
 
+function offer(inputSets: string[], picked = ""): void {
+  picker.hidden = inputSets.length === 0;
+  const values = ["", ...inputSets];
+  // Replacing the options would close the list while the user is in it.
+  if (String(Array.from(select.options, ({ value }) => value)) !== String(values))
+    select.replaceChildren(...values.map((value) => new Option(value || "(none)", value)));
+  select.value = inputSets.includes(picked) ? picked : "";
+}
+
 function show(message: ToPage): void {
+  editor.setState(message.subject);
+  offer("notice" in message ? [] : message.inputSets, message.subject.inputSet);
   if ("notice" in message) {
     shown = "";
     main.textContent = message.notice;
@@ -43,6 +59,9 @@ function reveal({ target }: Event): void {
 
 window.addEventListener("message", (event: MessageEvent<ToPage>) => {
   show(event.data);
+});
+select.addEventListener("change", () => {
+  editor.postMessage({ kind: "pick", inputSet: select.value });
 });
 main.addEventListener("click", reveal);
 main.addEventListener("keyup", (event) => {
