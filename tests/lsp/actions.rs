@@ -37,7 +37,9 @@ fn a_safe_fix_is_preferred_versioned_and_keeps_line_endings() {
 
 #[test]
 fn a_client_without_versioned_edits_gets_plain_changes() {
-    let mut client = Client::start(json!({"capabilities": {"textDocument": {"codeAction": {"codeActionLiteralSupport": {}}}}}));
+    let mut client = Client::start(
+        json!({"capabilities": {"textDocument": {"codeAction": {"codeActionLiteralSupport": {}}}}}),
+    );
     let text = late_queue("a", "k");
     client.open(URI, &text);
     let edit = &actions(&mut client, URI, range(&text, "Queue"), Value::Null)[0]["edit"];

@@ -112,7 +112,10 @@ fn settings_are_pulled_at_the_start_and_a_removed_one_returns_to_its_default() {
         json!({"configuration": true, "didChangeConfiguration": {"dynamicRegistration": true}});
     let mut client = Client::start(options);
     client.answers.insert("workspace/configuration", json!([open_files]));
-    assert_eq!(client.told("workspace/configuration")["items"], json!([{"section": "harnesslint"}]));
+    assert_eq!(
+        client.told("workspace/configuration")["items"],
+        json!([{"section": "harnesslint"}])
+    );
     let registered = client.told("client/registerCapability")["registrations"][0].take();
     assert_eq!(registered["method"], "workspace/didChangeConfiguration");
     client.wait_until(|client| client.settle()["files"] == 1 && client.rules(&uri).is_empty());

@@ -1,45 +1,12 @@
-//! After rough use the server's findings equal those of `check`.
+//! Rough use: bursts of edits, a branch switch, and a long session.
 
-use std::collections::BTreeSet;
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::client::{Client, Repo, options};
+use crate::equality::{checked, shown};
 use crate::fixtures::*;
-
-/// URI, rule, line and column (in ASCII text), and message.
-type Findings = BTreeSet<(String, String, u64, u64, String)>;
-
-fn checked(repo: &Repo) -> Findings {
-    let mut check = crate::support::command(env!("CARGO_BIN_EXE_harnesslint"));
-    let output =
-        check.args(["check", "--format", "json"]).current_dir(&repo.root).output().unwrap();
-    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
-    let finding = |found: &Value| {
-        let [path, rule, message] =
-            ["path", "rule", "message"].map(|key| found[key].as_str().unwrap());
-        let [line, column] =
-            ["line", "column"].map(|key| found["start"][key].as_u64().unwrap() - 1);
-        (repo.uri(path), rule.into(), line, column, message.into())
-    };
-    report["diagnostics"].as_array().unwrap().iter().map(finding).collect()
-}
-
-fn shown(client: &Client) -> Findings {
-    let finding = |uri: &String, found: &Value| {
-        let [rule, message] =
-            ["code", "message"].map(|key| found[key].as_str().unwrap().lines().next().unwrap());
-        let [line, column] =
-            ["line", "character"].map(|key| found["range"]["start"][key].as_u64().unwrap());
-        (uri.clone(), rule.into(), line, column, message.into())
-    };
-    client
-        .diagnostics
-        .iter()
-        .flat_map(|(uri, all)| all.iter().map(|found| finding(uri, found)))
-        .collect()
-}
 
 #[test]
 fn a_burst_of_edits_with_cancelled_requests() {

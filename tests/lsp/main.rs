@@ -4,9 +4,11 @@ mod actions;
 mod capabilities;
 mod client;
 mod configuration;
+mod configuration_file;
 mod diagnostics;
 mod editing;
 mod endurance;
+mod equality;
 mod fixtures;
 mod protocol;
 #[path = "../support/mod.rs"]

@@ -55,6 +55,9 @@ fn scalar_edits(tree: &Tree, ops: &[Op]) -> Vec<TextEdit> {
             Op::Patch { scalar, part, text } => {
                 patches.entry(*scalar).or_default().push((part.clone(), text.as_str()))
             }
+            Op::Comment { range, text, .. } => {
+                edits.push(TextEdit { range: range.clone(), text: text.clone() })
+            }
             _ => {}
         }
     }

@@ -53,6 +53,12 @@ pub enum Op {
     Remove {
         node: NodeId,
     },
+    /// Replaces bytes of the file that lie in or around a comment. It goes with no other operation.
+    Comment {
+        root: NodeId,
+        range: Range<usize>,
+        text: String,
+    },
 }
 
 impl Op {
@@ -94,6 +100,10 @@ impl Op {
         Self::Insert { collection: mapping.target().id(), position, key, content }
     }
 
+    pub fn edit_comment(tree: &Tree, range: Range<usize>, text: &str) -> Option<Self> {
+        Some(Self::Comment { root: tree.documents().next()?.id(), range, text: text.to_owned() })
+    }
+
     pub fn remove(node: Node<'_>) -> Self {
         Self::Remove { node: node.id() }
     }
@@ -124,6 +134,7 @@ impl Op {
         match *self {
             Self::Set { scalar: id, .. }
             | Self::Patch { scalar: id, .. }
+            | Self::Comment { root: id, .. }
             | Self::Insert { collection: id, .. } => tree.node(id),
             Self::Remove { node } => tree.node(node).parent().unwrap_or(tree.node(node)),
         }
@@ -149,7 +160,7 @@ fn cost_of<'a>(bytes: usize, nodes: impl Iterator<Item = Node<'a>>) -> usize {
     bytes.max(nodes.size_hint().0 * BYTES_PER_NODE)
 }
 
-/// Whether edits that add comments leave every node as it is.
+/// Whether edits to comments leave every node as it is.
 pub fn keeps_tree(tree: &Tree, edits: &[TextEdit]) -> bool {
     verify::keeps_tree(tree, edits)
 }

@@ -25,12 +25,18 @@ struct Reader<'a> {
 
 /// The part of the text check that needs no parse.
 pub fn is_allowed(tree: &Tree, ops: &[Op]) -> bool {
+    if let [Op::Comment { range, .. }] = ops {
+        return !has_directive(&tree.text()[range.clone()]);
+    }
     // An edit to anchored text would also change every place that refers to it.
     let is_shared = |op: &Op| op.subject(tree).ancestors().any(Node::is_aliased);
     !ops.is_empty() && !ops.iter().any(is_shared) && !disturbs_templating(tree, ops)
 }
 
 pub(super) fn gives_intended_tree(tree: &Tree, ops: &[Op], edits: &[TextEdit]) -> bool {
+    if let [Op::Comment { .. }] = ops {
+        return keeps_tree(tree, edits);
+    }
     let verdict = Region::around(tree, ops, edits).and_then(|it| holds_in_region(&it, ops, edits));
     #[cfg(any(test, fuzzing))]
     assert!(verdict != Some(true) || holds_in_file(tree, ops, edits), "{edits:?} in {tree:?}");

@@ -2,6 +2,7 @@
 
 mod clocks;
 mod completion;
+mod config_schema;
 mod glossary;
 pub mod graph;
 mod hints;
@@ -15,9 +16,9 @@ mod results;
 mod tests;
 mod tokens;
 
-pub use completion::complete;
+pub use completion::{complete, complete_configuration};
 pub use hints::inlay_hints;
-pub use hover::hover;
+pub use hover::{hover, hover_configuration};
 pub use navigation::{definition, references};
 pub use outline::{outline, workspace_symbols};
 pub use rename::{prepare_rename, rename};

@@ -229,7 +229,8 @@ impl LanguageServer for Backend {
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
         let is_offered = self.started.get().is_some_and(|it| it.support.fixes_by_command());
         let edit = actions::edit_of(params).filter(|_| is_offered);
-        let edit = edit.ok_or_else(|| Error::invalid_params("the server offered no such command"))?;
+        let edit =
+            edit.ok_or_else(|| Error::invalid_params("the server offered no such command"))?;
         self.client.apply_edit(edit).await.map(|_| None)
     }
 

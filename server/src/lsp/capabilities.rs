@@ -15,10 +15,8 @@ pub(super) fn offered(client: ClientSupport) -> ServerCapabilities {
     };
     let actions =
         CodeActionOptions { code_action_kinds: Some(actions::KINDS.into()), ..Default::default() };
-    let commands = ExecuteCommandOptions {
-        commands: vec![actions::APPLY_EDIT.into()],
-        ..Default::default()
-    };
+    let commands =
+        ExecuteCommandOptions { commands: vec![actions::APPLY_EDIT.into()], ..Default::default() };
     let folders = WorkspaceFoldersServerCapabilities {
         supported: Some(true),
         change_notifications: Some(OneOf::Left(true)),
@@ -54,7 +52,11 @@ pub(super) fn offered(client: ClientSupport) -> ServerCapabilities {
         references_provider: Some(OneOf::Left(true)),
         document_symbol_provider: Some(OneOf::Left(true)),
         workspace_symbol_provider: Some(OneOf::Left(true)),
-        rename_provider: Some(if client.prepares_rename { OneOf::Right(rename) } else { OneOf::Left(true) }),
+        rename_provider: Some(if client.prepares_rename {
+            OneOf::Right(rename)
+        } else {
+            OneOf::Left(true)
+        }),
         inlay_hint_provider: Some(OneOf::Left(true)),
         semantic_tokens_provider: Some(tokens.into()),
         workspace: Some(WorkspaceServerCapabilities {

@@ -78,6 +78,16 @@ impl Text {
         lsp::Range::new(self.position(offsets.start), self.position(offsets.end))
     }
 
+    /// What starts a new line in the text's own way, indented as the line of `position` is.
+    pub(super) fn line_break_with_indent(&self, position: Position) -> String {
+        let at = self.char_at(position);
+        let line = self.rope.char_to_line(at);
+        let model = self.rope.line(line.saturating_sub(1)).to_string();
+        let ending = ["\r\n", "\r"].into_iter().find(|it| model.ends_with(it)).unwrap_or("\n");
+        let before = self.rope.slice(self.rope.line_to_char(line)..at).chars();
+        ending.chars().chain(before.take_while(|c| matches!(c, ' ' | '\t'))).collect()
+    }
+
     fn char_at(&self, position: Position) -> usize {
         let line = position.line as usize;
         if line >= self.rope.len_lines() {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Check, Finding, Reporter, Rule, Settings, Severity};
-use crate::edit;
+use super::{Change, Check, Finding, Reporter, Rule, Settings, Severity};
+use crate::edit::{self, Op};
 use crate::model::Document;
 use crate::model::nearest::nearest;
 use crate::syntax::{
@@ -17,7 +17,7 @@ pub static UNUSED_IGNORE: Rule = Rule {
     severity: Severity::Warning,
     on_by_default: true,
     summary: "An ignore matches no finding, names no rule, or is malformed.",
-    explanation: "An ignore that outlives its finding would hide the next real one. Remove it. \
+    explanation: "An ignore that outlives its finding would hide the next real one. The fix removes it. \
 Ignores for rules that are turned off, and ignores in a file with a syntax error, are left alone.",
     bad: &[(
         "steps.yaml",
@@ -137,7 +137,10 @@ pub(super) fn apply(
         let reach = reach(tree, directive, &previous);
         previous.clone_from(&reach);
         let index = |offset| findings.partition_point(|finding| finding.range.start < offset);
-        for (name, range) in names {
+        for (position, (name, range)) in names.iter().enumerate() {
+            let change = |range, text| Change::here([Op::edit_comment(tree, range, text)?]);
+            let removal = || change(text_to_remove(tree.text(), directive, position), "");
+            let title = || format!("Remove the unused ignore of `{name}`");
             let matching = (index(reach.start)..index(reach.end))
                 .filter(|&at| findings[at].rule.name == *name);
             let count = matching.map(|at| silenced[at] = true).count();
@@ -146,15 +149,24 @@ pub(super) fn apply(
                 Some(rule) if count == 0 && settings.is_on(rule) && tree.errors().is_empty() => {
                     let message =
                         format!("`{name}` reports nothing here, so this ignore is unused");
-                    report.at_range(range.clone(), message).help("remove it");
+                    report
+                        .at_range(range.clone(), message)
+                        .help("remove it")
+                        .unsafe_fix(title(), removal());
                 }
                 Some(_) => {}
                 None => {
                     let near = nearest(name, super::all().map(|rule| rule.name));
                     let help = near.first().map(|near| format!("did you mean `{near}`?"));
-                    report
+                    let finding = report
                         .at_range(range.clone(), format!("there is no rule named `{name}`"))
                         .help(help.unwrap_or_else(|| "`harnesslint rules` lists them".into()));
+                    // Only a person may silence a rule.
+                    for near in near {
+                        finding
+                            .manual_fix(format!("Change to `{near}`"), change(range.clone(), near));
+                    }
+                    finding.manual_fix(title(), removal());
                 }
             }
         }
@@ -165,6 +177,27 @@ pub(super) fn apply(
         |finding: &Finding| excused.iter().any(|reach| reach.contains(&finding.range.start));
     findings.extend(finish(report).into_iter().filter(|finding| !is_excused(finding)));
     findings.sort_by_key(|finding| finding.range.start);
+}
+
+/// One name with its comma, or with the only name the whole ignore and a line that it has to itself.
+fn text_to_remove(text: &str, directive: &Directive<'_>, position: usize) -> Range<usize> {
+    let (names, comment) = (directive.names.as_deref().unwrap_or_default(), &directive.comment);
+    let own = &names[position].1;
+    if let Some((_, next)) = names.get(position + 1) {
+        return own.start..next.start;
+    } else if let Some((_, previous)) = names[..position].last() {
+        return previous.end..own.end;
+    }
+    let start = text[..own.start].rfind('#').unwrap_or(comment.start);
+    // Another tool's comment may share the line.
+    if let Some(reason) = text[own.end..comment.end].find(" # ") {
+        return start..own.end + reason + 1;
+    }
+    let before = &text[line_start(text, start)..start];
+    match before.trim_start_matches('\u{feff}') {
+        indent if indent.trim().is_empty() => start - indent.len()..line_end(text, comment.end),
+        _ => text[..start].trim_end_matches([' ', '\t', '#']).len()..comment.end,
+    }
 }
 
 /// Edits that silence one finding with a comment at the end of its line, or else above its node.

@@ -17,7 +17,7 @@ mod save;
 mod state;
 mod walk;
 
-pub use config::{Config, ConfigError};
+pub use config::{Config, ConfigError, ConfigFix};
 pub use configs::{ConfigOverrides, is_config};
 pub use content::Content;
 pub use encoding::Source;

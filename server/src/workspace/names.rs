@@ -5,9 +5,13 @@ use crate::rules::{self, Rule};
 /// The error names the nearest rule.
 pub fn rule_named(name: &str) -> Result<&'static Rule, String> {
     rules::find(name).ok_or_else(|| {
-        let near = nearest(name, rules::all().map(|rule| rule.name));
+        let near = nearest_rule(name);
         format!("unknown rule `{name}`; did you mean `{near}`? `harnesslint rules` lists them all")
     })
+}
+
+pub fn nearest_rule(name: &str) -> &'static str {
+    nearest(name, rules::all().map(|rule| rule.name))
 }
 
 /// The choice most like `typed`, however far it is.

@@ -132,6 +132,10 @@ impl Workspace {
 
     /// Takes what was read from the disk, unless the file has unsaved text.
     pub fn set_saved(&mut self, path: Arc<Path>, content: Content) {
+        // It has findings of its own, even with no Harness file below it.
+        if is_config(&path) {
+            self.is_layout_stale |= self.configs.read(&path);
+        }
         let is_same = match (content.document(), self.document(&path)) {
             (Some(new), Some(old)) => new.text() == old.text(),
             _ => false,

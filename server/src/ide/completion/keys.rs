@@ -4,7 +4,7 @@ use super::required::{Filler, rank};
 use super::{Cursor, Offer, Stub, inputs};
 use crate::ide::{CompletionKind, glossary};
 use crate::model::catalogue::{Completeness, Key, Mapping, Role};
-use crate::syntax::{Node, Style};
+use crate::syntax::Node;
 
 pub fn offers<'a>(cursor: &Cursor<'a>, node: Node<'a>) -> Vec<Offer> {
     inputs::keys(cursor, node).or_else(|| from_catalogue(cursor, node)).unwrap_or_default()
@@ -57,22 +57,11 @@ fn value<'a>(cursor: &Cursor<'a>, mapping: Mapping<'a>, key: &'a Key) -> Stub {
     }
 }
 
-/// Offers a key with as much after it as the line has room for.
 pub fn offer(
     cursor: &Cursor<'_>,
     key: &str,
     detail: String,
     value: impl FnOnce() -> Stub,
 ) -> Offer {
-    let stub = if cursor.probed.has_colon || cursor.probe.style() != Style::Plain {
-        Stub::fixed(key)
-    } else if !cursor.starts_block() {
-        Stub::map([(key, Stub::fixed(""))])
-    } else {
-        match value() {
-            Stub::Stop(default) if default.is_empty() => Stub::map([(key, Stub::fixed(""))]),
-            value => Stub::map([(key, value)]),
-        }
-    };
-    Offer::new(key, CompletionKind::Key, detail, stub)
+    Offer::new(key, CompletionKind::Key, detail, cursor.probed.entry(cursor.probe, key, value))
 }

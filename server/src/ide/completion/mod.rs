@@ -1,6 +1,7 @@
 //! Completion. The word under the cursor is swapped for a probe and the line is completed, so that
 //! the tree, the catalogue and the run say what belongs there.
 
+mod configuration;
 mod expressions;
 mod inputs;
 mod items;
@@ -26,6 +27,7 @@ use crate::project::references::{Owners, Resolver};
 use crate::project::{FileId, Location, Unit};
 use crate::rules::Settings;
 use crate::syntax::{Kind, Node, Style};
+pub use configuration::complete_configuration;
 use probe::ProbedText;
 use stub::Stub;
 
@@ -69,8 +71,13 @@ fn answer(
     let (unit, catalogue) = (owners.around(probe).0, settings.catalogue());
     let cursor =
         Cursor { probed, file, entity, probe, run: &run, resolver, owners, unit, catalogue };
+    Some(finish(probed, source(&cursor)?))
+}
+
+/// Writes the offers out for the place of the probe.
+fn finish(probed: &ProbedText, offers: Vec<Offer>) -> Vec<Completion> {
     let layout = Layout::new(probed.document.tree(), probed.word.start);
-    let finish = |offer: Offer| {
+    let write = |offer: Offer| {
         let stub = if probed.adds_dash { Stub::List(vec![offer.stub]) } else { offer.stub };
         let (text, snippet) = stub.render(&layout, probed.lead, probed.column);
         Completion {
@@ -83,7 +90,7 @@ fn answer(
             snippet,
         }
     };
-    Some(source(&cursor)?.into_iter().map(finish).collect())
+    offers.into_iter().map(write).collect()
 }
 
 fn structure(cursor: &Cursor<'_>) -> Option<Vec<Offer>> {
@@ -95,7 +102,7 @@ fn structure(cursor: &Cursor<'_>) -> Option<Vec<Offer>> {
     }
     let mapping = probe.parent()?;
     let list = mapping.parent().filter(|it| it.kind() == Kind::Sequence);
-    let list = list.filter(|_| mapping.entries().count() == 1 && cursor.starts_block());
+    let list = list.filter(|_| mapping.entries().count() == 1 && cursor.probed.starts_block(probe));
     let Some(list) = list else {
         return (!cursor.probed.adds_dash).then(|| keys::offers(cursor, mapping));
     };
@@ -134,13 +141,6 @@ struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     fn stage(&self) -> Option<&'a Unit<'a>> {
         self.run.stage_of(self.unit)
-    }
-
-    /// Whether the probe is a key with nothing after or below it, so that lines may follow.
-    fn starts_block(&self) -> bool {
-        !self.probed.has_colon
-            && !self.probe.parent().is_some_and(Node::is_flow)
-            && self.probe.value().is_some_and(|value| value.range().is_empty())
     }
 
     /// Whether an entry of the project's index is only the half-typed word itself.

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::Stub;
 use crate::model::{Document, Entity};
-use crate::syntax::{Node, content_end, indent_at, line_start};
+use crate::syntax::{Node, Style, content_end, indent_at, line_start};
 
 pub const PROBE: &str = "harnesslint_probe";
 
@@ -90,16 +91,40 @@ impl ProbedText {
                 adds_dash,
             });
         // An open quote may parse, by running on to the next quote below.
-        candidates.filter(|it| it.probe().is_some()).min_by_key(|it| {
-            (damage(&it.document).count(), it.probe().map(|(_, probe)| probe.range().len()))
+        candidates.filter(|it| it.node().is_some()).min_by_key(|it| {
+            (damage(&it.document).count(), it.node().map(|probe| probe.range().len()))
         })
     }
 
     /// The scalar that holds the probe.
+    pub fn node(&self) -> Option<Node<'_>> {
+        let node = match self.document.entity_at(self.probe_start) {
+            Some(entity) => entity.scalar_at(self.probe_start + 1),
+            None => self.document.tree().node_at(self.probe_start + 1),
+        };
+        node.filter(|node| node.text().is_some_and(|text| text.contains(PROBE)))
+    }
+
     pub fn probe(&self) -> Option<(Entity<'_>, Node<'_>)> {
-        let entity = self.document.entity_at(self.probe_start)?;
-        let node = entity.scalar_at(self.probe_start + 1)?;
-        node.text()?.contains(PROBE).then_some((entity, node))
+        self.document.entity_at(self.probe_start).zip(self.node())
+    }
+
+    /// Whether the probe is a key with nothing after or below it, so that lines may follow.
+    pub fn starts_block(&self, probe: Node<'_>) -> bool {
+        !self.has_colon
+            && !probe.parent().is_some_and(Node::is_flow)
+            && probe.value().is_some_and(|value| value.range().is_empty())
+    }
+
+    /// A key for the probe's place, with as much after it as the line has room for.
+    pub fn entry(&self, probe: Node<'_>, key: &str, value: impl FnOnce() -> Stub) -> Stub {
+        if self.has_colon || probe.style() != Style::Plain {
+            return Stub::fixed(key);
+        }
+        match self.starts_block(probe).then(value) {
+            Some(Stub::Stop(default)) if default.is_empty() => Stub::map([(key, Stub::fixed(""))]),
+            value => Stub::map([(key, value.unwrap_or(Stub::fixed("")))]),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Hover: what a word means, and what was worked out about it.
 
 mod bound;
+mod configuration;
 mod expression;
 mod markdown;
 mod queue;
@@ -15,6 +16,7 @@ use crate::project::references::Resolver;
 use crate::project::{FileId, Unit, UnitKind, Value};
 use crate::rules::Settings;
 use crate::syntax::Node;
+pub use configuration::hover_configuration;
 use markdown::{Page, code, codes};
 
 pub fn hover(project: &Project, file: FileId, offset: usize, settings: &Settings) -> Option<Hover> {

@@ -60,6 +60,10 @@ impl Documents {
         Some((document, before != Some(address)))
     }
 
+    pub(super) fn at(&self, uri: &Url) -> Option<&OpenDocument> {
+        self.by_address.get(&address(uri))
+    }
+
     pub(super) fn get(&self, path: &Path) -> Option<&OpenDocument> {
         self.by_address.get(self.active.get(path)?)
     }

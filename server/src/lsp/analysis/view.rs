@@ -4,16 +4,16 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use tower_lsp::lsp_types::{Location, Url};
+use tower_lsp::lsp_types::{Diagnostic, Location, Url};
 
-use super::documents::Documents;
+use super::documents::{Documents, OpenDocument};
 use super::folders::Folders;
 use crate::analysis::Project;
 use crate::lsp::client_support::ClientSupport;
 use crate::lsp::positions::Text;
 use crate::project::FileId;
 use crate::rules::Settings;
-use crate::workspace::{ProjectFiles, Workspace};
+use crate::workspace::{ConfigError, ProjectFiles, Workspace};
 
 #[derive(Clone)]
 pub(in crate::lsp) struct ClientFile {
@@ -21,6 +21,19 @@ pub(in crate::lsp) struct ClientFile {
     /// `None` for a file that is not open.
     pub version: Option<i32>,
     pub text: Text,
+}
+
+impl ClientFile {
+    pub(super) fn of(open: &OpenDocument) -> Self {
+        Self { uri: open.uri.clone(), version: Some(open.version), text: open.text.clone() }
+    }
+}
+
+/// A `.harnesslint.yaml` that the client has open.
+pub(in crate::lsp) struct OpenConfig {
+    pub file: ClientFile,
+    pub error: Option<ConfigError>,
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 pub(in crate::lsp) struct RequestedFile<'a> {
@@ -66,11 +79,7 @@ impl<'a> View<'a> {
     fn locate(&self, file: FileId) -> Option<ClientFile> {
         let path = self.files.paths.get(&file)?;
         Some(match self.documents.get(path) {
-            Some(open) => ClientFile {
-                uri: open.uri.clone(),
-                version: Some(open.version),
-                text: open.text.clone(),
-            },
+            Some(open) => ClientFile::of(open),
             None => ClientFile {
                 uri: self.folders.uri(path, self.workspace)?,
                 version: None,

@@ -8,6 +8,7 @@ use tower_lsp::lsp_types::{
     CodeActionTriggerKind, Command, ExecuteCommandParams, Range, WorkspaceEdit,
 };
 
+use super::configuration;
 use super::edits::{difference, workspace_edit};
 use crate::lsp::analysis::{Session, WaitFor, diagnostic};
 use crate::lsp::client_support::ClientSupport;
@@ -21,7 +22,7 @@ pub(in crate::lsp) const KINDS: [CodeActionKind; 3] =
 pub(in crate::lsp) const APPLY_EDIT: &str = "harnesslint.applyEdit";
 
 /// Each fix is verified by parsing, and editors ask whenever the selection changes.
-const MAX_FINDINGS: usize = 50;
+pub(super) const MAX_FINDINGS: usize = 50;
 /// An ignore comment is verified in the whole file.
 const MAX_IGNORED_LINES: usize = 8;
 
@@ -37,17 +38,20 @@ pub(in crate::lsp) fn actions(
     session: &mut Session,
     params: &CodeActionParams,
 ) -> Vec<CodeActionOrCommand> {
-    let Some(path) = session.focus(&params.text_document.uri) else { return Vec::new() };
-    let context = &params.context;
-    let mut actions = Vec::new();
+    let (uri, context) = (&params.text_document.uri, &params.context);
+    let (path, mut actions) = (session.focus(uri), Vec::new());
     if is_wanted(context, &CodeActionKind::QUICKFIX) {
-        actions.extend(quick_fixes(session, &path, params.range).unwrap_or_default());
+        actions = match (session.open_config(uri), &path) {
+            (Some(config), _) => configuration::quick_fixes(session, &config, params.range),
+            (_, Some(path)) => quick_fixes(session, path, params.range).unwrap_or_default(),
+            _ => Vec::new(),
+        };
     }
     // The light bulb shows no source actions, so do not run the fixes at each move of the cursor.
     let is_light_bulb =
         context.only.is_none() && context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
     if is_wanted(context, &FIX_ALL) && !is_light_bulb {
-        actions.extend(fix_all(session, &path));
+        actions.extend(path.and_then(|path| fix_all(session, &path)));
     }
     actions.into_iter().filter_map(|action| as_supported(action, session.client)).collect()
 }
@@ -100,7 +104,7 @@ fn quick_fixes(session: &Session, path: &Path, range: Range) -> Option<Vec<CodeA
             title,
             kind: Some(CodeActionKind::QUICKFIX),
             diagnostics: Some(vec![diagnostic.clone()]),
-            edit: Some(workspace_edit(&view, [(client_file.clone(), edits)])),
+            edit: Some(workspace_edit(view.client, [(client_file.clone(), edits)])),
             is_preferred: Some(is_preferred),
             ..CodeAction::default()
         };
@@ -136,7 +140,7 @@ fn fix_all(session: &Session, path: &Path) -> Option<CodeAction> {
     Some(CodeAction {
         title: "Apply all safe harnesslint fixes".into(),
         kind: Some(FIX_ALL),
-        edit: Some(workspace_edit(&view, [(view.client_file(file)?, edits)])),
+        edit: Some(workspace_edit(view.client, [(view.client_file(file)?, edits)])),
         ..CodeAction::default()
     })
 }

@@ -27,10 +27,15 @@ pub(in crate::lsp) fn hover(
     session: &mut Session,
     at: &TextDocumentPositionParams,
 ) -> Option<Hover> {
-    let RequestedFile { view, project, file, text, settings } =
-        session.requested_file(&at.text_document.uri)?;
-    let found = ide::hover(project, file, text.offset(at.position), settings)?;
-    let (kind, value) = match view.client.markdown {
+    let uri = &at.text_document.uri;
+    let (found, text) = if let Some(config) = session.open_config(uri) {
+        let text = config.file.text;
+        (ide::hover_configuration(&text.contents(), text.offset(at.position))?, text)
+    } else {
+        let RequestedFile { project, file, text, settings, .. } = session.requested_file(uri)?;
+        (ide::hover(project, file, text.offset(at.position), settings)?, text)
+    };
+    let (kind, value) = match session.client.markdown {
         true => (MarkupKind::Markdown, found.markdown),
         false => (MarkupKind::PlainText, plain_text(&found.markdown)),
     };

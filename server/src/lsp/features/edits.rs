@@ -6,12 +6,13 @@ use tower_lsp::lsp_types::{
     WorkspaceEdit,
 };
 
-use crate::lsp::analysis::{ClientFile, View};
+use crate::lsp::analysis::ClientFile;
+use crate::lsp::client_support::ClientSupport;
 use crate::syntax::TextEdit;
 
 /// Names each open document's version where the client can check it, so a stale edit is refused.
 pub(super) fn workspace_edit(
-    view: &View,
+    client: ClientSupport,
     files: impl IntoIterator<Item = (ClientFile, Vec<TextEdit>)>,
 ) -> WorkspaceEdit {
     let files = files.into_iter().map(|(file, edits)| {
@@ -19,7 +20,7 @@ pub(super) fn workspace_edit(
             move |edit: TextEdit| lsp::TextEdit::new(file.text.range(&edit.range), edit.text);
         (file.uri, file.version, edits.into_iter().map(convert))
     });
-    if !view.client.versioned_edits {
+    if !client.versioned_edits {
         return WorkspaceEdit::new(files.map(|(uri, _, edits)| (uri, edits.collect())).collect());
     }
     let edits = files.map(|(uri, version, edits)| TextDocumentEdit {

@@ -3,6 +3,7 @@
 pub(super) mod actions;
 pub(super) mod annotations;
 pub(super) mod completion;
+mod configuration;
 pub(super) mod custom;
 mod edits;
 pub(super) mod navigation;

@@ -51,7 +51,7 @@ pub(in crate::lsp) fn rename(
     if let Some(warning) = &renaming.warning {
         transport::show(MessageType::WARNING, warning);
     }
-    Ok(Some(workspace_edit(&view, files)))
+    Ok(Some(workspace_edit(view.client, files)))
 }
 
 fn refusal(message: String) -> Error {

@@ -41,7 +41,8 @@ fn initialize(params: &Value) -> Value {
     let uri = |value| Url::deserialize(value).ok();
     let root_path = || Url::from_file_path(params["rootPath"].as_str()?).ok();
     let folders = params["workspaceFolders"].as_array().into_iter().flatten();
-    let folders = folders.filter_map(|folder| Some(json!({"uri": uri(&folder["uri"])?, "name": ""})));
+    let folders =
+        folders.filter_map(|folder| Some(json!({"uri": uri(&folder["uri"])?, "name": ""})));
     json!({
         "processId": u32::deserialize(&params["processId"]).ok(),
         "rootUri": uri(&params["rootUri"]).or_else(root_path),

@@ -10,6 +10,13 @@ use crate::workspace::names::nearest;
 pub struct Problem {
     pub range: Range<usize>,
     pub message: String,
+    pub suggestion: Option<String>,
+}
+
+impl Problem {
+    pub fn suggesting(self, word: &str) -> Self {
+        Self { suggestion: Some(word.to_owned()), ..self }
+    }
 }
 
 #[derive(Clone)]
@@ -34,7 +41,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn problem(&self, message: String) -> Problem {
-        Problem { range: self.range(), message }
+        Problem { range: self.range(), message, suggestion: None }
     }
 
     fn must_be(&self, kind: &str) -> Problem {
@@ -107,6 +114,7 @@ impl<'a> Field<'a> {
         choices.iter().position(|choice| *choice == text).ok_or_else(|| {
             let near = nearest(text, choices.iter().copied());
             self.problem(format!("unknown {noun} `{text}`; did you mean `{near}`? Known: {list}"))
+                .suggesting(near)
         })
     }
 }

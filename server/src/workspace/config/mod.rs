@@ -1,6 +1,7 @@
 //! One configuration file, `.harnesslint.yaml`: its settings, excludes and ignores.
 
 mod field;
+mod fixes;
 mod parse;
 mod patterns;
 #[cfg(test)]
@@ -16,6 +17,7 @@ use crate::analysis::Project;
 use crate::project::FileId;
 use crate::rules::{self, Finding, Rule, Settings, Severity};
 use crate::syntax::LineIndex;
+pub use fixes::ConfigFix;
 use patterns::{PatternIndex, Patterns};
 
 pub const CONFIG_FILE: &str = ".harnesslint.yaml";
@@ -60,13 +62,22 @@ pub struct ConfigError {
     pub line: usize,
     pub column: usize,
     pub message: String,
+    /// The word that was probably meant in `range`.
+    pub suggestion: Option<String>,
 }
 
 impl ConfigError {
     fn new(path: &Path, text: &str, range: Range<usize>, message: String) -> ConfigError {
         let (line, bytes) = LineIndex::new(text).position(text, range.start);
         let column = text[range.start - bytes..range.start].chars().count();
-        ConfigError { path: path.to_owned(), range, line: line + 1, column: column + 1, message }
+        ConfigError {
+            path: path.to_owned(),
+            range,
+            line: line + 1,
+            column: column + 1,
+            message,
+            suggestion: None,
+        }
     }
 }
 

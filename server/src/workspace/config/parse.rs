@@ -11,7 +11,7 @@ use super::{Config, ConfigError, Ignore, PatternIndex, Patterns};
 use crate::model::catalogue::Catalogue;
 use crate::rules::{Rule, Severity, WorkspaceFacts};
 use crate::syntax::Tree;
-use crate::workspace::names::rule_named;
+use crate::workspace::names::{nearest_rule, rule_named};
 
 pub const KEYS: [&str; 6] = ["rules", "exclude", "ignore", "feature-flags", "workspaces", "schema"];
 pub const IGNORE_KEYS: [&str; 4] = ["rules", "paths", "identifiers", "reason"];
@@ -33,7 +33,7 @@ pub fn parse(path: &Path, text: &str) -> Result<Config, ConfigError> {
         error(range, message)
     })?;
     read(&Field::root(&root, tree.documents().next()), &mut config)
-        .map_err(|Problem { range, message }| error(range, message))?;
+        .map_err(|it| ConfigError { suggestion: it.suggestion, ..error(it.range, it.message) })?;
     Ok(config)
 }
 
@@ -86,7 +86,8 @@ fn read(root: &Field, config: &mut Config) -> Result<(), Problem> {
 }
 
 fn rule(name: &Field) -> Result<&'static Rule, Problem> {
-    rule_named(name.text()?).map_err(|message| name.problem(message))
+    let text = name.text()?;
+    rule_named(text).map_err(|message| name.problem(message).suggesting(nearest_rule(text)))
 }
 
 fn level(value: &Field) -> Result<Option<Severity>, Problem> {

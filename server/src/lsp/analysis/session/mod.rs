@@ -16,13 +16,15 @@ use tower_lsp::lsp_types::Url;
 use super::documents::{Documents, address};
 use super::folders::Folders;
 use super::publish::Publisher;
-use super::view::{RequestedFile, View};
+use super::view::{ClientFile, OpenConfig, RequestedFile, View};
 use crate::lsp::client_support::ClientSupport;
 use crate::lsp::disk::Disk;
 use crate::lsp::settings::DiagnosticScope;
 use crate::project::FileId;
 use crate::rules::Finding;
-use crate::workspace::{ConfigOverrides, Content, FindingFixes, IgnoreUse, Verify, Workspace};
+use crate::workspace::{
+    ConfigOverrides, Content, FindingFixes, IgnoreUse, Verify, Workspace, is_config,
+};
 
 pub(in crate::lsp) struct Session {
     pub client: ClientSupport,
@@ -122,6 +124,15 @@ impl Session {
             view,
             file,
             settings,
+        })
+    }
+
+    pub(in crate::lsp) fn open_config(&self, uri: &Url) -> Option<OpenConfig> {
+        let open = self.documents.at(uri).filter(|open| is_config(&open.path))?;
+        Some(OpenConfig {
+            file: ClientFile::of(open),
+            error: self.workspace.config_file(&open.path).and_then(|file| file.error.clone()),
+            diagnostics: open.published.clone().unwrap_or_default(),
         })
     }
 
