@@ -7,6 +7,7 @@ mod graph;
 mod inputs;
 mod interrupt;
 mod locks;
+mod new;
 mod output;
 mod progress;
 mod stdin;
@@ -51,6 +52,8 @@ enum Command {
     Locks(locks::Args),
     /// Draw the run of a pipeline or template, with its locks, gates and findings
     Graph(graph::Args),
+    /// Print a new pipeline, template, input set or trigger to start from
+    New(new::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Derive the catalogue from a copy of Harness's schema
@@ -90,6 +93,7 @@ fn dispatch(command: Command) -> Result<ExitCode, String> {
         Command::Explain { rule } => explain::explain(rule)?,
         Command::Locks(args) => locks::run(args)?,
         Command::Graph(args) => graph::run(args)?,
+        Command::New(args) => new::run(args)?,
         Command::Completions { shell } => completions(shell)?,
         Command::Catalogue(args) => catalogue::run(args)?,
     }

@@ -16,7 +16,7 @@ mod results;
 mod tests;
 mod tokens;
 
-pub use completion::{complete, complete_configuration};
+pub use completion::{STARTERS, Starter, complete, complete_configuration, complete_new_file};
 pub use hints::inlay_hints;
 pub use hover::{hover, hover_configuration};
 pub use navigation::{definition, references};

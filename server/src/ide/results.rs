@@ -21,6 +21,13 @@ pub struct Completion {
     pub snippet: Option<String>,
 }
 
+impl Completion {
+    /// Whether the list must be asked for again as the word grows.
+    pub fn depends_on_typed_word(&self) -> bool {
+        matches!(self.kind, CompletionKind::Snippet | CompletionKind::Type)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CompletionKind {
     Key,

@@ -78,6 +78,10 @@ impl Text {
         lsp::Range::new(self.position(offsets.start), self.position(offsets.end))
     }
 
+    pub(super) fn is_blank(&self) -> bool {
+        self.rope.chars().all(|c| c.is_whitespace() || c == '\u{feff}')
+    }
+
     /// What starts a new line in the text's own way, indented as the line of `position` is.
     pub(super) fn line_break_with_indent(&self, position: Position) -> String {
         let at = self.char_at(position);

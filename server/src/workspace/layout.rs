@@ -70,8 +70,8 @@ pub fn decides_layout(path: &Path) -> bool {
     [".git", HARNESS_FOLDER, CONFIG_FILE].iter().any(|name| path.ends_with(name))
 }
 
-fn is_inside_harness_folder(folder: &Path) -> bool {
-    folder.components().any(|part| part.as_os_str() == HARNESS_FOLDER)
+pub fn is_inside_harness_folder(path: &Path) -> bool {
+    path.components().any(|part| part.as_os_str() == HARNESS_FOLDER)
 }
 
 /// A `~/.harness` of some tool's settings must not make the whole home folder one project.

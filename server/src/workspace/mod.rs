@@ -24,7 +24,7 @@ pub use encoding::Source;
 pub use file::{MAX_FILE_SIZE, read, reason};
 pub use findings::{FileCheck, IgnoreUse};
 pub use fixing::{FindingFixes, FixedFile, VerifiedFix, Verify};
-pub use layout::{absolute, decides_layout};
+pub use layout::{absolute, decides_layout, is_inside_harness_folder};
 pub use load::{LoadProblem, LoadProgress, NamedFiles, PipedFile};
 pub use names::rule_named;
 pub use state::{ProjectFiles, Workspace};

@@ -78,6 +78,10 @@ impl Workspace {
         self.projects.values()
     }
 
+    pub fn project_at(&self, root: &Path) -> Option<&Project> {
+        self.projects.get(root).map(|files| &files.project)
+    }
+
     /// For a Harness file that is not excluded.
     pub fn project_of(&self, path: &Path) -> Option<(&ProjectFiles, FileId)> {
         let file = self.files.get(path)?;

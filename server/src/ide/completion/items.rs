@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::required::Filler;
-use super::{Cursor, Offer, Stub, inputs, names};
+use super::{Cursor, Offer, Stub, inputs, names, steps};
 use crate::ide::{CompletionKind, glossary};
 use crate::model::catalogue::{Form, Role, Scalar, Shape, Variant};
 use crate::model::duration::Duration;
-use crate::model::{Action, Approval, Operation, classify};
+use crate::model::{Action, Approval, classify};
 use crate::project::UnitKind;
 use crate::rules::is_reserved;
 use crate::syntax::Node;
@@ -21,9 +21,11 @@ pub fn offers<'a>(cursor: &Cursor<'a>, item: Node<'a>) -> Option<Vec<Offer>> {
     let mut offers = Vec::new();
     match mapping.role() {
         Role::StepItem => {
-            let (shape, types) = (shape_under("step")?, step_types(cursor, mapping.stage_type));
-            offers.extend(items.calls("Step", "step").chain(items.calls("StepGroup", "stepGroup")));
+            let (shape, (types, usual)) =
+                (shape_under("step")?, steps::types(cursor, mapping.stage_type));
             offers.extend(types.into_iter().map(|variant| items.step(shape, variant)));
+            let calls = items.calls("Step", "step").chain(items.calls("StepGroup", "stepGroup"));
+            offers.splice(usual..usual, calls);
             let steps = vec![("steps".to_owned(), Stub::List(vec![Stub::stop("")]))];
             let group = items.labelled("stepGroup", "group", steps);
             offers.push(Offer::new("stepGroup", CompletionKind::Snippet, "A step group", group));
@@ -43,21 +45,6 @@ pub fn offers<'a>(cursor: &Cursor<'a>, item: Node<'a>) -> Option<Vec<Offer>> {
     Some(offers)
 }
 
-/// The step types that can run at the cursor, those that we describe first.
-pub fn step_types<'a>(cursor: &Cursor<'a>, stage_type: Option<&'a str>) -> Vec<&'a Variant> {
-    let is_in_pod = cursor.unit.container.is_some() || cursor.unit.is_container_group();
-    let runs_in_pod = |variant: &&Variant| {
-        use Approval::*;
-        !matches!(classify(&variant.name, None, None), Action::Approval(Jira | ServiceNow | Custom))
-    };
-    // Steps that fill a template's insert have no stage around them in the text.
-    let stage_type = stage_type.or(cursor.stage().and_then(|stage| stage.type_name));
-    let admitted = cursor.catalogue.step_types(stage_type);
-    let mut types: Vec<_> = admitted.filter(|it| !is_in_pod || runs_in_pod(it)).collect();
-    types.sort_by_key(|variant| glossary::step_type(&variant.name).is_none());
-    types
-}
-
 struct Items<'c, 'a> {
     cursor: &'c Cursor<'a>,
     taken: FxHashSet<&'a str>,
@@ -68,41 +55,28 @@ impl<'a> Items<'_, 'a> {
         let form = Form { shape, variant: Some(variant) };
         let filler = Filler { cursor: self.cursor, is_whole: true };
         let mut entries = filler.entries(form, &["name", "identifier", "timeout"]);
-        let command = self.set_next_command(&variant.name, &mut entries);
+        let command = self.set_command(&variant.name, &mut entries);
         let timeout = Stub::Stop(self.timeout(classify(&variant.name, None, None)).to_string());
         entries.insert(entries.len().min(1), ("timeout".to_owned(), timeout));
-        let stem = command.map_or_else(|| snake_case(&variant.name), str::to_owned);
+        let stem = snake_case(command.as_deref().unwrap_or(&variant.name));
         let about = glossary::step_type(&variant.name).map_or("A step".into(), glossary::summary);
+        let about = command.map_or(about.clone(), |command| format!("{command}: {about}"));
         let stub = self.labelled("step", &stem, entries);
         Offer::new(&variant.name, CompletionKind::Snippet, about, stub)
+            .found_by(steps::words(&variant.name))
     }
 
-    /// Of init, plan and apply, makes the first that the stage lacks so far the default.
-    fn set_next_command(
-        &self,
-        step_type: &str,
-        entries: &mut [(String, Stub)],
-    ) -> Option<&'static str> {
+    /// Makes the likeliest of an IaCM step's commands its default.
+    fn set_command(&self, step_type: &str, entries: &mut [(String, Stub)]) -> Option<String> {
         let (_, Stub::Map(spec)) = entries.iter_mut().find(|(key, _)| key == "spec")? else {
             return None;
         };
-        let (_, command) = spec.iter_mut().find(|(key, _)| key == "command")?;
-        let (run, here) = (self.cursor.run, self.cursor.probe.range().start);
-        let steps = run.descendants(self.cursor.stage()?).iter();
-        let earlier = steps.filter(|it| run.own_location(it.mark).range.start < here);
-        let done: Vec<_> = earlier.filter_map(|it| it.action.operation()).collect();
-        let next = match () {
-            _ if done.contains(&Operation::Plan) => "apply",
-            _ if done.contains(&Operation::Init) => "plan",
-            _ => "init",
+        let (_, Stub::Choice(values)) = spec.iter_mut().find(|(key, _)| key == "command")? else {
+            return None;
         };
-        match (&*command, classify(step_type, Some(next), None).operation()?) {
-            (Stub::Choice(values), operation) if operation != Operation::Unknown => {
-                *command = Stub::choice(values.clone(), next);
-                Some(next)
-            }
-            _ => None,
-        }
+        let command = steps::command(self.cursor, step_type, values)?.to_owned();
+        values.sort_by_key(|value| *value != command);
+        Some(command)
     }
 
     /// Long enough for what the step waits on, and within the clocks around it.
@@ -155,16 +129,19 @@ impl<'a> Items<'_, 'a> {
 
     /// Wraps the entries, with a name and a free identifier after the `type`.
     fn labelled(&self, wrapper: &str, stem: &str, mut entries: Vec<(String, Stub)>) -> Stub {
-        let is_free =
-            |it: &String| !self.taken.contains(&**it) && !is_reserved(&Scalar::Identifier, it);
-        let numbered = (2..self.taken.len() + 3).map(|number| format!("{stem}_{number}"));
-        let identifier =
-            [stem.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
+        let identifier = free_identifier(stem, &self.taken);
         let at = usize::from(entries.first().is_some_and(|(key, _)| key == "type"));
         let label = ["name", "identifier"].map(|key| (key.to_owned(), Stub::stop(&identifier)));
         entries.splice(at..at, label);
         Stub::map([(wrapper, Stub::Map(entries))])
     }
+}
+
+/// The stem itself if it will do, or else with a number.
+pub fn free_identifier(stem: &str, taken: &FxHashSet<&str>) -> String {
+    let numbered = (2..taken.len() + 3).map(|number| format!("{stem}_{number}"));
+    let is_free = |it: &String| !taken.contains(&**it) && !is_reserved(&Scalar::Identifier, it);
+    [stem.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
 }
 
 /// `IACMApproval` becomes `iacm_approval`, and `Wait a bit` becomes `wait_a_bit`.

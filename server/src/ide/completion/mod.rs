@@ -6,11 +6,15 @@ mod expressions;
 mod inputs;
 mod items;
 mod keys;
+mod matching;
 mod names;
 mod probe;
 mod queue_keys;
 mod required;
+mod starters;
+mod steps;
 mod stub;
+mod used;
 mod values;
 
 use std::ops::Range;
@@ -29,6 +33,7 @@ use crate::rules::Settings;
 use crate::syntax::{Kind, Node, Style};
 pub use configuration::complete_configuration;
 use probe::ProbedText;
+pub use starters::{STARTERS, Starter, complete_new_file};
 use stub::Stub;
 
 /// Best first.
@@ -41,6 +46,8 @@ pub fn complete(
     let document = project.document(file);
     if !document.is_harness() {
         return Vec::new();
+    } else if let Some(secrets) = used::secret_in_expression(project, file, offset) {
+        return secrets;
     }
     let ask = |probed: &ProbedText, source| answer(project, file, settings, probed, source);
     let in_expression = ProbedText::of_expression(document, offset);
@@ -51,6 +58,7 @@ pub fn complete(
         });
     let mut seen = FxHashSet::default();
     found.retain(|it| seen.insert((it.label.clone(), it.text.clone())));
+    matching::put_matches_first(&mut found, document.text(), offset);
     found
 }
 
@@ -85,7 +93,7 @@ fn finish(probed: &ProbedText, offers: Vec<Offer>) -> Vec<Completion> {
             kind: offer.kind,
             detail: label(&offer.detail),
             range: probed.word.clone(),
-            filter: offer.label,
+            filter: offer.filter,
             text,
             snippet,
         }
@@ -162,6 +170,8 @@ impl<'a> Cursor<'a> {
 
 struct Offer {
     label: String,
+    /// The words that it is found by.
+    filter: String,
     kind: CompletionKind,
     detail: String,
     stub: Stub,
@@ -169,7 +179,17 @@ struct Offer {
 
 impl Offer {
     fn new(label: &str, kind: CompletionKind, detail: impl Into<String>, stub: Stub) -> Self {
-        Self { label: label.to_owned(), kind, detail: detail.into(), stub }
+        Self {
+            label: label.to_owned(),
+            filter: label.to_owned(),
+            kind,
+            detail: detail.into(),
+            stub,
+        }
+    }
+
+    fn found_by(self, words: String) -> Self {
+        Self { filter: words, ..self }
     }
 
     /// Inserts its label.

@@ -20,6 +20,7 @@ pub struct ProbedText {
     pub adds_dash: bool,
     pub has_colon: bool,
     probe_start: usize,
+    replaced: String,
 }
 
 impl ProbedText {
@@ -87,6 +88,7 @@ impl ProbedText {
                 probe_start: word.start + lead.len() + dash.len(),
                 has_colon: rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'),
                 word: word.clone(),
+                replaced: text[word.clone()].to_owned(),
                 lead,
                 adds_dash,
             });
@@ -94,6 +96,11 @@ impl ProbedText {
         candidates.filter(|it| it.node().is_some()).min_by_key(|it| {
             (damage(&it.document).count(), it.node().map(|probe| probe.range().len()))
         })
+    }
+
+    /// The word that the probe stands for.
+    pub fn typed(&self) -> &str {
+        &self.replaced
     }
 
     /// The scalar that holds the probe.

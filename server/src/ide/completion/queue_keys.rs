@@ -1,9 +1,10 @@
 //! The keys that a Queue may take, the one already in use for its workspace first.
 
 use super::{Cursor, Offer};
+use crate::analysis::Project;
 use crate::ide::{CompletionKind, glossary};
 use crate::model::catalogue::Form;
-use crate::project::{StageUse, WorkspaceDigest};
+use crate::project::{StageUse, WorkspaceDigest, WorkspaceId};
 use crate::rules::WORKSPACE_KEY;
 
 /// Whether this is the mapping with a Queue's `key` and `scope`.
@@ -35,20 +36,27 @@ fn for_workspace(cursor: &Cursor<'_>) -> Vec<(String, String)> {
         let users = project.workspace_users(&workspace).into_iter().flat_map(|it| it.iter());
         let others: Vec<_> =
             users.filter(|it| !it.keys.iter().any(|key| cursor.is_at(&key.place))).collect();
-        let suggested = format!("{}-{}-{}", workspace.org, workspace.project, workspace.name);
         for (key, _) in WorkspaceDigest::of(others.iter().copied()).votes {
             let mut held =
                 others.iter().flat_map(|user| user.keys.iter().map(move |it| (user, it)));
-            let Some((user, held)) = held.find(|(_, held)| held.key == key) else { continue };
-            let written = project.document(held.place.file).text().get(held.place.range.clone());
-            let is_computed =
-                key == suggested && written.is_some_and(|it| it.contains(WORKSPACE_KEY));
+            let Some((user, _)) = held.find(|(_, held)| held.key == key) else { continue };
             let detail = format!("Guards {} in {}", workspace.name, user.pipeline_label);
-            keys.push((if is_computed { WORKSPACE_KEY.to_owned() } else { key }, detail));
+            keys.push((as_written(project, &workspace, &key), detail));
         }
     }
     if stage.type_name == Some("IACM") {
         keys.push((WORKSPACE_KEY.to_owned(), "One key for each workspace".to_owned()));
     }
     keys
+}
+
+/// A key that guards a workspace, as the expression that its holders write if they do.
+pub fn as_written(project: &Project, workspace: &WorkspaceId, key: &str) -> String {
+    let suggested = format!("{}-{}-{}", workspace.org, workspace.project, workspace.name);
+    let users = project.workspace_users(workspace).into_iter().flat_map(|it| it.iter());
+    let is_computed = users.flat_map(|user| &user.keys).any(|held| {
+        let written = project.document(held.place.file).text().get(held.place.range.clone());
+        written.is_some_and(|it| it.contains(WORKSPACE_KEY))
+    });
+    (if key == suggested && is_computed { WORKSPACE_KEY } else { key }).to_owned()
 }

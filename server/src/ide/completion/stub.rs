@@ -1,5 +1,7 @@
 //! YAML to insert, written out in the file's own layout, as plain text and as a snippet.
 
+use rustc_hash::FxHashMap;
+
 use crate::edit::{Layout, yaml_string};
 
 /// Texts are already spelt as YAML.
@@ -8,6 +10,11 @@ pub enum Stub {
     Fixed(String),
     /// A tab stop with its default.
     Stop(String),
+    /// A tab stop that is edited together with the others of its name.
+    Linked {
+        name: String,
+        default: String,
+    },
     /// A tab stop with the values to choose from, the default first.
     Choice(Vec<String>),
     /// A tab stop on a line of its own, where a mapping's first key goes.
@@ -16,6 +23,8 @@ pub enum Stub {
     Call(&'static str),
     Map(Vec<(String, Stub)>),
     List(Vec<Stub>),
+    /// Pieces of a text that has its own lines and indentation.
+    Joined(Vec<Stub>),
 }
 
 impl Stub {
@@ -50,7 +59,8 @@ impl Stub {
         lead: &str,
         column: usize,
     ) -> (String, Option<String>) {
-        let mut writer = Writer { layout, text: String::new(), snippet: String::new(), stops: 0 };
+        let (text, snippet, linked) = Default::default();
+        let mut writer = Writer { layout, text, snippet, stops: 0, linked };
         writer.fixed(lead);
         writer.write(self, column + lead.len());
         let is_snippet = writer.stops > 0 || writer.text.contains('\n');
@@ -63,6 +73,8 @@ struct Writer<'a> {
     text: String,
     snippet: String,
     stops: usize,
+    /// The number of each linked stop.
+    linked: FxHashMap<String, usize>,
 }
 
 impl Writer<'_> {
@@ -71,6 +83,17 @@ impl Writer<'_> {
             Stub::Fixed(text) => self.fixed(text),
             Stub::Stop(default) if !default.is_empty() => {
                 self.stop(default, &format!(":{}", escaped(default, "$}")));
+            }
+            Stub::Linked { name, default } => {
+                let number = *self.linked.entry(name.clone()).or_insert(self.stops + 1);
+                self.stops = self.stops.max(number);
+                self.text += default;
+                self.snippet += &format!("${{{number}:{}}}", escaped(default, "$}"));
+            }
+            Stub::Joined(pieces) => {
+                for piece in pieces {
+                    self.write(piece, self.text.rsplit('\n').next().map_or(0, str::len));
+                }
             }
             Stub::Stop(_) | Stub::Below => self.stop("", ""),
             Stub::Choice(values) => {

@@ -1,13 +1,14 @@
 //! The values that a key or a list admits.
 
-use super::{Cursor, Offer, inputs, items, names};
+use super::{Cursor, Offer, inputs, names, steps, used};
 use crate::ide::{CompletionKind, glossary};
 use crate::model::catalogue::{Mapping, Role, Scalar};
 use crate::syntax::Node;
 
 /// `node` stands where the value goes.
 pub fn offers<'a>(cursor: &Cursor<'a>, node: Node<'a>) -> Vec<Offer> {
-    inputs::values(cursor, node, by_field(cursor, node))
+    let offers = by_field(cursor, node).into_iter().chain(used::offers(cursor, node));
+    inputs::values(cursor, node, offers.collect())
 }
 
 fn by_field<'a>(cursor: &Cursor<'a>, node: Node<'a>) -> Vec<Offer> {
@@ -28,8 +29,10 @@ fn listed<'a>(cursor: &Cursor<'a>, owner: Mapping<'a>, scalar: &'a Scalar) -> Ve
     };
     match (scalar, owner.role()) {
         (Scalar::Variant, Role::Step) => {
-            let admitted = items::step_types(cursor, owner.stage_type).into_iter();
-            admitted.map(|variant| &*variant.name).map(offer(CompletionKind::Type)).collect()
+            let admitted = steps::types(cursor, owner.stage_type).0.into_iter().map(|it| &*it.name);
+            admitted
+                .map(|name| offer(CompletionKind::Type)(name).found_by(steps::words(name)))
+                .collect()
         }
         (Scalar::Variant, _) => {
             owner.form.values(scalar).map(offer(CompletionKind::Type)).collect()

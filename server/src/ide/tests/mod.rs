@@ -8,6 +8,9 @@ mod expressions;
 mod hover;
 mod project;
 mod snippets;
+mod starters;
+mod steps;
+mod used;
 
 use super::Completion;
 use crate::analysis::Project;

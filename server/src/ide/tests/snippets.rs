@@ -5,7 +5,7 @@ use crate::ide::CompletionKind;
 use crate::rules::{self, Severity};
 
 /// Expands a snippet as an editor does, with `fill` choosing among each stop's values.
-fn expand(snippet: &str, fill: impl Fn(Vec<&str>) -> &str) -> String {
+pub(super) fn expand(snippet: &str, fill: impl Fn(Vec<&str>) -> &str) -> String {
     let mut pieces = snippet.split("${");
     let mut text = pieces.next().unwrap().to_owned();
     for piece in pieces {

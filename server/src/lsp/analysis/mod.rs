@@ -24,7 +24,7 @@ pub(super) use publish::diagnostic;
 use requests::Waiting;
 pub(super) use requests::{Request, WaitFor};
 pub(super) use session::Session;
-pub(super) use view::{ClientFile, OpenConfig, RequestedFile};
+pub(super) use view::{ClientFile, OpenConfig, OtherFile, RequestedFile};
 
 pub(super) enum Event {
     Opened {

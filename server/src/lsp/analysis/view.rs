@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
+use std::path::Path;
 
 use rustc_hash::FxHashMap;
 use tower_lsp::lsp_types::{Diagnostic, Location, Url};
@@ -34,6 +35,13 @@ pub(in crate::lsp) struct OpenConfig {
     pub file: ClientFile,
     pub error: Option<ConfigError>,
     pub diagnostics: Vec<Diagnostic>,
+}
+
+/// An open document that is not a Harness file, with the project that it would join.
+pub(in crate::lsp) struct OtherFile<'a> {
+    pub path: &'a Path,
+    pub text: Text,
+    pub project: Option<&'a Project>,
 }
 
 pub(in crate::lsp) struct RequestedFile<'a> {

@@ -5,10 +5,12 @@ use tower_lsp::lsp_types::{
     InsertTextMode, TextDocumentPositionParams, TextEdit,
 };
 
+use crate::analysis::Project;
 use crate::ide::{self, Completion, CompletionKind};
-use crate::lsp::analysis::{RequestedFile, Session};
+use crate::lsp::analysis::{OtherFile, RequestedFile, Session};
 use crate::lsp::client_support::ClientSupport;
 use crate::lsp::positions::Text;
+use crate::workspace::is_inside_harness_folder;
 
 /// Not `:` or `-`: a list that opened there would take the Enter that was meant to end the line.
 pub(in crate::lsp) const TRIGGERS: [&str; 3] = [".", "+", " "];
@@ -17,15 +19,23 @@ pub(in crate::lsp) fn complete(
     session: &mut Session,
     at: &TextDocumentPositionParams,
 ) -> Option<CompletionResponse> {
-    let is_incomplete = !session.is_indexed();
     let uri = &at.text_document.uri;
+    let mut is_incomplete = false;
     let (found, file) = if let Some(config) = session.open_config(uri) {
         let text = config.file.text;
         (ide::complete_configuration(&text.contents(), text.offset(at.position)), text)
-    } else {
-        let RequestedFile { project, file, text, settings, .. } = session.requested_file(uri)?;
+    } else if let Some(requested) = session.requested_file(uri) {
+        let RequestedFile { project, file, text, settings, .. } = requested;
         (ide::complete(project, file, text.offset(at.position), settings), text)
+    } else {
+        let OtherFile { path, text, project } = session.other_file(uri)?;
+        let (none, is_expected) = (Project::default(), is_inside_harness_folder(path));
+        let (project, offset) = (project.unwrap_or(&none), text.offset(at.position));
+        // The next letter may complete a root key.
+        is_incomplete = true;
+        (ide::complete_new_file(project, path, is_expected, &text.contents(), offset)?, text)
     };
+    is_incomplete |= !session.is_indexed() || found.iter().any(Completion::depends_on_typed_word);
     let line_break = file.line_break_with_indent(at.position);
     let items = (found.into_iter().enumerate())
         .map(|(rank, completion)| item(session.client, &file, &line_break, rank, completion));

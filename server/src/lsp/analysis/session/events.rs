@@ -10,7 +10,7 @@ use crate::lsp::analysis::documents::{OpenDocument, address};
 use crate::lsp::disk::{DiskEvent, Scope};
 use crate::lsp::positions::Text;
 use crate::lsp::settings::DiagnosticScope;
-use crate::workspace::is_config;
+use crate::workspace::{is_config, is_inside_harness_folder};
 
 impl Session {
     pub(in crate::lsp::analysis) fn open(&mut self, item: TextDocumentItem, spelling: String) {
@@ -114,7 +114,13 @@ impl Session {
 
     /// Has the rest of a file's project read, if that is wanted.
     pub(super) fn add_root_of(&mut self, path: &Path) {
-        if self.wanted_root(path).is_some_and(|root| self.roots.insert(root)) {
+        // An empty file's starters take their values from there.
+        let root = self.wanted_root(path).or_else(|| {
+            let is_new =
+                self.documents.get(path)?.text.is_blank() && is_inside_harness_folder(path);
+            is_new.then(|| self.workspace.find_root(path))?
+        });
+        if root.is_some_and(|root| self.roots.insert(root)) {
             self.scan_roots();
         }
     }

@@ -16,7 +16,7 @@ use tower_lsp::lsp_types::Url;
 use super::documents::{Documents, address};
 use super::folders::Folders;
 use super::publish::Publisher;
-use super::view::{ClientFile, OpenConfig, RequestedFile, View};
+use super::view::{ClientFile, OpenConfig, OtherFile, RequestedFile, View};
 use crate::lsp::client_support::ClientSupport;
 use crate::lsp::disk::Disk;
 use crate::lsp::settings::DiagnosticScope;
@@ -133,6 +133,17 @@ impl Session {
             file: ClientFile::of(open),
             error: self.workspace.config_file(&open.path).and_then(|file| file.error.clone()),
             diagnostics: open.published.clone().unwrap_or_default(),
+        })
+    }
+
+    /// For an open document that is not a Harness file, or not yet.
+    pub(in crate::lsp) fn other_file(&mut self, uri: &Url) -> Option<OtherFile<'_>> {
+        let open = self.documents.at(uri)?;
+        let root = self.workspace.find_root(&open.path);
+        Some(OtherFile {
+            path: &open.path,
+            text: open.text.clone(),
+            project: root.and_then(|root| self.workspace.project_at(&root)),
         })
     }
 

@@ -1,0 +1,127 @@
+//! Starters: whole files to begin with, for completion in a new file and for `harnesslint new`.
+//!
+//! In a starter's text, `{{name}}` is a tab stop. Stops of one name are edited together.
+
+mod defaults;
+mod new_file;
+
+use std::path::Path;
+
+use super::Stub;
+use crate::analysis::Project;
+use crate::edit::Layout;
+use crate::model::{Entity, EntityKind};
+use crate::syntax::Tree;
+use defaults::Defaults;
+pub use new_file::complete_new_file;
+
+pub struct Starter {
+    /// On the command line.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub summary: &'static str,
+    text: &'static str,
+}
+
+pub static STARTERS: [Starter; 7] = [
+    Starter {
+        name: "iacm",
+        title: "IaCM pipeline",
+        summary: "Terraform behind a Queue: init, plan, approval, apply",
+        text: include_str!("iacm.yaml.in"),
+    },
+    Starter {
+        name: "drift",
+        title: "Drift detection pipeline",
+        summary: "Fails if a workspace's infrastructure differs from its state",
+        text: include_str!("drift.yaml.in"),
+    },
+    Starter {
+        name: "deployment",
+        title: "Deployment pipeline",
+        summary: "A deployment with an approval in a container step group",
+        text: include_str!("deployment.yaml.in"),
+    },
+    Starter {
+        name: "ci",
+        title: "CI build pipeline",
+        summary: "Clones a repository and runs its tests on Harness Cloud",
+        text: include_str!("ci.yaml.in"),
+    },
+    Starter {
+        name: "template",
+        title: "Template",
+        summary: "A step template that runs a script",
+        text: include_str!("template.yaml.in"),
+    },
+    Starter {
+        name: "input-set",
+        title: "Input set",
+        summary: "Values for the runtime inputs of a pipeline",
+        text: include_str!("input-set.yaml.in"),
+    },
+    Starter {
+        name: "trigger",
+        title: "Trigger",
+        summary: "Starts a pipeline on a schedule",
+        text: include_str!("trigger.yaml.in"),
+    },
+];
+
+impl Starter {
+    /// The text of a new file in `folder`. `pipeline` is the one that an input set or a trigger is
+    /// for, if the user names it.
+    pub fn text(
+        &self,
+        project: &Project,
+        folder: &Path,
+        pipeline: Option<&str>,
+    ) -> Result<String, String> {
+        let mut targets = self.targets(project, folder).into_iter();
+        let target = match pipeline {
+            None => targets.next(),
+            Some(_) if !self.is_for_pipeline() => {
+                return Err("only an input set or a trigger is for a pipeline".into());
+            }
+            Some(name) => Some(
+                (targets.find(|it| it.identifier() == Some(name)))
+                    .ok_or_else(|| format!("this repository has no pipeline `{name}`"))?,
+            ),
+        };
+        Ok(render(self.text, &Defaults::new(self, project, folder, None, target)).0)
+    }
+
+    /// The key on its first line.
+    fn root(&self) -> &'static str {
+        self.text.split_once(':').map_or("", |(key, _)| key)
+    }
+
+    fn is_for_pipeline(&self) -> bool {
+        self.text.contains("{{inputs}}")
+    }
+
+    /// The pipelines that it could be for, the likeliest first.
+    fn targets<'a>(&self, project: &'a Project, folder: &Path) -> Vec<Entity<'a>> {
+        if !self.is_for_pipeline() {
+            return Vec::new();
+        }
+        let mut found = defaults::nearest_first(project, folder);
+        found.retain(|it| it.kind == EntityKind::Pipeline && it.identifier().is_some());
+        // An input set is of use where there are inputs, and a trigger is whole where there are none.
+        let wants_inputs = self.root() == "inputSet";
+        found.sort_by_cached_key(|it| it.root.tree().text().contains("<+input>") != wants_inputs);
+        found
+    }
+}
+
+/// Part of a starter as plain text and as a snippet.
+fn render(text: &str, defaults: &Defaults<'_>) -> (String, Option<String>) {
+    // Git may have checked the files out with CRLF.
+    let text = text.replace('\r', "");
+    let piece = |piece: &str| match piece.split_once("}}") {
+        Some((name, rest)) => vec![defaults.stub(name), Stub::fixed(rest)],
+        None => vec![Stub::fixed(piece)],
+    };
+    let whole = Stub::Joined(text.split("{{").flat_map(piece).collect());
+    whole.render(&Layout::new(&Tree::parse(String::new()), 0), "", 0)
+}
