@@ -261,3 +261,23 @@ fn every_request_takes_positions_out_of_range_and_unknown_documents() {
         assert!(unknown.is_null() || unknown == json!([]), "{method}: {unknown}");
     }
 }
+
+#[test]
+fn an_empty_file_gets_starters_from_its_project_even_with_no_folder_open() {
+    let repo = Repo::new(&[(".harness/a.yaml", &pipeline("a", "net-lock"))]);
+    let mut client = Client::start(options(&[]));
+    let mut complete = |name: &str, text: &str| {
+        let uri = repo.uri(name);
+        client.open(&uri, text);
+        client.settle();
+        let at = json!({"textDocument": {"uri": uri}, "position": position(text, text.len())});
+        client.request("textDocument/completion", at)
+    };
+    let starters = complete(".harness/b.yaml", "");
+    let first = starters["items"][0]["textEdit"]["newText"].as_str().unwrap();
+    assert!(first.contains(":infra}") && first.contains(":net-lock}"), "{first}");
+    assert_eq!(starters["isIncomplete"], true);
+    assert_eq!(complete("values.yaml", "")["items"], json!([]));
+    assert_eq!(complete("c.yaml", "template:")["items"][0]["label"], "Template");
+    assert_eq!(complete("d.yaml", "replicas: 2\n"), json!(null));
+}

@@ -67,7 +67,9 @@ fn harness_text(rng: &mut Rng, name: &str) -> String {
         _ => pipeline(own, key),
     };
     match rng.usize(..7) {
-        0 => text.replace(key, &format!("{key} # harnesslint: ignore[{MISMATCH}]")),
+        0 => {
+            text.replace("scope: Stage", &format!("scope: Stage # harnesslint: ignore[{MISMATCH}]"))
+        }
         1 => text.replace("scope: Stage", "scope: [Stage"),
         2 => text.replace("network", "other"),
         _ => text,
@@ -115,11 +117,7 @@ impl User {
                 "overwrite"
             }
             (None, _) => {
-                // A configuration applies from its first save, so it is made on disk first.
                 let text = self.disk.get(name).cloned().unwrap_or(text);
-                if is_config {
-                    self.store(name, Some(text.clone()));
-                }
                 let document =
                     json!({"uri": uri, "languageId": "yaml", "version": 1, "text": text});
                 self.client.notify("textDocument/didOpen", json!({"textDocument": document}));
@@ -191,7 +189,11 @@ fn after_random_edits_saves_and_configuration_changes() {
                 actual.retain(|finding| finding.1 == INVALID);
             }
             let User { disk, buffers, history, .. } = &user;
-            assert_eq!(actual, expected, "seed {seed}: {history:?}\n{disk:#?}\n{buffers:#?}");
+            let differing: Vec<_> = actual.symmetric_difference(&expected).collect();
+            assert!(
+                differing.is_empty(),
+                "seed {seed}: {differing:#?}\n{history:?}\n{disk:#?}\n{buffers:#?}"
+            );
             rules_seen.extend(actual.into_iter().map(|it| (it.1, it.0.ends_with(CONFIGS[0]))));
         }
     }

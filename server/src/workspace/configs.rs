@@ -67,6 +67,14 @@ impl Configs {
         (config.clone(), file.and_then(|file| file.error.as_ref()))
     }
 
+    pub fn unsaved(&self) -> Vec<Arc<Path>> {
+        self.files
+            .iter()
+            .filter(|(_, file)| file.is_unsaved)
+            .map(|(path, _)| path.clone())
+            .collect()
+    }
+
     /// Reads one from the disk, unless it has unsaved text. Returns whether it has changed.
     pub fn read(&mut self, path: &Arc<Path>) -> bool {
         if self.files.get(path).is_some_and(|file| file.is_unsaved) {

@@ -16,6 +16,8 @@ const HARNESS_FOLDER: &str = ".harness";
 #[derive(Default)]
 pub struct Layout {
     folders: FxHashMap<OsString, Markers>,
+    /// They count whether or not they are on disk.
+    unsaved_configs: Vec<Arc<Path>>,
 }
 
 /// The closest of each, at or above a folder.
@@ -27,6 +29,10 @@ struct Markers {
 }
 
 impl Layout {
+    pub fn new(unsaved_configs: Vec<Arc<Path>>) -> Self {
+        Self { folders: FxHashMap::default(), unsaved_configs }
+    }
+
     /// The git root above `file`, else the folder that holds `.harness/` or the configuration.
     ///
     /// With none, the project is whatever the user named or opened.
@@ -49,7 +55,8 @@ impl Layout {
             found.git_root = Some(folder.into());
         }
         let config = folder.join(CONFIG_FILE);
-        let has_config = config.symlink_metadata().is_ok();
+        let has_config = config.symlink_metadata().is_ok()
+            || self.unsaved_configs.iter().any(|it| **it == config);
         if has_config {
             found.config = Some(config.into());
         }

@@ -177,7 +177,7 @@ impl Workspace {
 
     /// Looks for such a change in the folders above one file.
     pub fn recheck_layout(&mut self, path: &Path) {
-        let mut fresh = Layout::default();
+        let mut fresh = Layout::new(self.configs.unsaved());
         let config = fresh.config_path(path);
         self.is_layout_stale |=
             config != self.layout.config_path(path) || fresh.root(path) != self.layout.root(path);
@@ -278,7 +278,7 @@ impl Workspace {
 
     /// Finds each file's project and configuration again.
     fn reassign_files(&mut self) {
-        self.layout = Layout::default();
+        self.layout = Layout::new(self.configs.unsaved());
         for path in self.config_paths().cloned().collect::<Vec<_>>() {
             self.configs.read(&path);
         }

@@ -7,9 +7,6 @@ use crate::ide::Completion;
 
 /// Keeps the order among the matches, but for one whose label is the typed word.
 pub fn put_matches_first(found: &mut [Completion], text: &str, offset: usize) {
-    if !found.iter().any(Completion::depends_on_typed_word) {
-        return;
-    }
     let typed = |it: &Completion| text.get(it.range.start..offset).unwrap_or_default();
     for completion in found.iter_mut() {
         let typed = typed(completion);

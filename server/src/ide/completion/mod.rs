@@ -58,7 +58,9 @@ pub fn complete(
         });
     let mut seen = FxHashSet::default();
     found.retain(|it| seen.insert((it.label.clone(), it.text.clone())));
-    matching::put_matches_first(&mut found, document.text(), offset);
+    if found.iter().any(Completion::depends_on_typed_word) {
+        matching::put_matches_first(&mut found, document.text(), offset);
+    }
     found
 }
 

@@ -49,7 +49,7 @@ fn each_kind_of_name_is_offered_in_its_own_places() {
         (deployment("environment:\n  infrastructureDefinitions:\n    - identifier: ‸"), "east"),
         (
             pipeline("Custom", "variables: [{name: a, type: Secret, value: ‸}]", ""),
-            "db-key org.token",
+            "org.token db-key",
         ),
         (script(r#"echo <+secrets.getValue("d‸"#), "db-key org.token"),
         (script(r#""<+secrets.getValue(\"‸x\")>""#), "db-key org.token"),

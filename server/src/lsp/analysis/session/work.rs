@@ -60,8 +60,10 @@ impl Session {
             self.update_roots();
         }
         edited.iter().for_each(|path| self.add_root_of(path));
-        edited.iter().for_each(|path| self.publish(path));
+        edited.iter().filter(|path| !is_config(path)).for_each(|path| self.publish(path));
         self.mark_affected_stale();
+        // Only now is it known which files must be checked before an ignore can be called unused.
+        edited.iter().filter(|path| is_config(path)).for_each(|path| self.publish(path));
         self.backlog.open.retain(|path| !edited.contains(path));
     }
 
