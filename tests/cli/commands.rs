@@ -115,3 +115,23 @@ fn the_manual_names_every_flag_of_check() {
         assert!(manual.contains(&format!("`{flag}")), "{flag}");
     }
 }
+
+#[test]
+fn new_prints_starters_that_fit_the_repository_and_pass_the_check() {
+    let mut repo = Repo::new().with("team/a.yaml", clean("a"));
+    let scope: Vec<_> =
+        clean("a").lines().filter(|it| it.contains("Identifier: ")).map(String::from).collect();
+    assert_eq!(scope.len(), 2);
+    for kind in ["iacm", "drift", "deployment", "ci", "template", "input-set", "trigger"] {
+        let text = repo.run(&format!("new {kind}")).ends(0, "").stdout.clone();
+        assert!(scope.iter().all(|line| text.contains(line)), "{text}");
+        repo = repo.with(&format!("{kind}.yaml"), text);
+    }
+    repo.run("check").ends(0, "Checked 8 files: no findings.");
+    assert!(
+        repo.run("new trigger --pipeline drift").stdout.contains("pipelineIdentifier: drift\n")
+    );
+    repo.run("new trigger --pipeline b").ends(2, "no pipeline `b`");
+    repo.run("new ci --pipeline a").ends(2, "only an input set or a trigger");
+    repo.run("new deploy").ends(2, "a similar value exists: 'deployment'");
+}

@@ -20,6 +20,8 @@ pub struct Claims<'a> {
     keys: FxHashSet<(NodeId, &'a str)>,
     /// The author who may add more items to a list. Nobody may once an item moves in it.
     lists: FxHashMap<NodeId, Option<&'a str>>,
+    /// Whether the changes are to comments. Those to nodes must leave every comment as it is.
+    of_comments: Option<bool>,
 }
 
 impl<'a> Claims<'a> {
@@ -30,10 +32,12 @@ impl<'a> Claims<'a> {
         let is_free = own.spans.iter().all(|(&first, &last)| {
             !self.overlaps(first, last) && self.extended.range(first.0..=last.0).next().is_none()
         }) && own.extended.iter().all(|&id| !self.overlaps((id, 0), (id, 0)))
+            && self.of_comments.is_none_or(|it| own.of_comments == Some(it))
             && own.keys.iter().all(|key| !self.keys.contains(key))
             && (own.lists.iter())
                 .all(|(id, own)| self.lists.get(id).is_none_or(|it| it.is_some() && it == own));
         if is_free {
+            self.of_comments = own.of_comments;
             self.spans.extend(own.spans);
             self.extended.extend(own.extended);
             self.keys.extend(own.keys);
@@ -56,7 +60,10 @@ impl<'a> Claims<'a> {
         let (mut own, mut spans) = (Self::default(), Vec::new());
         let mut moved = FxHashSet::default();
         for op in ops {
+            own.of_comments = Some(matches!(op, Op::Comment { .. }));
             match op {
+                // As bytes of the node above every document.
+                Op::Comment { range, .. } => spans.push(((0, range.start), (0, range.end))),
                 Op::Set { scalar, value } => {
                     let node = tree.node(*scalar);
                     let mapping = node.parent().filter(|_| node.is_key());

@@ -22,6 +22,7 @@ impl<'o> IntendedTree<'o> {
             let (Op::Set { scalar: id, .. }
             | Op::Patch { scalar: id, .. }
             | Op::Insert { collection: id, .. }
+            | Op::Comment { root: id, .. }
             | Op::Remove { node: id }) = op;
             ops.entry(*id).or_default().push(op);
         }

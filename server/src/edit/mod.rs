@@ -53,7 +53,7 @@ pub enum Op {
     Remove {
         node: NodeId,
     },
-    /// Replaces bytes of the file that lie in or around a comment. It goes with no other operation.
+    /// Replaces bytes of the file that lie in or around a comment. It goes only with its own kind.
     Comment {
         root: NodeId,
         range: Range<usize>,

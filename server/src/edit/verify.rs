@@ -34,7 +34,7 @@ pub fn is_allowed(tree: &Tree, ops: &[Op]) -> bool {
 }
 
 pub(super) fn gives_intended_tree(tree: &Tree, ops: &[Op], edits: &[TextEdit]) -> bool {
-    if let [Op::Comment { .. }] = ops {
+    if ops.iter().all(|op| matches!(op, Op::Comment { .. })) {
         return keeps_tree(tree, edits);
     }
     let verdict = Region::around(tree, ops, edits).and_then(|it| holds_in_region(&it, ops, edits));
