@@ -11,5 +11,6 @@ mod forms;
 mod limits;
 mod pipelines;
 mod repo;
+mod secrets;
 #[path = "../support/mod.rs"]
 mod support;

@@ -7,7 +7,7 @@ use clap::error::ErrorKind;
 
 use super::output::{self, BOLD, severity_style, styled};
 use crate::rules::{self, Rule};
-use crate::workspace::rule_named;
+use crate::workspace::{rule_named, rules_named};
 
 /// Gives shells the names to complete, and answers a wrong one with the nearest.
 #[derive(Clone)]
@@ -22,8 +22,7 @@ impl TypedValueParser for RuleName {
         _: Option<&clap::Arg>,
         value: &OsStr,
     ) -> Result<Self::Value, clap::Error> {
-        rule_named(value.to_string_lossy().trim())
-            .map_err(|message| clap::Error::raw(ErrorKind::InvalidValue, message + "\n"))
+        rule_named(value.to_string_lossy().trim()).map_err(invalid)
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
@@ -31,15 +30,46 @@ impl TypedValueParser for RuleName {
     }
 }
 
+/// The same for an option that also takes the name of a group.
+#[derive(Clone)]
+pub struct RuleOrGroupName;
+
+impl TypedValueParser for RuleOrGroupName {
+    type Value = Vec<&'static Rule>;
+
+    fn parse_ref(
+        &self,
+        _: &clap::Command,
+        _: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<Self::Value, clap::Error> {
+        rules_named(value.to_string_lossy().trim()).map_err(invalid)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        let groups = rules::GROUPS.iter().map(|group| PossibleValue::new(group.name));
+        Some(Box::new(RuleName.possible_values()?.chain(groups)))
+    }
+}
+
+fn invalid(message: String) -> clap::Error {
+    clap::Error::raw(ErrorKind::InvalidValue, message + "\n")
+}
+
 pub fn list() -> Result<(), String> {
     let color = output::stdout_has_color();
     let width = rules::all().map(|rule| rule.name.len()).max().unwrap_or(0);
     output::print(|out| {
-        rules::all().try_for_each(|Rule { name, severity, on_by_default, summary, .. }| {
-            let (bold, style) = (styled(BOLD, color), styled(severity_style(*severity), color));
-            let level = if *on_by_default { severity.name() } else { "off" };
-            writeln!(out, "{bold}{name:width$}{bold:#}  {style}{level:7}{style:#}  {summary}")
-        })
+        rules::grouped().try_for_each(
+            |(group, Rule { name, severity, on_by_default, summary, .. })| {
+                let (bold, style) = (styled(BOLD, color), styled(severity_style(*severity), color));
+                let level = if *on_by_default { severity.name() } else { "off" };
+                writeln!(
+                    out,
+                    "{bold}{name:width$}{bold:#}  {style}{level:7}{style:#}  {group:11}  {summary}"
+                )
+            },
+        )
     })
 }
 

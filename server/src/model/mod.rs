@@ -12,6 +12,7 @@ pub mod misspelt_root;
 pub mod nearest;
 mod recognise;
 mod recognise_text;
+pub mod secrets;
 mod step;
 
 pub use document::{Document, Name};

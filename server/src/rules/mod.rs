@@ -8,6 +8,7 @@ mod ignores;
 mod placement;
 mod rule;
 mod runs;
+mod security;
 mod settings;
 mod shape;
 #[cfg(test)]
@@ -21,14 +22,34 @@ pub use finding::{Change, Finding, FindingBuilder, Fix, Related, Reporter};
 pub use ignores::{UNUSED_IGNORE, ignore_file, ignore_line};
 pub use rule::{Check, Example, Rule, Severity};
 pub use runs::{FLAG, WORKSPACE_KEY};
+pub use security::{Risk, risk};
 pub use settings::{Settings, WorkspaceFacts};
 pub use shape::{LONGEST_LABEL, first_illegal, is_reserved};
 
 static GENERAL: &[&Rule] =
     &[&yaml_syntax::RULE, &UNUSED_IGNORE, &engine::TOO_MANY_FINDINGS, &engine::INTERNAL_ERROR];
 
+/// Rules that `--select` and `--ignore` take by one name. Each rule is in one group.
+pub struct Group {
+    pub name: &'static str,
+    pub rules: &'static [&'static Rule],
+}
+
+pub static GROUPS: &[Group] = &[
+    Group { name: "runs", rules: runs::RULES },
+    Group { name: "shape", rules: shape::RULES },
+    Group { name: "expressions", rules: expressions::RULES },
+    Group { name: "security", rules: security::RULES },
+    Group { name: "general", rules: GENERAL },
+];
+
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    [runs::RULES, shape::RULES, expressions::RULES, GENERAL].into_iter().flatten().copied()
+    GROUPS.iter().flat_map(|group| group.rules).copied()
+}
+
+/// Each rule after the name of its group.
+pub fn grouped() -> impl Iterator<Item = (&'static str, &'static Rule)> {
+    GROUPS.iter().flat_map(|group| group.rules.iter().map(|&rule| (group.name, rule)))
 }
 
 pub fn find(name: &str) -> Option<&'static Rule> {

@@ -26,6 +26,6 @@ pub use findings::{FileCheck, IgnoreUse};
 pub use fixing::{FindingFixes, FixedFile, VerifiedFix, Verify};
 pub use layout::{absolute, decides_layout, is_inside_harness_folder};
 pub use load::{LoadProblem, LoadProgress, NamedFiles, PipedFile};
-pub use names::rule_named;
+pub use names::{rule_named, rules_named};
 pub use state::{ProjectFiles, Workspace};
 pub use walk::{is_yaml, link_target_within, path_to_rescan, walker};

@@ -4,10 +4,22 @@ use crate::rules::{self, Rule};
 
 /// The error names the nearest rule.
 pub fn rule_named(name: &str) -> Result<&'static Rule, String> {
-    rules::find(name).ok_or_else(|| {
-        let near = nearest_rule(name);
-        format!("unknown rule `{name}`; did you mean `{near}`? `harnesslint rules` lists them all")
-    })
+    rules::find(name).ok_or_else(|| unknown_rule(name, rules::all().map(|rule| rule.name)))
+}
+
+/// One rule, or the rules of a group. The error names the nearest of either.
+pub fn rules_named(name: &str) -> Result<Vec<&'static Rule>, String> {
+    if let Some(group) = rules::GROUPS.iter().find(|group| group.name == name) {
+        return Ok(group.rules.to_vec());
+    }
+    let groups = rules::GROUPS.iter().map(|group| group.name);
+    let names = rules::all().map(|rule| rule.name).chain(groups);
+    rules::find(name).map(|rule| vec![rule]).ok_or_else(|| unknown_rule(name, names))
+}
+
+fn unknown_rule(name: &str, known: impl Iterator<Item = &'static str>) -> String {
+    let near = nearest(name, known);
+    format!("unknown rule `{name}`; did you mean `{near}`? `harnesslint rules` lists them all")
 }
 
 pub fn nearest_rule(name: &str) -> &'static str {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::report::Format;
-use crate::cli::explain::RuleName;
+use crate::cli::explain::RuleOrGroupName;
 use crate::rules::{Rule, Severity};
 
 #[derive(clap::Args)]
@@ -28,15 +28,15 @@ pub struct Args {
     #[arg(long)]
     pub diff: bool,
 
-    /// Report only these rules, turning on those that are off (comma-separated)
+    /// Report only these rules or groups, turning on those that are off (comma-separated)
     #[arg(long, value_name = "RULES", value_delimiter = ',')]
-    #[arg(value_parser = RuleName, hide_possible_values = true)]
-    pub select: Vec<&'static Rule>,
+    #[arg(value_parser = RuleOrGroupName, hide_possible_values = true)]
+    pub select: Vec<Vec<&'static Rule>>,
 
-    /// Do not report these rules (comma-separated)
+    /// Do not report these rules or groups (comma-separated)
     #[arg(long, value_name = "RULES", value_delimiter = ',')]
-    #[arg(value_parser = RuleName, hide_possible_values = true)]
-    pub ignore: Vec<&'static Rule>,
+    #[arg(value_parser = RuleOrGroupName, hide_possible_values = true)]
+    pub ignore: Vec<Vec<&'static Rule>>,
 
     /// Use this configuration, not the closest .harnesslint.yaml
     #[arg(long, value_name = "FILE")]
@@ -66,7 +66,7 @@ pub struct Args {
 impl Args {
     /// Rules run whether or not they are reported, so that their ignores still count as used.
     pub fn reports(&self, rule: &Rule) -> bool {
-        let among = |rules: &[&Rule]| rules.contains(&rule);
+        let among = |named: &[Vec<&Rule>]| named.iter().any(|rules| rules.contains(&rule));
         let hides_findings = matches!(rule.name, "internal-error" | "too-many-findings");
         let selected = self.select.is_empty() || among(&self.select) || hides_findings;
         selected && !among(&self.ignore)

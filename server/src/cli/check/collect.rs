@@ -102,5 +102,5 @@ pub fn result<'a>(
 
     let mut checked: Vec<_> = loaded.targets.iter().map(|path| &*texts[&**path].path).collect();
     checked.sort_unstable();
-    CheckResult { checked, diagnostics, failures: &loaded.failures }
+    CheckResult { checked, diagnostics, failures: &loaded.failures }.masked()
 }

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use clap::builder::styling::{AnsiColor, Style};
 use similar::TextDiff;
 
-use crate::cli::output::{BOLD, printable, printable_lines, styled};
+use crate::cli::output::{BOLD, printable, printable_lines, styled, warning};
+use crate::model::secrets::Mask;
 
 pub struct Change {
     pub path: String,
@@ -23,7 +24,14 @@ fn write_file(out: &mut dyn Write, change: &Change, color: bool) -> io::Result<(
     // A tab tells `patch` where a name with spaces ends.
     let (path, end) = (printable(path), if path.contains(' ') { "\t" } else { "" });
     writeln!(out, "{bold}--- a/{path}{end}{bold:#}\n{bold}+++ b/{path}{end}{bold:#}")?;
-    for line in TextDiff::from_lines(old, new).unified_diff().to_string().split_inclusive('\n') {
+    let patch = TextDiff::from_lines(old, new).unified_diff().to_string();
+    let shown = Mask::of([&**old]).apply(&patch);
+    if shown != patch {
+        warning(&format!(
+            "the patch of {path} has a secret masked, so it will not apply; use --fix"
+        ));
+    }
+    for line in shown.split_inclusive('\n') {
         let style = match line.as_bytes().first() {
             Some(b'-') => AnsiColor::Red.on_default(),
             Some(b'+') => AnsiColor::Green.on_default(),

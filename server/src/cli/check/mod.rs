@@ -25,7 +25,7 @@ pub fn run(args: &Args) -> Result<Outcome, String> {
         paths: &paths,
         stdin: stdin.as_ref(),
         config: args.config.as_deref(),
-        enable: &args.select,
+        enable: &args.select.concat(),
     };
     // An editor that pipes its buffer through `--fix` must get it back, whatever goes wrong.
     let filter = stdin.as_ref().filter(|_| args.fix && !args.diff);

@@ -1,5 +1,6 @@
 //! Users' text as a picture shows it: on one line, of bounded length, with nothing hidden in it.
 
+use crate::model::secrets::masked;
 use crate::syntax::is_hidden;
 
 /// Above the longest name that Harness accepts, and above any message of ours.
@@ -7,7 +8,7 @@ const MAX_CHARACTERS: usize = 400;
 
 pub fn label(text: &str) -> String {
     let mut shown = String::with_capacity(text.len().min(MAX_CHARACTERS));
-    for (count, c) in text.chars().enumerate() {
+    for (count, c) in masked(text).chars().enumerate() {
         if count == MAX_CHARACTERS {
             shown.push('…');
             break;

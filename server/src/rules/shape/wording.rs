@@ -1,6 +1,7 @@
 //! Phrases that these rules' messages share.
 
 use crate::model::catalogue::{Mapping, Role};
+use crate::model::secrets::masked;
 use crate::syntax::Node;
 
 /// A mapping as a person would name it: "step `plan`", "the `spec` of step `plan`".
@@ -42,6 +43,8 @@ fn unit(node: Node<'_>) -> Option<String> {
 /// A user's text in backticks, cut to a length that suits one line of a message.
 pub fn quoted(text: &str) -> String {
     const LONGEST: usize = 60;
+    // Cut short, a secret would lose the shape by which it is masked.
+    let text = masked(text);
     let line = text.lines().next().unwrap_or_default();
     let end = line.char_indices().nth(LONGEST).map_or(line.len(), |(at, _)| at);
     format!("`{}{}`", &line[..end], if end < text.len() { "..." } else { "" })

@@ -17,16 +17,17 @@ fixes, which have one right answer; **unsafe** ones need `--unsafe-fixes` or a c
 `harnesslint explain RULE` prints one section of this page, and the tests run every example. \
 [Configuration](configuration.md) says how to change a severity or silence a finding.
 
-| Rule | Default | Finds |
-|---|---|---|
+| Rule | Default | Group | Finds |
+|---|---|---|---|
 ";
 
 #[test]
 fn the_reference_is_current() {
     let mut page = INTRODUCTION.to_owned();
-    for rule in rules::all() {
+    for (group, rule) in rules::grouped() {
         let level = if rule.on_by_default { rule.severity.name() } else { "off" };
-        writeln!(page, "| [`{0}`](#{0}) | {level} | {1} |", rule.name, rule.summary).unwrap();
+        writeln!(page, "| [`{0}`](#{0}) | {level} | {group} | {1} |", rule.name, rule.summary)
+            .unwrap();
     }
     for rule in rules::all() {
         write!(page, "\n#{}", rule.markdown().replace("\n## ", "\n### ")).unwrap();

@@ -56,13 +56,13 @@ fn excerpt(places: &[&FileSpan], cluster: &[usize]) -> Excerpt {
     for line in first_line..=last_line {
         let here = || cluster.iter().zip(&lines).filter(|(_, n)| **n == line).map(|(&i, _)| i);
         let whole = file.line_range(line);
-        let kept = crop(file.content, &whole, here().next().map(|index| &places[index].range));
+        let kept = crop(file.content(), &whole, here().next().map(|index| &places[index].range));
         if kept.start > whole.start {
             excerpt.text.push_str(CUT);
         }
         let base = excerpt.text.len();
         let shown =
-            |end| printable_lines(&file.content[kept.start..clamp(file.content, end, &kept)]);
+            |end| printable_lines(&file.content()[kept.start..clamp(file.content(), end, &kept)]);
         for index in here() {
             let Range { start, end } = places[index].range;
             excerpt.shifted |= shown(start).len() != start - whole.start;
@@ -78,7 +78,7 @@ fn excerpt(places: &[&FileSpan], cluster: &[usize]) -> Excerpt {
 
 /// Not the empty line that follows a final line end.
 fn last_line(file: &Text) -> usize {
-    let end = file.position(file.content.len());
+    let end = file.position(file.content().len());
     end.line - usize::from(end.column == 1)
 }
 

@@ -6,6 +6,7 @@ mod full;
 mod github;
 mod json;
 mod junit;
+mod masking;
 mod sarif;
 mod text;
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{CheckResult, Diagnostic, FileSpan};
 use crate::cli::inputs::Failure;
 use crate::cli::output::write_json;
-use crate::rules::{self, Rule, Severity};
+use crate::rules::{self, Risk, Rule, Severity};
 use crate::workspace::VerifiedFix;
 
 pub fn write(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
@@ -18,7 +18,7 @@ pub fn write(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
             "tool": {"driver": {
                 "name": "harnesslint",
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": Value::from_iter(rules::all().map(descriptor)),
+                "rules": Value::from_iter(rules::grouped().map(descriptor)),
             }},
             "invocations": [{
                 "executionSuccessful": report.failures.is_empty(),
@@ -33,14 +33,22 @@ pub fn write(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
     write_json(out, &log)
 }
 
-fn descriptor(rule: &Rule) -> Value {
+fn descriptor((group, rule): (&str, &Rule)) -> Value {
     let explanation = without_placeholders(rule.explanation.trim());
+    let properties = match rules::risk(rule) {
+        Some(Risk { score, weakness }) => json!({
+            "tags": [group, format!("external/cwe/cwe-{weakness:03}")],
+            "security-severity": format!("{score:.1}"),
+        }),
+        None => json!({"tags": [group]}),
+    };
     json!({
         "id": rule.name,
         "shortDescription": message(rule.summary),
         "fullDescription": message(rule.summary),
         "help": {"text": explanation, "markdown": explanation},
         "defaultConfiguration": {"enabled": rule.on_by_default, "level": level(rule.severity)},
+        "properties": properties,
     })
 }
 

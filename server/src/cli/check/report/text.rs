@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use crate::model::secrets;
 use crate::syntax::LineIndex;
 
 /// Characters are counted ahead at this spacing, so a column costs the same on any line.
@@ -11,7 +12,9 @@ const STRIDE: usize = 256;
 /// A file that a report may point into. It is indexed only if one does.
 pub struct Text<'a> {
     pub path: String,
-    pub content: &'a str,
+    /// Never to be printed.
+    pub(super) unmasked: &'a str,
+    masked: OnceLock<String>,
     index: OnceLock<Index>,
 }
 
@@ -29,35 +32,40 @@ pub struct Position {
 
 impl<'a> Text<'a> {
     pub fn new(path: String, content: &'a str) -> Self {
-        Text { path, content, index: OnceLock::new() }
+        Text { path, unmasked: content, masked: OnceLock::new(), index: OnceLock::new() }
+    }
+
+    /// With `*` for each byte of a secret.
+    pub fn content(&self) -> &str {
+        self.masked.get_or_init(|| secrets::masked(self.unmasked).into_owned())
     }
 
     pub fn position(&self, offset: usize) -> Position {
-        let offset = offset.min(self.content.len());
-        let (line, bytes) = self.index().lines.position(self.content, offset);
+        let offset = offset.min(self.unmasked.len());
+        let (line, bytes) = self.index().lines.position(self.unmasked, offset);
         let column = self.chars_before(offset) - self.chars_before(offset - bytes);
         Position { line: line + 1, column: column + 1 }
     }
 
     /// The bytes of a line, counted from 1, without its line end.
     pub fn line_range(&self, line: usize) -> Range<usize> {
-        self.index().lines.line_range(self.content, line - 1)
+        self.index().lines.line_range(self.unmasked, line - 1)
     }
 
     fn chars_before(&self, offset: usize) -> usize {
         let stride = offset / STRIDE;
-        let rest = &self.content.as_bytes()[stride * STRIDE..offset];
+        let rest = &self.unmasked.as_bytes()[stride * STRIDE..offset];
         self.index().chars_before_stride[stride] + count_chars(rest)
     }
 
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
-            let totals = self.content.as_bytes().chunks(STRIDE).scan(0, |total, chunk| {
+            let totals = self.unmasked.as_bytes().chunks(STRIDE).scan(0, |total, chunk| {
                 *total += count_chars(chunk);
                 Some(*total)
             });
             let chars_before_stride = std::iter::once(0).chain(totals).collect();
-            Index { lines: LineIndex::new(self.content), chars_before_stride }
+            Index { lines: LineIndex::new(self.unmasked), chars_before_stride }
         })
     }
 }

@@ -1,0 +1,228 @@
+//! The shapes of the credentials that are known: a prefix, and what must follow it.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::Secret;
+
+/// Nothing is read further than this from its prefix.
+const MAX_TOKEN: usize = 4 << 10;
+const MAX_KEY: usize = 32 << 10;
+const MAX_USER_AND_PASSWORD: usize = 512;
+/// How far after its name an AWS secret key may stand: `value:` may be a few lines below `name:`.
+const MAX_DISTANCE: usize = 200;
+/// Of a key's line of Base64.
+const MIN_KEY_LINE: usize = 40;
+
+pub(super) struct Shape {
+    pub prefix: &'static str,
+    kind: &'static str,
+    body: Body,
+}
+
+enum Body {
+    /// Letters, digits and these signs, so many.
+    Token(&'static str, RangeInclusive<usize>),
+    /// Parts of letters, digits, `-` and `_` with this sign between them, each at least so long.
+    Parts(char, &'static [usize]),
+    /// The prefix names a variable, and the value comes soon after.
+    AwsSecretKey,
+    PrivateKey,
+    UrlPassword,
+}
+
+const fn token(
+    prefix: &'static str,
+    kind: &'static str,
+    signs: &'static str,
+    length: RangeInclusive<usize>,
+) -> Shape {
+    Shape { prefix, kind, body: Body::Token(signs, length) }
+}
+
+const fn shape(prefix: &'static str, kind: &'static str, body: Body) -> Shape {
+    Shape { prefix, kind, body }
+}
+
+pub(super) static SHAPES: &[Shape] = &[
+    shape("pat.", "a Harness personal access token", Body::Parts('.', &[20, 20, 16])),
+    shape("sat.", "a Harness service account token", Body::Parts('.', &[20, 20, 16])),
+    token("ghp_", "a GitHub token", "", 36..=255),
+    token("gho_", "a GitHub token", "", 36..=255),
+    token("ghu_", "a GitHub token", "", 36..=255),
+    token("ghs_", "a GitHub token", "", 36..=255),
+    token("ghr_", "a GitHub token", "", 36..=255),
+    token("github_pat_", "a GitHub token", "_", 60..=255),
+    token("glpat-", "a GitLab token", "-_.", 20..=255),
+    token("glrt-", "a GitLab token", "-_.", 20..=255),
+    token("gldt-", "a GitLab token", "-_.", 20..=255),
+    token("ATATT3", "an Atlassian token", "-_=", 100..=MAX_TOKEN),
+    token("AKIA", "an AWS access key", "", 16..=16),
+    token("ASIA", "an AWS access key", "", 16..=16),
+    shape("SECRET_ACCESS_KEY", "an AWS secret key", Body::AwsSecretKey),
+    shape("secret_access_key", "an AWS secret key", Body::AwsSecretKey),
+    token("AccountKey=", "an Azure storage key", "+/=", 88..=88),
+    token("AIza", "a Google API key", "-_", 35..=35),
+    token("GOCSPX-", "a Google client secret", "-_", 28..=28),
+    token("xoxb-", "a Slack token", "-", 30..=255),
+    token("xoxp-", "a Slack token", "-", 30..=255),
+    token("xapp-", "a Slack token", "-", 30..=255),
+    shape("hooks.slack.com/services/", "a Slack webhook's key", Body::Parts('/', &[9, 9, 23])),
+    token("sk_live_", "a Stripe key", "", 24..=255),
+    token("rk_live_", "a Stripe key", "", 24..=255),
+    token("npm_", "an npm token", "", 36..=36),
+    token("pypi-AgE", "a PyPI token", "-_", 50..=MAX_TOKEN),
+    token("dckr_pat_", "a Docker Hub token", "-_", 27..=255),
+    token("AKCp", "a JFrog key", "", 69..=69),
+    token("hvs.", "a Vault token", "-_", 24..=255),
+    token(".atlasv1.", "a Terraform Cloud token", "-_=", 60..=255),
+    token("squ_", "a SonarQube token", "", 40..=40),
+    token("sqp_", "a SonarQube token", "", 40..=40),
+    token("sqa_", "a SonarQube token", "", 40..=40),
+    token("sk-ant-", "an Anthropic key", "-_", 80..=255),
+    token("sk-proj-", "an OpenAI key", "-_", 40..=255),
+    shape("eyJ", "a JSON Web Token", Body::Parts('.', &[12, 16, 32])),
+    shape("-----BEGIN ", "a private key", Body::PrivateKey),
+    shape("://", "the password of a URL", Body::UrlPassword),
+];
+
+impl Shape {
+    pub fn read(&self, text: &str, prefix: Range<usize>) -> Option<Secret> {
+        let rest = &text[prefix.end..];
+        let whole = |length: usize| {
+            let body = prefix.end..prefix.end + length;
+            let is_inside_word = self.prefix.starts_with(char::is_alphanumeric)
+                && ends_in_word(&text[..prefix.start]);
+            (!is_inside_word && looks_random(&text[body.clone()]))
+                .then(|| (prefix.start..body.end, vec![body]))
+        };
+        let shifted = |part: Range<usize>| prefix.end + part.start..prefix.end + part.end;
+        let alone = |part| (shifted(Range::clone(&part)), vec![shifted(part)]);
+        let (range, hidden) = match &self.body {
+            Body::Token(signs, length) => {
+                whole(Some(run(rest, signs)).filter(|it| length.contains(it))?)?
+            }
+            Body::Parts(sign, lengths) => whole(parts(rest, *sign, lengths)?)?,
+            Body::AwsSecretKey => alone(aws_secret_key(rest)?),
+            Body::UrlPassword => alone(url_password(rest)?),
+            Body::PrivateKey => {
+                let (header, lines) = private_key(rest)?;
+                (prefix.start..prefix.end + header, lines.into_iter().map(shifted).collect())
+            }
+        };
+        Some(Secret { kind: self.kind, range, hidden })
+    }
+}
+
+/// An escape such as `\n` ends a word.
+fn ends_in_word(text: &str) -> bool {
+    match text.as_bytes() {
+        [.., b'\\', _] => false,
+        [.., last] => last.is_ascii_alphanumeric(),
+        [] => false,
+    }
+}
+
+/// The length of the letters, digits and `signs` that a text starts with.
+fn run(text: &str, signs: &str) -> usize {
+    let belongs = |byte: &u8| byte.is_ascii_alphanumeric() || signs.as_bytes().contains(byte);
+    text.bytes().take(MAX_TOKEN).take_while(belongs).count()
+}
+
+/// Where each such run stands, within the first `limit` bytes.
+fn runs<'t>(text: &'t str, signs: &'t str, limit: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        while at < limit {
+            let next = text[at..].chars().next()?;
+            let (start, length) = (at, run(&text[at..], signs));
+            let is_escape = next == '\\' && text[at + 1..].starts_with(['n', 'r', 't']);
+            at += length.max(next.len_utf8() + usize::from(is_escape));
+            if length > 0 {
+                return Some(start..at);
+            }
+        }
+        None
+    })
+}
+
+fn parts(text: &str, sign: char, lengths: &[usize]) -> Option<usize> {
+    lengths.iter().try_fold(0, |end, &least| {
+        let start = if end == 0 { 0 } else { text[end..].starts_with(sign).then_some(end + 1)? };
+        let length = run(&text[start..], "-_");
+        (length >= least).then_some(start + length)
+    })
+}
+
+/// Documentation fills a token's shape with `XXXX` or `EXAMPLE`.
+fn looks_random(body: &str) -> bool {
+    let lower = body.to_ascii_lowercase();
+    let seen = body.bytes().fold(0_u128, |seen, byte| seen | 1 << (byte & 0x7f));
+    seen.count_ones() >= 6
+        && !["example", "xxxxxx", "your_", "your-"].iter().any(|word| lower.contains(word))
+}
+
+fn aws_secret_key(after_name: &str) -> Option<Range<usize>> {
+    let is_key = |word: &Range<usize>| {
+        let word = &after_name[word.clone()];
+        let has = |class: fn(&u8) -> bool| word.as_bytes().iter().any(class);
+        word.len() == 40 && has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase)
+    };
+    let is_filler =
+        |word: &Range<usize>| matches!(&after_name[word.clone()], "type" | "String" | "value");
+    let first = runs(after_name, "+/", MAX_DISTANCE).find(|word| !is_filler(word));
+    first.filter(|word| is_key(word) && looks_random(&after_name[word.clone()]))
+}
+
+/// The length of the rest of the header, and the lines of Base64.
+fn private_key(after_begin: &str) -> Option<(usize, Vec<Range<usize>>)> {
+    let label = run(after_begin, " ");
+    let header = label + "-----".len();
+    if !after_begin[..label].contains("PRIVATE KEY") || !after_begin[label..].starts_with("-----") {
+        return None;
+    }
+    let body = &after_begin[header..];
+    let words = runs(body, "+/=", MAX_KEY);
+    let mut words = words.take_while(|word| !body[..word.start].ends_with("-----"));
+    // A few fields, such as the cipher's, may come first.
+    let first = words.by_ref().take(16).find(|word| word.len() >= MIN_KEY_LINE)?;
+    let mut lines = vec![first];
+    for word in words {
+        let is_last = word.len() < MIN_KEY_LINE;
+        lines.push(word);
+        if is_last {
+            break;
+        }
+    }
+    let is_key = looks_random(&body[lines[0].clone()]);
+    is_key.then(|| (header, lines.iter().map(|it| header + it.start..header + it.end).collect()))
+}
+
+fn url_password(after_scheme: &str) -> Option<Range<usize>> {
+    const STAND_INS: [&str; 9] =
+        ["password", "passwd", "pass", "pwd", "secret", "token", "changeme", "apikey", "basic"];
+    let ends = |byte: u8| byte.is_ascii_whitespace() || b"/?\"'`\\,".contains(&byte);
+    let length = after_scheme.bytes().take(MAX_USER_AND_PASSWORD).position(ends);
+    let authority = after_scheme.get(..length.unwrap_or(after_scheme.len()))?;
+    let (credentials, host) = Some(authority)
+        .filter(|it| it.len() <= MAX_USER_AND_PASSWORD)
+        .and_then(|it| it.rsplit_once('@'))?;
+    let (user, password) = credentials.split_once(':')?;
+    let word = password.to_ascii_lowercase();
+    let word = word.trim_matches(|it: char| !it.is_alphabetic());
+    let is_variable = |sign| password.starts_with(sign) || password.ends_with(sign);
+    let is_stand_in = password.len() < 4
+        || password == user
+        // The user is the token, and any word will do for the password.
+        || (user.contains(['$', '<']) && password.bytes().all(|it| it.is_ascii_lowercase()))
+        // An image's tag and digest.
+        || host.starts_with("sha256:")
+        || password.contains(['<', '>', '{', '}', '[', ']', '(', ')'])
+        || password.split('$').skip(1).any(|name| name.starts_with(char::is_uppercase))
+        || ['$', '%', '_'].into_iter().any(is_variable)
+        || password.bytes().all(|it| matches!(it, b'x' | b'X' | b'*' | b'.'))
+        || (password.contains('_') && !password.contains(char::is_lowercase))
+        || STAND_INS.iter().any(|it| word.ends_with(it));
+    // A database beside the build, which nobody else can reach.
+    let is_local = matches!(host.split(':').next(), Some("localhost" | "127.0.0.1" | ""));
+    (!is_stand_in && !is_local).then_some(user.len() + 1..credentials.len())
+}

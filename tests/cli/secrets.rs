@@ -1,0 +1,73 @@
+//! No output prints a secret that a file holds, and the groups of rules.
+
+use crate::pipelines::{clean, late_queue};
+use crate::repo::{NONE, Repo};
+
+/// Made up. Its prefix is added apart, so that no scanner takes this file for a leak.
+const BODY: &str = "Zq8vT2mLw9RkB4nHc7YdF1sJ6gXe3UaP5oWi";
+
+/// The token is beside a finding, in a step that a fix moves, and quoted by a message.
+fn leaky() -> Repo {
+    let token = format!("ghp_{BODY}");
+    let text = late_queue("net")
+        .replace("name: queue\n", &format!("name: queue\n{:18}description: {token}\n", ""))
+        .replacen("timeout: 10m", &format!("timeout: soon after the release of {token}"), 1);
+    Repo::new().with("net.yaml", text)
+}
+
+#[track_caller]
+fn assert_hidden(output: &str) {
+    let pieces = (0..BODY.len() - 8).map(|start| &BODY[start..start + 8]);
+    assert_eq!(pieces.into_iter().find(|piece| output.contains(piece)), None, "{output}");
+}
+
+#[test]
+fn no_format_prints_a_secret() {
+    let repo = leaky();
+    let refusal = repo.run("check --format none").stderr;
+    let formats = refusal.split_once("values: ").unwrap().1.split_once(']').unwrap().0;
+    for format in formats.split(',') {
+        for ignore in ["", "--ignore secret-in-plain-text"] {
+            let run = repo.run(&format!("check --format {format} {ignore}"));
+            assert!(run.stdout.contains("invalid-timeout"), "{run:?}");
+            assert_hidden(&(run.stdout + &run.stderr));
+        }
+    }
+    assert!(repo.run("check").stdout.contains(&format!("ghp_{}", "*".repeat(BODY.len()))));
+    assert_hidden(&repo.run("graph net.yaml").stdout);
+}
+
+#[test]
+fn a_patch_is_masked_and_a_fix_keeps_the_secret() {
+    let repo = leaky();
+    assert_hidden(&repo.run("check --diff").ends(1, "so it will not apply").stdout);
+    // A masked edit would damage the file of whoever applied it.
+    assert!(!repo.run("check --format json --select queue-after-plan").stdout.contains("***"));
+    repo.run("check --fix").ends(1, "");
+    assert_eq!(repo.findings("--select queue-after-plan"), NONE);
+    assert_eq!(repo.read("net.yaml").matches(BODY).count(), 2);
+}
+
+#[test]
+fn a_group_stands_for_its_rules() {
+    let repo = leaky();
+    assert_eq!(repo.findings("--select security"), ["net.yaml secret-in-plain-text"; 2]);
+    assert_eq!(repo.findings("--ignore security,shape"), ["net.yaml queue-after-plan"]);
+    repo.run("check --select securty").ends(2, "did you mean `security`?");
+    let list = repo.run("rules").stdout;
+    let line = list.lines().find(|line| line.starts_with("secret-in-plain-text")).unwrap();
+    assert_eq!(line.split_whitespace().nth(2), Some("security"));
+}
+
+#[test]
+fn sarif_ranks_every_security_rule_and_no_other() {
+    let log = Repo::new().with("a.yaml", clean("a")).run("check --format sarif").json();
+    let rules = log["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap();
+    for rule in rules {
+        let properties = &rule["properties"];
+        let is_ranked = properties["security-severity"].is_string();
+        assert_eq!(properties["tags"][0] == "security", is_ranked, "{}", rule["id"]);
+    }
+    let secret = rules.iter().find(|rule| rule["id"] == "secret-in-plain-text").unwrap();
+    assert_eq!(secret["properties"]["security-severity"], "8.0");
+}
