@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use crate::analysis::Project;
 use crate::fix::{Fixer, Fixes};
 use crate::model::duration::Duration;
 use crate::model::expression::{self, Syntax, runtime_input};
 use crate::model::{Document, input};
-use crate::project::{FileId, Project};
+use crate::project::FileId;
 use crate::rules::{self, Settings};
 use crate::syntax::{Tree, apply, block_parser_agrees};
 use crate::workspace::Source;

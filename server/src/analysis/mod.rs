@@ -1,3 +1,27 @@
-//! The questions about a run, one module each. Knows nothing of rules, messages or severities.
+//! The questions about a run, one module each. Knows nothing of messages or severities.
 
-pub use crate::project::{Affected, FILES_PER_TASK, Project, Run};
+mod actions;
+mod approvals;
+mod cases;
+mod chains;
+pub mod clocks;
+mod conditions;
+pub mod expressions;
+mod failures;
+mod infra;
+pub mod locks;
+mod loops;
+mod order;
+mod project;
+mod run;
+mod starts;
+mod unchecked;
+
+pub use approvals::{Approvals, Lapse};
+pub use cases::Case;
+pub use expressions::{Certainty, Resolved};
+pub use infra::{InheritablePlans, Operations};
+pub use order::{Order, Selection};
+pub use project::{Affected, Project};
+pub use run::Run;
+pub use unchecked::Obstacle;

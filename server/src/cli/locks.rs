@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::inputs::{self, Request};
 use super::output;
 use super::progress::Progress;
-use crate::ide::graph::Survey;
+use crate::analysis::locks::WorkspaceList;
 use report::LocksReport;
 
 #[derive(clap::Args)]
@@ -36,7 +36,7 @@ pub fn run(args: Args) -> Result<(), String> {
     let mut loaded = inputs::load(&request, &Progress::new(true))?;
     let mut report = LocksReport::new();
     for (files, targets) in loaded.projects() {
-        report.add(&loaded, files, Survey::of(&files.project, &targets));
+        report.add(&loaded, files, WorkspaceList::of(&files.project, &targets));
     }
     output::print(|out| match args.format {
         Format::Text => text::write(out, &report, output::stdout_has_color()),

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use super::InlayHint;
 use super::graph::label;
-use super::{InlayHint, clocks};
-use crate::analysis::{Project, Run};
+use crate::analysis::Certainty;
+use crate::analysis::locks::Lock;
+use crate::analysis::{Project, Run, clocks};
 use crate::model::input::is_input;
-use crate::project::{Certainty, FileId, Lock, Unit, Value};
+use crate::project::{FileId, Unit, Value};
 use crate::rules::{FLAG, Settings};
 use crate::syntax::Style;
 
@@ -56,7 +58,8 @@ fn resolved_key<'a>(lock: &Lock<'a>) -> Option<Hint<'a>> {
 }
 
 fn real_limit<'a>(run: &Run<'a>, approval: &Unit<'a>, settings: &Settings) -> Option<Hint<'a>> {
-    let (own, clocks) = (run.timeout(approval)?, clocks::around(run, approval, settings));
+    let (own, clocks) =
+        (run.timeout(approval)?, run.clocks_around(approval, settings.stage_timeout_flag));
     let (first, limit) = clocks::first_to_end(&clocks).filter(|(_, it)| *it < own.duration)?;
     let noun = first.noun();
     let (verb, proviso) = match first.hangs_on_flag {

@@ -1,6 +1,5 @@
 //! Editor features, as functions of a project and an offset. Knows nothing of the protocol.
 
-mod clocks;
 mod completion;
 mod config_schema;
 mod glossary;

@@ -5,10 +5,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{Token, TokenKind};
-use crate::analysis::Project;
+use crate::analysis::expressions::{Noun, Site};
+use crate::analysis::{Project, Run};
 use crate::model::expression::{self, SegmentKind, runtime_input};
 use crate::project::FileId;
-use crate::project::references::{Noun, Resolver, Site};
 use crate::syntax::lines;
 
 /// In the order of the text, and none overlaps another.
@@ -16,9 +16,8 @@ pub fn semantic_tokens(project: &Project, file: FileId) -> Vec<Token> {
     let (text, mut tokens) = (project.document(file).text(), Vec::new());
     for (_, entity) in project.entities_in(file) {
         let run = project.run_around(file, entity);
-        let resolver = Resolver::new(&run);
-        for site in resolver.owners().sites_of(entity) {
-            let (parts, kinds): (Vec<_>, Vec<_>) = parts(&resolver, &site).unzip();
+        for site in run.owners().sites_of(entity) {
+            let (parts, kinds): (Vec<_>, Vec<_>) = parts(&run, &site).unzip();
             for (range, kind) in site.node.source_ranges(&parts).into_iter().zip(kinds) {
                 tokens.extend(by_line(text, range).map(|range| Token { range, kind }));
             }
@@ -30,12 +29,9 @@ pub fn semantic_tokens(project: &Project, file: FileId) -> Vec<Token> {
 }
 
 /// Ranges are bytes of the value.
-fn parts<'a>(
-    resolver: &Resolver<'a>,
-    site: &Site<'a>,
-) -> impl Iterator<Item = (Range<usize>, TokenKind)> {
+fn parts<'a>(run: &Run<'a>, site: &Site<'a>) -> impl Iterator<Item = (Range<usize>, TokenKind)> {
     use expression::TokenKind::*;
-    let names = names(resolver, site);
+    let names = names(run, site);
     let lexed = expression::tokens(site.text, site.syntax).into_iter().filter_map(move |token| {
         let kind = match token.kind {
             Open | Close => TokenKind::Delimiter,
@@ -53,10 +49,10 @@ fn parts<'a>(
 }
 
 /// The kind of each segment of a path, by where it starts.
-fn names<'a>(resolver: &Resolver<'a>, site: &Site<'a>) -> FxHashMap<usize, TokenKind> {
+fn names<'a>(run: &Run<'a>, site: &Site<'a>) -> FxHashMap<usize, TokenKind> {
     let mut names = FxHashMap::default();
     for path in &site.expressions.paths {
-        let links = resolver.follow(site, &path.segments).links;
+        let links = run.follow(site, &path.segments).links;
         for (index, segment) in
             path.segments.iter().enumerate().filter(|(_, it)| !it.name.is_empty())
         {

@@ -78,6 +78,11 @@ impl<'a> Entity<'a> {
         }
     }
 
+    /// What a template is for: `Pipeline`, `Stage`, `StepGroup`, `Step` or something else.
+    pub fn template_type(self) -> Option<&'a str> {
+        self.body.text_of("type").filter(|_| self.kind == EntityKind::Template)
+    }
+
     /// A template's version.
     pub fn version(self) -> Option<&'a str> {
         stated(self.body, "versionLabel")

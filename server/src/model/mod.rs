@@ -7,7 +7,6 @@ mod entity;
 pub mod expression;
 pub mod informal_duration;
 pub mod input;
-pub mod lexicon;
 pub mod misspelt_root;
 pub mod nearest;
 mod recognise;

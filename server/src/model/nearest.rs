@@ -1,7 +1,7 @@
 //! Near misses, for "did you mean".
 
 /// No name is this long, and comparing two words takes the product of their lengths.
-pub(super) const LONGEST_WORD: usize = 256;
+const LONGEST_WORD: usize = 256;
 
 /// The candidates that are closest to a misspelt word, all equally close; none if none is near.
 /// A difference in case alone is closest. Longer words may be further off.
@@ -12,6 +12,22 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     closest(word, alike).0
 }
 
+/// Bounds the search for near misses among a file's own names, of which there may be thousands,
+/// each misspelt.
+#[derive(Debug, Default)]
+pub struct Comparisons(std::cell::Cell<usize>);
+
+impl Comparisons {
+    const LIMIT: usize = 200_000;
+
+    /// What [`nearest`] gives; nothing once so many names have been compared.
+    pub fn nearest<'a>(&self, word: &str, names: impl FnOnce() -> Vec<&'a str>) -> Vec<&'a str> {
+        let names = if self.0.get() < Self::LIMIT { names() } else { Vec::new() };
+        self.0.set(self.0.get() + names.len());
+        nearest(word, names)
+    }
+}
+
 /// `step2` beside `step1` is more likely another name than a typo.
 pub fn is_sibling(name: &str, other: &str) -> bool {
     let is_letter = |c: &char| !c.is_ascii_digit();
@@ -19,10 +35,7 @@ pub fn is_sibling(name: &str, other: &str) -> bool {
 }
 
 /// With how many edits they are away.
-pub(super) fn closest<'a>(
-    word: &str,
-    candidates: impl Iterator<Item = &'a str>,
-) -> (Vec<&'a str>, usize) {
+fn closest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> (Vec<&'a str>, usize) {
     let mut best = Vec::new();
     let mut best_distance = allowed_edits(word.len());
     for candidate in candidates {
@@ -38,7 +51,7 @@ pub(super) fn closest<'a>(
     (best, best_distance)
 }
 
-pub(super) fn allowed_edits(length: usize) -> usize {
+fn allowed_edits(length: usize) -> usize {
     match length {
         0..=2 => 0,
         3..=8 => 1,
@@ -48,7 +61,7 @@ pub(super) fn allowed_edits(length: usize) -> usize {
 
 /// Enough of a word to rule out most others without comparing them.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Outline {
+struct Outline {
     length: usize,
     /// The set of its ASCII letters. One edit changes two of its members at most.
     letters: u32,

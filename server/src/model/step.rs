@@ -6,6 +6,9 @@ pub enum Action {
     Barrier,
     Approval(Approval),
     Infra(Tool, Operation),
+    Wait,
+    /// Tells someone or asks a policy, and changes nothing that an approval would guard.
+    Notice,
     Other,
     /// Could be anything: a template that is not here, an unfilled insert, a broken item.
     Unknown,
@@ -87,21 +90,27 @@ impl Action {
     }
 }
 
-/// Where a step of this type may keep the word that says what it does.
-pub fn command_paths(step_type: &str) -> &'static [&'static str] {
-    match step_type {
-        "Plugin" => &["spec.settings.command"],
+/// For a type that may plan or change infrastructure, where its `spec` says which.
+pub fn command_paths(step_type: &str) -> Option<&'static [&'static str]> {
+    Some(match step_type {
+        "Plugin" => &["settings.command"],
         "TerraformPlan" | "TerragruntPlan" => {
-            &["spec.configuration.command", "spec.cloudCliConfiguration.command"]
+            &["configuration.command", "cloudCliConfiguration.command"]
         }
         "TerraformApply" | "TerraformDestroy" | "TerragruntApply" | "TerragruntDestroy" => {
-            &["spec.configuration.type"]
+            &["configuration.type"]
         }
-        "TerraformCloudRun" => &["spec.runType"],
-        _ if step_type.starts_with("IACM") => &["spec.command"],
-        _ => &[],
-    }
+        "TerraformCloudRun" => &["runType"],
+        "TerraformRollback" | "TerragruntRollback" | "TerraformCloudRollback" => &[],
+        "IACMTerraformPlugin"
+        | "IACMOpenTofuPlugin"
+        | "IACMTerragruntPlugin"
+        | "IACMAwsCdkPlugin" => &["command"],
+        _ => return None,
+    })
 }
+
+const NOTICES: [&str; 4] = ["Email", "Jira", "ServiceNow", "Policy"];
 
 /// `command` is the value at [`command_paths`], when it is known. `image` is a Plugin step's.
 pub fn classify(step_type: &str, command: Option<&str>, image: Option<&str>) -> Action {
@@ -137,6 +146,8 @@ pub fn classify(step_type: &str, command: Option<&str>, image: Option<&str>) -> 
             delivery(Change)
         }
         ("TerraformCloudRun", _) => delivery(Unknown),
+        ("Wait", _) => Action::Wait,
+        _ if NOTICES.iter().any(|it| step_type.starts_with(it)) => Action::Notice,
         _ => Action::Other,
     }
 }

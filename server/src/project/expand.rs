@@ -1,7 +1,7 @@
-//! Grows a run's units, putting each template's definition in place of its call.
+//! Builds an expansion's units, putting each template's definition in place of its call.
 
 use super::unit::TemplateUse;
-use super::{Condition, EntityId, Flow, Run, Unit, UnitKind, Value, View};
+use super::{Condition, EntityId, Expansion, Flow, Index, Spec, Unit, UnitKind, Value, View};
 use crate::model::{Action, EntityKind};
 use crate::syntax::has_placeholder;
 
@@ -29,17 +29,24 @@ pub enum OverflowKind {
 }
 
 pub(super) struct Expander<'r, 'a> {
-    pub run: &'r mut Run<'a>,
+    index: &'a Index,
+    pub run: &'r mut Expansion<'a>,
+    /// Reads what a unit has even when its template is absent.
+    lower_settings: fn(&mut Unit<'a>),
     open: Vec<usize>,
     templates: Vec<EntityId>,
     expanded_units: usize,
 }
 
 impl<'r, 'a> Expander<'r, 'a> {
-    pub fn new(run: &'r mut Run<'a>) -> Self {
+    pub fn new(
+        index: &'a Index,
+        run: &'r mut Expansion<'a>,
+        lower_settings: fn(&mut Unit<'a>),
+    ) -> Self {
         let is_template = run.entity.kind == EntityKind::Template;
         let templates = is_template.then_some(run.id).into_iter().collect();
-        Self { run, open: Vec::new(), templates, expanded_units: 0 }
+        Self { index, run, lower_settings, open: Vec::new(), templates, expanded_units: 0 }
     }
 
     /// Adds a unit, and lets `fill` describe it and add its children from its body.
@@ -55,6 +62,7 @@ impl<'r, 'a> Expander<'r, 'a> {
         let (stage, flow) = parent.map_or((None, None), |parent| (parent.stage, parent.flow));
         let container =
             parent.and_then(|it| it.container.or_else(|| it.is_container_group().then_some(it.id)));
+        let identifier = head.own("identifier");
         let mut unit = Unit {
             id,
             end: id + 1,
@@ -64,7 +72,8 @@ impl<'r, 'a> Expander<'r, 'a> {
             flow: if let UnitKind::Flow(own) = kind { Some(own) } else { flow },
             kind,
             item,
-            identifier: head.text_at("identifier"),
+            identifier: identifier.and_then(Value::text),
+            identifier_value: identifier,
             type_name: None,
             mark: head.value,
             body: head.clone(),
@@ -72,6 +81,15 @@ impl<'r, 'a> Expander<'r, 'a> {
             template: None,
             action: if kind == UnitKind::Unknown { Action::Unknown } else { Action::Other },
             condition: parent.map_or(Condition::Always, |parent| parent.condition),
+            timeout: None,
+            when: None,
+            strategy: None,
+            failure_strategies: None,
+            depends_on: None,
+            container_type: None,
+            variables: Vec::new(),
+            outputs: None,
+            spec: Spec::None,
         };
         if kind == UnitKind::Flow(Flow::Rollback) {
             unit.condition = unit.condition.max(Condition::OnFailure);
@@ -82,6 +100,9 @@ impl<'r, 'a> Expander<'r, 'a> {
         let (body, is_known) = (unit.body.clone(), !unit.is_unknown());
         self.run.units.push(unit);
         self.open.push(id);
+        if !matches!(kind, UnitKind::Flow(_) | UnitKind::Unknown) {
+            (self.lower_settings)(&mut self.run.units[id]);
+        }
         if is_known {
             fill(self, &body);
         }
@@ -124,12 +145,11 @@ impl<'r, 'a> Expander<'r, 'a> {
         {
             let version = link.text_at("versionLabel");
             let name = reference.text().filter(|name| !has_placeholder(name));
-            let found =
-                name.and_then(|name| self.run.project.template(name, version, self.run.scope));
+            let found = name.and_then(|name| self.index.template(name, version, self.run.scope));
             let definition = found.filter(|&found| self.may_enter(found, reference));
             unit.template.get_or_insert(TemplateUse { reference, definition: found });
             let spec = definition.and_then(|id| {
-                let node = self.run.project.entity(id).body.get("spec")?;
+                let node = self.index.entity(id).body.get("spec")?;
                 let via = reference.via.or(Some(unit.id as u32));
                 Some((id, Value { via, ..Value::new(id.file, node) }))
             });
@@ -141,7 +161,7 @@ impl<'r, 'a> Expander<'r, 'a> {
             self.templates.push(id);
             unit.body = View::new(
                 spec,
-                link.get("templateInputs").map(View::into_layers).unwrap_or_default(),
+                link.get("templateInputs").map(|it| it.layers()).unwrap_or_default(),
             );
         }
     }

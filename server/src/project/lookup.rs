@@ -1,10 +1,10 @@
 //! Follows references from one entity to another.
 
 use super::roles::Role;
-use super::{EntityId, Project};
+use super::{EntityId, Index};
 use crate::model::{Entity, EntityKind, Name, Scope};
 
-impl Project {
+impl Index {
     /// Every version of the template that a `templateRef` names, seen from `scope`.
     pub fn template_versions<'a>(
         &'a self,
@@ -42,26 +42,29 @@ impl Project {
     }
 
     /// The pipeline that an input set, overlay or trigger is for.
-    pub fn target_of(&self, feeder: Entity<'_>) -> Option<EntityId> {
-        self.pipeline(feeder.target()?.text()?, feeder.scope())
+    pub fn target_of(&self, source: Entity<'_>) -> Option<EntityId> {
+        self.pipeline(source.target()?.text()?, source.scope())
     }
 
     /// A pipeline's input sets, overlays and triggers.
-    pub fn feeders(&self, pipeline: EntityId) -> impl Iterator<Item = (EntityId, Entity<'_>)> {
+    pub fn input_sources(
+        &self,
+        pipeline: EntityId,
+    ) -> impl Iterator<Item = (EntityId, Entity<'_>)> {
         let files =
             self.pipeline_name(pipeline).map(|it| self.files_mentioning(&Name::Pipeline(it)));
         let mentioning = files.into_iter().flatten().flat_map(|file| self.entities_in(file));
-        mentioning.filter(move |(_, feeder)| self.target_of(*feeder) == Some(pipeline))
+        mentioning.filter(move |(_, source)| self.target_of(*source) == Some(pipeline))
     }
 
     /// Those of them whose file has a role for the pipeline.
-    pub(super) fn feeders_playing(
+    pub(super) fn input_sources_playing(
         &self,
         pipeline: EntityId,
         role: impl FnOnce(Box<str>) -> Option<Role>,
     ) -> impl Iterator<Item = (EntityId, Entity<'_>)> {
         self.playing(self.pipeline_name(pipeline).and_then(role))
-            .filter(move |(_, feeder)| self.target_of(*feeder) == Some(pipeline))
+            .filter(move |(_, source)| self.target_of(*source) == Some(pipeline))
     }
 
     /// The pipelines that may have a stage which chains this one.

@@ -1,38 +1,29 @@
-//! Many files together: who defines and uses which name, the expanded runs, and their locks.
-//! Knows nothing of rules.
+//! Many files together: who defines and uses which name, and each entity expanded into typed
+//! stages and steps. Knows nothing of what is a mistake.
 
 mod bindings;
-mod chains;
-mod clocks;
-mod closure;
 mod expand;
-mod files;
-mod lock_table;
-mod lock_uses;
-mod locks;
+mod expansion;
+mod index;
 mod lookup;
-pub mod references;
-mod resolve;
 mod roles;
-mod run;
-mod selection;
-mod stage_graph;
-#[cfg(test)]
-mod tests;
+mod settings;
+mod spec;
+mod trigger;
 mod unit;
 mod v0;
 mod v1;
 mod view;
 
 pub use bindings::Binding;
-pub use clocks::{POD_LIFETIME, Timeout};
 pub use expand::{Overflow, OverflowKind};
-pub use files::{Affected, EntityId, FILES_PER_TASK, FileId, Location, Project};
-pub use lock_table::WorkspaceDigest;
-pub use lock_uses::{HeldKey, StageUse, WorkspaceId};
-pub use locks::{Lock, LockScope};
-pub use resolve::{Certainty, Resolved};
-pub use run::{Order, Run};
-pub use selection::Selection;
+pub use expansion::Expansion;
+pub use index::{EntityId, FILES_PER_TASK, FileId, Index, Location, for_each_file};
+pub use settings::{
+    Axis, Failure, FailureAction, FailureStrategies, Handler, Loop, LoopKind, Reaction, RunsOn,
+    Variable, When,
+};
+pub use spec::{Approvers, Chain, Infra, Outputs, Queue, Spec, StageSpec, StageType};
+pub use trigger::Trigger;
 pub use unit::{Condition, Flow, Unit, UnitKind};
 pub use view::{Value, View};

@@ -1,7 +1,9 @@
 //! One part of a run: the pipeline, a stage, a group, a step.
 
-use super::{EntityId, Value, View};
+use super::{Approvers, Chain, Infra, Outputs, Queue, Spec, StageType};
+use super::{EntityId, FailureStrategies, Loop, Value, Variable, View, When};
 use crate::model::Action;
+use crate::model::nearest::nearest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UnitKind {
@@ -44,7 +46,7 @@ pub struct TemplateUse<'a> {
 
 #[derive(Clone, Debug)]
 pub struct Unit<'a> {
-    /// Its position in [`Run::units`](super::Run::units), where descendants follow it up to `end`.
+    /// Its position in [`Expansion::units`](super::Expansion::units), where descendants follow it up to `end`.
     pub id: usize,
     pub end: usize,
     pub parent: Option<usize>,
@@ -62,6 +64,8 @@ pub struct Unit<'a> {
     pub body: View<'a>,
     pub template: Option<TemplateUse<'a>>,
     pub identifier: Option<&'a str>,
+    /// The scalar that gives the identifier.
+    pub identifier_value: Option<Value<'a>>,
     /// Its v0 type; for v1, the v0 type that does the same. With an absent template, the type that
     /// `templateInputs` echoes.
     pub type_name: Option<&'a str>,
@@ -70,10 +74,23 @@ pub struct Unit<'a> {
     /// A step's action; `Unknown` for any unit whose contents are unknown; else `Other`.
     pub action: Action,
     pub condition: Condition,
+    /// As written, even if that is empty.
+    pub timeout: Option<Value<'a>>,
+    pub when: Option<When<'a>>,
+    pub strategy: Option<Box<Loop<'a>>>,
+    pub failure_strategies: Option<FailureStrategies<'a>>,
+    /// The list, or the one name, of what it waits for.
+    pub depends_on: Option<Value<'a>>,
+    /// For a container step group, the `type` of its infrastructure.
+    pub container_type: Option<Value<'a>>,
+    pub variables: Vec<Variable<'a>>,
+    pub outputs: Option<Box<Outputs<'a>>>,
+    pub spec: Spec<'a>,
 }
 
 impl<'a> Unit<'a> {
-    /// A field such as `timeout` or `when`. The caller's wins over the template's.
+    /// A field as it is written, for lowering it and for copying it. The caller's wins over the
+    /// template's.
     pub fn setting(&self, key: &str) -> Option<View<'a>> {
         if self.template.is_none() {
             return self.body.get(key);
@@ -87,10 +104,15 @@ impl<'a> Unit<'a> {
     /// The name for messages.
     pub fn label(&self) -> &'a str {
         self.identifier
-            .or_else(|| self.head.text_at("name"))
+            .or_else(|| self.name())
             .or_else(|| self.template_name())
             .or_else(|| self.type_name.and(self.mark.text()))
             .unwrap_or("unnamed")
+    }
+
+    /// The display name.
+    pub fn name(&self) -> Option<&'a str> {
+        self.head.text_at("name")
     }
 
     /// The identifier of the template whose whole `spec` this is.
@@ -121,12 +143,95 @@ impl<'a> Unit<'a> {
     }
 
     pub fn is_looped(&self) -> bool {
-        self.setting("strategy").is_some_and(|strategy| !strategy.node().is_null())
+        self.strategy.is_some()
+    }
+
+    /// Those of its own matrix.
+    pub fn axes(&self) -> &[super::Axis<'a>] {
+        self.strategy.as_ref().map_or(&[], |strategy| strategy.axes())
     }
 
     pub fn is_container_group(&self) -> bool {
-        let infra = || self.setting("stepGroupInfra")?.text_at("type");
-        self.kind == UnitKind::Group
-            && matches!(infra(), Some("KubernetesDirect" | "VM" | "ECSDirect"))
+        self.container_type.is_some()
+    }
+
+    /// Whether a key that it seems to lack may be there, but unread, misspelt or misplaced. That is
+    /// one mistake; what follows from the lack is not another.
+    pub fn may_mean(&self, key: &str) -> bool {
+        let is_near = |own: &str| !nearest(own, [key]).is_empty();
+        let holders = [&self.body].into_iter().chain(self.template.as_ref().map(|_| &self.head));
+        holders.map(View::node).any(|mapping| {
+            mapping.has_gap()
+                || mapping.get("spec").is_some_and(|spec| spec.get(key).is_some())
+                || mapping.entries().any(|(own, _)| own.text().is_some_and(is_near))
+        })
+    }
+
+    /// Whether it surely has no timeout of its own, rather than one that cannot be read.
+    pub fn lacks_timeout(&self) -> bool {
+        self.timeout.is_none_or(Value::is_blank) && !self.may_mean("timeout") && !self.is_implied()
+    }
+
+    /// `None` for any other unit, and where the type is not known.
+    pub fn stage_type(&self) -> Option<StageType> {
+        self.type_name.filter(|_| self.kind == UnitKind::Stage).map(StageType::named)
+    }
+
+    pub fn is_iacm_stage(&self) -> bool {
+        self.stage_type() == Some(StageType::Iacm)
+    }
+
+    /// Whether it is one of the step types that only an IaCM stage has.
+    pub fn is_iacm_step(&self) -> bool {
+        self.kind == UnitKind::Step && self.type_name.is_some_and(|name| name.starts_with("IACM"))
+    }
+
+    pub fn is_chain(&self) -> bool {
+        self.stage_type() == Some(StageType::Chain)
+    }
+
+    pub fn deploys_many(&self) -> bool {
+        matches!(&self.spec, Spec::Stage(stage) if stage.deploys_many)
+    }
+
+    pub fn chain(&self) -> Option<&Chain<'a>> {
+        if let Spec::Stage(stage) = &self.spec { stage.chain.as_deref() } else { None }
+    }
+
+    pub fn queue(&self) -> Option<Queue<'a>> {
+        if let Spec::Queue(queue) = self.spec { Some(queue) } else { None }
+    }
+
+    /// The barrier that a Barrier step waits at.
+    pub fn barrier(&self) -> Option<Value<'a>> {
+        if let Spec::Barrier(reference) = self.spec { reference } else { None }
+    }
+
+    /// The barriers that a pipeline declares.
+    pub fn declared_barriers(&self) -> &[Value<'a>] {
+        if let Spec::Pipeline { barriers, .. } = &self.spec { barriers } else { &[] }
+    }
+
+    pub fn approvers(&self) -> Option<&Approvers<'a>> {
+        if let Spec::Approval(approvers) = &self.spec { Some(approvers) } else { None }
+    }
+
+    pub fn infra(&self) -> Option<&Infra<'a>> {
+        if let Spec::Infra(infra) = &self.spec { Some(infra) } else { None }
+    }
+
+    /// The value that says what an infrastructure step does.
+    pub fn command(&self) -> Option<Value<'a>> {
+        self.infra()?.command
+    }
+
+    /// The names of the output variables that a step declares.
+    pub fn output_names(&self) -> &[Value<'a>] {
+        self.outputs.as_ref().map_or(&[], |outputs| &outputs.names)
+    }
+
+    /// The names in `depends_on`.
+    pub fn awaited(&self) -> impl Iterator<Item = Value<'a>> + use<'a> {
+        self.depends_on.into_iter().flat_map(Value::items_or_self)
     }
 }

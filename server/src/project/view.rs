@@ -39,6 +39,16 @@ impl<'a> Value<'a> {
         self.node.text().filter(|text| !text.is_empty() && !self.node.is_null())
     }
 
+    /// Whether it is a scalar that is null or empty.
+    pub fn is_blank(self) -> bool {
+        self.node.text().is_some() && self.text().is_none()
+    }
+
+    /// A list's items, or a scalar as a list of one.
+    pub fn items_or_self(self) -> impl Iterator<Item = Self> {
+        self.node.items().map(move |item| self.with(item)).chain(self.node.text().map(|_| self))
+    }
+
     pub fn location(self) -> Location {
         Location { file: self.file, range: self.node.range() }
     }
@@ -81,9 +91,9 @@ impl<'a> View<'a> {
         self.value.node
     }
 
-    /// This node and all that is laid over it, to be laid over something else.
-    pub(super) fn into_layers(self) -> Vec<Value<'a>> {
-        std::iter::once(self.value).chain(self.overlays).collect()
+    /// This node, and the same place in each caller's inputs.
+    pub fn layers(&self) -> Vec<Value<'a>> {
+        std::iter::once(self.value).chain(self.overlays.iter().copied()).collect()
     }
 
     pub fn get(&self, key: &str) -> Option<Self> {
@@ -114,6 +124,16 @@ impl<'a> View<'a> {
 
     pub fn text_at(&self, path: &str) -> Option<&'a str> {
         self.value_at(path)?.text()
+    }
+
+    /// The items of the sequence under a path.
+    pub fn items_at(&self, path: &str) -> impl Iterator<Item = Self> + use<'a> {
+        self.at(path).into_iter().flat_map(|list| list.items())
+    }
+
+    /// The value under a key as this mapping has it, which no caller can fill in.
+    pub fn own(&self, key: &str) -> Option<Value<'a>> {
+        Some(self.value.with(self.node().get(key)?))
     }
 
     /// A sequence's items, each matched with the callers' by identifier, name or key.

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::{Rule, Severity};
+use crate::analysis::Resolved;
 use crate::edit::{self, Op};
 use crate::model::Document;
-use crate::project::{FileId, Location, Resolved, Value};
+use crate::project::{FileId, Location, Value};
 use crate::syntax::{Node, NodeId};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -11,10 +11,10 @@ use super::content::Content;
 use super::encoding::Encoding;
 use super::save::save;
 use super::state::{ProjectFiles, Workspace};
-use crate::analysis::{FILES_PER_TASK, Project};
+use crate::analysis::Project;
 use crate::fix::{Budget, Fixer, Fixes, verified_edits};
 use crate::model::Document;
-use crate::project::FileId;
+use crate::project::{FILES_PER_TASK, FileId};
 use crate::rules::{Finding, Fix, Rule};
 use crate::syntax::TextEdit;
 

@@ -13,7 +13,7 @@ use super::file::{self, ReadError, reason};
 use super::layout::absolute;
 use super::state::Workspace;
 use super::walk::{find_yaml, real_path};
-use crate::analysis::FILES_PER_TASK;
+use crate::project::FILES_PER_TASK;
 
 /// Bytes that take the place of the file at `path`.
 #[derive(Clone, Copy)]

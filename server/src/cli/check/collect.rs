@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::args::Args;
 use super::report::{CheckResult, Diagnostic, FileSpan, Text};
-use crate::analysis::FILES_PER_TASK;
 use crate::cli::inputs::Loaded;
 use crate::cli::progress::Progress;
+use crate::project::FILES_PER_TASK;
 use crate::rules::Finding;
 use crate::workspace::{FileCheck, FindingFixes, IgnoreUse, Verify};
 
@@ -102,5 +102,13 @@ pub fn result<'a>(
 
     let mut checked: Vec<_> = loaded.targets.iter().map(|path| &*texts[&**path].path).collect();
     checked.sort_unstable();
-    CheckResult { checked, diagnostics, failures: &loaded.failures }.masked()
+    let unchecked = loaded.targets.iter().filter_map(|path| loaded.workspace.project_of(path));
+    let unchecked = unchecked.flat_map(|(files, id)| files.project.unchecked_stages(id));
+    CheckResult {
+        unchecked: unchecked.copied().collect(),
+        checked,
+        diagnostics,
+        failures: &loaded.failures,
+    }
+    .masked()
 }

@@ -1,9 +1,12 @@
 //! The closing lines of `check`.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 
 use super::fix::FixOutcome;
 use super::report::CheckResult;
+use crate::analysis::Obstacle;
 use crate::cli::output::count;
 use crate::fix::Fixes;
 use crate::rules::Severity;
@@ -39,7 +42,28 @@ pub fn summary(report: &CheckResult, fixed: &FixOutcome, dry_run: bool) -> Strin
             Some(format!("--fix can mend {safe}, and {more} more with --unsafe-fixes."))
         }
     });
+    lines.extend(not_checked(&report.unchecked));
     lines.join("\n")
+}
+
+fn not_checked(obstacles: &[Obstacle]) -> Option<String> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    obstacles.iter().for_each(|&obstacle| *counts.entry(obstacle).or_default() += 1);
+    let part = |(obstacle, number)| {
+        let (noun, rest) = match obstacle {
+            Obstacle::AbsentTemplate => ("absent template", ""),
+            Obstacle::AbsentPipeline => ("absent chained pipeline", ""),
+            Obstacle::RuntimeWorkspace => ("workspace", " given at run time"),
+            Obstacle::UnknownWorkspace => ("unknown workspace", ""),
+            Obstacle::UnknownKey => ("unknown queue key", ""),
+            Obstacle::UnknownStep => ("unknown step", ""),
+            Obstacle::TooManyCases => ("stage", " with too many combinations"),
+        };
+        format!("{}{rest}", count(number, noun))
+    };
+    let parts: Vec<_> = counts.into_iter().map(part).collect();
+    (!parts.is_empty())
+        .then(|| format!("{} not checked: {}.", count(obstacles.len(), "stage"), parts.join(", ")))
 }
 
 fn tally(report: &CheckResult) -> Option<String> {

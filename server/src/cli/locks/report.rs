@@ -2,8 +2,9 @@
 
 use serde::{Serialize, Serializer};
 
+use crate::analysis::locks::{self, Access, Answer, Effect, LockScope, WorkspaceList};
 use crate::cli::inputs::Loaded;
-use crate::ide::graph::{self, Access, Answer, Effect, Positions, Survey};
+use crate::ide::graph::Positions;
 use crate::model::EntityKind;
 use crate::project::{EntityId, Location};
 use crate::workspace::ProjectFiles;
@@ -23,6 +24,7 @@ pub struct Workspace {
     pub exclusive: Verdict,
     pub changes_exclusive: Verdict,
     pub stages: Vec<Stage>,
+    pub unresolved_stages: usize,
 }
 
 #[derive(Serialize)]
@@ -30,12 +32,14 @@ pub struct Verdict {
     #[serde(serialize_with = "answer")]
     pub answer: Answer,
     pub reason: String,
+    pub collision: Vec<String>,
 }
 
 #[derive(Serialize)]
 pub struct Stage {
     #[serde(flatten)]
     pub origin: Origin,
+    pub copy: Option<String>,
     #[serde(serialize_with = "access")]
     pub access: Access,
     pub locks: Vec<Lock>,
@@ -74,6 +78,7 @@ pub struct Lock {
     pub scope: Option<&'static str>,
     #[serde(serialize_with = "effect")]
     pub effect: Effect,
+    bypassed: bool,
     #[serde(flatten)]
     pub location: FilePosition,
 }
@@ -110,7 +115,8 @@ fn effect<S: Serializer>(effect: &Effect, serializer: S) -> Result<S::Ok, S::Err
         Effect::Protects => "protects",
         Effect::Late => "late",
         Effect::PerRun => "per-run",
-        Effect::Unknown => "unknown",
+        // Version 1 has no other values.
+        Effect::Bypassed | Effect::Unknown => "unknown",
     })
 }
 
@@ -119,10 +125,10 @@ impl LocksReport {
         Self { version: 1, workspaces: Vec::new(), unresolved: Vec::new() }
     }
 
-    pub fn add(&mut self, loaded: &Loaded, files: &ProjectFiles, survey: Survey) {
+    pub fn add(&mut self, loaded: &Loaded, files: &ProjectFiles, list: WorkspaceList) {
         let mut locator = Locator { loaded, files, positions: Positions::new(&files.project) };
-        self.workspaces.extend(survey.workspaces.into_iter().map(|it| locator.workspace(it)));
-        for graph::Unresolved { origin, reason } in survey.unresolved {
+        self.workspaces.extend(list.workspaces.into_iter().map(|it| locator.workspace(it)));
+        for locks::UnresolvedStage { origin, reason, .. } in list.unresolved {
             self.unresolved.push(Unresolved { origin: locator.origin(origin), reason });
         }
     }
@@ -135,40 +141,48 @@ struct Locator<'a> {
 }
 
 impl Locator<'_> {
-    fn workspace(&mut self, workspace: graph::Workspace) -> Workspace {
+    fn workspace(&mut self, workspace: locks::WorkspaceVerdict) -> Workspace {
         let stated = |text: String| Some(text).filter(|text| !text.is_empty());
-        let verdict = |graph::Exclusion { answer, reason }| Verdict { answer, reason };
+        let verdict =
+            |locks::Exclusion { answer, reason, collision }| Verdict { answer, reason, collision };
         Workspace {
             org: stated(workspace.id.org),
             project: stated(workspace.id.project),
             identifier: workspace.id.name,
             exclusive: verdict(workspace.exclusion),
             changes_exclusive: verdict(workspace.exclusion_of_changes),
-            stages: workspace.visits.into_iter().map(|visit| self.stage(visit)).collect(),
+            stages: workspace.stages.into_iter().map(|stage| self.stage(stage)).collect(),
+            unresolved_stages: workspace.unresolved,
         }
     }
 
-    fn stage(&mut self, graph::Visit { origin, work }: graph::Visit) -> Stage {
+    fn stage(&mut self, locks::ListedStage { origin, work }: locks::ListedStage) -> Stage {
         Stage {
             origin: self.origin(origin),
-            access: work.access,
+            copy: work.copy,
+            access: work.access.unwrap_or(Access::Unknown),
             locks: work.locks.into_iter().map(|lock| self.lock(lock)).collect(),
             uses_defaults: work.uses_defaults,
             doubts: work.doubts,
         }
     }
 
-    fn lock(&mut self, lock: graph::StageLock) -> Lock {
+    fn lock(&mut self, lock: locks::StageLock) -> Lock {
         Lock {
-            location: self.location(&lock.place),
+            location: self.location(&lock.written),
             key: lock.key,
             resolved: lock.is_resolved,
-            scope: lock.scope,
+            scope: match lock.scope {
+                LockScope::Stage => Some("Stage"),
+                LockScope::Pipeline => Some("Pipeline"),
+                LockScope::Unknown => None,
+            },
+            bypassed: lock.effect == Effect::Bypassed,
             effect: lock.effect,
         }
     }
 
-    fn origin(&mut self, origin: graph::Origin) -> Origin {
+    fn origin(&mut self, origin: locks::Origin) -> Origin {
         Origin {
             location: self.location(&origin.place),
             inputs: origin.inputs.iter().map(|&source| self.input(source)).collect(),

@@ -7,8 +7,8 @@ use clap::builder::styling::{AnsiColor, Style};
 use super::report::{
     FilePosition, Lock, LocksReport, Origin, Stage, Verdict, Workspace, access_name,
 };
+use crate::analysis::locks::{Access, Answer, Effect};
 use crate::cli::output::{self, count, printable};
-use crate::ide::graph::{Access, Answer, Effect};
 use crate::rules::Severity;
 
 const PLAIN: Style = Style::new();
@@ -80,6 +80,20 @@ impl Page<'_> {
         } else if workspace.changes_exclusive.answer != workspace.exclusive.answer {
             self.verdict("changes alone, ", &workspace.changes_exclusive)?;
         }
+        let is_exclusive = [&workspace.exclusive, &workspace.changes_exclusive]
+            .iter()
+            .any(|it| it.answer == Answer::Yes);
+        let others = match workspace.unresolved_stages {
+            0 if is_exclusive => {
+                Some("  no unresolved stage of its project could reach it".to_owned())
+            }
+            0 => None,
+            number => Some(format!(
+                "  {} of its project could also reach it",
+                count(number, "unresolved stage")
+            )),
+        };
+        others.into_iter().try_for_each(|text| self.line(&[(PLAIN, &text)]))?;
         workspace.stages.iter().try_for_each(|stage| self.stage(stage))?;
         self.line(&[])
     }
@@ -91,11 +105,19 @@ impl Page<'_> {
             Answer::Unknown => (output::severity_style(Severity::Warning), "not known"),
         };
         let reason = format!(": {}", verdict.reason);
-        self.line(&[(PLAIN, "  "), (PLAIN, subject), (style, words), (PLAIN, &reason)])
+        self.line(&[(PLAIN, "  "), (PLAIN, subject), (style, words), (PLAIN, &reason)])?;
+        let mut events = (1..).zip(&verdict.collision);
+        events.try_for_each(|(number, event)| {
+            self.line(&[(PLAIN, &format!("    {number}. {event}"))])
+        })
     }
 
     fn stage(&mut self, stage: &Stage) -> io::Result<()> {
         self.origin(&format!("  {:9}", access_name(stage.access)), UNDER_STAGE, &stage.origin)?;
+        stage
+            .copy
+            .iter()
+            .try_for_each(|copy| self.line(&[(PLAIN, &format!("{UNDER_STAGE}with {copy}"))]))?;
         stage.locks.iter().try_for_each(|lock| self.lock(lock))?;
         let no_lock = stage.locks.is_empty().then_some(match stage.doubts.is_empty() {
             true => "no lock",
@@ -124,6 +146,7 @@ impl Page<'_> {
         let fault = match lock.effect {
             Effect::Late => ", taken too late",
             Effect::PerRun => ", different in every run",
+            Effect::Bypassed => ", can be bypassed",
             Effect::Protects | Effect::Unknown => "",
         };
         let alarm = output::severity_style(Severity::Error);

@@ -2,15 +2,15 @@
 
 use super::probe::PROBE;
 use super::{Cursor, Offer, Stub};
+use crate::analysis::Order;
 use crate::analysis::Run;
+use crate::analysis::expressions::{Listing, Member, Noun, Position, Site, is_plain};
 use crate::ide::CompletionKind;
 use crate::ide::glossary::{self, paths};
-use crate::ide::navigation::outputs;
 use crate::model::Name;
 use crate::model::expression::{Segment, SegmentKind, runtime_input};
 use crate::model::input::INPUT;
-use crate::project::references::{Listing, Member, Noun, Position, Site, is_plain};
-use crate::project::{Condition, Order, Unit, UnitKind};
+use crate::project::{Condition, LoopKind, StageType, Unit, UnitKind};
 use crate::syntax::Node;
 
 /// How many files that call a template are read.
@@ -63,25 +63,24 @@ struct Paths<'c, 'a> {
 impl<'a> Paths<'_, 'a> {
     /// The roots, then the whole path of each variable and output in reach.
     fn roots(&self, starts_value: bool) -> Vec<Offer> {
-        let Cursor { run, resolver, unit: here, .. } = self.cursor;
-        let stage_type = self.cursor.stage().and_then(|stage| stage.type_name);
-        let is_in = |wanted: &[&str]| stage_type.is_none_or(|it| wanted.contains(&it));
-        let loops = |kind| {
-            run.ancestors(here)
-                .any(|it| it.setting("strategy").is_some_and(|it| it.get(kind).is_some()))
+        let Cursor { run, unit: here, .. } = self.cursor;
+        let stage_type = self.cursor.stage().and_then(Unit::stage_type);
+        let is_in = |wanted: &[StageType]| stage_type.is_none_or(|it| wanted.contains(&it));
+        let repeats = |it: &Unit<'a>| {
+            it.strategy.as_ref().is_some_and(|it| matches!(it.kind, LoopKind::Repeat { .. }))
         };
         let exists = |root: &str| match root {
             "input" => starts_value,
             "inputs" => self.site.syntax.is_v1,
             "stage" | "step" | "stepGroup" | "execution" | "steps" | "matrix" => {
-                self.leads_on(resolver.root(self.site, root))
+                self.leads_on(run.first_position(self.site, root))
             }
-            "repeat" => loops("repeat"),
+            "repeat" => run.ancestors(here).any(repeats),
             "strategy" => run.ancestors(here).any(Unit::is_looped),
-            "workspace" => is_in(&["IACM"]),
-            "codebase" => is_in(&["CI", "SecurityTests"]),
-            "service" | "serviceVariables" | "artifacts" => is_in(&["Deployment"]),
-            "env" | "infra" => is_in(&["Deployment", "Custom"]),
+            "workspace" => is_in(&[StageType::Iacm]),
+            "codebase" => is_in(&[StageType::Ci, StageType::SecurityTests]),
+            "service" | "serviceVariables" | "artifacts" => is_in(&[StageType::Deployment]),
+            "env" | "infra" => is_in(&[StageType::Deployment, StageType::Custom]),
             _ => true,
         };
         let mut offers = described("");
@@ -91,15 +90,15 @@ impl<'a> Paths<'_, 'a> {
             let closer = if self.site.text.contains(&format!("{PROBE}>>")) { "" } else { ">" };
             input.stub = Stub::Fixed(format!("input{closer}"));
         }
-        offers.extend(self.shortcuts());
+        offers.extend(self.whole_paths());
         offers
     }
 
-    fn shortcuts(&self) -> Vec<Offer> {
-        let Cursor { run, resolver, unit: here, .. } = self.cursor;
+    fn whole_paths(&self) -> Vec<Offer> {
+        let Cursor { run, unit: here, .. } = self.cursor;
         let mut offers = Vec::new();
         let mut add = |owner: &Unit<'a>, field: &str, name: &str, detail: String| {
-            let address = resolver.address(owner, here).filter(|_| is_plain(name));
+            let address = run.address(owner, here).filter(|_| is_plain(name));
             let path = address.map(|address| format!("{address}.{field}.{name}"));
             offers.extend(path.map(|path| Offer::word(&path, CompletionKind::Variable, detail)));
         };
@@ -121,7 +120,7 @@ impl<'a> Paths<'_, 'a> {
             .iter()
             .filter(|it| it.kind == UnitKind::Step && self.has_run(it) && is_single(it))
         {
-            for name in outputs(step).filter_map(|it| it.text()) {
+            for name in step.output_names().iter().filter_map(|it| it.text()) {
                 add(step, "output.outputVariables", name, format!("An output of {}", step.label()));
             }
         }
@@ -129,8 +128,8 @@ impl<'a> Paths<'_, 'a> {
     }
 
     fn after(&self, earlier: &[Segment<'_>]) -> Vec<Offer> {
-        let Cursor { run, resolver, .. } = self.cursor;
-        let trail = resolver.follow(self.site, earlier);
+        let Cursor { run, .. } = self.cursor;
+        let trail = run.follow(self.site, earlier);
         let rest: Vec<_> = earlier[trail.length..].iter().map(|it| it.name).collect();
         match (trail.position, &rest[..]) {
             (Position::List(_) | Position::Nearest(_), []) => {
@@ -143,8 +142,8 @@ impl<'a> Paths<'_, 'a> {
             }
             (position, _) => {
                 let path = paths::general(run, position, &rest);
-                let fields = resolver.fields(position).filter(|_| rest.is_empty());
-                let fields = fields.filter(|name| self.leads_on(resolver.field(position, name)));
+                let fields = run.fields(position).filter(|_| rest.is_empty());
+                let fields = fields.filter(|name| self.leads_on(run.field(position, name)));
                 let fields = fields.map(|name| Offer::word(name, CompletionKind::Key, ""));
                 let mut known = path.map(|path| described(&path)).unwrap_or_default();
                 if let Position::Unit(id) = position {
@@ -157,15 +156,20 @@ impl<'a> Paths<'_, 'a> {
 
     /// A step's declared outputs, and the fields of its `spec`.
     fn in_step(&self, step: &Unit<'a>, rest: &[&str]) -> Vec<Offer> {
-        let inputs = step.body.at("spec.approverInputs").into_iter().flat_map(|it| it.items());
-        let inputs: Vec<_> = inputs.filter_map(|it| it.text_at("name")).collect();
+        let names = |list| {
+            self.cursor
+                .run
+                .outputs(step, list)
+                .iter()
+                .filter_map(|it| it.text())
+                .collect::<Vec<_>>()
+        };
         let (names, kind): (Vec<_>, _) = match rest {
-            ["output"] if inputs.is_empty() => (vec!["outputVariables"], CompletionKind::Key),
-            ["output"] => (vec!["approverInputs"], CompletionKind::Key),
-            ["output", "approverInputs"] => (inputs, CompletionKind::Variable),
-            ["output", "outputVariables"] => {
-                (outputs(step).filter_map(|it| it.text()).collect(), CompletionKind::Variable)
+            ["output"] if names("approverInputs").is_empty() => {
+                (vec!["outputVariables"], CompletionKind::Key)
             }
+            ["output"] => (vec!["approverInputs"], CompletionKind::Key),
+            ["output", list] => (names(list), CompletionKind::Variable),
             ["spec", ..] => {
                 let mapping = step.body.at(&rest.join(".")).map(|it| it.node());
                 let keys = mapping.into_iter().flat_map(Node::entries).filter_map(|it| it.0.text());
@@ -178,13 +182,13 @@ impl<'a> Paths<'_, 'a> {
 
     /// In a template, the variables of the pipelines and stages that call it.
     fn of_callers(&self, position: Position) -> Vec<Offer> {
-        let Cursor { run, resolver, .. } = self.cursor;
+        let Cursor { run, .. } = self.cursor;
         let (Position::List(Listing::Variables(owner)), Some(name @ Name::Template(_))) =
             (position, Name::of(run.entity))
         else {
             return Vec::new();
         };
-        if !resolver.stands_in(&run.units[owner]) {
+        if !run.stands_in(&run.units[owner]) {
             return Vec::new();
         }
         let mut offers = Vec::new();
@@ -196,10 +200,8 @@ impl<'a> Paths<'_, 'a> {
             };
             let around =
                 caller.units.iter().filter(is_call).flat_map(|call| caller.ancestors(call));
-            let lists = around
-                .filter(|it| it.kind == run.units[owner].kind)
-                .filter_map(|it| it.setting("variables"));
-            let names = lists.flat_map(|list| list.items()).filter_map(|it| it.text_at("name"));
+            let owners = around.filter(|it| it.kind == run.units[owner].kind);
+            let names = owners.flat_map(|it| &it.variables).filter_map(|it| it.name?.text());
             let detail = format!("Defined by {}", caller.label());
             offers
                 .extend(names.map(|name| segment(name, CompletionKind::Variable, detail.clone())));
@@ -208,45 +210,41 @@ impl<'a> Paths<'_, 'a> {
     }
 
     fn members(&self, position: Position) -> Vec<Member<'a>> {
-        let Cursor { run, resolver, probe, unit: here, .. } = self.cursor;
+        let Cursor { run, probe, unit: here, .. } = self.cursor;
         let is_readable = |member: &Member<'a>| match member.noun {
             Noun::Variable | Noun::Axis => member.value.is_none_or(|it| !it.node.contains(*probe)),
             Noun::Step => self.has_run(&run.units[member.unit]),
             _ => run.units[member.unit].contains(here) || self.has_run(&run.units[member.unit]),
         };
-        resolver
-            .listings(position)
-            .flat_map(|it| resolver.members(it))
-            .filter(is_readable)
-            .collect()
+        run.listings(position).flat_map(|it| run.members(it)).filter(is_readable).collect()
     }
 
     fn has_run(&self, unit: &Unit<'a>) -> bool {
-        let Cursor { run, resolver, unit: here, .. } = self.cursor;
+        let Cursor { run, unit: here, .. } = self.cursor;
         let is_late = match self.site.syntax.is_v1 {
             true => matches!(run.order(unit, here), Order::After | Order::Beside),
-            false => resolver.lateness(self.site, unit).is_some(),
+            false => run.lateness(self.site, unit).is_some(),
         };
         !is_late && !unit.contains(here) && unit.condition != Condition::Never
     }
 
     /// Whether a path that has come this far can end in anything.
     fn leads_on(&self, position: Position) -> bool {
-        let resolver = &self.cursor.resolver;
+        let run = self.cursor.run;
         match position {
             Position::Unknown => false,
             Position::List(_) | Position::Nearest(_) => {
                 !(self.members(position).is_empty() && self.of_callers(position).is_empty())
             }
             Position::Spec(_) | Position::Execution(_) | Position::Provisioner(_) => {
-                resolver.fields(position).any(|name| self.leads_on(resolver.field(position, name)))
+                run.fields(position).any(|name| self.leads_on(run.field(position, name)))
             }
             _ => true,
         }
     }
 
     fn member(&self, member: Member<'a>) -> Offer {
-        let is_unit = !matches!(member.noun, Noun::Variable | Noun::Axis);
+        let is_unit = member.noun.is_unit();
         let kind = if is_unit { CompletionKind::Unit } else { CompletionKind::Variable };
         match self.site.syntax.is_v1 {
             true => Offer::word(member.name, kind, self.detail(member)),

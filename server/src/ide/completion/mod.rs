@@ -23,11 +23,11 @@ use rustc_hash::FxHashSet;
 
 use super::graph::label;
 use super::{Completion, CompletionKind};
+use crate::analysis::expressions::Owners;
 use crate::analysis::{Project, Run};
 use crate::edit::{Layout, yaml_string};
 use crate::model::Entity;
 use crate::model::catalogue::Catalogue;
-use crate::project::references::{Owners, Resolver};
 use crate::project::{FileId, Location, Unit};
 use crate::rules::Settings;
 use crate::syntax::{Kind, Node, Style};
@@ -76,11 +76,9 @@ fn answer(
 ) -> Option<Vec<Completion>> {
     let (entity, probe) = probed.probe()?;
     let run = project.run_around(file, entity);
-    let resolver = Resolver::new(&run);
-    let owners = resolver.owners();
+    let owners = run.owners();
     let (unit, catalogue) = (owners.around(probe).0, settings.catalogue());
-    let cursor =
-        Cursor { probed, file, entity, probe, run: &run, resolver, owners, unit, catalogue };
+    let cursor = Cursor { probed, file, entity, probe, run: &run, owners, unit, catalogue };
     Some(finish(probed, source(&cursor)?))
 }
 
@@ -141,7 +139,6 @@ struct Cursor<'a> {
     entity: Entity<'a>,
     probe: Node<'a>,
     run: &'a Run<'a>,
-    resolver: Resolver<'a>,
     owners: Owners<'a>,
     /// The innermost unit around the probe.
     unit: &'a Unit<'a>,

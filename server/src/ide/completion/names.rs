@@ -1,10 +1,11 @@
 //! Values that name something else in the project.
 
 use super::{Cursor, Offer, items, queue_keys};
-use crate::ide::{CompletionKind, navigation};
+use crate::analysis::Order;
+use crate::ide::CompletionKind;
 use crate::model::catalogue::{Mapping, Role};
 use crate::model::{Dialect, Entity, EntityKind, Scope};
-use crate::project::{Order, Unit};
+use crate::project::Unit;
 use crate::syntax::Node;
 
 pub fn offers<'a>(cursor: &Cursor<'a>, owner: Mapping<'a>, key: &str) -> Vec<Offer> {
@@ -93,7 +94,7 @@ fn versions<'a>(cursor: &Cursor<'a>, link: Node<'a>) -> Vec<Offer> {
 }
 
 pub fn barriers<'a>(cursor: &Cursor<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
-    navigation::barriers(cursor.run).filter_map(|name| name.text())
+    cursor.run.root().declared_barriers().iter().filter_map(|name| name.text())
 }
 
 fn stages<'a>(cursor: &Cursor<'a>, is_wanted: impl Fn(&Unit<'a>) -> bool) -> Vec<Offer> {
@@ -114,9 +115,10 @@ fn input_sets<'a>(cursor: &Cursor<'a>, holder: Node<'a>, chained: Scope<'a>) -> 
         Some(child) => project.pipeline(child, chained),
         None => project.target_of(cursor.entity),
     };
-    let feeders = pipeline.into_iter().flat_map(|it| project.feeders(it)).map(|(_, it)| it);
+    let input_sources =
+        pipeline.into_iter().flat_map(|it| project.input_sources(it)).map(|(_, it)| it);
     let own = cursor.entity.identifier().filter(|_| cursor.entity.kind == EntityKind::Overlay);
-    let sets = feeders.filter(|it| it.kind != EntityKind::Trigger && it.identifier() != own);
+    let sets = input_sources.filter(|it| it.kind != EntityKind::Trigger && it.identifier() != own);
     sets.filter_map(|set| entity(cursor, set)).collect()
 }
 

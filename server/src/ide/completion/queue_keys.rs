@@ -2,9 +2,9 @@
 
 use super::{Cursor, Offer};
 use crate::analysis::Project;
+use crate::analysis::locks::{StageUse, WorkspaceDigest, WorkspaceId};
 use crate::ide::{CompletionKind, glossary};
 use crate::model::catalogue::Form;
-use crate::project::{StageUse, WorkspaceDigest, WorkspaceId};
 use crate::rules::WORKSPACE_KEY;
 
 /// Whether this is the mapping with a Queue's `key` and `scope`.
@@ -32,19 +32,19 @@ pub fn best(cursor: &Cursor<'_>) -> Option<String> {
 fn for_workspace(cursor: &Cursor<'_>) -> Vec<(String, String)> {
     let (project, mut keys) = (cursor.run.project, Vec::new());
     let Some(stage) = cursor.stage() else { return keys };
-    if let Some(StageUse { workspace, .. }) = cursor.run.stage_use(stage) {
-        let users = project.workspace_users(&workspace).into_iter().flat_map(|it| it.iter());
+    if let [(StageUse { workspace, .. }, _)] = cursor.run.stage_uses().of_stage(stage) {
+        let users = project.workspace_users(workspace).into_iter().flat_map(|it| it.iter());
         let others: Vec<_> =
-            users.filter(|it| !it.keys.iter().any(|key| cursor.is_at(&key.place))).collect();
+            users.filter(|it| !it.intended_locks().any(|key| cursor.is_at(&key.place))).collect();
         for (key, _) in WorkspaceDigest::of(others.iter().copied()).votes {
             let mut held =
-                others.iter().flat_map(|user| user.keys.iter().map(move |it| (user, it)));
+                others.iter().flat_map(|user| user.intended_locks().map(move |it| (user, it)));
             let Some((user, _)) = held.find(|(_, held)| held.key == key) else { continue };
             let detail = format!("Guards {} in {}", workspace.name, user.pipeline_label);
-            keys.push((as_written(project, &workspace, &key), detail));
+            keys.push((as_written(project, workspace, &key), detail));
         }
     }
-    if stage.type_name == Some("IACM") {
+    if stage.is_iacm_stage() {
         keys.push((WORKSPACE_KEY.to_owned(), "One key for each workspace".to_owned()));
     }
     keys
@@ -54,7 +54,7 @@ fn for_workspace(cursor: &Cursor<'_>) -> Vec<(String, String)> {
 pub fn as_written(project: &Project, workspace: &WorkspaceId, key: &str) -> String {
     let suggested = format!("{}-{}-{}", workspace.org, workspace.project, workspace.name);
     let users = project.workspace_users(workspace).into_iter().flat_map(|it| it.iter());
-    let is_computed = users.flat_map(|user| &user.keys).any(|held| {
+    let is_computed = users.flat_map(StageUse::intended_locks).any(|held| {
         let written = project.document(held.place.file).text().get(held.place.range.clone());
         written.is_some_and(|it| it.contains(WORKSPACE_KEY))
     });

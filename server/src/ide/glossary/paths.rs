@@ -1,8 +1,8 @@
 //! The roots and fields of expressions that Harness provides.
 
 use crate::analysis::Run;
+use crate::analysis::expressions::Position;
 use crate::project::UnitKind;
-use crate::project::references::Position;
 
 pub fn describe(path: &str) -> Option<&'static str> {
     PATHS.iter().find(|(own, _)| *own == path).map(|(_, text)| *text)

@@ -131,8 +131,7 @@ fn is_transparent(unit: &Unit<'_>) -> bool {
 }
 
 fn prerequisites<'a>(run: &Run<'a>, stage: &Unit<'a>) -> impl Iterator<Item = usize> {
-    let names = describe::awaited_names(run, stage).unwrap_or_default();
-    names.into_iter().filter_map(|name| Some(run.stage_named(name)?.id))
+    run.awaited_stages(stage).map(|it| it.id)
 }
 
 /// For each stage of a `dependsOn` graph, the length of the longest chain that it waits for.

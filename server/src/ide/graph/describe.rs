@@ -3,8 +3,8 @@
 use super::label::label;
 use super::picture::{Row, Shape, Start};
 use crate::analysis::Run;
-use crate::model::{Action, Dialect, EntityKind, Operation};
-use crate::project::{Condition, Flow, Unit, UnitKind};
+use crate::model::{Action, EntityKind, Operation};
+use crate::project::{Condition, Flow, LoopKind, Unit, UnitKind};
 
 /// A longer timeout is an expression, and goes among the details.
 const MAX_TIMEOUT_LENGTH: usize = 12;
@@ -57,7 +57,7 @@ fn shape(unit: &Unit<'_>) -> Shape {
 }
 
 fn name<'a>(run: &Run<'a>, unit: &Unit<'a>) -> &'a str {
-    let written = unit.head.text_at("name").or(unit.identifier);
+    let written = unit.name().or(unit.identifier);
     let fallback = match unit.kind {
         UnitKind::Root if run.entity.kind == EntityKind::Fragment => return "fragment",
         UnitKind::Root => {
@@ -106,8 +106,9 @@ fn nature<'a>(run: &Run<'a>, unit: &Unit<'a>) -> Vec<String> {
         UnitKind::Step => {
             details.extend(step_type(run, unit));
             details.extend(operation(run, unit));
-            let barrier = ["spec.barrierRef", "barrier.name"].map(|path| unit.body.text_at(path));
-            details.extend(barrier.into_iter().flatten().map(|name| format!("reference {name}")));
+            details.extend(
+                unit.barrier().and_then(|it| it.text()).map(|name| format!("reference {name}")),
+            );
         }
     }
     details
@@ -117,10 +118,10 @@ fn stage_nature<'a>(run: &Run<'a>, stage: &Unit<'a>) -> Vec<String> {
     let mut details = vec![stage.type_name.map_or("stage".into(), |it| format!("{it} stage"))];
     let workspace = run.workspace(stage).filter(|it| !it.text.is_empty());
     details.extend(workspace.map(|it| format!("workspace {}", it.text)));
-    let chained = stage.body.text_at("spec.pipeline").or_else(|| stage.body.text_at("chain.uses"));
+    let chained = stage.chain().and_then(|chain| chain.pipeline);
     details.extend(chained.map(|name| format!("runs {name}")));
     if run.is_graph() {
-        details.push(match awaited_names(run, stage) {
+        details.push(match awaited_names(stage) {
             Some(names) if names.is_empty() => "starts at once".into(),
             Some(names) => format!("after {}", names.join(", ")),
             None => "order not stated".into(),
@@ -130,20 +131,19 @@ fn stage_nature<'a>(run: &Run<'a>, stage: &Unit<'a>) -> Vec<String> {
 }
 
 /// The stages that a stage's `dependsOn` names.
-pub fn awaited_names<'a>(run: &Run<'a>, stage: &Unit<'a>) -> Option<Vec<&'a str>> {
-    let list = run.depends_on(stage)?;
-    Some(list.node().items().filter_map(|name| name.text()).chain(list.value.text()).collect())
+pub fn awaited_names<'a>(stage: &Unit<'a>) -> Option<Vec<&'a str>> {
+    stage.depends_on.map(|_| stage.awaited().filter_map(|name| name.text()).collect())
 }
 
 /// A v1 step is called what its file calls it, not by the v0 type that does the same.
 fn step_type<'a>(run: &Run<'a>, step: &Unit<'a>) -> Option<String> {
     let written = step.mark.text().filter(|_| step.mark.node != step.head.node());
-    let written = written.filter(|_| run.entity.dialect == Dialect::V1);
+    let written = written.filter(|_| run.is_v1());
     written.or(step.type_name).map(str::to_owned)
 }
 
 fn operation<'a>(run: &Run<'a>, step: &Unit<'a>) -> Option<String> {
-    let command = run.command(step).map(|command| run.resolve(command, step).text);
+    let command = step.command().map(|command| run.resolve(command, step).text);
     match step.action.operation()? {
         // Whatever the command says: a Delivery plan's is `Apply` or `Destroy`.
         Operation::PlanDestroy => Some("plan-destroy".into()),
@@ -164,10 +164,15 @@ fn template(unit: &Unit<'_>) -> Option<String> {
 }
 
 fn looping(unit: &Unit<'_>) -> Option<String> {
-    let strategy = unit.setting("strategy").filter(|_| unit.is_looped())?;
-    let kind =
-        ["matrix", "repeat", "parallelism"].into_iter().find(|it| strategy.get(it).is_some());
-    Some(kind.map_or("loop".into(), |kind| format!("{kind} loop")))
+    Some(
+        match unit.strategy.as_ref()?.kind {
+            LoopKind::Matrix { .. } => "matrix loop",
+            LoopKind::Repeat { .. } => "repeat loop",
+            LoopKind::Parallelism(_) => "parallelism loop",
+            LoopKind::Unknown => "loop",
+        }
+        .into(),
+    )
 }
 
 /// Only where it departs from the parent's.

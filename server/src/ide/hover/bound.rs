@@ -1,8 +1,9 @@
 //! What a pipeline's input sets, triggers and parents make of a value that it leaves open.
 
 use super::markdown::{Page, code};
+use crate::analysis::Resolved;
 use crate::analysis::Run;
-use crate::project::{Resolved, Unit};
+use crate::project::Unit;
 
 /// How many of them are tried.
 const MAX_BINDINGS: usize = 50;

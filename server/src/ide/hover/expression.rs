@@ -4,18 +4,18 @@ use std::ops::Range;
 
 use super::bound;
 use super::markdown::{Page, code, codes, place};
-use crate::analysis::Run;
+use crate::analysis::expressions::{Listing, Member, Noun, Site};
+use crate::analysis::{Case, Run};
+use crate::analysis::{Certainty, Order, Resolved};
 use crate::ide::glossary::paths;
-use crate::ide::navigation::outputs;
 use crate::model::expression::{Segment, runtime_input};
 use crate::model::input::is_input;
-use crate::project::references::{Member, Noun, Position, Resolver, Site};
-use crate::project::{Certainty, Order, Resolved, UnitKind, Value};
+use crate::project::{UnitKind, Value};
 use crate::syntax::Node;
 
 /// Gives the part of the value that it described. `at` is a position in the value.
 pub fn describe<'a>(
-    resolver: &Resolver<'a>,
+    run: &Run<'a>,
     site: &Site<'a>,
     value: Value<'a>,
     at: usize,
@@ -36,26 +36,26 @@ pub fn describe<'a>(
         .find(|it| touches(&it.range()))
         .or_else(|| paths.find(|it| touches(&padded(it.range()))))?;
     let under = path.segments.iter().position(|it| touches(&it.range));
-    let trail = resolver.follow(site, &path.segments);
+    let trail = run.follow(site, &path.segments);
     // A stage or a step on the way speaks for itself; any other segment, for the whole path.
     let is_named = |index: &usize| trail.links.iter().any(|link| link.segment == *index);
     let names = path.segments.iter().take_while(|it| it.is_name() || it.name == "getValue").count();
     let segments = &path.segments[..under.filter(is_named).map_or(names, |index| index + 1)];
     let range = segments.first()?.whole.start..segments.last()?.whole.end;
     let text = segments.iter().map(|it| it.name).collect::<Vec<_>>().join(".");
-    explain(resolver, site, segments, value, &text, page)?;
+    explain(run, site, segments, value, &text, page)?;
     Some(range)
 }
 
 fn explain<'a>(
-    resolver: &Resolver<'a>,
+    run: &Run<'a>,
     site: &Site<'a>,
     segments: &[Segment<'_>],
     value: Value<'a>,
     text: &str,
     page: &mut Page,
 ) -> Option<()> {
-    let (run, trail) = (resolver.run, resolver.follow(site, segments));
+    let trail = run.follow(site, segments);
     if trail.missing.is_some() {
         // The finding says what is wrong with it.
         return None;
@@ -69,12 +69,12 @@ fn explain<'a>(
         .find_map(|length| Some((length, paths::describe(&general(length)?)?)))
         .filter(|_| !is_whole_unit);
     let member = trail.links.last().map(|link| link.member);
-    match (member, declared_output(run, trail.position, &rest), about) {
-        (Some(step), Some(name), _) => page.add(format!(
+    match (member, trail.output.as_ref().map(|it| it.member), about) {
+        (_, Some(output), _) => page.add(format!(
             "Output {} of step {}, declared at {}.",
-            code(name.text()?),
-            code(step.name),
-            place(run.project, &name.location())
+            code(output.name),
+            code(run.units[output.unit].label()),
+            place(run.project, &output.definition.location())
         )),
         (_, _, Some((length, about))) => {
             let known = &segments[..trail.length + length];
@@ -90,9 +90,7 @@ fn explain<'a>(
             let resolved = run.resolve(own, &run.units[unit]);
             variable(&resolved, page);
             bound::describe(run, &run.units[unit], &resolved, page, |run, owner| {
-                let mut variables = owner.setting("variables")?.items();
-                let variable = variables.find(|it| it.text_at("name") == Some(name))?;
-                Some(run.resolve(variable.value_at("value")?, owner))
+                Some(run.resolve(run.member_of(Listing::Variables(owner.id), name)?.value?, owner))
             });
         }
         Some(Member { noun: Noun::Axis, value: Some(list), .. }) => {
@@ -101,22 +99,15 @@ fn explain<'a>(
             page.list("Its values:", &values, |value| code(value));
         }
         _ => {
-            let resolved = run.resolve_path(text, value, &run.units[site.unit]);
+            let resolved = run.resolve_path(text, value, &run.units[site.unit], &Case::none());
             if resolved.likely().is_some() {
                 variable(&resolved, page);
             } else if let Some(member) = member {
-                timing(resolver, site, member, page);
+                timing(run, site, member, page);
             }
         }
     }
     Some(())
-}
-
-fn declared_output<'a>(run: &Run<'a>, position: Position, rest: &[&str]) -> Option<Value<'a>> {
-    let (Position::Unit(step), ["output", "outputVariables", name]) = (position, rest) else {
-        return None;
-    };
-    outputs(&run.units[step]).find(|it| it.text() == Some(name))
 }
 
 fn definition<'a>(run: &Run<'a>, member: Member<'a>) -> String {
@@ -157,10 +148,10 @@ fn variable(resolved: &Resolved<'_>, page: &mut Page) {
     }
 }
 
-fn timing<'a>(resolver: &Resolver<'a>, site: &Site<'a>, member: Member<'a>, page: &mut Page) {
-    let (run, noun) = (resolver.run, member.noun.word());
+fn timing<'a>(run: &Run<'a>, site: &Site<'a>, member: Member<'a>, page: &mut Page) {
+    let noun = member.noun.word();
     let (unit, here) = (&run.units[member.unit], &run.units[site.unit]);
-    let is_late = resolver.lateness(site, unit).is_some();
+    let is_late = run.lateness(site, unit).is_some();
     match run.order(unit, here) {
         Order::Before => page.add(format!("That {noun} has ended by this point.")),
         Order::After if is_late => {

@@ -9,10 +9,9 @@ mod template;
 mod timeout;
 
 use super::{Hover, glossary};
-use crate::analysis::Project;
+use crate::analysis::{Project, Run};
 use crate::model::catalogue::{Completeness, Key, Mapping, Role, Scalar};
-use crate::model::{Action, Dialect, Entity};
-use crate::project::references::Resolver;
+use crate::model::{Action, Entity};
 use crate::project::{FileId, Unit, UnitKind, Value};
 use crate::rules::Settings;
 use crate::syntax::Node;
@@ -23,15 +22,13 @@ pub fn hover(project: &Project, file: FileId, offset: usize, settings: &Settings
     let entity = project.document(file).entity_at(offset)?;
     let node = entity.scalar_at(offset).filter(|node| !node.range().is_empty())?;
     let run = project.run_around(file, entity);
-    let resolver = Resolver::new(&run);
-    let owners = resolver.owners();
-    let subject = Subject { entity, node, unit: owners.around(node).0, resolver, settings };
+    let owners = run.owners();
+    let subject = Subject { entity, node, unit: owners.around(node).0, run: &run, settings };
     let site = owners.site(node).filter(|_| !node.is_key());
     let mut page = Page::default();
     let at = node.value_offset(offset);
-    let part = site.and_then(|site| {
-        expression::describe(&subject.resolver, &site, Value::new(file, node), at, &mut page)
-    });
+    let part = site
+        .and_then(|site| expression::describe(&run, &site, Value::new(file, node), at, &mut page));
     if part.is_none() {
         subject.meaning(&mut page);
     }
@@ -45,7 +42,7 @@ struct Subject<'a> {
     entity: Entity<'a>,
     node: Node<'a>,
     unit: &'a Unit<'a>,
-    resolver: Resolver<'a>,
+    run: &'a Run<'a>,
     settings: &'a Settings,
 }
 
@@ -86,7 +83,7 @@ impl<'a> Subject<'a> {
     }
 
     fn computed(&self, page: &mut Page) {
-        let (run, unit, value) = (self.resolver.run, self.unit, self.value());
+        let (run, unit, value) = (self.run, self.unit, self.value());
         let is = |other: Option<Value<'_>>| other.is_some_and(|it| it.node == value);
         let is_mark = unit.mark.node == self.node || unit.mark.node == value;
         let key = value.key().and_then(Node::text).unwrap_or_default();
@@ -102,9 +99,9 @@ impl<'a> Subject<'a> {
             queue::describe(run, unit, page);
         }
         let is_timeout = is(run.stated_timeout(unit).map(|it| it.value))
-            && (unit.kind != UnitKind::Group || self.entity.dialect == Dialect::V1);
+            && (unit.kind != UnitKind::Group || run.is_v1());
         if is_timeout || unit.action.is_approval() && (is_mark || is_call) {
-            timeout::describe(&self.resolver, unit, self.settings, page);
+            timeout::describe(run, unit, self.settings, page);
         }
         if unit.kind == UnitKind::Stage && is(run.workspace_value(unit)) {
             queue::describe_workspace(run, unit, page);

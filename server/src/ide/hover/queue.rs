@@ -4,9 +4,11 @@ use rustc_hash::FxHashSet;
 
 use super::bound;
 use super::markdown::{Page, code, codes, place};
+use crate::analysis::Certainty;
 use crate::analysis::Run;
+use crate::analysis::locks::{Effect, Lock, LockScope, StageUse};
 use crate::model::input::is_input;
-use crate::project::{Certainty, Lock, LockScope, StageUse, Unit};
+use crate::project::Unit;
 
 pub fn describe<'a>(run: &Run<'a>, step: &Unit<'a>, page: &mut Page) {
     let Some(lock) = run.locks_in(step).first() else {
@@ -22,9 +24,14 @@ pub fn describe<'a>(run: &Run<'a>, step: &Unit<'a>, page: &mut Page) {
     if let Some(key) = &lock.key {
         bound::describe(run, step, key, page, |run, step| run.locks_in(step).first()?.key.clone());
     }
-    let Some(own) = run.key_use(lock) else { return };
-    let users = run.project.key_users(&own.key).into_iter().flat_map(|it| it.iter());
-    let mut seen = FxHashSet::from_iter([(own.pipeline, &own.place)]);
+    let own = run.key_uses(lock);
+    match &own[..] {
+        [] => return,
+        [_] => {}
+        several => page.list("Its copies and choices take:", several, |it| code(&it.key)),
+    }
+    let users = own.iter().filter_map(|it| run.project.key_users(&it.key)).flat_map(|it| it.iter());
+    let mut seen: FxHashSet<_> = own.iter().map(|it| (it.pipeline, &it.place)).collect();
     let others: Vec<_> = users.filter(|it| seen.insert((it.pipeline, &it.place))).collect();
     if others.is_empty() {
         page.add("No other Queue in the project takes it.");
@@ -51,10 +58,19 @@ fn key(lock: &Lock<'_>) -> String {
 }
 
 pub fn describe_workspace<'a>(run: &Run<'a>, stage: &Unit<'a>, page: &mut Page) {
-    let Some(own) = run.stage_use(stage) else { return };
-    page.add(format!("This stage {} {} {}.", verb(&own), code(&own.workspace.name), guard(&own)));
-    let users = run.project.workspace_users(&own.workspace).into_iter().flat_map(|it| it.iter());
-    let mut seen = FxHashSet::from_iter([(own.pipeline, own.stage)]);
+    let own: Vec<_> = run.stage_uses().of_stage(stage).iter().map(|(it, _)| it).collect();
+    let summary =
+        |it: &&StageUse| format!("{} {} {}", verb(it), code(&it.workspace.name), guard(it));
+    match &own[..] {
+        [] => return,
+        [only] => page.add(format!("This stage {}.", summary(only))),
+        several => page.list("In its copies and choices, this stage:", several, summary),
+    }
+    let users = own
+        .iter()
+        .filter_map(|it| run.project.workspace_users(&it.workspace))
+        .flat_map(|it| it.iter());
+    let mut seen = FxHashSet::from_iter([(run.id, stage.id)]);
     let others: Vec<_> = users.filter(|it| seen.insert((it.pipeline, it.stage))).collect();
     if others.is_empty() {
         page.add("No other stage in the project works on it.");
@@ -66,13 +82,20 @@ pub fn describe_workspace<'a>(run: &Run<'a>, stage: &Unit<'a>, page: &mut Page) 
 }
 
 fn verb(stage: &StageUse) -> &'static str {
-    if stage.changes { "changes" } else { "works on" }
+    if stage.changes() { "changes" } else { "works on" }
 }
 
 fn guard(stage: &StageUse) -> String {
-    match &stage.keys[..] {
-        [] if stage.has_unknown_key => "under a key that is not known".to_owned(),
-        [] => "with no Queue".to_owned(),
-        keys => format!("under {}", codes(keys.iter().map(|it| &*it.key))),
+    let under = || format!("under {}", codes(stage.intended_locks().map(|it| &*it.key)));
+    match stage.locks.first().map(|it| it.effect) {
+        _ if stage.protecting_keys().next().is_some() => {
+            format!("under {}", codes(stage.protecting_keys()))
+        }
+        _ if stage.has_unknown_key => "under a key that is not known".to_owned(),
+        None => "with no Queue".to_owned(),
+        Some(Effect::PerRun) => "under a key that differs in every run".to_owned(),
+        Some(Effect::Late) => "with a Queue that comes too late".to_owned(),
+        Some(Effect::Bypassed) => "with a Queue that can be bypassed".to_owned(),
+        Some(Effect::Protects | Effect::Unknown) => format!("{}, if that is taken", under()),
     }
 }

@@ -2,24 +2,17 @@
 
 use super::markdown::{Page, code};
 use crate::analysis::Run;
-use crate::ide::clocks::{self, Clock};
-use crate::project::references::Resolver;
+use crate::analysis::clocks::{self, Clock};
 use crate::project::{Unit, UnitKind};
 use crate::rules::{FLAG, Settings};
 
-pub fn describe<'a>(
-    resolver: &Resolver<'a>,
-    unit: &Unit<'a>,
-    settings: &Settings,
-    page: &mut Page,
-) {
-    let run = resolver.run;
+pub fn describe<'a>(run: &Run<'a>, unit: &Unit<'a>, settings: &Settings, page: &mut Page) {
     // An outer clock matters most to the longest approval that it has to outlast.
     let approvals = run.active_in(unit).filter(|it| it.action.is_approval());
     let longest = approvals.rev().max_by_key(|it| run.timeout(it).map(|timeout| timeout.duration));
     let inner = longest.unwrap_or(unit);
-    let mut chain = clocks::around(run, inner, settings);
-    chain.retain(|clock| !resolver.stands_in(clock.unit));
+    let mut chain = run.clocks_around(inner, settings.stage_timeout_flag);
+    chain.retain(|clock| !run.stands_in(clock.unit));
     let lead = match longest {
         Some(_) => "The clocks around its longest approval:",
         None => "The clocks that run here:",

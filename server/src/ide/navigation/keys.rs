@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::search::run_of;
 use super::{Spot, entities};
+use crate::analysis::expressions::Noun;
 use crate::analysis::{Project, Run};
 use crate::model::{Action, Dialect, Entity, EntityKind, expression, input};
-use crate::project::references::{Noun, Resolver};
 use crate::project::{EntityId, FileId, Unit, Value};
 use crate::syntax::{Node, has_placeholder};
 
@@ -21,14 +21,14 @@ pub struct Key {
     pub text: String,
     pub spot: Spot,
     /// Whether the spot holds the text itself, rather than an expression that gives it.
-    pub is_spelt: bool,
+    pub is_literal: bool,
     /// The variables through which a Queue comes by it: each one's name, and the value that reads it.
     pub through: Vec<(Spot, Spot)>,
 }
 
 pub fn at(project: &Project, file: FileId, offset: usize) -> Option<Key> {
     let keys = project.entities_in(file).flat_map(|(id, _)| keys_of(project, id));
-    keys.filter(|it| it.spot.touches(file, offset)).min_by_key(|it| !it.is_spelt)
+    keys.filter(|it| it.spot.touches(file, offset)).min_by_key(|it| !it.is_literal)
 }
 
 /// Where a key is taken. One that cannot be resolved is known only by how it is written.
@@ -52,7 +52,7 @@ fn keys_of(project: &Project, id: EntityId) -> Vec<Key> {
     let (entity, mut keys) = (project.entity(id), Vec::new());
     // By shape alone, which also finds inputs for a template or a pipeline that is not here.
     for node in entities::nodes(entity).filter(|node| is_key_of_queue(*node, entity.dialect)) {
-        spell(Value::new(id.file, node), &[], &mut keys);
+        add_literal_keys(Value::new(id.file, node), &[], &mut keys);
     }
     if let Some(run) = run_of(project, id) {
         read(&run, &mut keys);
@@ -76,54 +76,53 @@ fn is_key_of_queue<'a>(node: Node<'a>, dialect: Dialect) -> bool {
 }
 
 fn read<'a>(run: &'a Run<'a>, keys: &mut Vec<Key>) {
-    let resolver = Resolver::new(run);
     for step in run.units.iter().filter(|it| it.action == Action::Queue) {
-        let written = step.body.value_at("spec.key").or_else(|| step.body.value_at("queue.key"));
+        let written = step.queue().and_then(|queue| queue.key);
         let Some(written) = written.filter(|it| it.text().is_some()) else { continue };
         let (mut value, mut unit, mut through) = (written, step, Vec::new());
         while through.len() < MAX_HOPS
-            && let Some((name, inner, owner)) = sole_variable(&resolver, value, unit)
+            && let Some((name, inner, owner)) = sole_variable(run, value, unit)
         {
             through.push((Spot::whole(name), Spot::whole(value)));
             (value, unit) = (inner, owner);
         }
-        spell(value, &through, keys);
+        add_literal_keys(value, &through, keys);
         let resolved = run.resolve(written, step);
         let is_computed = |text: &str| !input::is_input(text) && !is_literal(text);
         if written.text().is_some_and(is_computed) && !input::is_input(&resolved.text) {
             let through = if value.text().is_some_and(is_computed) { Vec::new() } else { through };
             let spot = Spot::whole(written);
-            keys.push(Key { text: resolved.text, spot, is_spelt: false, through });
+            keys.push(Key { text: resolved.text, spot, is_literal: false, through });
         }
     }
 }
 
 /// For a value that is just one variable: that variable's name, its value and its unit.
 fn sole_variable<'a>(
-    resolver: &Resolver<'a>,
+    run: &'a Run<'a>,
     value: Value<'a>,
     unit: &Unit<'a>,
 ) -> Option<(Value<'a>, Value<'a>, &'a Unit<'a>)> {
     let text = value.text().filter(|text| text.starts_with(['<', '$']))?;
-    let site = crate::project::references::Owners::new(resolver.run, unit).site(value.node)?;
+    let site = run.site_in(value.node, unit)?;
     let [path] = &site.expressions.paths[..] else { return None };
     let around = [&text[..path.range().start], &text[path.range().end..]].map(str::trim);
-    let trail = resolver.follow(&site, &path.segments);
+    let trail = run.follow(&site, &path.segments);
     let member = trail.links.last()?.member;
     let is_sole = matches!(around, ["<+", ">"] | ["${{", "}}"])
         && trail.length == path.segments.len()
         && member.noun == Noun::Variable;
-    is_sole.then_some((member.definition, member.value?, &resolver.run.units[member.unit]))
+    is_sole.then_some((member.definition, member.value?, &run.units[member.unit]))
 }
 
 /// Adds the keys that a value spells out: itself, or a runtime input's default and choices.
-fn spell(value: Value<'_>, through: &[(Spot, Spot)], keys: &mut Vec<Key>) {
+fn add_literal_keys(value: Value<'_>, through: &[(Spot, Spot)], keys: &mut Vec<Key>) {
     let Some(text) = value.text() else { return };
     let whole = std::iter::once(0..text.len());
     let parts = if input::is_input(text) { choices(text) } else { whole.collect() };
     for part in parts.into_iter().filter(|it| !it.is_empty() && is_literal(&text[it.clone()])) {
         let (text, spot) = (text[part.clone()].to_owned(), Spot::new(value, part));
-        keys.push(Key { text, spot, is_spelt: true, through: through.to_vec() });
+        keys.push(Key { text, spot, is_literal: true, through: through.to_vec() });
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::analysis::Project;
-use crate::project::references::Noun;
+use crate::analysis::expressions::Noun;
 use crate::project::{FileId, Location, Value};
 use crate::syntax::{Node, NodeId, Style};
 

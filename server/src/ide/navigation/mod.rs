@@ -13,7 +13,6 @@ mod search;
 mod tests;
 
 pub(super) use mention::{Doubt, Mention, Role, Sort, Spot, has_word};
-pub(super) use reading::{barriers, outputs};
 pub(super) use search::Search;
 
 use super::Definition;
@@ -28,9 +27,9 @@ pub fn definition(project: &Project, file: FileId, offset: usize) -> Option<Defi
         return Some(Definition { origin: first.spot.range.clone(), targets });
     }
     let key = keys::at(project, file, offset)?;
-    let (spelt, computed): (Vec<_>, Vec<_>) =
-        keys::uses(project, &key.text).into_iter().partition(|it| it.is_spelt);
-    let uses = if spelt.is_empty() { computed } else { spelt };
+    let (literal, computed): (Vec<_>, Vec<_>) =
+        keys::uses(project, &key.text).into_iter().partition(|it| it.is_literal);
+    let uses = if literal.is_empty() { computed } else { literal };
     let targets = in_order(project, uses.iter().map(|it| it.spot.location()));
     Some(Definition { origin: key.spot.range, targets })
 }

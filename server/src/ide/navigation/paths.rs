@@ -1,20 +1,16 @@
 //! The mentions inside expressions, and the expressions that may hide one.
 
 use super::mention::{Doubt, Found, Role, Sort, Spot, has_word};
-use super::reading::{Reading, outputs};
+use super::reading::MentionReader;
+use crate::analysis::expressions::{Missing, Noun, Owners, Position, Site, Trail};
 use crate::model::Name;
 use crate::model::expression::{Path, Segment, SegmentKind};
-use crate::project::references::{Member, Missing, Noun, Owners, Position, Site, Trail};
-use crate::project::{Unit, UnitKind, Value};
+use crate::project::{StageType, Unit, Value};
 
 /// The stages whose steps get the pipeline's and the stage's variables in their environment.
-const EXPORTING_STAGES: [&str; 3] = ["CI", "IACM", "SecurityTests"];
+const EXPORTING_STAGES: [StageType; 3] = [StageType::Ci, StageType::Iacm, StageType::SecurityTests];
 
-/// Roots that have `variables` or a `spec` of their own, even where a stage bears their name.
-const OWNING_ROOTS: [&str; 8] =
-    ["env", "infra", "service", "spec", "stage", "step", "stepGroup", "workspace"];
-
-impl<'a> Reading<'_, 'a> {
+impl<'a> MentionReader<'_, 'a> {
     pub fn paths(&self, site: &Site<'a>, value: Value<'a>, found: &mut Found<'_>) {
         for path in &site.expressions.paths {
             if !self.is_read_by_parent(site, path) {
@@ -30,19 +26,14 @@ impl<'a> Reading<'_, 'a> {
             layers.any(|layer| layer.node.contains(site.node))
         };
         self.parent.filter(|_| is_given()).is_some_and(|parent| {
-            let site = parent.resolver.owners().site(site.node);
-            site.is_some_and(|it| !parent.resolver.follow(&it, &path.segments).links.is_empty())
+            let site = parent.run.owners().site(site.node);
+            site.is_some_and(|it| !parent.run.follow(&it, &path.segments).links.is_empty())
         })
     }
 
     fn path(&self, site: &Site<'a>, value: Value<'a>, path: &Path<'_>, found: &mut Found<'_>) {
         let segments = &path.segments[..];
-        let trail = self.resolver.follow(site, segments);
-        if trail.position == Position::Start && self.starts_at_stage(segments) {
-            let list = Segment { name: "stages", ..segments[0].clone() };
-            let segments = [&[list], segments].concat();
-            return self.path(site, value, &Path { segments, is_closed: path.is_closed }, found);
-        }
+        let trail = self.run.follow(site, segments);
         let mut add = |sort, segment: &Segment<'_>, definition: Value<'_>| {
             let role = match segment.kind {
                 SegmentKind::Field if segment.whole.start < segment.range.start => {
@@ -57,64 +48,26 @@ impl<'a> Reading<'_, 'a> {
             add(Sort::Member(link.member.noun), &segments[link.segment], link.member.definition);
         }
         let stop = Missing { segment: trail.length, position: trail.position };
-        let mut reached = match trail.position {
-            Position::Unit(id) => Some((&self.run.units[id], &segments[trail.length..])),
-            _ => None,
-        };
-        if let Some((member, _)) = self.resolver.unquoted_name(site, path, stop) {
+        if let Some((member, _)) = self.run.unquoted_name(site, path, stop) {
             add(Sort::Member(member.noun), &segments[trail.length], member.definition);
-        } else if let Some((at, member)) = self.shorthand(site, segments, &trail) {
-            add(Sort::Member(member.noun), &segments[at], member.definition);
-            reached = Some((&self.run.units[member.unit], &segments[at + 1..]));
         }
-        match reached {
-            Some((step, [output, list, name, ..]))
-                if (output.name, list.name) == ("output", "outputVariables") && name.is_name() =>
-            {
-                let declared = outputs(step).find(|it| it.text() == Some(name.name));
-                declared.into_iter().for_each(|it| add(Sort::Output, name, it));
+        match (&trail.output, trail.position, &segments[trail.length..]) {
+            // In the argument of `exportedVariables.getValue`.
+            (Some(link), Position::Start, _) => {
+                found.add(
+                    Sort::Output,
+                    Role::Reference,
+                    (value, Some(link.range.clone())),
+                    link.member.definition,
+                );
             }
-            Some((stage, rest @ [root, ..])) if root.name == "pipeline" => {
-                self.path_in_child(stage, value, rest, found);
+            (Some(link), ..) => add(Sort::Output, &segments[link.segment], link.member.definition),
+            (_, Position::Unit(stage), rest @ [root, ..]) if root.name == "pipeline" => {
+                self.path_in_child(&self.run.units[stage], value, rest, found);
             }
             _ => {}
         }
         self.doubts(value, path, &trail, found);
-    }
-
-    /// Real pipelines write `ID.variables.NAME` for `pipeline.stages.ID.variables.NAME`.
-    fn starts_at_stage(&self, segments: &[Segment<'_>]) -> bool {
-        let [root, field, ..] = segments else { return false };
-        root.is_name()
-            && matches!(field.name, "variables" | "spec")
-            && !OWNING_ROOTS.contains(&root.name)
-            && self.run.stage_named(root.name).is_some()
-    }
-
-    /// A unit that is named without its list: `strategy.node.ID`, or `ID.output` for a chained stage.
-    fn shorthand(
-        &self,
-        site: &Site<'a>,
-        segments: &[Segment<'_>],
-        trail: &Trail<'a>,
-    ) -> Option<(usize, Member<'a>)> {
-        let (at, unit) = match segments {
-            _ if trail.position != Position::Start => return None,
-            [root, node, name, ..] if (root.name, node.name) == ("strategy", "node") => {
-                let mut around = self.run.ancestors(&self.run.units[site.unit]);
-                (
-                    2,
-                    around
-                        .find(|it| it.kind != UnitKind::Root && it.identifier == Some(name.name))?,
-                )
-            }
-            [name, field, ..] if matches!(field.name, "output" | "pipeline") => (
-                0,
-                self.run.stage_named(name.name).filter(|it| it.type_name == Some("Pipeline"))?,
-            ),
-            _ => return None,
-        };
-        Some((at, self.resolver.as_member(unit).filter(|_| segments[at].is_name())?))
     }
 
     /// Follows the rest of a path that enters a chained pipeline through its stage.
@@ -126,8 +79,8 @@ impl<'a> Reading<'_, 'a> {
         found: &mut Found<'_>,
     ) {
         let Some(child) = self.run.chained_reading(stage) else { return };
-        let inner = Reading::new(&child, None, found);
-        if let Some(site) = inner.resolver.owners().site(value.node) {
+        let inner = MentionReader::new(&child, None, found);
+        if let Some(site) = inner.run.owners().site(value.node) {
             inner.path(&site, value, &Path { segments: rest.to_vec(), is_closed: true }, found);
         }
     }
@@ -146,10 +99,10 @@ impl<'a> Reading<'_, 'a> {
                 |it: &[Segment<'_>]| lists(it[0].name, suspect.noun) && names_it(&it[1]);
             let names_it_later = || rest.windows(2).any(is_listed);
             let why = if stop.kind == SegmentKind::Computed && trail.position != Position::Start {
-                let mut listings = self.resolver.listings(trail.position);
+                let mut listings = self.run.listings(trail.position);
                 let may_lead_there = listings.any(|listing| {
-                    self.resolver.members(listing).iter().any(|member| {
-                        let is_unit = !matches!(member.noun, Noun::Variable | Noun::Axis);
+                    self.run.members(listing).iter().any(|member| {
+                        let is_unit = member.noun.is_unit();
                         let holds =
                             self.run.units[member.unit].contains(&self.run.units[suspect.unit]);
                         match member.definition.node == suspect.definition.node {
@@ -160,10 +113,10 @@ impl<'a> Reading<'_, 'a> {
                 });
                 may_lead_there.then_some("a part of its path is computed")
             } else {
-                let is_unit = !matches!(suspect.noun, Noun::Variable | Noun::Axis);
+                let is_unit = suspect.noun.is_unit();
                 let is_bare = stop.name == suspect.name
                     && rest.get(1).is_some_and(|it| matches!(it.name, "output" | "status"))
-                    && self.run.units[suspect.unit].type_name != Some("Pipeline");
+                    && !self.run.units[suspect.unit].is_chain();
                 let is_relative = stop.name == "spec" && names_it_later();
                 // The stages and groups around a template's steps are its caller's to name.
                 let is_through_caller = self.is_uncalled_template()
@@ -194,7 +147,7 @@ impl<'a> Reading<'_, 'a> {
         let Some(text) = value.text().filter(|text| text.contains('$')) else { return };
         for suspect in self.suspects.iter().filter(|it| it.noun == Noun::Variable) {
             let (name, unit) = (suspect.name, owners.around(value.node).0);
-            let stage_type = self.run.stage_of(unit).and_then(|stage| stage.type_name);
+            let stage_type = self.run.stage_of(unit).and_then(Unit::stage_type);
             let is_exported = stage_type.is_some_and(|it| EXPORTING_STAGES.contains(&it))
                 && self.run.units[suspect.unit].contains(unit);
             let reads = |(at, _): &(usize, &str)| {
@@ -222,6 +175,7 @@ fn lists(field: &str, noun: Noun) -> bool {
     match noun {
         Noun::Variable => field == "variables",
         Noun::Axis => field == "matrix",
+        Noun::Output => matches!(field, "outputVariables" | "approverInputs"),
         Noun::Stage => field == "stages",
         Noun::Step | Noun::Group | Noun::Insert => matches!(field, "steps" | "rollbackSteps"),
     }

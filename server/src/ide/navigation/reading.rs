@@ -7,19 +7,18 @@ use rustc_hash::FxHashMap;
 use super::entities::{self, key_above};
 use super::mention::{Doubt, Found, Namespace, Role, Sort, has_word};
 use crate::analysis::Run;
-use crate::model::{Dialect, Entity};
-use crate::project::references::{Listing, Member, Noun, Owners, Position, Resolver};
+use crate::analysis::expressions::{Listing, Member, Noun, Owners, Position};
+use crate::model::Entity;
 use crate::project::{FileId, Unit, UnitKind, Value, View};
 use crate::syntax::Node;
 
 /// How a child pipeline's Barrier step names one of its parent's barriers.
 const PARENT_BARRIER: &str = "parent.";
 
-pub struct Reading<'r, 'a> {
+pub struct MentionReader<'r, 'a> {
     pub run: &'a Run<'a>,
-    pub resolver: Resolver<'a>,
     /// The reading of the pipeline that chains this one.
-    pub parent: Option<&'r Reading<'r, 'a>>,
+    pub parent: Option<&'r MentionReader<'r, 'a>>,
     /// The definitions that bear the name which doubts are gathered for.
     pub suspects: Vec<Member<'a>>,
     serial: usize,
@@ -27,33 +26,33 @@ pub struct Reading<'r, 'a> {
 }
 
 /// Reads a run, the input set or trigger that feeds it, and the pipelines that it chains.
-pub fn read(run: &Run<'_>, feeder: Option<(FileId, Entity<'_>)>, found: &mut Found<'_>) {
+pub fn read(run: &Run<'_>, input_source: Option<(FileId, Entity<'_>)>, found: &mut Found<'_>) {
     let chained = run.stages().filter_map(|stage| Some((stage, run.chained_reading(stage)?)));
     let chained: Vec<_> = chained.collect();
-    let reading = Reading::new(run, None, found);
-    let owners = reading.resolver.owners();
+    let reading = MentionReader::new(run, None, found);
+    let owners = reading.run.owners();
     reading.read_all(&owners, found);
-    if let Some((file, feeder)) = feeder {
-        let host = feeder.input_yaml.and(feeder.body.get("inputYaml"));
-        let nodes = entities::nodes(feeder).filter(|&node| Some(node) != host);
+    if let Some((file, input_source)) = input_source {
+        let host = input_source.input_yaml.and(input_source.body.get("inputYaml"));
+        let nodes = entities::nodes(input_source).filter(|&node| Some(node) != host);
         nodes.for_each(|node| reading.scalar(&owners, Value::new(file, node), found));
     }
     for (stage, child) in &chained {
-        let inner = Reading::new(child, Some(&reading), found);
-        let inner_owners = inner.resolver.owners();
+        let inner = MentionReader::new(child, Some(&reading), found);
+        let inner_owners = inner.run.owners();
         inner.read_all(&inner_owners, found);
-        for given in ["spec.inputs", "spec.outputs"].iter().filter_map(|it| stage.body.at(it)) {
+        for given in stage.chain().into_iter().flat_map(|it| it.inputs.iter().chain(&it.outputs)) {
             given.layers().into_iter().for_each(|it| inner.text(&inner_owners, it, found));
         }
     }
 }
 
-impl<'r, 'a> Reading<'r, 'a> {
+impl<'r, 'a> MentionReader<'r, 'a> {
     pub fn new(run: &'a Run<'a>, parent: Option<&'r Self>, found: &mut Found<'_>) -> Self {
         found.readings += 1;
-        let (resolver, serial) = (Resolver::new(run), found.readings);
+        let serial = found.readings;
         let mut reading =
-            Self { run, resolver, parent, suspects: Vec::new(), serial, barriers: OnceCell::new() };
+            Self { run, parent, suspects: Vec::new(), serial, barriers: OnceCell::new() };
         if let Some(name) = found.subject() {
             let members = run.units.iter().flat_map(|unit| reading.defined_by(unit));
             reading.suspects = members.filter(|it| it.name == name).collect();
@@ -64,7 +63,11 @@ impl<'r, 'a> Reading<'r, 'a> {
     fn read_all(&self, owners: &Owners<'a>, found: &mut Found<'_>) {
         self.text(owners, Value::new(self.run.id.file, self.run.entity.root), found);
         let among = Some(self.namespace(0, Sort::Barrier));
-        barriers(self.run).for_each(|it| found.define(Sort::Barrier, among, it));
+        self.run
+            .root()
+            .declared_barriers()
+            .iter()
+            .for_each(|&it| found.define(Sort::Barrier, among, it));
         for unit in &self.run.units {
             self.definitions(unit, found);
             self.template(unit, found);
@@ -83,13 +86,13 @@ impl<'r, 'a> Reading<'r, 'a> {
         let is_own = self.run.parent(unit).is_some_and(|it| it.identifier != unit.identifier)
             || unit.item.is_some_and(|item| Some(item.node) != self.stage_item(unit));
         if matches!(unit.kind, Stage | Group | Insert | Step) && is_own {
-            members.extend(self.resolver.as_member(unit));
+            members.extend(self.run.as_member(unit));
         }
         if matches!(unit.kind, Root | Stage | Group) {
-            members.extend(self.resolver.members(Listing::Variables(unit.id)));
+            members.extend(self.run.members(Listing::Variables(unit.id)));
         }
         if unit.is_looped() {
-            members.extend(self.resolver.members(Listing::Axes(unit.id)));
+            members.extend(self.run.members(Listing::Axes(unit.id)));
         }
         members.retain(|it| it.definition.text().is_some_and(is_literal));
         members
@@ -118,14 +121,16 @@ impl<'r, 'a> Reading<'r, 'a> {
             };
             found.define(sort, Some(among), member.definition);
         }
-        if matches!(unit.kind, UnitKind::Root | UnitKind::Stage | UnitKind::Group) {
-            let holders =
-                [&unit.body].into_iter().chain(unit.template.as_ref().and(Some(&unit.head)));
-            for variable in holders.filter_map(|it| it.get("variables")).flat_map(|it| it.items()) {
-                echoes(&variable, "name", Sort::Member(Noun::Variable), found);
-            }
+        for variable in &unit.variables {
+            echoes(&variable.item, "name", Sort::Member(Noun::Variable), found);
         }
-        outputs(unit).for_each(|name| found.define(Sort::Output, None, name));
+        for list in ["outputVariables", "approverInputs"] {
+            let among = Some(self.namespace(unit.id, Sort::Output));
+            self.run
+                .outputs(unit, list)
+                .iter()
+                .for_each(|&name| found.define(Sort::Output, among, name));
+        }
     }
 
     /// Reads a template's text as this one call sees it.
@@ -171,11 +176,11 @@ impl<'r, 'a> Reading<'r, 'a> {
         let unit = || {
             let (unit, holder) = owners.around(value.node);
             let mut keys = value.node.ancestors().take_while(|&it| Some(it) != holder);
-            let is_for_child = unit.type_name == Some("Pipeline")
-                && keys.any(|it| it.key().and_then(Node::text) == Some("inputs"));
+            let is_for_child =
+                unit.is_chain() && keys.any(|it| it.key().and_then(Node::text) == Some("inputs"));
             (!is_for_child).then_some(unit)
         };
-        let stage = || self.resolver.as_member(unit().and(self.run.stage_named(text))?);
+        let stage = || self.run.as_member(unit().and(self.run.stage_named(text))?);
         let member = match key.text()? {
             "useFromStage" | "stagesToExecute" | "forStages" => stage(),
             "stage" if outer() == Some("useFromStage") => stage(),
@@ -186,11 +191,11 @@ impl<'r, 'a> Reading<'r, 'a> {
                 unit if unit.flow.is_none() => stage(),
                 unit => {
                     let list = Position::Nearest(Listing::Units(self.siblings(unit)));
-                    self.resolver.member(list, text).filter(|it| it.name == text)
+                    self.run.member(list, text).filter(|it| it.name == text)
                 }
             },
             "barrierRef" => return self.barrier(unit().and(Some(text))?),
-            "name" if self.is_v1() && outer() == Some("barrier") => return self.barrier(text),
+            "name" if self.run.is_v1() && outer() == Some("barrier") => return self.barrier(text),
             _ => None,
         }?;
         Some((Sort::Member(member.noun), member.definition))
@@ -201,8 +206,13 @@ impl<'r, 'a> Reading<'r, 'a> {
             Some(name) => self.parent?.barrier(name),
             None => {
                 let by_name = self.barriers.get_or_init(|| {
-                    let all: Vec<_> =
-                        barriers(self.run).filter_map(|it| Some((it.text()?, it))).collect();
+                    let all: Vec<_> = self
+                        .run
+                        .root()
+                        .declared_barriers()
+                        .iter()
+                        .filter_map(|&it| Some((it.text()?, it)))
+                        .collect();
                     // Of two with one name, the first counts.
                     all.into_iter().rev().collect()
                 });
@@ -210,29 +220,6 @@ impl<'r, 'a> Reading<'r, 'a> {
             }
         }
     }
-
-    pub fn is_v1(&self) -> bool {
-        self.run.entity.dialect == Dialect::V1
-    }
-}
-
-/// The names of the barriers that a pipeline declares.
-pub fn barriers<'a>(run: &Run<'a>) -> impl Iterator<Item = Value<'a>> + use<'a> {
-    let root = run.root();
-    let list = root.setting("flowControl").and_then(|it| it.get("barriers"));
-    let list =
-        list.or_else(|| root.body.get("barriers").filter(|_| run.entity.dialect == Dialect::V1));
-    list.into_iter().flat_map(|it| it.items()).filter_map(|item| {
-        let name = ["identifier", "id", "name"].iter().find_map(|key| item.node().get(key));
-        Some(item.value.with(name.unwrap_or(item.node()))).filter(|it| it.text().is_some())
-    })
-}
-
-/// The names of the output variables that a step declares.
-pub fn outputs<'a>(step: &Unit<'a>) -> impl Iterator<Item = Value<'a>> + use<'a> {
-    let list = (step.kind == UnitKind::Step).then(|| step.body.at("spec.outputVariables"));
-    let items = list.flatten().into_iter().flat_map(|it| it.items());
-    items.filter_map(|item| Some(item.value.with(item.node().get("name")?)))
 }
 
 /// Notes where each caller's inputs repeat an item's name to say which item they are for.

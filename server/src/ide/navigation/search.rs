@@ -52,8 +52,8 @@ impl<'p> Search<'p> {
         for (id, entity) in self.project.entities_in(file) {
             entities::read(self.project, id, &mut self.found);
             if let Some(run) = run_of(self.project, id) {
-                let feeder = (run.id != id).then_some((file, entity));
-                reading::read(&run, feeder, &mut self.found);
+                let input_source = (run.id != id).then_some((file, entity));
+                reading::read(&run, input_source, &mut self.found);
             }
         }
     }

@@ -22,7 +22,8 @@ pub fn rename(project: &Project, old: &str, new: &str) -> Result<Renaming, Strin
     let shared = shared_variables(project, &all, &uses);
     let is_shared = |key: &Key| key.through.iter().any(|(name, _)| shared.contains(name));
     let kept: FxHashSet<_> = uses.iter().filter(|it| is_shared(it)).map(|it| &it.spot).collect();
-    let spelt: Vec<_> = uses.iter().filter(|it| it.is_spelt && !kept.contains(&it.spot)).collect();
+    let spelt: Vec<_> =
+        uses.iter().filter(|it| it.is_literal && !kept.contains(&it.spot)).collect();
     if spelt.is_empty() {
         return Err("This key is the value of a variable that has other uses too.".into());
     }
@@ -38,7 +39,7 @@ pub fn rename(project: &Project, old: &str, new: &str) -> Result<Renaming, Strin
 
     let doubt = |key: &Key| {
         let why = match key.text == old {
-            _ if key.is_spelt => return None,
+            _ if key.is_literal => return None,
             true if is_shared(key) => "its variable has other uses, so it keeps the old lock",
             true if key.through.is_empty() => "it is computed, so it keeps the old lock",
             false if keys::may_become(&key.text, old) => "it is computed, and may give this key",

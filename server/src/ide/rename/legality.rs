@@ -1,10 +1,10 @@
 //! Which new names Harness accepts.
 
+use crate::analysis::expressions::Noun;
 use crate::ide::navigation::Sort;
 use crate::ide::navigation::keys::is_literal;
 use crate::model::Dialect;
 use crate::model::catalogue::Scalar;
-use crate::project::references::Noun;
 use crate::rules::{LONGEST_LABEL, first_illegal, is_reserved};
 
 pub fn check_name(sort: Sort, dialect: Dialect, name: &str) -> Result<(), String> {

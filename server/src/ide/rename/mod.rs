@@ -12,8 +12,8 @@ use super::navigation::keys::Key;
 use super::navigation::{self, Mention, Search, Sort};
 use super::{Renamable, Renaming};
 use crate::analysis::Project;
+use crate::analysis::expressions::Noun;
 use crate::project::FileId;
-use crate::project::references::Noun;
 
 enum Subject {
     /// One name, once for each thing that it means. Never empty.
@@ -47,7 +47,7 @@ fn subject(project: &Project, file: FileId, offset: usize) -> Result<Subject, St
     let here = Search::at(project, file, offset);
     let Some(first) = here.first() else {
         return match navigation::keys::at(project, file, offset) {
-            Some(key) if key.is_spelt => Ok(Subject::Key(key)),
+            Some(key) if key.is_literal => Ok(Subject::Key(key)),
             Some(_) => Err("This queue key is computed. Rename it where it is spelt out.".into()),
             None => Err("Rename works on a variable's name, a queue key, or the identifier of a \
                 step, step group, stage or barrier that this project defines."

@@ -6,11 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{edits, legality, warning};
 use crate::analysis::Project;
+use crate::analysis::expressions::is_plain;
 use crate::ide::Renaming;
 use crate::ide::locate::locate;
 use crate::ide::navigation::{Doubt, Mention, Role, Search, Spot, has_word, in_order};
 use crate::model::{Dialect, Document, EntityKind, Name};
-use crate::project::references::is_plain;
 use crate::project::{FileId, Location, View};
 use crate::syntax::{Kind, TextEdit, apply};
 

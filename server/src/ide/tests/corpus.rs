@@ -6,7 +6,6 @@ use rayon::prelude::*;
 
 use super::*;
 use crate::model::Entity;
-use crate::project::references::Resolver;
 use crate::syntax::{Node, Style, content_end};
 use crate::workspace;
 
@@ -45,10 +44,9 @@ fn words(project: &Project, file: FileId, entity: Entity<'_>) -> Vec<(usize, Str
     let mut words: Vec<_> =
         listed.map(|it| (it.range().start, it.text().unwrap().to_owned())).collect();
     let run = project.run_around(file, entity);
-    let resolver = Resolver::new(&run);
-    for site in resolver.owners().sites_of(entity) {
+    for site in run.owners().sites_of(entity) {
         let paths = site.expressions.paths.iter();
-        let links = paths.flat_map(|path| resolver.follow(&site, &path.segments).links);
+        let links = paths.flat_map(|path| run.follow(&site, &path.segments).links);
         words.extend(
             links.map(|it| (site.node.source_range(it.range).start, it.member.name.into())),
         );

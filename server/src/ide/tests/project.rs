@@ -19,7 +19,7 @@ fn the_key_in_use_for_the_workspace_comes_first() {
     assert_eq!(labels(&iacm(queue))[..2], ["net-eu", WORKSPACE_KEY]);
     assert_offers(&iacm(queue), "dns-north !ne");
     assert_eq!(labels(&iacm(queue).replace("workspace: net", "workspace: new"))[0], WORKSPACE_KEY);
-    assert_eq!(labels(&custom(queue)), ["dns-north", "net-eu"]);
+    assert_eq!(labels(&custom(queue)), ["dns-north", "dns-south", "net-eu"]);
     assert!(accept(&iacm("- ‸"), "Queue").contains("key: net-eu\n"));
 }
 

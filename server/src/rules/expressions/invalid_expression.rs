@@ -1,11 +1,11 @@
 use std::ops::Range;
 
-use super::{Survey, located};
+use super::{FollowedSites, located};
+use crate::analysis::expressions::Site;
 use crate::edit::Op;
 use crate::model::expression::runtime_input::{self, Call, Fault, METHODS, RuntimeInput};
 use crate::model::input::INPUT;
 use crate::model::nearest::nearest;
-use crate::project::references::Site;
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 use crate::syntax::has_placeholder;
 
@@ -42,7 +42,7 @@ changing a default are unsafe.",
 };
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
-    for (site, _) in &Survey::of(context).sites {
+    for (site, _) in &FollowedSites::of(context).sites {
         unclosed(site, report);
         if let Some(input) = runtime_input::parse(site.text) {
             if !malformed(site, &input, report) && !misused(site, &input, report) {
@@ -85,8 +85,8 @@ fn unclosed(site: &Site<'_>, report: &mut Reporter<'_>) {
 /// `<+input.default(x)>`.
 fn methods_inside(site: &Site<'_>, report: &mut Reporter<'_>) {
     let inner = site.text.strip_prefix("<+input.").and_then(|rest| rest.strip_suffix('>'));
-    let Some(mended) = inner.map(|methods| format!("{INPUT}.{methods}")) else { return };
-    let is_input = runtime_input::parse(&mended).is_some_and(|input| {
+    let Some(corrected) = inner.map(|methods| format!("{INPUT}.{methods}")) else { return };
+    let is_input = runtime_input::parse(&corrected).is_some_and(|input| {
         input.fault.is_none() && input.calls.iter().all(|call| METHODS.contains(&call.name))
     });
     if is_input {
@@ -96,8 +96,8 @@ fn methods_inside(site: &Site<'_>, report: &mut Reporter<'_>) {
                 site.node.source_range(whole.clone()),
                 "the methods of a runtime input stand inside `<+input>`, so Harness asks for no value",
             )
-            .help(format!("write `{mended}`"))
-            .safe_fix("Move the methods after `>`", patch(site, whole, mended));
+            .help(format!("write `{corrected}`"))
+            .safe_fix("Move the methods after `>`", patch(site, whole, corrected));
     }
 }
 

@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use super::{Rule, RunContext};
 use crate::analysis::Run;
+use crate::analysis::expressions::{Site, Trail};
 use crate::model::expression::Path;
-use crate::project::references::{Resolver, Site, Trail};
 
 pub static RULES: &[&Rule] =
     &[&invalid_expression::RULE, &undefined_reference::RULE, &reference_before_run::RULE];
@@ -19,36 +19,37 @@ pub static RULES: &[&Rule] =
 #[derive(Default)]
 pub struct Shared<'a> {
     fed_run: OnceCell<Option<Run<'a>>>,
-    survey: OnceCell<Survey<'a>>,
+    sites: OnceCell<FollowedSites<'a>>,
 }
 
-struct Survey<'a> {
-    resolver: Resolver<'a>,
+/// An entity's expressions, and the run in which they are read.
+struct FollowedSites<'a> {
+    run: &'a Run<'a>,
     /// Those outside descriptions and damaged stages, each with the trails of its paths.
     sites: Vec<(Site<'a>, Vec<Trail<'a>>)>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> FollowedSites<'a> {
     fn of(context: &'a RunContext<'a>) -> &'a Self {
         let (own, shared) = (context.run, &context.expressions);
-        shared.survey.get_or_init(|| {
+        shared.sites.get_or_init(|| {
             let fed = shared.fed_run.get_or_init(|| own.project.run_reading(own.id));
-            let resolver = Resolver::new(fed.as_ref().unwrap_or(own));
+            let run = fed.as_ref().unwrap_or(own);
             let is_checked = |site: &Site<'a>| {
-                let unit = &resolver.run.units[site.unit];
-                let stage = resolver.run.stage_of(unit).map(|stage| stage.head.node());
+                let unit = &run.units[site.unit];
+                let stage = run.stage_of(unit).map(|stage| stage.head.node());
                 site.keys().next() != Some("description")
                     && !site.node.is_damaged()
                     && !stage.is_some_and(|stage| stage.is_damaged())
             };
             let followed = |site: Site<'a>| {
                 let paths = site.expressions.paths.iter();
-                let trails = paths.map(|path| resolver.follow(&site, &path.segments)).collect();
+                let trails = paths.map(|path| run.follow(&site, &path.segments)).collect();
                 (site, trails)
             };
-            let sites = resolver.owners().sites_of(own.entity);
+            let sites = run.owners().sites_of(own.entity);
             let sites = sites.into_iter().filter(is_checked).map(followed).collect();
-            Self { resolver, sites }
+            Self { run, sites }
         })
     }
 }

@@ -1,5 +1,5 @@
-use super::{Survey, closed_paths, located};
-use crate::project::Order;
+use super::{FollowedSites, closed_paths, located};
+use crate::analysis::Order;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -49,16 +49,16 @@ which of the two should move.",
 };
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
-    let Survey { resolver, sites } = Survey::of(context);
+    let FollowedSites { run, sites } = FollowedSites::of(context);
     for (site, trails) in sites {
         let faults = closed_paths(site, trails).filter_map(|(path, trail)| {
-            let link = resolver.result_read(path, trail)?;
-            let order = resolver.lateness(site, &resolver.run.units[link.member.unit])?;
+            let link = run.result_read(path, trail)?;
+            let order = run.lateness(site, &run.units[link.member.unit])?;
             Some((link.range.clone(), (link.member, order)))
         });
         for (range, (member, order)) in located(site, faults) {
             let target = format!("{} `{}`", member.noun.word(), member.name);
-            let reader = resolver.run.units[site.unit].label();
+            let reader = run.units[site.unit].label();
             let (fault, help) = match order {
                 Order::Beside => (
                     format!(

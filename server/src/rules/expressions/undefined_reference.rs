@@ -1,7 +1,8 @@
-use super::{Survey, closed_paths, located};
+use super::{FollowedSites, closed_paths, located};
+use crate::analysis::Run;
+use crate::analysis::expressions::{Listing, Missing, Noun, Position, Site, Suggestion};
 use crate::edit::Op;
 use crate::model::expression::Path;
-use crate::project::references::{Advice, Listing, Missing, Noun, Position, Resolver, Site};
 use crate::project::{Flow, Unit, UnitKind};
 use crate::rules::{Change, Check, FindingBuilder, Reporter, Rule, RunContext, Severity};
 
@@ -19,8 +20,7 @@ step's outputs, on a loop's suffixes, on computed names, on v1 files, and wherev
 not in the project, an unfilled insert or an unread line may supply the name. In a template or a \
 fragment, whose caller may add variables, it reports only near misses of the names that are there.
 
-The fix is safe when there is one near match, or one step of that name in a group below. Other \
-choices are unsafe.",
+The fixes are unsafe, because they make the expression read another name.",
     bad: &[("pipeline.yaml", "\
 pipeline:
   name: network
@@ -67,14 +67,14 @@ pipeline:
 };
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
-    let Survey { resolver, sites } = Survey::of(context);
+    let FollowedSites { run, sites } = FollowedSites::of(context);
     for (site, trails) in sites {
         let faults = closed_paths(site, trails).filter_map(|(path, trail)| {
             let missing = trail.missing?;
             let name = path.segments[missing.segment].range.clone();
-            let Some((member, advice)) = resolver.unquoted_name(site, path, missing) else {
-                let advice = resolver.advice(site, path, missing);
-                return Some((name, (path, message(resolver, path, missing), advice)));
+            let Some((member, quoted)) = run.unquoted_name(site, path, missing) else {
+                let suggestions = run.suggestions(site, path, missing);
+                return Some((name, (path, message(run, path, missing), suggestions)));
             };
             let message = format!(
                 "`{}` is not read as one name after a dot, so the expression does not resolve",
@@ -82,22 +82,22 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             );
             // An identifier with such a character has a finding of its own.
             matches!(member.noun, Noun::Variable | Noun::Axis)
-                .then(|| (name.start..advice.range.end, (path, message, vec![advice])))
+                .then(|| (name.start..quoted.range.end, (path, message, vec![quoted])))
         });
-        for (range, (path, message, advice)) in located(site, faults) {
-            advise(report.at_range(range, message), site, path, &advice);
+        for (range, (path, message, suggestions)) in located(site, faults) {
+            suggest(report.at_range(range, message), site, path, &suggestions);
         }
     }
 }
 
-fn message(resolver: &Resolver<'_>, path: &Path<'_>, missing: Missing) -> String {
-    let (run, name) = (resolver.run, path.segments[missing.segment].name);
+fn message(run: &Run<'_>, path: &Path<'_>, missing: Missing) -> String {
+    let name = path.segments[missing.segment].name;
     let described = |unit: &Unit<'_>| match (unit.kind, unit.identifier) {
         (UnitKind::Root, _) => "the pipeline".to_owned(),
         (_, Some(identifier)) => format!("{} `{identifier}`", Noun::of(unit).word()),
         (_, None) => format!("this {}", Noun::of(unit).word()),
     };
-    let fault = match resolver.listings(missing.position).next() {
+    let fault = match run.listings(missing.position).next() {
         None if missing.position == Position::Start => "this step is in no step group".to_owned(),
         None => format!("`{}` has no `{name}`", path.segments[missing.segment - 1].name),
         Some(Listing::Axes(_)) => format!("no matrix around this value has an axis `{name}`"),
@@ -121,33 +121,29 @@ fn message(resolver: &Resolver<'_>, path: &Path<'_>, missing: Missing) -> String
     format!("{fault}, so the expression becomes null")
 }
 
-fn advise(
+fn suggest(
     finding: &mut FindingBuilder<'_>,
     site: &Site<'_>,
     path: &Path<'_>,
-    advice: &[Advice<'_>],
+    suggestions: &[Suggestion<'_>],
 ) {
     let whole = path.range();
-    let spelt = |it: &Advice<'_>| {
+    let spelt = |it: &Suggestion<'_>| {
         let after = site.text.get(it.range.end..whole.end).unwrap_or_default();
         format!("`{}{}{after}`", &site.text[whole.start..it.range.start], it.text)
     };
-    let choices: Vec<_> = advice.iter().map(spelt).collect();
+    let choices: Vec<_> = suggestions.iter().map(spelt).collect();
     match choices.is_empty() {
         true => finding.help("define it, or correct the path"),
         false => finding.help(format!("did you mean {}?", choices.join(" or "))),
     };
-    for choice in advice {
+    for choice in suggestions {
         if let Some(member) = choice.member {
             let message = format!("the {} `{}` is here", member.noun.word(), member.name);
             finding.related(member.definition, message);
         }
         let title = format!("Change to `{}`", choice.text);
         let change = Change::here([Op::patch(site.node, choice.range.clone(), &choice.text)]);
-        if choice.is_certain && advice.len() == 1 {
-            finding.safe_fix(title, change);
-        } else {
-            finding.unsafe_fix(title, change);
-        }
+        finding.unsafe_fix(title, change);
     }
 }

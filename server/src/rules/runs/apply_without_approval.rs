@@ -1,5 +1,5 @@
-use super::support::gates::Gates;
 use super::support::steps::{Slot, insert_step};
+use crate::analysis::Approvals;
 use crate::edit::Content;
 use crate::model::duration::Duration;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
@@ -93,10 +93,10 @@ pipeline:
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
-    let gates = Gates::new(run);
+    let approvals = Approvals::new(run);
     for stage in run.stages() {
-        let change = run.infra_steps(stage).find(|step| step.action.changes());
-        let Some(change) = change.filter(|change| gates.surely_lack(change)) else { continue };
+        let change = run.first_change(stage);
+        let Some(change) = change.filter(|change| approvals.surely_lack(change)) else { continue };
         let slot = Slot::Before(change).outside_parallel(run);
         let spec = Content::mapping([("autoApprove", Content::literal(false))]);
         let stage_timeout = run.timeout(stage).map(|timeout| timeout.duration);
@@ -109,9 +109,6 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                 format!("`{}` changes infrastructure with no approval before it", change.label()),
             )
             .help("add an approval between the plan and this step")
-            .unsafe_fix(
-                "Insert an IACMApproval",
-                insertion.filter(|_| stage.type_name == Some("IACM")),
-            );
+            .unsafe_fix("Insert an IACMApproval", insertion.filter(|_| stage.is_iacm_stage()));
     }
 }

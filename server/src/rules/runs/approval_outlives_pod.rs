@@ -1,7 +1,7 @@
 use rustc_hash::FxHashMap;
 
-use super::support::timeouts::{FLAG, add_timeout, long_waits_in_pods, needed_by_stage};
-use crate::project::POD_LIFETIME;
+use super::support::timeouts::{FLAG, add_timeout, long_waits_in_pods};
+use crate::analysis::clocks::POD_LIFETIME;
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -96,16 +96,16 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             report.at(approval.mark(), message).warning_unless(approval.timeout.is_certain());
         approval.blame(finding);
         if let Some(infra) =
-            approval.unit.container.and_then(|group| run.units[group].setting("stepGroupInfra"))
+            approval.unit.container.and_then(|group| run.units[group].container_type)
         {
-            finding.related(infra.value, "this group runs in a pod");
+            finding.related(infra, "this group runs in a pod");
         }
         if is_flag_off {
             finding
                 .help("lower the approval's timeout, move it out of the group, or ask Harness to turn the flag on")
                 .unsafe_fix(format!("Lower the approval's timeout to {POD_LIFETIME}"), approval.set(POD_LIFETIME));
         } else {
-            let needed = *needs.entry(stage.id).or_insert_with(|| needed_by_stage(run, stage));
+            let needed = *needs.entry(stage.id).or_insert_with(|| run.needed_time(stage));
             let change =
                 add_timeout(stage, needed).and_then(|(value, op)| Change::of(&[value], [op]));
             finding

@@ -1,8 +1,8 @@
 use crate::edit::{Content, Op};
 use crate::model::input::INPUT;
 use crate::model::nearest::nearest;
-use crate::model::{Action, Approval, Dialect, EntityKind};
-use crate::project::{Unit, View};
+use crate::model::{Action, Approval, EntityKind};
+use crate::project::{Unit, Value};
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 use crate::syntax::Kind;
 
@@ -45,11 +45,9 @@ steps:
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     let steps = run.units.iter().filter(|unit| unit.action == Action::Approval(Approval::Harness));
-    for step in
-        steps.filter(|step| run.entity.dialect == Dialect::V0 && !step.body.node().has_gap())
-    {
+    for step in steps.filter(|step| !run.is_v1() && !step.body.node().has_gap()) {
         check_groups(step, run.entity.kind == EntityKind::Fragment, report);
-        let Some(count) = step.body.value_at("spec.approvers.minimumCount") else { continue };
+        let Some(count) = step.approvers().and_then(|it| it.minimum_count) else { continue };
         if count.text().and_then(|text| text.parse::<i64>().ok()).is_some_and(|count| count < 1) {
             report
                 .at(
@@ -70,40 +68,33 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
 
 fn check_groups<'a>(step: &Unit<'a>, is_sparse: bool, report: &mut Reporter<'a>) -> Option<()> {
     // A misspelt key is another rule's finding.
-    let lacks = |owner: &View<'a>, key: &str| {
-        let mut keys = owner.node().entries().filter_map(|(key, _)| key.text());
-        !is_sparse
-            && owner.value.text().is_none()
-            && !keys.any(|other| !nearest(other, [key]).is_empty())
+    let lacks = |owner: Value<'a>, key: &str| {
+        let mut keys = owner.node.entries().filter_map(|(key, _)| key.text());
+        !is_sparse && owner.text().is_none() && !keys.any(|other| !nearest(other, [key]).is_empty())
     };
-    let spec = step.body.get("spec")?;
-    let (mark, change) = match (spec.get("approvers"), spec.at("approvers.userGroups")) {
-        (Some(approvers), _)
-            if approvers.get("serviceAccounts").is_some_and(|it| !is_empty(&it)) =>
-        {
+    let spec = step.approvers()?;
+    let (mark, change) = match (spec.holder, spec.groups) {
+        _ if spec.service_accounts.is_some_and(|it| !is_empty(it)) => {
             return None;
         }
         (Some(approvers), Some(groups)) => {
             let insertion = Op::insert_entry(
-                approvers.node(),
-                "userGroups",
-                "userGroups",
+                approvers.node,
+                spec.groups_key,
+                spec.groups_key,
                 Content::text(INPUT),
             );
-            let change = Change::of(
-                &[approvers.value, groups.value],
-                [Op::remove(groups.node()), insertion],
-            );
-            is_empty(&groups).then_some((groups.value, change))?
+            let change = Change::of(&[approvers, groups], [Op::remove(groups.node), insertion]);
+            is_empty(groups).then_some((groups, change))?
         }
         (Some(approvers), None) => {
             let insertion =
-                Op::insert_entry(approvers.node(), "", "userGroups", Content::text(INPUT));
-            let change = Change::of(&[approvers.value], [insertion])
-                .filter(|_| approvers.node().kind() == Kind::Mapping);
-            lacks(&approvers, "userGroups").then_some((approvers.value, change))?
+                Op::insert_entry(approvers.node, "", spec.groups_key, Content::text(INPUT));
+            let change = Change::of(&[approvers], [insertion])
+                .filter(|_| approvers.node.kind() == Kind::Mapping);
+            lacks(approvers, spec.groups_key).then_some((approvers, change))?
         }
-        (None, _) => lacks(&spec, "approvers").then_some((step.mark, None))?,
+        (None, _) => lacks(spec.settings, "approvers").then_some((step.mark, None))?,
     };
     report
         .at(mark, format!("approval `{}` has no user group, so nobody can grant it", step.label()))
@@ -112,9 +103,6 @@ fn check_groups<'a>(step: &Unit<'a>, is_sparse: bool, report: &mut Reporter<'a>)
     Some(())
 }
 
-fn is_empty(list: &View<'_>) -> bool {
-    let is_blank =
-        |view: &View<'_>| view.node().kind() == Kind::Scalar && view.value.text().is_none();
-    is_blank(list)
-        || (list.node().kind() == Kind::Sequence && list.items().all(|item| is_blank(&item)))
+fn is_empty(list: Value<'_>) -> bool {
+    list.node.kind() != Kind::Mapping && list.items_or_self().all(Value::is_blank)
 }

@@ -1,11 +1,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::Resolved;
 use crate::analysis::Run;
+use crate::analysis::locks::LockScope;
 use crate::edit::{Content, Op};
-use crate::model::lexicon::{Effort, Lexicon};
-use crate::model::nearest::{is_sibling, nearest};
-use crate::model::{Action, Dialect};
-use crate::project::{Condition, LockScope, Resolved, Unit, Value};
+use crate::model::Action;
+use crate::model::nearest::{Comparisons, is_sibling};
+use crate::project::{Condition, Spec, Unit, Value};
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -76,39 +77,24 @@ pipeline:
 /// Looking for barriers in opposite order compares every three uses.
 const MOST_COMPARED: usize = 32;
 
-struct Declared<'a> {
-    count: usize,
-    names: FxHashSet<&'a str>,
-    lexicon: Lexicon<'a>,
-    effort: Effort,
-}
-
-impl<'a> Declared<'a> {
-    fn new(list: Vec<&'a str>) -> Self {
-        let (count, names) = (list.len(), list.iter().copied().collect());
-        Self { count, names, lexicon: Lexicon::new(list), effort: Effort::default() }
-    }
-}
-
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
-    let declared = declared(run).map(Declared::new);
+    let declared = declared(run);
+    let comparisons = Comparisons::default();
     let mut previous: FxHashMap<String, (&Unit<'a>, Value<'a>)> = FxHashMap::default();
     let mut sound = Vec::new();
     for step in run.active_in(run.root()).filter(|unit| unit.action == Action::Barrier) {
-        let reference =
-            step.body.value_at("spec.barrierRef").or_else(|| step.body.value_at("barrier.name"));
+        let reference = step.barrier();
         let Some(reference) =
             reference.map(|it| run.resolve(it, step)).filter(|it| it.known().is_some())
         else {
             continue;
         };
         // A name with a dot is a parent pipeline's barrier.
-        let is_undeclared = |declared: &&Declared<'_>| {
-            !declared.names.contains(&*reference.text) && !reference.text.contains('.')
-        };
-        if let Some(declared) = declared.as_ref().filter(is_undeclared) {
-            report_undeclared(run, &reference, declared, report);
+        if declared.as_ref().is_some_and(|it| !it.contains(&*reference.text))
+            && !reference.text.contains('.')
+        {
+            report_undeclared(run, &reference, &comparisons, report);
             continue;
         }
         let last = previous.insert(reference.text.clone(), (step, reference.value));
@@ -157,25 +143,16 @@ fn why_copies_apart<'a>(run: &Run<'a>, step: &Unit<'a>) -> Option<String> {
 }
 
 /// `None` where the declarations cannot all be seen.
-fn declared<'a>(run: &Run<'a>) -> Option<Vec<&'a str>> {
-    let root = run.root();
-    let is_whole =
-        run.is_pipeline() && run.entity.dialect == Dialect::V0 && !root.body.node().has_gap();
-    let mut keys = root.body.node().entries().filter_map(|(key, _)| key.text());
-    if !is_whole || keys.any(|key| !nearest(key, ["flowControl"]).is_empty()) {
-        return None;
-    }
-    let Some(control) = root.setting("flowControl") else { return Some(Vec::new()) };
-    let list = control.get("barriers").filter(|list| list.value.text().is_none())?;
-    list.items()
-        .map(|it| it.text_at("identifier").filter(|name| !name.contains(['<', '{'])))
-        .collect()
+fn declared<'a>(run: &Run<'a>) -> Option<FxHashSet<&'a str>> {
+    let is_whole = matches!(run.root().spec, Spec::Pipeline { has_all_barriers: true, .. });
+    (run.is_pipeline() && is_whole)
+        .then(|| run.root().declared_barriers().iter().filter_map(|it| it.text()).collect())
 }
 
 fn report_undeclared<'a>(
     run: &Run<'a>,
     reference: &Resolved<'a>,
-    declared: &Declared<'_>,
+    comparisons: &Comparisons,
     report: &mut Reporter<'a>,
 ) {
     let name = &reference.text;
@@ -187,10 +164,11 @@ fn report_undeclared<'a>(
     if run.project.possible_parents(run.id).next().is_none() {
         finding.severity(Severity::Error);
     }
-    let near = declared.lexicon.nearest(name, &declared.effort).filter(|near| near.len() == 1);
-    let near = near.into_iter().flatten().next();
-    let respelling = |near| (format!("Change to `{near}`"), Change::overwrite(reference, near));
-    if let Some((title, change)) = near.filter(|near| !is_sibling(near, name)).map(respelling) {
+    let declared = run.root().declared_barriers();
+    let near = comparisons.nearest(name, || declared.iter().filter_map(|it| it.text()).collect());
+    let near = near.first().copied().filter(|_| near.len() == 1);
+    let correction = |near| (format!("Change to `{near}`"), Change::overwrite(reference, near));
+    if let Some((title, change)) = near.filter(|near| !is_sibling(near, name)).map(correction) {
         finding.safe_fix(title, change);
     }
     let barrier =
@@ -198,7 +176,7 @@ fn report_undeclared<'a>(
     let body = &run.root().body;
     let change = match body.at("flowControl.barriers") {
         Some(list) => {
-            Change::of(&[list.value], [Op::insert_item(list.node(), declared.count, barrier)])
+            Change::of(&[list.value], [Op::insert_item(list.node(), declared.len(), barrier)])
         }
         None => {
             let control = Content::mapping([("barriers", Content::Sequence(vec![barrier]))]);
@@ -206,7 +184,7 @@ fn report_undeclared<'a>(
         }
     };
     finding.unsafe_fix(format!("Declare barrier `{name}`"), change);
-    if let Some((title, change)) = near.filter(|near| is_sibling(near, name)).map(respelling) {
+    if let Some((title, change)) = near.filter(|near| is_sibling(near, name)).map(correction) {
         finding.unsafe_fix(title, change);
     }
 }

@@ -1,5 +1,5 @@
-use super::support::gates::Operations;
 use super::support::steps::insert_command_before;
+use crate::analysis::Operations;
 use crate::model::{Action, Operation, Tool};
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
@@ -50,7 +50,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                 step.label()
             );
             report
-                .at(run.command(step).unwrap_or(step.mark), message)
+                .at(step.command().unwrap_or(step.mark), message)
                 .help("refresh first")
                 .unsafe_fix(
                     "Insert a `plan-refresh-only` step",

@@ -1,6 +1,5 @@
-use super::support::gates::{Operations, is_in_whole_stage, provisioner};
-use super::support::plans::Inheritable;
 use super::support::steps::insert_command_before;
+use crate::analysis::{InheritablePlans, Operations};
 use crate::model::{Action, Operation, Tool};
 use crate::project::{Condition, Unit};
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
@@ -66,7 +65,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         Operation::ApplyRefresh => Some(("plan-refresh-only", &refresh_plans)),
         _ => None,
     };
-    let inheritable = Inheritable::new(run);
+    let inheritable = InheritablePlans::new(run);
     for stage in run.stages() {
         let mut reported = Vec::new();
         for step in run.active_in(stage) {
@@ -111,7 +110,7 @@ fn report_lacking<'a>(
     let is_reviewed = command != "init"
         && run.active_in(stage).any(|it| it.action.is_approval() && run.is_before(it, step));
     report
-        .at(run.command(step).unwrap_or(step.mark), message)
+        .at(step.command().unwrap_or(step.mark), message)
         .help(format!("add a step with `command: {command}` before it"))
         .unsafe_fix(
             format!("Insert the missing `{command}` step"),
@@ -120,17 +119,17 @@ fn report_lacking<'a>(
 }
 
 fn check_inherited_plan<'a>(
-    plans: &Inheritable<'_, 'a>,
+    plans: &InheritablePlans<'_, 'a>,
     stage: &Unit<'a>,
     step: &Unit<'a>,
     operation: Operation,
     report: &mut Reporter<'a>,
 ) -> Option<()> {
     let (run, needed) = (plans.run, operation.needed_plan()?);
-    let mode = run.resolve(run.command(step)?, step);
-    let identifier = provisioner(run, step)?;
+    let mode = run.resolve(step.command()?, step);
+    let identifier = run.provisioner(step)?;
     if mode.known()? != "InheritFromPlan"
-        || !is_in_whole_stage(run, step)
+        || !run.is_in_whole_stage(step)
         || plans.may_precede(step, stage, identifier.known(), needed)
     {
         return None;

@@ -2,8 +2,10 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::locks::{Lock, LockScope};
+use crate::analysis::{Certainty, Order, Selection};
 use crate::edit::Op;
-use crate::project::{Certainty, Lock, LockScope, Order, Selection, Unit};
+use crate::project::Unit;
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {

@@ -1,10 +1,13 @@
 use std::cell::LazyCell;
 
-use super::support::steps::{Slot, WORKSPACE_KEY, insert_step};
+use super::support::collisions::collision_between;
+use super::support::keys::{WORKSPACE_KEY, usual_key, workspace_varies};
+use super::support::steps::{Slot, insert_step};
 use crate::analysis::Run;
+use crate::analysis::clocks::STEP_DEFAULT;
+use crate::analysis::locks::{Lock, LockScope, StageUse};
 use crate::edit::Content;
-use crate::model::Dialect;
-use crate::project::{Lock, LockScope, Unit};
+use crate::project::{Location, StageType, Unit};
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -15,12 +18,14 @@ pub static RULE: Rule = Rule {
     explanation: "\
 Without a Queue, two runs can plan from the same state and then both apply. The rule fires \
 when another pipeline in the project changes the same workspace, or when a webhook or cron \
-trigger starts this one or its parent. It is silent for stages that only plan, and when a parent pipeline \
+trigger starts this one or its parent. It also fires for parallel stages or copies of one run on one \
+workspace, which only a Stage-scope lock keeps apart. It is silent for stages that only plan, and when a parent pipeline \
 or a template that is not in the project may hold a lock.
 
 The fix inserts a Queue at the start of the stage. It is safe when the workspace already has \
 exactly one key. Otherwise it is unsafe, and uses the most common key or the \
-org-project-workspace key.",
+org-project-workspace key. Where the workspace varies, the key is an expression. The Queue waits no \
+longer than its stage allows.",
     bad: &[
         (
             "provision.yaml",
@@ -181,59 +186,50 @@ pipeline:
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
-    let trigger = (run.triggers())
-        .find(|it| matches!(it.text_at("source.type"), Some("Webhook" | "Scheduled")));
-    let is_locked_by_parent = LazyCell::new(|| has_locking_parent(run));
-    for stage in run.stages().filter(|_| run.is_pipeline()) {
-        let Some(change) = run.infra_steps(stage).find(|step| step.action.changes()) else {
-            continue;
-        };
-        let Some(workspace) = run.workspace(stage).filter(|it| it.likely().is_some()) else {
-            continue;
-        };
-        if run.guarding_locks(stage).next().is_some()
-            || run.may_hold_hidden_lock(change)
-            || stage.body.node().is_damaged()
-        {
-            continue;
-        }
-        let users =
-            run.stage_use(stage).and_then(|own| run.project.workspace_users(&own.workspace));
-        let digest = users.map(|users| users.digest());
-        let rival = digest
-            .and_then(|it| it.changers.iter().find(|other| other.pipeline_label != run.label()));
-        let (reason, related) = match (rival, &trigger) {
-            (Some(rival), _) => {
-                (format!("pipeline `{}` changes it too", rival.pipeline_label), rival.place.clone())
-            }
-            (None, Some(trigger)) => {
-                let name = trigger.value_at("identifier").unwrap_or(trigger.value);
-                (
-                    format!(
-                        "trigger `{}` can start runs that overlap",
-                        name.text().unwrap_or("unnamed")
-                    ),
-                    name.location(),
-                )
-            }
-            (None, None) => continue,
-        };
-        if *is_locked_by_parent {
-            return;
-        }
+    let trigger = LazyCell::new(|| run.triggers().find(|it| it.can_overlap));
+    let is_locked_by_parent = LazyCell::new(|| match run.binding {
+        Some(_) => !run.parent.keys.is_empty(),
+        None => run.project.keys_of_parents(run.id).next().is_some(),
+    });
+    for stage in run.stages().filter(|it| run.is_pipeline() && !it.body.node().is_damaged()) {
+        let mut uses = run.stage_uses().of_stage(stage).iter().filter(|(it, _)| it.changes());
+        let found = uses.find_map(|(own, case)| {
+            let is_unlocked = own.locks.is_empty() && !own.has_unknown_key && !*is_locked_by_parent;
+            let by_trigger = || {
+                let it = trigger.as_ref()?;
+                Some((
+                    format!("trigger `{}` can start runs that overlap", it.label()),
+                    it.name.location(),
+                    own,
+                ))
+            };
+            let rival = is_unlocked.then(|| other_pipeline(run, own).or_else(by_trigger)).flatten();
+            Some((own, case, rival.or_else(|| own_run(own))?))
+        });
+        let Some((own, case, (reason, related, rival))) = found else { continue };
+        let Some(workspace) = run.workspace_value(stage) else { continue };
+        let copy = own.copy.as_ref().map(|it| format!(" (with {it})")).unwrap_or_default();
+        let lock = if own.locks.is_empty() { "no lock" } else { "no Stage-scope lock" };
         let message = format!(
-            "stage `{}` changes workspace `{}` with no lock, and {reason}",
+            "stage `{}` changes workspace `{}`{copy} with {lock}, and {reason}",
             stage.label(),
-            workspace.text
+            own.workspace.name
         );
-        let finding = report.at_resolved(&workspace, message);
-        finding
-            .related_location(related, reason)
-            .help("add a Queue step at the start of the stage");
-        let key = digest.and_then(|it| it.usual_key()).unwrap_or(WORKSPACE_KEY);
+        let finding = report.at_resolved(&run.resolve_in(workspace, stage, case), message);
+        finding.related_location(related, reason);
+        let collision = collision_between(own, rival);
+        if !own.locks.is_empty() {
+            finding.help(format!(
+                "run them one after another, or add a Stage-scope Queue with another key{collision}"
+            ));
+            continue;
+        }
+        finding.help(format!("add a Queue step at the start of the stage{collision}"));
+        let key = usual_key(run, own);
         let (title, change) =
-            (format!("Insert a Queue with the key `{key}`"), insert_queue(context, stage, key));
-        if digest.is_some_and(|it| it.votes.len() == 1) && workspace.known().is_some() {
+            (format!("Insert a Queue with the key `{key}`"), insert_queue(context, stage, &key));
+        let users = run.project.workspace_users(&own.workspace);
+        if users.is_some_and(|it| it.digest().votes.len() == 1) && !workspace_varies(run, own) {
             finding.safe_fix(title, change)
         } else {
             finding.unsafe_fix(title, change)
@@ -241,18 +237,32 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     }
 }
 
-fn has_locking_parent(run: &Run<'_>) -> bool {
-    match &run.binding {
-        Some(binding) => !binding.parent_keys.is_empty(),
-        None => run.project.keys_of_parents(run.id).next().is_some(),
-    }
+/// Why another run can work at the same time, where that shows, and its stage.
+type Rival<'r> = Option<(String, Location, &'r StageUse)>;
+
+fn other_pipeline<'r>(run: &Run<'r>, own: &StageUse) -> Rival<'r> {
+    let changers = &run.project.workspace_users(&own.workspace)?.digest().changers;
+    let rival = changers.iter().find(|other| other.pipeline_label != own.pipeline_label)?;
+    Some((
+        format!("pipeline `{}` changes it too", rival.pipeline_label),
+        rival.place.clone(),
+        rival,
+    ))
+}
+
+fn own_run(own: &StageUse) -> Rival<'_> {
+    let reason = "another stage or copy of the same run changes it at the same time";
+    let is_sure = own.overlaps_a_change
+        && !own.may_hold_more
+        && own.locks.iter().all(|it| it.scope == LockScope::Pipeline);
+    is_sure.then(|| (reason.to_owned(), own.place.clone(), own))
 }
 
 fn insert_queue<'a>(context: &RunContext<'a>, stage: &Unit<'a>, key: &str) -> Option<Change> {
     let run = context.run;
-    let is_allowed = match stage.type_name? {
-        "IACM" => true,
-        "Deployment" | "Custom" => key != WORKSPACE_KEY,
+    let is_allowed = match stage.stage_type()? {
+        StageType::Iacm => true,
+        StageType::Deployment | StageType::Custom => key != WORKSPACE_KEY,
         _ => false,
     };
     let slot = Slot::Before(
@@ -265,8 +275,10 @@ fn insert_queue<'a>(context: &RunContext<'a>, stage: &Unit<'a>, key: &str) -> Op
         run.binding.is_some() && Run::new(run.project, run.id, None).locks.iter().any(lasts);
     let scope = if is_held { "Pipeline" } else { "Stage" };
     let spec = Content::mapping([("key", Content::text(key)), ("scope", Content::text(scope))]);
-    if run.entity.dialect == Dialect::V0 {
-        return insert_step(context, slot, ("Queue", "queue"), "10h", spec);
+    if !run.is_v1() {
+        let limits = [stage, run.root()].into_iter().filter_map(|it| run.timeout(it));
+        let wait = limits.map(|it| it.duration).fold(STEP_DEFAULT, Ord::min);
+        return insert_step(context, slot, ("Queue", "queue"), &wait.to_string(), spec);
     }
     let (neighbour, insertion) = slot.insert(Content::mapping([("queue", spec)]))?;
     Change::of(&[neighbour], [insertion])

@@ -11,10 +11,12 @@ mod iacm_approval_timeout;
 mod iacm_step_order;
 mod lock_released_before_apply;
 mod missing_queue;
+mod not_checked;
 mod pipeline_timeout_too_short;
 mod pod_lifetime_needs_flag;
 mod pr_automation;
 mod queue_after_plan;
+mod queue_bypassed;
 mod queue_deadlock;
 mod queue_key_mismatch;
 mod queue_key_per_run;
@@ -22,9 +24,10 @@ mod queue_timeout_below_hold;
 mod stage_timeout_below_approval;
 mod support;
 mod template_input;
+mod timeout_budget;
 mod unsupported_approval_in_container_group;
 
-pub use support::{edits::Edits, steps::WORKSPACE_KEY, timeouts::FLAG};
+pub use support::{edits::Edits, keys::WORKSPACE_KEY, timeouts::FLAG};
 
 use super::Rule;
 
@@ -32,12 +35,14 @@ pub static RULES: &[&Rule] = &[
     &queue_after_plan::RULE,
     &queue_key_mismatch::RULE,
     &missing_queue::RULE,
+    &queue_bypassed::RULE,
     &lock_released_before_apply::RULE,
     &queue_deadlock::RULE,
     &queue_key_per_run::RULE,
     &queue_timeout_below_hold::RULE,
     &stage_timeout_below_approval::RULE,
     &pipeline_timeout_too_short::RULE,
+    &timeout_budget::RULE,
     &approval_outlives_pod::RULE,
     &pod_lifetime_needs_flag::RULE,
     &iacm_approval_timeout::RULE,
@@ -51,4 +56,5 @@ pub static RULES: &[&Rule] = &[
     &pr_automation::RULE,
     &template_input::RULE,
     &barrier::RULE,
+    &not_checked::RULE,
 ];

@@ -1,7 +1,5 @@
-use super::support::timeouts::{Clock, approvals, longest, needed_by_stage};
-use crate::analysis::Run;
-use crate::model::duration::Duration;
-use crate::project::{Unit, UnitKind};
+use super::support::timeouts::{Nested, Timed, approvals, outlasting_in_pipeline};
+use crate::project::UnitKind;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -14,7 +12,7 @@ The clocks nest, and the first to expire ends the run. Harness asks for a pipeli
 that is greater than each stage's, and an approval does not pause it, even in a chained pipeline.
 
 The safe fix raises it to an hour more than its stages need one after another, going by \
-their timeouts and their approvals.",
+their timeouts, their waits and their steps.",
     bad: &[(
         "pipeline.yaml",
         "\
@@ -70,15 +68,16 @@ pipeline:
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
-    let Some(pipeline) = Clock::of(run, run.root()) else { return };
-    let stages = || run.active_in(run.root()).filter(|unit| unit.kind == UnitKind::Stage);
-    let children: Vec<_> = stages().filter_map(|stage| run.chained_run(stage)).collect();
-    let is_too_long = |it: &Clock<'_, 'a>| it.timeout.duration >= pipeline.timeout.duration;
-    let own = stages().filter_map(|stage| Clock::of(run, stage)).chain(approvals(run, run.root()));
-    let own = longest(own.filter(is_too_long));
+    let Some(pipeline) = Timed::of(run, run.root()) else { return };
+    let own = outlasting_in_pipeline(run);
     let is_own = own.is_some();
+    let stages = run.active_in(run.root()).filter(|unit| unit.kind == UnitKind::Stage && !is_own);
+    let children: Vec<_> = stages.filter_map(|stage| run.chained_run(stage)).collect();
     let chained = children.iter().flat_map(|child| approvals(child, child.root()));
-    let Some(inner) = own.or_else(|| longest(chained.filter(is_too_long))) else { return };
+    let chained = chained.filter(|it| it.timeout.duration >= pipeline.timeout.duration);
+    let chained =
+        chained.max_by_key(|it| it.timeout.duration).map(|inner| Nested { outer: pipeline, inner });
+    let Some(Nested { outer: pipeline, inner }) = own.or(chained) else { return };
     let kind = if inner.unit.kind == UnitKind::Stage { "stage" } else { "approval" };
     let message = format!(
         "the pipeline times out after {}, but {kind} `{}` may take {}; the run can expire first",
@@ -86,8 +85,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         inner.unit.label(),
         inner.timeout,
     );
-    let runs = children.iter().chain([run]);
-    let enough = runs.fold(Duration::hours(1), |sum, run| sum + needed(run, run.root()));
+    let enough = run.needed_time(run.root());
     let finding = report.at(pipeline.mark(), message);
     pipeline.blame(finding);
     // What a child is given is no value of this run to be reported at.
@@ -98,14 +96,4 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         .related(inner.mark(), format!("this {kind} may take {}", inner.timeout))
         .help(format!("raise the pipeline's timeout above {}", inner.timeout.duration))
         .safe_fix(format!("Raise the pipeline's timeout to {enough}"), pipeline.set(enough));
-}
-
-fn needed<'a>(run: &Run<'a>, unit: &Unit<'a>) -> Duration {
-    let parts = run.children(unit).map(|child| needed(run, child));
-    match unit.kind {
-        UnitKind::Stage => needed_by_stage(run, unit)
-            .max(run.timeout(unit).map(|it| it.duration).unwrap_or_default()),
-        UnitKind::Parallel => parts.max().unwrap_or_default(),
-        _ => parts.fold(Duration::default(), |sum, part| sum + part),
-    }
 }

@@ -1,5 +1,5 @@
 use super::support::timeouts::{FLAG, long_waits_in_pods};
-use crate::project::POD_LIFETIME;
+use crate::analysis::clocks::POD_LIFETIME;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {

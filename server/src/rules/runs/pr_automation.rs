@@ -1,7 +1,6 @@
-use super::support::gates::Gates;
-use crate::analysis::Run;
+use crate::analysis::{Approvals, Run};
 use crate::edit::Op;
-use crate::project::{Condition, Unit, UnitKind, Value, View};
+use crate::project::{Condition, Unit, UnitKind, Value};
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -138,22 +137,13 @@ const TOKEN: &str = "HARNESS_PASSWORD_API";
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
-    let Some(trigger) = run.trigger().filter(|it| it.text_at("source.type") == Some("Webhook"))
-    else {
-        return;
-    };
-    let event = trigger.at("source.spec.spec");
-    let Some(event) =
-        event.filter(|it| matches!(it.text_at("type"), Some("PullRequest" | "MergeRequest")))
-    else {
-        return;
-    };
-    let name = trigger.text_at("identifier").unwrap_or("unnamed");
-    let event_type = event.value_at("type").unwrap_or(event.value);
-    let gates = Gates::new(run);
+    let Some(trigger) = run.trigger() else { return };
+    let Some(request) = &trigger.pull_request else { return };
+    let (name, event_type) = (trigger.label(), request.event);
+    let approvals = Approvals::new(run);
     for stage in run.active_in(run.root()).filter(|it| it.kind == UnitKind::Stage) {
         if let Some((change, mark)) =
-            unreviewed_change(run, &gates, stage).filter(|_| fires_while_open(&event))
+            unreviewed_change(run, &approvals, stage).filter(|_| request.fires_while_open)
         {
             let message = format!(
                 "trigger `{name}` runs `{change}` for any open pull request, with no approval before it"
@@ -164,13 +154,13 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                 .help("only plan on pull requests, or add an approval");
         }
 
-        let workspace = run.workspace(stage).filter(|_| stage.type_name == Some("IACM"));
+        let workspace = run.workspace(stage).filter(|_| stage.is_iacm_stage());
         let Some(workspace) = workspace else { continue };
         let Some(facts) = workspace.likely().and_then(|name| context.settings.workspaces.get(name))
         else {
             continue;
         };
-        let connector = event.value_at("spec.connectorRef").map(|it| run.resolve(it, run.root()));
+        let connector = request.connector.map(|it| run.resolve(it, run.root()));
         if let Some((own, wanted)) = connector.as_ref().zip(facts.connector.as_deref())
             && own.known().is_some_and(|own| own != wanted)
         {
@@ -205,36 +195,28 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
 /// The name of such a step, in an IaCM stage or in the pipeline that a stage chains, and its mark.
 fn unreviewed_change<'a>(
     run: &Run<'a>,
-    gates: &Gates<'_, 'a>,
+    approvals: &Approvals<'_, 'a>,
     stage: &Unit<'a>,
 ) -> Option<(&'a str, Value<'a>)> {
-    let own = |run: &Run<'a>, gates: &Gates<'_, 'a>, stage: &Unit<'a>| {
-        let mut steps = run.infra_steps(stage).filter(|_| stage.type_name == Some("IACM"));
+    let own = |run: &Run<'a>, approvals: &Approvals<'_, 'a>, stage: &Unit<'a>| {
+        let mut steps = run.infra_steps(stage).filter(|_| stage.is_iacm_stage());
         let change = steps.find(|it| it.action.changes() && it.condition == Condition::Always)?;
-        gates.surely_lack(change).then(|| (change.label(), change.mark))
+        approvals.surely_lack(change).then(|| (change.label(), change.mark))
     };
-    own(run, gates, stage).or_else(|| {
+    own(run, approvals, stage).or_else(|| {
         let child = run.chained_run(stage)?;
-        let its_gates = Gates::new(&child);
-        let (change, _) = child.stages().find_map(|inner| own(&child, &its_gates, inner))?;
-        (stage.condition == Condition::Always && gates.surely_lack(stage))
+        let its_approvals = Approvals::new(&child);
+        let (change, _) = child.stages().find_map(|inner| own(&child, &its_approvals, inner))?;
+        (stage.condition == Condition::Always && approvals.surely_lack(stage))
             .then_some((change, stage.mark))
     })
-}
-
-fn fires_while_open(event: &View<'_>) -> bool {
-    let actions: Vec<_> =
-        event.at("spec.actions").into_iter().flat_map(|list| list.items()).collect();
-    let is_final =
-        |action: &View<'_>| matches!(action.value.text(), Some("Close" | "Merge" | "Decline"));
-    actions.is_empty() || !actions.iter().all(is_final)
 }
 
 fn may_have_token<'a>(run: &Run<'a>, stage: &Unit<'a>) -> bool {
     let units = run.descendants(stage).iter().chain([stage]);
     let written = units.clone().flat_map(|unit| [unit.head.node(), unit.body.node()]);
     let mut nodes = written
-        .chain(run.root().setting("variables").map(|it| it.node()))
+        .chain(run.root().variables.iter().map(|it| it.item.node()))
         .flat_map(|it| it.descendants());
     units.into_iter().any(Unit::is_unknown) || nodes.any(|node| node.text() == Some(TOKEN))
 }

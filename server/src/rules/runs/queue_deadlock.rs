@@ -1,8 +1,10 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Run;
+use crate::analysis::locks::{Lock, LockScope};
+use crate::analysis::{Certainty, Resolved};
 use crate::edit::Op;
-use crate::project::{Certainty, Condition, Lock, LockScope, Resolved};
+use crate::project::Condition;
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -37,25 +39,36 @@ steps:
     check: Check::Run(check),
 };
 
+const MAX_HOLDERS: usize = 16;
+
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
-    // By key, the locks that may still hold.
+    // By the key as it is written, the locks that may still hold.
     let mut earlier: FxHashMap<&str, Vec<&Lock<'a>>> = FxHashMap::default();
+    let mut latest: Vec<&Lock<'a>> = Vec::new();
     for lock in run.stages_in_order().into_iter().flat_map(|stage| run.locks_in(stage)) {
-        let Some(key) = lock.key.as_ref().filter(|key| key.certainty <= Certainty::SameInRun)
-        else {
-            continue;
+        let (Some(key), step) = (&lock.key, &run.units[lock.step]) else { continue };
+        let may_hold = |it: &&Lock<'a>| {
+            it.scope == LockScope::Pipeline || run.units[it.step].stage == step.stage
         };
         let holders = earlier.entry(&key.text).or_default();
-        holders.retain(|it| {
-            it.scope == LockScope::Pipeline
-                || run.units[it.step].stage == run.units[lock.step].stage
-        });
-        let _ = waits_on_itself(run, lock, key, holders, report)
-            .or_else(|| waits_on_parent(run, key, report))
+        holders.retain(may_hold);
+        latest.retain(may_hold);
+        // A key that varies is compared, in each of its cases, with the latest locks.
+        let waits = match key.certainty <= Certainty::SameInRun {
+            true => waits_on_itself(run, lock, key, holders, report)
+                .or_else(|| waits_on_parent(run, key, report)),
+            false => None,
+        };
+        let _ = waits
+            .or_else(|| {
+                let (key, holders) = run.shared_key(lock, &latest)?;
+                waits_on_itself(run, lock, &key, &holders, report)
+                    .or_else(|| waits_on_parent(run, &key, report))
+            })
             .or_else(|| crosses_another(run, lock, key, report));
-        if holders.len() < 16 {
-            holders.push(lock);
+        for list in [holders, &mut latest].into_iter().filter(|it| it.len() < MAX_HOLDERS) {
+            list.push(lock);
         }
     }
 }
@@ -100,11 +113,8 @@ fn waits_on_itself<'a>(
 
 fn waits_on_parent<'a>(run: &Run<'a>, key: &Resolved<'a>, report: &mut Reporter<'a>) -> Option<()> {
     let binding = run.binding.as_ref()?;
-    let held = binding
-        .parent_keys
-        .iter()
-        .flatten()
-        .find(|held| Some(held.key.as_str()) == key.likely())?;
+    let held =
+        run.parent.keys.iter().flatten().find(|held| Some(held.key.as_str()) == key.likely())?;
     let parent = run.project.entity(binding.source).identifier().unwrap_or("unnamed");
     let message = format!(
         "pipeline `{parent}` holds `{}` while it waits for this one, so this Queue waits until it times out",
@@ -123,11 +133,17 @@ fn crosses_another<'a>(
     key: &Resolved<'a>,
     report: &mut Reporter<'a>,
 ) -> Option<()> {
-    let own = run.key_use(lock).filter(|_| run.is_pipeline() && run.locks.len() > 1)?;
-    let other = own.held.iter().find_map(|held| {
-        let rivals = run.project.key_users(held)?.digest().while_holding.get(&own.key)?;
-        rivals.iter().find(|rival| !rival.held.iter().any(|key| own.held.contains(key)))
-    })?;
+    let uses = (run.is_pipeline() && run.locks.len() > 1).then(|| run.key_uses(lock))?;
+    let (own, other) = uses
+        .iter()
+        .flat_map(|own| own.held.iter().map(move |held| (own, held)))
+        .find_map(|(own, held)| {
+            let rivals = run.project.key_users(held)?.digest().while_holding.get(&own.key)?;
+            Some((
+                own,
+                rivals.iter().find(|rival| !rival.held.iter().any(|key| own.held.contains(key)))?,
+            ))
+        })?;
     let message = format!(
         "this run takes `{}` and then `{}`, but pipeline `{}` takes them in the opposite order, so each can wait for the other",
         other.key, own.key, other.pipeline_label,

@@ -2,9 +2,11 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::Run;
+use super::support::collisions::collision_between;
+use super::support::keys::{key_for, workspace_varies};
+use crate::analysis::locks::{Access, StageLock, StageUse, WorkspaceDigest};
+use crate::analysis::{Case, Resolved, Run};
 use crate::edit::Op;
-use crate::project::{Certainty, Resolved, StageUse, Unit, WorkspaceDigest};
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -19,7 +21,7 @@ time.
 
 A workspace is its org, project and identifier. The stages that use the less common key are \
 reported, and on a tie all of them. A key or a workspace that the files do not determine \
-gives no finding. It is a warning when a `.default(...)` decides, when two pipelines \
+gives no finding. Each copy of a loop and each of a runtime input's allowed values counts. It is a warning when one of the two stages only plans, when a `.default(...)` or a choice of key decides, when two pipelines \
 state no project, or when a pipeline that chains this one holds the other key.
 
 The unsafe fixes adopt one of the other keys. `--unsafe-fixes` takes the most used key, and \
@@ -76,8 +78,8 @@ const MAX_CHOICES: usize = 5;
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
-    let mut stages: Vec<_> = run.stages().filter_map(|stage| run.stage_use(stage)).collect();
-    stages.sort_by(|a, b| a.workspace.cmp(&b.workspace));
+    let mut stages: Vec<_> = run.stage_uses().known.iter().collect();
+    stages.sort_by(|a, b| a.0.workspace.cmp(&b.0.workspace));
     let parent_keys = LazyCell::new(|| {
         run.project
             .keys_of_parents(run.id)
@@ -85,66 +87,74 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             .collect::<Option<FxHashSet<_>>>()
     });
     let parent_may_hold = |key: &str| parent_keys.as_ref().is_none_or(|keys| keys.contains(key));
-    for stages in stages.chunk_by(|a, b| a.workspace == b.workspace) {
+    for stages in stages.chunk_by(|a, b| a.0.workspace == b.0.workspace) {
         // A template or a fragment is no run of its own, so it is compared with itself alone.
         let shared =
-            run.project.workspace_users(&stages[0].workspace).filter(|_| run.is_pipeline());
-        let own = shared.is_none().then(|| WorkspaceDigest::of(stages.iter()));
+            run.project.workspace_users(&stages[0].0.workspace).filter(|_| run.is_pipeline());
+        let own = shared.is_none().then(|| WorkspaceDigest::of(stages.iter().map(|it| &it.0)));
         let Some(digest) = shared.map(|users| users.digest()).or(own.as_ref()) else { continue };
-        for stage in stages.iter().filter(|it| !it.has_unknown_key && !it.keys.is_empty()) {
-            check_stage(run, stage, digest, parent_may_hold, report);
+        for (stage, case) in stages.iter().filter(|it| !it.0.has_unknown_key) {
+            check_stage(run, (stage, case), digest, parent_may_hold, report);
         }
     }
 }
 
 fn check_stage<'a>(
     run: &Run<'a>,
-    own: &StageUse,
+    (own, case): (&StageUse, &Case),
     digest: &WorkspaceDigest,
     parent_may_hold: impl Fn(&str) -> bool,
     report: &mut Reporter<'a>,
 ) {
-    let holds = |key: &str| own.keys.iter().any(|held| held.key == key);
+    let holds = |key: &str| own.intended_locks().any(|held| held.key == key);
     let [(winner, most), (_, second), ..] = &digest.votes[..] else { return };
     if holds(winner) && most > second {
         return;
     }
     let strangers =
-        digest.key_sets.iter().filter(|set| !set[0].keys.iter().any(|held| holds(&held.key)));
-    let others: Vec<_> = strangers.flatten().take(MAX_RELATED).collect();
-    let (Some(other), Some(key)) = (others.first(), odd_key(run, &run.units[own.stage], winner))
+        digest.key_sets.iter().filter(|set| !set[0].intended_locks().any(|held| holds(&held.key)));
+    let others = strangers.flatten().filter_map(|it| Some((it, it.intended_locks().next()?)));
+    let others: Vec<_> = others.take(MAX_RELATED).collect();
+    // Of the keys that it holds, the one most likely meant to be the winner.
+    let odd = own.intended_locks().min_by_key(|it| strsim::osa_distance(&it.key, winner));
+    let (Some((other, theirs)), Some(odd)) = (others.first(), odd) else { return };
+    let Some(key) = run.locks_in(&run.units[odd.step]).first().and_then(|it| run.key_in(it, case))
     else {
         return;
     };
     let message = format!(
-        "workspace `{}` is locked with key `{}` here but with `{}` in {}, so their runs can collide",
+        "workspace `{}` is locked with key `{}` here{} but with `{}` in {}, so their runs can collide",
         own.workspace.name,
-        key.text,
-        other.keys[0].key,
+        odd.key,
+        own.copy.as_ref().map(|it| format!(" (with {it})")).unwrap_or_default(),
+        theirs.key,
         describe(other, own),
     );
     let is_same_project =
         |other: &StageUse| !own.workspace.project.is_empty() || other.pipeline == own.pipeline;
-    let surely_collides = |other: &&StageUse| {
+    let surely_collides = |(other, _): &(&StageUse, &StageLock)| {
         other.is_certain
+            && [own, other].iter().all(|it| it.access != Some(Access::Plans))
             && is_same_project(other)
-            && !other.keys.iter().any(|it| parent_may_hold(&it.key))
+            && !other.intended_locks().any(|it| parent_may_hold(&it.key))
     };
     let finding = report.at_resolved(&key, message);
-    finding
-        .warning_unless(own.is_certain && others.iter().any(surely_collides))
-        .help("use one key for this workspace everywhere; Harness compares keys exactly");
-    for other in &others {
+    finding.warning_unless(own.is_certain && others.iter().any(surely_collides)).help(format!(
+        "use one key for this workspace everywhere, as Harness compares keys exactly{}",
+        collision_between(own, other)
+    ));
+    for (other, lock) in &others {
         finding.related_location(
-            other.keys[0].place.clone(),
-            format!("{} uses `{}`", describe(other, own), other.keys[0].key),
+            lock.place.clone(),
+            format!("{} uses `{}`", describe(other, own), lock.key),
         );
     }
     // A chained pipeline would wait for ever on its parent's key.
     let choices =
         digest.votes.iter().filter(|(choice, _)| !holds(choice) && !parent_may_hold(choice));
     for (choice, _) in choices.take(MAX_CHOICES) {
-        let (title, change) = (format!("Use the key `{choice}`"), adopt(run, &key, choice));
+        let written = key_for(run, own, choice);
+        let (title, change) = (format!("Use the key `{written}`"), adopt(run, own, &key, &written));
         if choice == winner {
             finding.unsafe_fix(title, change)
         } else {
@@ -161,19 +171,13 @@ fn describe(other: &StageUse, own: &StageUse) -> String {
     }
 }
 
-/// Of the keys that a stage holds, the one most likely meant to be `wanted`.
-fn odd_key<'a>(run: &Run<'a>, stage: &Unit<'a>, wanted: &str) -> Option<Resolved<'a>> {
-    let keys = run
-        .guarding_locks(stage)
-        .filter(|it| !it.is_per_run())
-        .filter_map(|lock| lock.key.as_ref());
-    keys.min_by_key(|key| strsim::osa_distance(&key.text, wanted)).cloned()
-}
-
-fn adopt(run: &Run<'_>, key: &Resolved<'_>, choice: &str) -> Option<Change> {
+fn adopt(run: &Run<'_>, own: &StageUse, key: &Resolved<'_>, choice: &str) -> Option<Change> {
     // An expression that other inputs resolve differently is not this run's to replace.
-    let is_fixed = run.binding.is_none() && key.certainty == Certainty::Known;
+    let is_fixed = run.binding.is_none() && key.known().is_some();
     let replace =
         || Change::of(&[key.value], [Op::set(key.value.node, choice)]).filter(|_| is_fixed);
-    Change::overwrite(key, choice).or_else(replace)
+    match key.varies || is_fixed && workspace_varies(run, own) {
+        true => replace(),
+        false => Change::overwrite(key, choice).or_else(replace),
+    }
 }

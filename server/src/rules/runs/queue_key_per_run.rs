@@ -1,4 +1,4 @@
-use super::support::steps::WORKSPACE_KEY;
+use super::support::keys::{WORKSPACE_KEY, usual_key};
 use crate::edit::Op;
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
@@ -42,15 +42,12 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         let finding = report
             .at_resolved(key, message)
             .help("build the key from what the runs share, such as the workspace");
-        if let Some(stage) =
-            run.stage_of(&run.units[lock.step]).filter(|it| it.type_name == Some("IACM"))
-        {
-            let users =
-                run.stage_use(stage).and_then(|own| run.project.workspace_users(&own.workspace));
-            let shared = users.and_then(|it| it.digest().usual_key()).unwrap_or(WORKSPACE_KEY);
+        if let Some(stage) = run.stage_of(&run.units[lock.step]).filter(|it| it.is_iacm_stage()) {
+            let own = run.stage_uses().of_stage(stage).first();
+            let shared = own.map_or(WORKSPACE_KEY.to_owned(), |(own, _)| usual_key(run, own));
             finding.unsafe_fix(
                 format!("Use the key `{shared}`"),
-                Change::of(&[key.value], [Op::set(key.value.node, shared)]),
+                Change::of(&[key.value], [Op::set(key.value.node, &shared)]),
             );
         }
     }

@@ -1,4 +1,4 @@
-use super::support::timeouts::Clock;
+use super::support::timeouts::Timed;
 use crate::model::duration::Duration;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
@@ -43,17 +43,19 @@ steps:
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     for lock in &run.locks {
-        let Some(key) = lock.likely_key() else { continue };
-        let shared = run.project.key_users(key).filter(|_| run.is_pipeline());
+        let holders = run.key_uses(lock).into_iter().filter_map(|own| {
+            let shared = run.project.key_users(&own.key).filter(|_| run.is_pipeline());
+            shared.map_or(Some(own), |users| users.digest().slowest.clone())
+        });
         let holder =
-            shared.map_or_else(|| run.key_use(lock), |users| users.digest().slowest.clone());
+            holders.min_by_key(|it| std::cmp::Reverse(it.longest_approval.as_ref().map(|it| it.0)));
         let Some((holder, (wait, place))) =
             holder.as_ref().and_then(|it| Some((it, it.longest_approval.as_ref()?)))
         else {
             continue;
         };
-        let step = &run.units[lock.step];
-        let Some(clock) = Clock::of(run, step).filter(|it| it.timeout.duration < *wait) else {
+        let (key, step) = (&holder.key, &run.units[lock.step]);
+        let Some(clock) = Timed::of(run, step).filter(|it| it.timeout.duration < *wait) else {
             continue;
         };
         if run.may_hold_key(key, step) {

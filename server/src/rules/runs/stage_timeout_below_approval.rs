@@ -1,4 +1,4 @@
-use super::support::timeouts::{Clock, approvals, longest, needed_by_stage};
+use super::support::timeouts::{Nested, Timed, longest, outlasting_approvals};
 use crate::analysis::Run;
 use crate::model::duration::Duration;
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
@@ -15,7 +15,7 @@ IACMApproval with no timeout waits 60 minutes, and any other approval at least 1
 is a warning when a `.default(...)` decides.
 
 The safe fix raises the stage's timeout to cover the approval and the stated timeouts of the \
-steps before it. The unsafe fix lowers the approval's instead. Neither overwrites an \
+other steps, with an hour more if a later step states none. The unsafe fix lowers the approval's instead. Neither overwrites an \
 expression.",
     bad: &[(
         "pipeline.yaml",
@@ -56,10 +56,9 @@ stage:
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
-    for stage in run.stages().filter_map(|stage| Clock::of(run, stage)) {
-        let too_long =
-            || approvals(run, stage.unit).filter(|it| it.timeout.duration > stage.timeout.duration);
-        let Some(approval) = longest(too_long()) else { continue };
+    for stage in run.stages() {
+        let too_long = || outlasting_approvals(run, stage);
+        let Some(Nested { outer: stage, inner: approval }) = longest(too_long()) else { continue };
         let message = format!(
             "stage `{}` times out after {}, but approval `{}` may wait {}; the stage fails first, with no rollback",
             stage.unit.label(),
@@ -67,7 +66,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             approval.unit.label(),
             approval.timeout,
         );
-        let needed = needed_by_stage(run, stage.unit);
+        let needed = run.needed_time(stage.unit);
         let finding = report.at(stage.mark(), message);
         stage.blame(finding);
         approval.blame(finding);
@@ -77,7 +76,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             .help(format!("raise the stage's timeout to {needed}, or lower the approval's"))
             .safe_fix(format!("Raise the stage's timeout to {needed}"), stage.set(needed));
         let edits: Option<Vec<_>> =
-            too_long().map(|it| it.edit(time_left(run, &stage, &it))).collect();
+            too_long().map(|it| it.inner.edit(time_left(run, &stage, &it.inner))).collect();
         let (values, ops): (Vec<_>, Vec<_>) = edits.into_iter().flatten().unzip();
         let title =
             format!("Lower the approval's timeout to {}", time_left(run, &stage, &approval));
@@ -86,7 +85,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
 }
 
 /// What the steps before an approval leave of the stage's time; all of it if they may use it up.
-fn time_left<'a>(run: &Run<'a>, stage: &Clock<'_, 'a>, approval: &Clock<'_, 'a>) -> Duration {
+fn time_left<'a>(run: &Run<'a>, stage: &Timed<'_, 'a>, approval: &Timed<'_, 'a>) -> Duration {
     let seconds = stage
         .timeout
         .duration

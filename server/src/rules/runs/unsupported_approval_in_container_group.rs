@@ -1,8 +1,8 @@
 use super::support::leave_group::{Exit, leave_group};
+use crate::analysis::clocks::POD_LIFETIME;
 use crate::edit::{Content, Op};
 use crate::model::input::INPUT;
 use crate::model::{Action, Approval};
-use crate::project::POD_LIFETIME;
 use crate::project::Unit;
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
@@ -68,9 +68,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         let finding = report
             .at(step.mark, message)
             .help("move it out of the group, or use a HarnessApproval");
-        if let Some(infra) =
-            group.setting("stepGroupInfra").and_then(|infra| infra.value_at("type"))
-        {
+        if let Some(infra) = group.container_type {
             finding.related(infra, "this makes it a container group");
         }
         if let Some((exit, change)) = leave_group(context, step, group) {
@@ -92,7 +90,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
 fn outlives_pod<'a>(context: &RunContext<'a>, step: &Unit<'a>) -> bool {
     let run = context.run;
     let is_extended = context.settings.stage_timeout_flag != Some(false)
-        && run.stage_of(step).is_none_or(|stage| stage.setting("timeout").is_some());
+        && run.stage_of(step).is_none_or(|stage| stage.timeout.is_some());
     !is_extended && run.timeout(step).is_some_and(|timeout| timeout.duration > POD_LIFETIME)
 }
 
@@ -105,7 +103,7 @@ fn convert(step: &Unit<'_>) -> Option<Change> {
     let spec = Content::mapping([
         (
             "approvalMessage",
-            Content::text(format!("Approve {}", step.head.text_at("name").unwrap_or(step.label()))),
+            Content::text(format!("Approve {}", step.name().unwrap_or(step.label()))),
         ),
         ("includePipelineExecutionHistory", Content::literal(true)),
         ("approvers", approvers),

@@ -11,6 +11,7 @@ use crate::cli::output::write_json;
 struct Root<'a> {
     version: u32,
     files_checked: usize,
+    stages_not_checked: usize,
     diagnostics: Vec<Finding<'a>>,
 }
 
@@ -56,7 +57,15 @@ struct Edit<'a> {
 
 pub fn write(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
     let diagnostics = report.diagnostics.iter().map(finding).collect();
-    write_json(out, &Root { version: 1, files_checked: report.checked.len(), diagnostics })
+    write_json(
+        out,
+        &Root {
+            version: 1,
+            files_checked: report.checked.len(),
+            stages_not_checked: report.unchecked.len(),
+            diagnostics,
+        },
+    )
 }
 
 fn finding<'a>(diagnostic: &'a Diagnostic) -> Finding<'a> {

@@ -37,6 +37,8 @@ pub enum Format {
 }
 
 pub struct CheckResult<'a> {
+    /// One for each stage that could not be checked.
+    pub unchecked: Vec<crate::analysis::Obstacle>,
     /// The paths of the Harness files that were checked, sorted.
     pub checked: Vec<&'a str>,
     /// Sorted by path and position.

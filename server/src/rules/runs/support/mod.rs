@@ -1,9 +1,10 @@
-//! What several rules need: questions about gates and clocks, and edits to steps.
+//! What several rules need: edits to steps, keys, timeouts and strategies, and shared wording.
 
+pub mod collisions;
 pub mod edits;
-pub mod gates;
+pub mod keys;
 pub mod leave_group;
-pub mod plans;
 mod repoint;
 pub mod steps;
+pub mod strategies;
 pub mod timeouts;

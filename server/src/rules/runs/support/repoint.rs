@@ -5,10 +5,11 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Run;
+use crate::analysis::expressions::{Link, Position, Site};
 use crate::edit::Op;
+use crate::model::Name;
+use crate::model::expression::{Path, SegmentKind};
 use crate::model::input::is_input;
-use crate::model::{Name, expression};
-use crate::project::references::Owners;
 use crate::project::{Flow, Unit, UnitKind};
 use crate::rules::RunContext;
 use crate::syntax::Node;
@@ -43,7 +44,7 @@ pub fn repoint<'a>(
         if stays.is_some_and(|unit| moves.of(unit).is_none()) {
             return None;
         }
-        let path = moves.respell(target, *anchor, from, &scalar.text()?[range.clone()]);
+        let path = moves.new_spelling(target, *anchor, from, &scalar.text()?[range.clone()]);
         patches.extend(path.map(|path| Op::patch(*scalar, range.clone(), path)));
     }
     Some(patches)
@@ -62,18 +63,13 @@ pub struct Reference<'a> {
 pub type References<'a> = FxHashMap<Option<usize>, Vec<Reference<'a>>>;
 
 fn references<'a>(run: &'a Run<'a>) -> References<'a> {
-    let (mut found, names) = (References::default(), Names::of(run));
-    let owners = Owners::new(run, run.root());
-    for scalar in run.entity.body.descendants() {
-        let Some(text) = scalar.text().filter(|text| text.contains("step")) else { continue };
-        for range in paths(text) {
-            let (from, _) = owners.around(scalar);
-            if let Some((target, anchor, used)) = names.follow(&text[range.clone()], from) {
-                let range = range.start..range.start + used;
-                let reference =
-                    Reference { scalar, range, from: from.id, target: target.id, anchor };
-                found.entry(target.stage).or_default().push(reference);
-            }
+    let mut found = References::default();
+    for site in run.owners().sites(run.entity.body) {
+        for path in &site.expressions.paths {
+            let Some((target, anchor, end)) = named_unit(run, &site, path) else { continue };
+            let range = path.range().start..end;
+            let reference = Reference { scalar: site.node, range, from: site.unit, target, anchor };
+            found.entry(run.units[target].stage).or_default().push(reference);
         }
     }
     found
@@ -91,76 +87,39 @@ fn is_given_values<'a>(run: &Run<'a>, unit: &Unit<'a>) -> bool {
     given.any(|node| node.text_of("identifier").is_some_and(|name| moving().any(|it| it == name)))
 }
 
-/// The dotted paths inside expressions.
-fn paths(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let is_part = |c: char| c.is_alphanumeric() || "_$.".contains(c);
-    expression::outermost(text).flat_map(move |span| {
-        let words = text[span].split(move |c| !is_part(c)).filter(|word| word.contains('.'));
-        words.map(move |word| {
-            let start = word.as_ptr() as usize - text.as_ptr() as usize;
-            start..start + word.len()
-        })
-    })
-}
-
-/// The steps and groups of a run, by their owner and identifier.
-struct Names<'r, 'a> {
-    run: &'r Run<'a>,
-    members: FxHashMap<(usize, &'a str), &'r Unit<'a>>,
-}
-
-impl<'r, 'a> Names<'r, 'a> {
-    fn of(run: &'r Run<'a>) -> Self {
-        let named = |unit: &'r Unit<'a>| Some(((run.owner(unit)?.id, unit.identifier?), unit));
-        Self { run, members: run.units.iter().rev().filter_map(named).collect() }
+/// The step or group that a path reads, what the path starts from, and where its name ends.
+fn named_unit<'a>(
+    run: &Run<'a>,
+    site: &Site<'a>,
+    path: &Path<'_>,
+) -> Option<(usize, Anchor, usize)> {
+    let (segments, trail) = (&path.segments, run.follow(site, &path.segments));
+    let is_step =
+        |link: &&Link<'a>| link.member.noun.is_unit() && run.units[link.member.unit].flow.is_some();
+    if let Some(link) = trail.links.iter().rfind(is_step).filter(|_| segments[0].name != "strategy")
+    {
+        let list = segments[..link.segment]
+            .iter()
+            .find(|it| matches!(it.name, "execution" | "provisioner"));
+        let anchor = list
+            .map_or(Anchor::Surroundings, |it| Anchor::Stage(it.whole.start - path.range().start));
+        let named = &segments[link.segment];
+        // A loop's suffix stays.
+        let end = if named.kind == SegmentKind::Field { link.range.end } else { named.whole.end };
+        return Some((link.member.unit, anchor, end));
     }
-
-    /// The deepest unit that a path names, and how many of its bytes name it.
-    fn follow(&self, path: &'a str, from: &'r Unit<'a>) -> Option<(&'r Unit<'a>, Anchor, usize)> {
-        let run = self.run;
-        let (mut unit, anchor, mut used) = if let Some(at) = path.find("execution.") {
-            let stage = match path[..at].split('.').collect::<Vec<_>>()[..] {
-                [""] | ["stage", "spec", ""] => run.stage_of(from)?,
-                [.., "stages", name, "spec", ""] => run.stage_named(name)?,
-                _ => return None,
-            };
-            let is_rollback = path[at..].starts_with("execution.rollbackSteps");
-            let flow = UnitKind::Flow(if is_rollback { Flow::Rollback } else { Flow::Execution });
-            (
-                run.children(stage).filter(|it| it.kind == flow).last()?,
-                Anchor::Stage(at),
-                at + "execution".len(),
-            )
-        } else if path.starts_with("stepGroup.") {
-            (
-                run.ancestors(from).find(|it| it.kind == UnitKind::Group)?,
-                Anchor::Surroundings,
-                "stepGroup".len(),
-            )
-        } else {
-            let name = path.strip_prefix("steps.")?.split('.').next()?;
-            (
-                run.ancestors(from).skip(1).find(|it| self.child(it, name).is_some())?,
-                Anchor::Surroundings,
-                0,
-            )
-        };
-        loop {
-            let rest = path[used..].trim_start_matches('.');
-            let rest = rest.strip_prefix("steps.").or_else(|| rest.strip_prefix("rollbackSteps."));
-            let name = rest.and_then(|rest| rest.split('.').next());
-            let Some((rest, name, child)) =
-                rest.zip(name).and_then(|(r, n)| Some((r, n, self.child(unit, n)?)))
-            else {
-                return Some((unit, anchor, used));
-            };
-            (unit, used) = (child, path.len() - rest.len() + name.len());
-        }
-    }
-
-    fn child(&self, owner: &Unit<'_>, name: &'a str) -> Option<&'r Unit<'a>> {
-        self.members.get(&(owner.id, name)).copied()
-    }
+    let Position::Group(innermost) = run.first_position(site, segments[0].name) else {
+        return None;
+    };
+    let last = segments
+        .iter()
+        .take_while(|it| matches!(it.name, "stepGroup" | "getParentStepGroup"))
+        .last()?;
+    Some((
+        trail.links.last().map_or(innermost, |it| it.member.unit),
+        Anchor::Surroundings,
+        last.whole.end,
+    ))
 }
 
 struct Moves<'r, 'a> {
@@ -196,7 +155,7 @@ impl<'r, 'a> Moves<'r, 'a> {
     }
 
     /// The path to write in place of `old`, when that no longer leads to the target.
-    fn respell(
+    fn new_spelling(
         &self,
         target: &Unit<'a>,
         anchor: Anchor,
@@ -214,9 +173,15 @@ impl<'r, 'a> Moves<'r, 'a> {
             }
             // The second half of a group has copies of its variables.
             (_, None, Some(b)) if old == "stepGroup" && !b.groups.is_empty() => return None,
+            _ if target.flow == Some(Flow::Provisioner) => "stage.spec",
             _ => "",
         };
-        let list = if target.flow == Some(Flow::Rollback) { "rollbackSteps" } else { "steps" };
-        Some(format!("{prefix}execution.{list}.{}", self.new_path(target).join(".steps.")))
+        let list = match target.flow {
+            Some(Flow::Rollback) => "execution.rollbackSteps",
+            Some(Flow::Provisioner) => "provisioner.steps",
+            _ => "execution.steps",
+        };
+        let dot = if prefix.is_empty() { "" } else { "." };
+        Some(format!("{prefix}{dot}{list}.{}", self.new_path(target).join(".steps.")))
     }
 }

@@ -5,12 +5,8 @@ use rustc_hash::FxHashSet;
 use super::repoint::{Relocation, repoint};
 use crate::analysis::Run;
 use crate::edit::{Content, Op};
-use crate::model::Dialect;
 use crate::project::{Unit, UnitKind, Value};
 use crate::rules::{Change, RunContext};
-
-/// The key that Harness's documentation suggests for an IaCM stage.
-pub const WORKSPACE_KEY: &str = "<+org.identifier>-<+project.identifier>-<+workspace.identifier>";
 
 /// A place in a list, told by the item next to it.
 #[derive(Clone, Copy)]
@@ -97,7 +93,7 @@ pub fn move_to<'a>(
     let emptied = leaving.item?;
     let mut ops = vec![Op::remove(emptied.node), insertion];
     let list_of = |unit| run.owner(unit).map(|list| list.id);
-    if list_of(unit) != list_of(slot.neighbour()) && run.entity.dialect == Dialect::V0 {
+    if list_of(unit) != list_of(slot.neighbour()) && !run.is_v1() {
         let moved = Relocation { unit: unit.id, beside: slot.neighbour().id, groups: Vec::new() };
         ops.extend(repoint(context, &[moved], |other| other.id == leaving.id)?);
     }
@@ -123,7 +119,7 @@ pub fn insert_step<'a>(
         ("spec", spec),
     ]);
     let (neighbour, insertion) = slot.insert(Content::mapping([("step", step)]))?;
-    Change::of(&[neighbour], [insertion]).filter(|_| run.entity.dialect == Dialect::V0)
+    Change::of(&[neighbour], [insertion]).filter(|_| !run.is_v1())
 }
 
 /// Inserts an IaCM step of the same type as `model`, with another command, before it.
@@ -132,10 +128,10 @@ pub fn insert_command_before<'a>(
     model: &Unit<'a>,
     command: &str,
 ) -> Option<Change> {
-    let step_type = model.type_name.filter(|name| name.starts_with("IACM"))?;
+    let step_type = model.type_name.filter(|_| model.is_iacm_step())?;
     let folder = model
-        .body
-        .value_at("spec.folderPathOverride")
+        .infra()
+        .and_then(|infra| infra.folder)
         .map(|it| ("folderPathOverride", Content::copy(it.node)));
     let spec = Content::mapping([("command", Content::text(command))].into_iter().chain(folder));
     let slot = Slot::Before(model).outside_parallel(context.run);

@@ -1,23 +1,24 @@
-//! Questions about approvals' clocks, and edits to timeouts.
+//! Picks the timeouts that rules report, and edits them.
 
 use crate::analysis::Run;
+use crate::analysis::clocks::{POD_LIFETIME, Timeout};
 use crate::edit::{Content, Op};
 use crate::model::duration::Duration;
 use crate::model::{Action, Approval};
-use crate::project::{POD_LIFETIME, Timeout, Unit, Value};
+use crate::project::{Unit, UnitKind, Value};
 use crate::rules::{Change, FindingBuilder};
 
 pub const FLAG: &str = "CDS_CONTAINER_STEP_GROUP_STAGE_TIMEOUT";
 
 /// A unit with the timeout that it is known to have.
-pub struct Clock<'r, 'a> {
+pub struct Timed<'r, 'a> {
     pub unit: &'r Unit<'a>,
     pub timeout: Timeout<'a>,
 }
 
-impl<'r, 'a> Clock<'r, 'a> {
+impl<'r, 'a> Timed<'r, 'a> {
     pub fn of(run: &Run<'a>, unit: &'r Unit<'a>) -> Option<Self> {
-        Some(Self { unit, timeout: run.timeout(unit)? })
+        Some(Self { unit, timeout: run.longest_timeout(unit)? })
     }
 
     /// Its `timeout`, or its `type` when it has the default.
@@ -48,8 +49,8 @@ impl<'r, 'a> Clock<'r, 'a> {
 }
 
 pub fn add_timeout<'a>(unit: &Unit<'a>, duration: Duration) -> Option<(Value<'a>, Op)> {
-    if let Some(empty) = unit.setting("timeout") {
-        return Some((empty.value, Op::set(empty.node(), duration.to_string())));
+    if let Some(empty) = unit.timeout {
+        return Some((empty, Op::set(empty.node, duration.to_string())));
     }
     let body = unit.body.value;
     let header = body.node.entries().filter_map(|(key, _)| key.text());
@@ -62,33 +63,66 @@ pub fn add_timeout<'a>(unit: &Unit<'a>, duration: Duration) -> Option<(Value<'a>
 pub fn approvals<'r, 'a>(
     run: &'r Run<'a>,
     within: &Unit<'a>,
-) -> impl Iterator<Item = Clock<'r, 'a>> + use<'r, 'a> {
+) -> impl Iterator<Item = Timed<'r, 'a>> + use<'r, 'a> {
     run.active_in(within)
         .filter(|unit| unit.action.is_approval())
-        .filter_map(|unit| Clock::of(run, unit))
+        .filter_map(|unit| Timed::of(run, unit))
 }
 
-/// The longest clock, preferring one that no run can override.
-pub fn longest<'r, 'a>(clocks: impl Iterator<Item = Clock<'r, 'a>>) -> Option<Clock<'r, 'a>> {
-    clocks
-        .min_by_key(|clock| std::cmp::Reverse((clock.timeout.is_certain(), clock.timeout.duration)))
+/// The timeouts of a unit and of one inside it.
+pub struct Nested<'r, 'a> {
+    pub outer: Timed<'r, 'a>,
+    pub inner: Timed<'r, 'a>,
 }
 
-/// The stage timeout that gives each approval its full wait after the steps before it.
-pub fn needed_by_stage<'a>(run: &Run<'a>, stage: &Unit<'a>) -> Duration {
-    let needs =
-        approvals(run, stage).map(|it| run.stated_time_before(it.unit) + it.timeout.duration);
-    needs.max().unwrap_or_default()
+impl<'r, 'a> Nested<'r, 'a> {
+    fn of(run: &Run<'a>, outer: &'r Unit<'a>, inner: &'r Unit<'a>) -> Option<Self> {
+        let (timeout, own) = run.closest_timeouts(outer, inner)?;
+        Some(Self {
+            outer: Timed { unit: outer, timeout },
+            inner: Timed { unit: inner, timeout: own },
+        })
+    }
+}
+
+/// The one with the longest inner timeout, preferring one that no run can override.
+pub fn longest<'r, 'a>(pairs: impl Iterator<Item = Nested<'r, 'a>>) -> Option<Nested<'r, 'a>> {
+    pairs.min_by_key(|it| {
+        std::cmp::Reverse((it.inner.timeout.is_certain(), it.inner.timeout.duration))
+    })
+}
+
+/// The approvals that may wait longer than their stage.
+pub fn outlasting_approvals<'r, 'a>(
+    run: &'r Run<'a>,
+    stage: &'r Unit<'a>,
+) -> impl Iterator<Item = Nested<'r, 'a>> {
+    let approvals = stage
+        .timeout
+        .into_iter()
+        .flat_map(|_| run.active_in(stage))
+        .filter(|it| it.action.is_approval());
+    let pairs = approvals.filter_map(|approval| Nested::of(run, stage, approval));
+    pairs.filter(|it| it.inner.timeout.duration > it.outer.timeout.duration)
+}
+
+/// The longest stage or approval whose timeout is not below the pipeline's.
+pub fn outlasting_in_pipeline<'r, 'a>(run: &'r Run<'a>) -> Option<Nested<'r, 'a>> {
+    run.root().timeout?;
+    let stages = run.active_in(run.root()).filter(|it| it.kind == UnitKind::Stage);
+    let inside = stages.chain(run.active_in(run.root()).filter(|it| it.action.is_approval()));
+    let pairs = inside.filter_map(|unit| Nested::of(run, run.root(), unit));
+    longest(pairs.filter(|it| it.inner.timeout.duration >= it.outer.timeout.duration))
 }
 
 /// The approvals that can run in a container group and may wait longer than its pod's default life.
-pub fn long_waits_in_pods<'r, 'a>(run: &'r Run<'a>) -> impl Iterator<Item = Clock<'r, 'a>> {
+pub fn long_waits_in_pods<'r, 'a>(run: &'r Run<'a>) -> impl Iterator<Item = Timed<'r, 'a>> {
     let is_supported = |unit: &&Unit<'a>| {
         matches!(unit.action, Action::Approval(Approval::Harness | Approval::Iacm))
     };
     let contained =
         run.active_in(run.root()).filter(|unit| unit.container.is_some()).filter(is_supported);
     contained
-        .filter_map(|unit| Clock::of(run, unit))
+        .filter_map(|unit| Timed::of(run, unit))
         .filter(|clock| clock.timeout.duration > POD_LIFETIME)
 }

@@ -1,0 +1,82 @@
+//! What each step of a run does, once its command is resolved.
+
+use super::{Case, Run};
+use crate::model::catalogue::Catalogue;
+use crate::model::nearest::nearest;
+use crate::model::{self, Action, Operation, Tool};
+use crate::project::{Condition, Unit, UnitKind};
+
+/// The ids of the steps that are asked about again and again.
+#[derive(Default)]
+pub(super) struct StepIndex {
+    /// Those that plan or change infrastructure, and are not switched off.
+    pub infra: Vec<usize>,
+    /// Those whose command differs from one run or copy to the next.
+    varying: Vec<usize>,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn classify_steps(&mut self) {
+        for id in 0..self.units.len() {
+            let step = &self.units[id];
+            if step.kind != UnitKind::Step || step.is_unknown() {
+                continue;
+            }
+            let mut action = self.action_in(step, &Case::none());
+            if step.command().and_then(|it| it.text()).is_some_and(|it| it.contains("<+")) {
+                let all = self.cases(step, |case| Some(self.action_in(step, case)));
+                let all = all.unwrap_or_default();
+                action = all.iter().copied().reduce(in_common).unwrap_or(action);
+                self.steps.varying.extend(all.iter().any(|it| *it != action).then_some(id));
+            }
+            let step = &mut self.expansion.units[id];
+            step.action = action;
+            if action == Action::Other && step.type_name.is_some_and(is_misspelt_step) {
+                (step.action, step.type_name) = (Action::Unknown, None);
+            }
+            if (action.plans() || action.changes()) && step.condition != Condition::Never {
+                self.steps.infra.push(id);
+            }
+        }
+    }
+
+    /// Whether a step's command is a choice or a loop's value, so that its `action` is only what
+    /// they all have in common.
+    pub fn has_varying_command(&self, step: &Unit<'_>) -> bool {
+        self.steps.varying.binary_search(&step.id).is_ok()
+    }
+
+    pub(super) fn action_in(&self, step: &Unit<'a>, case: &Case) -> Action {
+        let Some(step_type) = step.type_name else { return step.action };
+        let command = step.command().map(|command| self.resolve_in(command, step, case));
+        let image = step.infra().and_then(|infra| infra.image);
+        match model::classify(step_type, command.as_ref().and_then(|it| it.known()), image) {
+            Action::Infra(Tool::Terraform, Operation::Plan)
+                if step.infra().is_some_and(|infra| infra.plans_destroy) =>
+            {
+                Action::Infra(Tool::Terraform, Operation::PlanDestroy)
+            }
+            action => action,
+        }
+    }
+}
+
+fn in_common(a: Action, b: Action) -> Action {
+    let Action::Infra(tool, _) = a else { return a };
+    match a {
+        _ if a == b => a,
+        _ if a.plans() && b.plans() => Action::Infra(tool, Operation::Plan),
+        _ if a.changes() && b.changes() => Action::Infra(tool, Operation::Change),
+        _ => Action::Infra(tool, Operation::Unknown),
+    }
+}
+
+/// Whether a type is a near miss for one that locks, gates or provisions. The step may then be that.
+fn is_misspelt_step(step_type: &str) -> bool {
+    let Some(steps) = Catalogue::builtin().named("Step") else { return false };
+    let known = || steps.variants.iter().map(|variant| &*variant.name);
+    let matters = |meant: &&str| {
+        !matches!(model::classify(meant, None, None), Action::Other | Action::Notice | Action::Wait)
+    };
+    steps.variant(step_type).is_none() && nearest(step_type, known()).iter().any(matters)
+}

@@ -1,0 +1,169 @@
+//! Whether units can run, or be skipped, in one run, going by their conditions.
+
+use super::cases::MAX_CASES;
+use super::{Case, Run};
+use crate::model::expression::condition::{self, Literal, Term, TermKind};
+use crate::model::input::is_input;
+use crate::project::{Condition, RunsOn, Unit, Value};
+
+/// One unit's own condition.
+struct Clause<'r, 'a> {
+    unit: &'r Unit<'a>,
+    value: Value<'a>,
+    /// `None` when it is a runtime input or cannot be parsed.
+    term: Option<Term<'a>>,
+}
+
+impl<'r, 'a> Clause<'r, 'a> {
+    fn of(unit: &'r Unit<'a>) -> Option<Self> {
+        let when = unit.when?;
+        let stated = when.condition.filter(|it| it.text().is_some_and(|it| it.trim() != "true"));
+        let value = stated.or((when.status == RunsOn::Unknown).then_some(when.value))?;
+        let text = value.text().filter(|text| !is_input(text));
+        Some(Self {
+            unit,
+            value,
+            term: text.and_then(|text| condition::parse(text, text.contains("${{")).ok()),
+        })
+    }
+
+    fn is_input(&self) -> bool {
+        self.value.text().is_none_or(is_input)
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        let words = |it: &Self| it.value.text().unwrap_or_default().split_whitespace();
+        !self.is_input() && words(self).eq(words(other))
+    }
+
+    fn terms(&self) -> impl Iterator<Item = &Term<'a>> {
+        self.term.iter().flat_map(Term::descendants)
+    }
+}
+
+impl<'a> Run<'a> {
+    /// Whether nothing that is fixed, or that the case has picked, switches a unit off.
+    pub fn may_run(&self, unit: &Unit<'a>, case: &Case) -> bool {
+        let is_false = |clause: Clause<'_, 'a>| {
+            let case = case.settled();
+            let mut read =
+                |path: &condition::Embedded<'_>| self.operand(&clause, path.path, &case).ok();
+            clause.term.as_ref().and_then(|term| term.evaluate(&mut read)) == Some(false)
+        };
+        match unit.condition {
+            Condition::Always => true,
+            Condition::Never => false,
+            _ => !self.ancestors(unit).filter_map(Clause::of).any(is_false),
+        }
+    }
+
+    /// The conditions on a unit that do not enclose `other` as well.
+    pub fn conditions_apart(
+        &self,
+        unit: &Unit<'a>,
+        other: &Unit<'a>,
+    ) -> impl Iterator<Item = Value<'a>> {
+        self.ancestors(unit)
+            .take_while(|it| !it.contains(other))
+            .filter_map(Clause::of)
+            .map(|it| it.value)
+    }
+
+    /// Whether one run can run all of `running` and skip all of `skipped`; `None` if that cannot be
+    /// told. A value that the files leave open can be anything.
+    pub fn is_possible(
+        &self,
+        running: &[&Unit<'a>],
+        skipped: &[&Unit<'a>],
+        case: &Case,
+    ) -> Option<bool> {
+        let around = running.iter().flat_map(|unit| self.ancestors(unit));
+        let holding: Vec<_> = around.filter_map(Clause::of).collect();
+        let is_open = |it: &Clause<'_, 'a>| {
+            !holding.iter().any(|own| own.unit.id == it.unit.id || own.is_same(it))
+        };
+        let reasons = |unit: &&Unit<'a>| {
+            self.ancestors(unit).filter_map(Clause::of).filter(is_open).collect()
+        };
+        let failing: Vec<Vec<_>> = skipped.iter().map(reasons).collect();
+        if failing.iter().any(Vec::is_empty) {
+            return Some(false);
+        }
+        let answers = case.for_each_case(|case| Some(self.try_values(&holding, &failing, case)));
+        answers.and_then(|answers| any(answers.into_iter())).or_else(|| {
+            // A condition that cannot be read was still written to be false sometimes.
+            let is_shared = |it: &Clause<'_, 'a>| skipped.iter().all(|unit| it.unit.contains(unit));
+            let is_alone = skipped.len() == 1 && holding.iter().all(is_shared);
+            (is_alone && !failing.iter().flatten().all(Clause::is_input)).then_some(true)
+        })
+    }
+
+    /// Tries, for each open value, every literal in the conditions and one that is none of them.
+    fn try_values(
+        &self,
+        holding: &[Clause<'_, 'a>],
+        failing: &[Vec<Clause<'_, 'a>>],
+        case: &Case,
+    ) -> Option<bool> {
+        let (mut names, mut values) = (Vec::new(), vec!["\0".to_owned()]);
+        for clause in holding.iter().chain(failing.iter().flatten()) {
+            for term in clause.terms() {
+                match &term.kind {
+                    TermKind::Embedded(path) => {
+                        names.extend(self.operand(clause, path.path, case).err())
+                    }
+                    TermKind::Literal(Literal::Text(text)) => values.push((*text).to_owned()),
+                    TermKind::Literal(Literal::Number(n)) => {
+                        values.extend([n - 1.0, *n, n + 1.0].map(|n| n.to_string()))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        values.extend(["true", "false"].map(str::to_owned));
+        for list in [&mut names, &mut values] {
+            list.sort_unstable();
+            list.dedup();
+        }
+        let count = values.len().checked_pow(names.len() as u32).filter(|it| *it <= MAX_CASES)?;
+        any((0..count).map(|number| {
+            let holds = |clause: &Clause<'_, 'a>| {
+                clause.term.as_ref()?.evaluate(&mut |path| {
+                    self.operand(clause, path.path, case).map_or_else(
+                        |name| {
+                            let at = names.binary_search(&name).ok()?;
+                            Some(
+                                values[number / values.len().pow(at as u32) % values.len()].clone(),
+                            )
+                        },
+                        Some,
+                    )
+                })
+            };
+            let fails = |clause| holds(clause).map(|it| !it);
+            let is_not_skipped =
+                failing.iter().map(|unit| any(unit.iter().map(fails)).map(|it| !it));
+            any(holding.iter().map(fails).chain(is_not_skipped)).map(|it| !it)
+        }))
+    }
+
+    /// What a path in a condition reads, or else a name for the open value.
+    fn operand(&self, clause: &Clause<'_, 'a>, path: &str, case: &Case) -> Result<String, String> {
+        let resolved = self.resolve_path(path, clause.value, clause.unit, case);
+        match resolved.likely() {
+            Some(_) if resolved.known().is_none() => Err(path.to_owned()),
+            Some(_) => Ok(resolved.text),
+            None => Err(resolved.text),
+        }
+    }
+}
+
+/// One true answer settles it, whatever else is unknown.
+fn any(mut answers: impl Iterator<Item = Option<bool>>) -> Option<bool> {
+    let mut is_open = false;
+    let is_true = answers.any(|answer| {
+        is_open |= answer.is_none();
+        answer == Some(true)
+    });
+    (is_true || !is_open).then_some(is_true)
+}

@@ -1,0 +1,21 @@
+//! What expressions read. Rules, fixes and the editor share this one resolver.
+//!
+//! [`Owners::sites`] finds the values that hold expressions, `Run::follow` says what each segment
+//! of a path names, `Run::read` what the whole path reads, and `Run::resolve` gives a value's text.
+
+mod missing;
+mod names;
+mod path;
+mod reads;
+mod sites;
+mod suggestions;
+mod value;
+
+pub use missing::Missing;
+pub(super) use names::Names;
+pub use names::{Listing, Member, Noun};
+pub use path::{Link, Position, Trail};
+pub use reads::Read;
+pub use sites::{Owners, Site};
+pub use suggestions::{Suggestion, is_plain};
+pub use value::{Certainty, Resolved};

@@ -1,0 +1,35 @@
+//! The order of events in which two runs that do not exclude each other collide.
+
+use super::{Effect, StageUse};
+
+/// One line for each event. `a` and `b` may be the same stage, in two runs.
+pub fn collision(a: &StageUse, b: &StageUse) -> Vec<String> {
+    // The run that is overtaken is one that holds no key while it plans, or that only plans.
+    let rank = |it: &StageUse| (it.changes(), it.protecting_keys().next().is_some());
+    let (a, b) = if rank(b) < rank(a) { (b, a) } else { (a, b) };
+    let late =
+        a.locks.iter().find(|it| it.effect == Effect::Late && a.protecting_keys().next().is_none());
+    let (second, third) = match (a.changes(), b.changes(), late) {
+        (true, _, Some(lock)) => {
+            ("applies", format!("run A takes `{}` and applies its stale plan", lock.key))
+        }
+        (true, ..) => ("applies", "run A applies its stale plan".to_owned()),
+        (_, true, _) => ("applies", "run A shows a stale plan".to_owned()),
+        _ => ("plans", "both work on the state at once".to_owned()),
+    };
+    vec![
+        format!("run A of {} plans {}", a.describe(), under(a)),
+        format!("run B of {} {second} {}", b.describe(), under(b)),
+        third,
+    ]
+}
+
+fn under(stage: &StageUse) -> String {
+    let has = |effect| stage.locks.iter().find(|it| it.effect == effect);
+    match (stage.protecting_keys().next(), has(Effect::Bypassed), has(Effect::PerRun)) {
+        (Some(key), ..) => format!("under `{key}`"),
+        (_, Some(lock), _) => format!("without having got `{}`", lock.key),
+        (.., Some(_)) => "under a key of its own".to_owned(),
+        _ => "with no lock".to_owned(),
+    }
+}

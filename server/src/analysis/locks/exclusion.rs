@@ -1,0 +1,214 @@
+//! Whether the stages on one workspace keep each other out. Two do when they hold a common key.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use super::protection::MAX_LOCKS;
+use super::{Access, Effect, LockScope, StageLock, StageUse, collision};
+use crate::analysis::{Case, Order, Run};
+
+/// Different sets of keys are compared in pairs, which is only cheap for so many of them.
+const MAX_KEY_SETS: usize = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Yes,
+    No,
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub struct Exclusion {
+    pub answer: Answer,
+    pub reason: String,
+    /// For a `No`, the events in which two runs collide.
+    pub collision: Vec<String>,
+}
+
+/// Whose exclusion is asked about.
+#[derive(Clone, Copy)]
+enum Among {
+    All,
+    Changes,
+}
+
+impl Among {
+    fn may_include(self, work: &StageUse) -> bool {
+        work.access.is_some() && (matches!(self, Self::All) || work.may_change)
+    }
+
+    /// Only a stage that surely takes part, and whose locks are all known, can prove a `No`.
+    fn can_prove(self, work: &StageUse) -> bool {
+        let takes_part = match self {
+            Self::All => work.access != Some(Access::Unknown),
+            Self::Changes => work.changes(),
+        };
+        takes_part && !work.may_hold_more
+    }
+
+    fn overlaps(self, work: &StageUse) -> bool {
+        match self {
+            Self::All => work.overlaps || (work.overlaps_a_change && work.changes()),
+            Self::Changes => work.overlaps_a_change,
+        }
+    }
+}
+
+/// A Pipeline lock belongs to the whole run, so it does not keep the run's own stages apart.
+pub(super) fn mark_overlaps(run: &Run<'_>, uses: &mut [(StageUse, Case)]) {
+    let mut earlier = FxHashMap::<_, Vec<usize>>::default();
+    let mut found = Vec::new();
+    for (at, (own, _)) in uses.iter().enumerate().filter(|(_, it)| it.0.access.is_some()) {
+        let others = earlier.entry(&own.workspace).or_default();
+        others.push(at);
+        for &other in others.iter().rev().take(MAX_LOCKS) {
+            let answer = run_together(run, &uses[other], &uses[at]);
+            found.extend((answer != Some(false)).then_some((other, at, answer)));
+        }
+    }
+    for (a, b, answer) in found {
+        let is_change = uses[a].0.may_change && uses[b].0.may_change;
+        // A stage in doubt must not make the other one proof of a fault.
+        let is_in_doubt =
+            |it: &StageUse| !(if is_change { Among::Changes } else { Among::All }).can_prove(it);
+        let marked = &mut uses[if is_in_doubt(&uses[a].0) { a } else { b }].0;
+        if answer.is_none() {
+            marked.doubt("it may run beside another stage of its own run".to_owned());
+        }
+        marked.overlaps = true;
+        marked.overlaps_a_change |= is_change;
+    }
+}
+
+/// Whether two stages of one run, or two copies of one, can work at once; `None` if not known.
+fn run_together(
+    run: &Run<'_>,
+    (a, case): &(StageUse, Case),
+    (b, other): &(StageUse, Case),
+) -> Option<bool> {
+    let own = |it: &&StageLock| it.scope != LockScope::Pipeline && it.effect == Effect::Protects;
+    let take_turns =
+        a.locks.iter().filter(own).any(|a| b.locks.iter().filter(own).any(|b| a.key == b.key));
+    let (first, second) = (&run.units[a.stage], &run.units[b.stage]);
+    if take_turns || !case.agrees_with(other) {
+        return Some(false);
+    } else if first.id != second.id {
+        let work = |stage| run.guarded_step(stage).unwrap_or(stage);
+        return match run.order(first, second) {
+            Order::Beside => {
+                run.is_possible(&[work(first), work(second)], &[], &case.choices_of(other))
+            }
+            Order::Unknown => None,
+            _ => Some(false),
+        };
+    }
+    let Some(looped) = run.loop_around(first) else { return Some(false) };
+    let has_copies = a.copy != b.copy || run.copies(looped, case).is_none_or(|copies| copies > 1);
+    if has_copies { run.max_concurrency(looped, case).map(|limit| limit > 1) } else { Some(false) }
+}
+
+impl Exclusion {
+    pub(super) fn among_all(stages: &[&StageUse]) -> Self {
+        judge(stages, Among::All)
+    }
+
+    pub(super) fn among_changes(stages: &[&StageUse]) -> Self {
+        judge(stages, Among::Changes)
+    }
+}
+
+fn judge(stages: &[&StageUse], among: Among) -> Exclusion {
+    let yes = |reason| Exclusion { answer: Answer::Yes, reason, collision: Vec::new() };
+    let no = |reason, a, b| Exclusion { answer: Answer::No, reason, collision: collision(a, b) };
+    let stages: Vec<_> = stages.iter().copied().filter(|stage| among.may_include(stage)).collect();
+    if stages.is_empty() {
+        return yes("no stage changes it".to_owned());
+    }
+    let is_sure = |stage: &&StageUse| among.can_prove(stage);
+    let sure: Vec<_> = stages.iter().copied().filter(is_sure).collect();
+    let is_open = |stage: &&&StageUse| stage.protecting_keys().next().is_none();
+    if let Some(open) = sure.iter().find(is_open) {
+        let others = match sure.iter().filter(is_open).count() - 1 {
+            0 => String::new(),
+            1 => ", and 1 more stage is unprotected".to_owned(),
+            more => format!(", and {more} more stages are unprotected"),
+        };
+        let rival = sure.iter().find(|it| it.changes() && !open.changes()).unwrap_or(open);
+        return no(format!("{} {}{others}", open.describe(), fault(open)), open, rival);
+    }
+    if let Pairs::Apart(a, b) = pairs(&sure) {
+        let reason = match (a.describe(), b.describe()) {
+            (a, b) if a == b => format!("runs of {a} with different inputs share no key"),
+            (a, b) => format!("{a} and {b} share no key"),
+        };
+        return no(reason, a, b);
+    }
+    if let Some(stage) = sure.iter().find(|stage| among.overlaps(stage)) {
+        let why = "which a Pipeline lock does not keep out";
+        return no(
+            format!("{} runs beside another stage of its own run, {why}", stage.describe()),
+            stage,
+            stage,
+        );
+    }
+    if !stages.iter().any(|stage| is_open(&stage) || among.overlaps(stage)) {
+        if let Some(key) = common_key(&stages) {
+            return yes(format!("every stage holds `{key}`"));
+        } else if matches!(pairs(&stages), Pairs::Meet) {
+            return yes("every two stages share a key".to_owned());
+        }
+    }
+    let doubtful = || stages.iter().filter(|stage| !stage.doubts.is_empty());
+    let reason = match doubtful().find(is_open).or_else(|| doubtful().next()) {
+        Some(stage) => format!("in {}, {}", stage.describe(), stage.doubts[0]),
+        None => format!("there are more than {MAX_KEY_SETS} different sets of keys to compare"),
+    };
+    Exclusion { answer: Answer::Unknown, reason, collision: Vec::new() }
+}
+
+fn fault(work: &StageUse) -> &'static str {
+    match work.locks.first().map(|lock| lock.effect) {
+        Some(Effect::PerRun) => "locks a key that differs in every run",
+        Some(Effect::Bypassed) => "can go on without its lock",
+        Some(_) => "takes its lock too late",
+        None => "takes no lock",
+    }
+}
+
+fn common_key<'v>(stages: &[&'v StageUse]) -> Option<&'v str> {
+    let mut keys = stages.first()?.protecting_keys();
+    keys.find(|key| stages.iter().all(|stage| stage.protecting_keys().any(|other| other == *key)))
+}
+
+enum Pairs<'v> {
+    Meet,
+    Apart(&'v StageUse, &'v StageUse),
+    TooMany,
+}
+
+/// Each stage holds at least one key.
+fn pairs<'v>(stages: &[&'v StageUse]) -> Pairs<'v> {
+    if stages.len() < 2 || common_key(stages).is_some() {
+        return Pairs::Meet;
+    }
+    let mut holders: FxHashMap<&str, usize> = FxHashMap::default();
+    for key in stages.iter().flat_map(|stage| stage.protecting_keys()) {
+        *holders.entry(key).or_default() += 1;
+    }
+    // A key that nobody else holds joins no pair, and without such keys most sets are alike.
+    let mut sets: BTreeMap<BTreeSet<&str>, usize> = BTreeMap::new();
+    for (at, stage) in stages.iter().enumerate() {
+        let shared: BTreeSet<_> = stage.protecting_keys().filter(|key| holders[key] > 1).collect();
+        if shared.is_empty() {
+            return Pairs::Apart(stages[0], stages[at.max(1)]);
+        }
+        sets.entry(shared).or_insert(at);
+    }
+    for (keys, &a) in sets.iter().take(MAX_KEY_SETS) {
+        if let Some((_, &b)) = sets.iter().find(|(others, _)| keys.is_disjoint(others)) {
+            return Pairs::Apart(stages[a.min(b)], stages[a.max(b)]);
+        }
+    }
+    if sets.len() > MAX_KEY_SETS { Pairs::TooMany } else { Pairs::Meet }
+}

@@ -1,0 +1,24 @@
+//! The one analysis of locks. `check`, `locks`, `graph` and hover all show its answers.
+//!
+//! `held` finds a run's locks, `protection` says what each does for a stage's work, and `uses` ties
+//! that to a workspace. `table` and `workspaces` put the uses of all pipelines side by side.
+
+mod collision;
+mod exclusion;
+mod held;
+mod keys;
+mod protection;
+mod table;
+mod uses;
+mod workspaces;
+
+pub use collision::collision;
+pub use exclusion::{Answer, Exclusion};
+pub(super) use held::LockIndex;
+pub use held::{HeldKey, Lock, LockScope};
+pub use keys::KeyUse;
+pub use protection::{Bypass, Effect};
+pub use table::WorkspaceDigest;
+pub(super) use table::{LockTable, Summary, Topic};
+pub use uses::{Access, StageLock, StageUse, WorkspaceId};
+pub use workspaces::{ListedStage, Origin, UnresolvedStage, WorkspaceList, WorkspaceVerdict};

@@ -1,0 +1,323 @@
+//! What each lock does for a stage's work: it protects it, comes too late, or can be bypassed.
+
+use super::{Lock, LockScope};
+use crate::analysis::infra::is_in_rollback;
+use crate::analysis::unchecked::{why_unknown, why_unresolved};
+use crate::analysis::{Case, Order, Resolved, Run};
+use crate::model::{Name, Operation};
+use crate::project::{Condition, Failure, Spec, Unit, UnitKind, Value};
+
+/// A stage under more locks than this is judged by its latest ones.
+pub(super) const MAX_LOCKS: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Effect {
+    Protects,
+    /// Taken after or beside a step that plans or changes the workspace.
+    Late,
+    /// Its key differs in every run.
+    PerRun,
+    /// The work can run although the Queue timed out or was skipped.
+    Bypassed,
+    Unknown,
+}
+
+/// What lets the work run without the lock.
+#[derive(Clone, Copy, Debug)]
+pub enum Bypass<'a> {
+    /// The action of this unit's failure strategy, which turns a timeout into success.
+    TimeoutIgnored(usize, Value<'a>),
+    /// The `when` with which this step runs after a failure too.
+    RunsAnyway(usize, Value<'a>),
+    /// The Queue's condition, which can be false while this step runs.
+    Skipped(usize, Value<'a>),
+}
+
+/// One lock, or one copy of a looped one, as a stage has it in one case.
+pub(super) struct Guard<'r, 'a> {
+    pub lock: &'r Lock<'a>,
+    pub key: Option<Resolved<'a>>,
+    /// The error says why it cannot be told.
+    pub effect: Result<Effect, String>,
+    pub bypass: Option<Bypass<'a>>,
+}
+
+impl<'a> Run<'a> {
+    /// The steps of a stage that work on its infrastructure, or may.
+    pub(super) fn work_in(
+        &self,
+        stage: &Unit<'a>,
+    ) -> impl Iterator<Item = &Unit<'a>> + Clone + use<'_, 'a> {
+        self.active_in(stage).filter(|step| {
+            let may_work = step.action.plans()
+                || step.action.changes()
+                || matches!(
+                    step.action.operation(),
+                    Some(Operation::DetectDrift | Operation::Unknown)
+                )
+                || step.may_hide(|step_type| step_type.ends_with("Plugin"));
+            may_work && !is_in_rollback(step)
+        })
+    }
+
+    /// The locks that last from earlier stages, then its own; and whether there are more.
+    fn locks_around<'r>(&'r self, stage: &'r Unit<'a>) -> (Vec<&'r Lock<'a>>, bool) {
+        let own =
+            self.locks_in(stage).iter().filter(|lock| !is_in_rollback(&self.units[lock.step]));
+        let mut latest = self.locks_at(stage).chain(own).rev();
+        let mut locks: Vec<_> = latest.by_ref().take(MAX_LOCKS).collect();
+        locks.reverse();
+        (locks, latest.next().is_some())
+    }
+
+    /// What each of those does for `work`, the steps that have to be protected.
+    pub(super) fn guards<'r>(
+        &'r self,
+        stage: &'r Unit<'a>,
+        work: &[&Unit<'a>],
+        case: &Case,
+    ) -> (Vec<Guard<'r, 'a>>, bool) {
+        let (locks, has_more) = self.locks_around(stage);
+        let mut guards = Vec::new();
+        for &lock in &locks {
+            let queue = &self.units[lock.step];
+            let guard = |case: &Case| {
+                let key = self.key_in(lock, case);
+                let mut guard = Guard { lock, key, effect: Ok(Effect::Protects), bypass: None };
+                guard.effect = self.effect(stage, work, &mut guard, case);
+                guard
+            };
+            let whole = guard(case);
+            // The owner of a looped Queue holds the key of each copy.
+            let is_looped = self.loop_around(queue).is_some_and(|it| !it.contains(stage));
+            let copies = is_looped.then(|| case.for_each_copy(stage, |case| Some(guard(case))));
+            guards.extend(copies.flatten().unwrap_or_else(|| vec![whole]));
+        }
+        self.settle_alternatives(&mut guards, work, case);
+        (guards, has_more)
+    }
+
+    fn effect(
+        &self,
+        stage: &Unit<'a>,
+        work: &[&Unit<'a>],
+        guard: &mut Guard<'_, 'a>,
+        case: &Case,
+    ) -> Result<Effect, String> {
+        let (lock, queue) = (guard.lock, &self.units[guard.lock.step]);
+        let is_own = stage.contains(queue);
+        if is_own
+            && work
+                .iter()
+                .any(|step| !self.precedes(queue, step) && self.should_wait(step, queue, stage))
+        {
+            return work
+                .iter()
+                .find(|step| step.is_unknown())
+                .map_or(Ok(Effect::Late), |it| Err(why_unknown(it)));
+        } else if guard.key.as_ref().is_some_and(|key| key.per_run.is_some()) {
+            return Ok(Effect::PerRun);
+        }
+        let name = queue.label();
+        let mut doubt = None;
+        let has_change = work.iter().any(|it| it.action.changes());
+        let decisive =
+            work.iter().filter(|it| it.action.changes() == has_change && self.precedes(queue, it));
+        for step in decisive.take(MAX_LOCKS) {
+            match self.bypass(queue, step, case) {
+                Some(None) => {}
+                None => doubt = Some(format!("Queue `{name}` is conditional")),
+                Some(bypass) => {
+                    guard.bypass = bypass;
+                    return Ok(Effect::Bypassed);
+                }
+            }
+        }
+        let may_skip_stages =
+            matches!(self.root().spec, Spec::Pipeline { may_skip_stages: true, .. });
+        match &guard.key {
+            Some(key) if key.likely().is_some() => {}
+            key => return Err(why_unresolved("key", key.as_ref().map_or("", |key| &key.text))),
+        }
+        if !is_own && lock.scope == LockScope::Unknown {
+            Err(format!("the scope of Queue `{name}` is not known"))
+        } else if !is_own && !self.is_before(queue, stage) {
+            Err(format!("it is not known whether Queue `{name}` runs first"))
+        } else if !is_own && may_skip_stages {
+            Err(format!("a run may leave out the stage of Queue `{name}`"))
+        } else {
+            doubt.map_or(Ok(Effect::Protects), Err)
+        }
+    }
+
+    /// How a step can run without the lock of a Queue before it; `None` if that cannot be told.
+    fn bypass(&self, queue: &Unit<'a>, step: &Unit<'a>, case: &Case) -> Option<Option<Bypass<'a>>> {
+        if let Some((owner, action)) = self.ignored_by(queue, Failure::Timeout) {
+            return Some(Some(Bypass::TimeoutIgnored(owner.id, action)));
+        } else if let Some(when) = self.runs_despite(step, queue, Failure::Timeout) {
+            return Some(Some(Bypass::RunsAnyway(step.id, when)));
+        }
+        let Some(condition) = self.conditions_apart(queue, step).next() else { return Some(None) };
+        Some(
+            self.is_possible(&[step], &[queue], case)?
+                .then_some(Bypass::Skipped(step.id, condition)),
+        )
+    }
+
+    /// Queues whose conditions leave no run without one are alternatives, and bypass nothing.
+    fn settle_alternatives(
+        &self,
+        guards: &mut Vec<Guard<'_, 'a>>,
+        work: &[&Unit<'a>],
+        case: &Case,
+    ) {
+        let skipped_for = |it: &Guard<'_, 'a>| match it.bypass {
+            Some(Bypass::Skipped(step, _)) => Some(&self.units[step]),
+            _ => None,
+        };
+        let Some(step) = guards.iter().find_map(skipped_for).filter(|_| !work.is_empty()) else {
+            return;
+        };
+        let is_conditional = |queue: &&Unit<'a>| {
+            self.precedes(queue, step) && self.conditions_apart(queue, step).next().is_some()
+        };
+        let mut queues: Vec<_> =
+            guards.iter().map(|it| &self.units[it.lock.step]).filter(is_conditional).collect();
+        queues.dedup_by_key(|it| it.id);
+        if queues.len() < 2 || self.is_possible(&[step], &queues, case) == Some(true) {
+            return;
+        }
+        let is_taken = |it: &Guard<'_, 'a>| {
+            it.effect == Ok(Effect::Protects) && queues.iter().any(|own| own.id == it.lock.step)
+        };
+        if guards.iter().any(is_taken) {
+            return guards.retain(|it| skipped_for(it).is_none());
+        }
+        for guard in guards.iter_mut().filter(|it| skipped_for(it).is_some()) {
+            let name = self.units[guard.lock.step].label();
+            (guard.effect, guard.bypass) = (Err(format!("Queue `{name}` is conditional")), None);
+        }
+    }
+
+    /// Each lock that a run can go on without, how, and the copy that shows it.
+    pub fn bypassed_locks(&self) -> Vec<(&Lock<'a>, Bypass<'a>, Option<String>)> {
+        let mut found = Vec::new();
+        for lock in
+            self.locks.iter().filter(|it| self.units[it.step].condition < Condition::OnFailure)
+        {
+            let ignored = self.ignored_by(&self.units[lock.step], Failure::Timeout);
+            found.extend(
+                ignored
+                    .map(|(owner, action)| (lock, Bypass::TimeoutIgnored(owner.id, action), None)),
+            );
+        }
+        let has_status = |unit: &Unit<'a>| unit.when.is_some_and(|it| !it.is_default());
+        if self.locks.is_empty() || !self.units.iter().any(has_status) {
+            return found;
+        }
+        for stage in self.stages().filter(|stage| self.first_change(stage).is_some()) {
+            let bypassed = self.cases(stage, |case| {
+                let copy = self
+                    .workspace_value(stage)
+                    .map(|it| self.resolve_in(it, stage, case))
+                    .and_then(|_| case.describe());
+                let work: Vec<_> =
+                    self.infra_steps(stage).filter(|it| self.may_run(it, case)).collect();
+                let (guards, _) = work
+                    .iter()
+                    .any(|it| it.action.changes())
+                    .then(|| self.guards(stage, &work, case))?;
+                let text = |it: &Guard<'_, 'a>| it.key.as_ref().map(|key| key.text.clone());
+                let is_held = |own: &Guard<'_, 'a>| {
+                    guards
+                        .iter()
+                        .any(|it| it.effect == Ok(Effect::Protects) && text(it) == text(own))
+                };
+                let open = guards.iter().filter(|it| !is_held(it));
+                Some(
+                    open.filter_map(|it| Some((it.lock, it.bypass?, copy.clone())))
+                        .collect::<Vec<_>>(),
+                )
+            });
+            found.extend(bypassed.into_iter().flatten().flatten());
+        }
+        found.sort_by_key(|(lock, ..)| lock.step);
+        found.dedup_by_key(|(lock, ..)| lock.step);
+        found
+    }
+
+    /// The first Queue of a stage, or of its rollback, that comes too late for a step which holds
+    /// no other lock; and the first such step.
+    pub fn late_lock(&self, stage: &Unit<'a>) -> Option<(&Lock<'a>, &Unit<'a>)> {
+        let mut locks = self.locks_in(stage).iter().filter(|lock| {
+            let queue = &self.units[lock.step];
+            // What ran before an earlier Queue is that one's concern.
+            (stage.flow.is_some() || queue.condition < Condition::OnFailure)
+                && self.locks_at(queue).next().is_none()
+        });
+        let mut unlocked: Option<Vec<_>> = None;
+        locks.find_map(|lock| {
+            let queue = &self.units[lock.step];
+            let steps =
+                || self.infra_steps(stage).filter(|it| !self.may_hold_lock(it)).map(|it| it.id);
+            let unlocked = unlocked.get_or_insert_with(|| steps().collect());
+            let is_exposed = |step: &&Unit<'a>| {
+                self.should_wait(step, queue, stage) && !self.every_caller_holds_lock(step)
+            };
+            let first = |order| self.running(unlocked, order, queue, stage).find(is_exposed);
+            Some((
+                lock,
+                [Order::Before, Order::Beside]
+                    .into_iter()
+                    .filter_map(first)
+                    .min_by_key(|it| it.id)?,
+            ))
+        })
+    }
+
+    /// Whether a step that does not follow a Queue needs its lock.
+    fn should_wait(&self, step: &Unit<'a>, queue: &Unit<'a>, stage: &Unit<'a>) -> bool {
+        // Outside IaCM, a Queue after the apply guards other work.
+        let is_iacm = stage.is_iacm_stage()
+            || step.is_iacm_step()
+            || stage.kind == UnitKind::Stage && self.workspace_value(stage).is_some();
+        let after = |unit| {
+            self.infra_steps_running(Order::After, unit, stage)
+                .filter(|it| self.may_share_state(step, it))
+        };
+        let replaces = |plan: &Unit<'a>| {
+            plan.action.plans()
+                && plan.condition <= step.condition
+                && self.is_before(step, plan)
+                && self.is_possible(&[step], &[plan], &Case::none()) != Some(true)
+        };
+        match step.action.changes() {
+            true => is_iacm || !self.is_before(step, queue),
+            false if step.action.plans() && after(queue).next().is_some_and(replaces) => false,
+            false => {
+                is_iacm || !after(step).any(|it| it.action.changes() && self.is_before(it, queue))
+            }
+        }
+    }
+
+    /// Whether any lock holds, or may, when a step starts.
+    pub fn may_hold_lock(&self, step: &Unit<'a>) -> bool {
+        self.locks_at(step).next().is_some() || self.may_hold_hidden_lock(step)
+    }
+
+    /// Whether the step is a template's, and the project uses that only under a lock.
+    fn every_caller_holds_lock(&self, step: &Unit<'a>) -> bool {
+        let project = self.project;
+        let name = Name::of(self.entity).filter(|name| matches!(name, Name::Template(_)));
+        let files = name.iter().flat_map(|name| project.files_mentioning(name));
+        let callers =
+            files.flat_map(|file| project.entities_in(file)).filter(|(id, _)| *id != self.id);
+        let verdicts = callers.flat_map(|(id, _)| {
+            let caller = Run::new(project, id, None);
+            let uses = caller.units.iter().filter(|it| it.head.node() == step.head.node());
+            uses.map(|it| caller.may_hold_lock(it)).collect::<Vec<_>>()
+        });
+        let mut verdicts = verdicts.peekable();
+        verdicts.peek().is_some() && verdicts.all(|holds| holds)
+    }
+}

@@ -1,0 +1,356 @@
+//! What each stage of a run does to which workspace, and under which locks: one use for each copy
+//! and each choice that changes the answer.
+
+use std::cell::LazyCell;
+
+use super::protection::{Guard, MAX_LOCKS};
+use super::{Effect, LockScope, exclusion};
+use crate::analysis::unchecked::{why_too_many, why_unknown, why_unresolved};
+use crate::analysis::{Case, Certainty, Obstacle, Resolved, Run};
+use crate::model::{Action, Operation};
+use crate::project::{Condition, EntityId, Location, Unit, UnitKind};
+use crate::syntax::has_placeholder;
+
+/// An org or project that the pipeline does not state is empty.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct WorkspaceId {
+    pub org: String,
+    pub project: String,
+    pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Access {
+    Plans,
+    Changes,
+    /// It may do either, or neither.
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct StageLock {
+    /// The Queue's id in its run.
+    pub step: usize,
+    /// With the parts that could not be resolved as they are written.
+    pub key: String,
+    pub is_resolved: bool,
+    pub scope: LockScope,
+    pub effect: Effect,
+    /// Where the key is written, which may be a template.
+    pub written: Location,
+    /// Where the pipeline or its inputs decide it.
+    pub place: Location,
+}
+
+/// One stage's work on a workspace.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct StageUse {
+    pub workspace: WorkspaceId,
+    pub pipeline: EntityId,
+    pub pipeline_label: String,
+    pub stage: usize,
+    pub stage_label: String,
+    /// The loop's values and the choices, such as `ws = net_prod`.
+    pub copy: Option<String>,
+    /// The `workspace`.
+    pub place: Location,
+    /// `None` when no step of it works on the workspace.
+    pub access: Option<Access>,
+    /// Whether it changes the workspace, or something unknown in it may.
+    pub may_change: bool,
+    /// Those that last from earlier stages, then its own.
+    pub locks: Vec<StageLock>,
+    /// Whether the workspace or a key rests on the default of a runtime input.
+    pub uses_defaults: bool,
+    /// Whether it rests on no default, no key is a choice of its own, and no parent may add a lock.
+    pub is_certain: bool,
+    /// What could not be told about its steps and locks.
+    pub doubts: Vec<String>,
+    /// Whether it may be protected by more than its protecting keys.
+    pub may_hold_more: bool,
+    /// Whether one of those further keys is not known.
+    pub has_unknown_key: bool,
+    /// Whether it runs beside another such stage of its own run, with no Stage lock between them.
+    pub overlaps: bool,
+    /// The same, among the stages that change the workspace.
+    pub overlaps_a_change: bool,
+}
+
+impl StageUse {
+    pub fn changes(&self) -> bool {
+        self.access == Some(Access::Changes)
+    }
+
+    /// The keys that are held from before its first step that matters until after its last.
+    pub fn protecting_keys(&self) -> impl Iterator<Item = &str> {
+        self.locks.iter().filter(|it| it.effect == Effect::Protects).map(|it| it.key.as_str())
+    }
+
+    /// The known locks that are meant to protect it: those in time, or else the first.
+    pub fn intended_locks(&self) -> impl Iterator<Item = &StageLock> + Clone {
+        let is_late = self.locks.iter().all(|it| it.effect == Effect::Late);
+        let meant = self.locks.iter().take(if is_late { 1 } else { usize::MAX });
+        meant.filter(move |it| {
+            it.is_resolved && it.effect != Effect::PerRun && (is_late || it.effect != Effect::Late)
+        })
+    }
+
+    /// Such as "`fleet/provision` (ws = net_prod)".
+    pub fn describe(&self) -> String {
+        let copy = self.copy.as_ref().map(|copy| format!(" ({copy})")).unwrap_or_default();
+        format!("`{}/{}`{copy}", self.pipeline_label, self.stage_label)
+    }
+
+    pub(super) fn doubt(&mut self, reason: String) {
+        self.may_hold_more = true;
+        if !self.doubts.contains(&reason) {
+            self.doubts.push(reason);
+        }
+    }
+}
+
+/// A stage, or a part that stands for stages, that may work on any workspace.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Unresolved {
+    pub unit: usize,
+    pub obstacle: Obstacle,
+    pub reason: String,
+    /// What the workspace's name surely starts and ends with.
+    pub(super) affixes: (String, String),
+}
+
+/// All of one run, in the order of its stages.
+#[derive(Default)]
+pub struct StageUses {
+    /// Each with the case in which its values resolve.
+    pub known: Vec<(StageUse, Case)>,
+    pub unresolved: Vec<Unresolved>,
+}
+
+impl StageUses {
+    pub fn of_stage(&self, stage: &Unit<'_>) -> &[(StageUse, Case)] {
+        let index = |id| self.known.partition_point(|(it, _)| it.stage < id);
+        &self.known[index(stage.id)..index(stage.id + 1)]
+    }
+
+    pub fn unresolved_in(&self, stage: &Unit<'_>) -> Option<&Unresolved> {
+        self.unresolved
+            .binary_search_by_key(&stage.id, |it| it.unit)
+            .ok()
+            .map(|at| &self.unresolved[at])
+    }
+}
+
+impl<'a> Run<'a> {
+    pub fn stage_uses(&self) -> &StageUses {
+        self.lock_index.uses.get_or_init(|| self.find_uses())
+    }
+
+    pub(super) fn take_stage_uses(&mut self) -> impl Iterator<Item = StageUse> + use<> {
+        let uses = self.lock_index.uses.take().unwrap_or_else(|| self.find_uses());
+        uses.known.into_iter().map(|(stage_use, _)| stage_use)
+    }
+
+    fn find_uses(&self) -> StageUses {
+        let mut uses = StageUses::default();
+        // A pipeline that a parent locks for may never be started by itself.
+        let is_real = LazyCell::new(|| {
+            self.binding.is_some() || self.project.keys_of_parents(self.id).next().is_none()
+        });
+        let is_top = |unit: &&Unit<'_>| unit.stage.is_none_or(|stage| stage == unit.id);
+        for unit in self.units.iter().filter(is_top).filter(|it| it.condition != Condition::Never) {
+            let unresolved = |obstacle, reason| Unresolved {
+                unit: unit.id,
+                obstacle,
+                reason,
+                affixes: Default::default(),
+            };
+            if unit.is_unknown() {
+                let may_be_iacm = unit.type_name.is_none() || unit.is_iacm_stage();
+                uses.unresolved.extend(
+                    may_be_iacm.then(|| unresolved(Obstacle::AbsentTemplate, why_unknown(unit))),
+                );
+            } else if unit.kind != UnitKind::Stage {
+                continue;
+            } else if self.workspace_value(unit).is_some() {
+                let Some(outcomes) = self.cases(unit, |case| self.uses_in(unit, case)) else {
+                    uses.unresolved.push(unresolved(Obstacle::TooManyCases, why_too_many()));
+                    continue;
+                };
+                for outcome in outcomes {
+                    match outcome {
+                        Ok(found) => uses.known.extend(found),
+                        Err(it) if uses.unresolved_in(unit).is_none() => uses.unresolved.push(it),
+                        // Its copies may differ in how they start and end.
+                        Err(_) => uses
+                            .unresolved
+                            .iter_mut()
+                            .rev()
+                            .take(1)
+                            .for_each(|it| it.affixes = Default::default()),
+                    }
+                }
+            } else if unit.is_iacm_stage() && self.work_in(unit).any(is_known_work) {
+                let reason = "the stage names no workspace".to_owned();
+                uses.unresolved.push(unresolved(Obstacle::UnknownWorkspace, reason));
+            }
+        }
+        uses.known.iter_mut().for_each(|(it, _)| it.is_certain &= *is_real);
+        exclusion::mark_overlaps(self, &mut uses.known);
+        uses
+    }
+
+    /// `None` when the stage does not run in this case; an error when its workspace is not known.
+    fn uses_in(
+        &self,
+        stage: &Unit<'a>,
+        case: &Case,
+    ) -> Option<Result<Vec<(StageUse, Case)>, Unresolved>> {
+        let workspace = self.resolve_in(self.workspace_value(stage)?, stage, case);
+        let id = self.identify(&workspace);
+        let action = |step: &Unit<'a>| {
+            if self.has_varying_command(step) { self.action_in(step, case) } else { step.action }
+        };
+        let work: Vec<_> = self
+            .work_in(stage)
+            .filter(|it| self.may_run(it, case))
+            .map(|it| (it, action(it)))
+            .collect();
+        let is_unknown = |(step, action): &&(&Unit<'a>, Action)| {
+            step.is_unknown() || action.operation() == Some(Operation::Unknown)
+        };
+        let is_work = |it: &&(&Unit<'a>, Action)| {
+            it.1.plans() || it.1.changes() || it.1.operation() == Some(Operation::DetectDrift)
+        };
+        let unknown: Vec<_> = work.iter().filter(is_unknown).map(|it| it.0).collect();
+        let known: Vec<_> = work.iter().filter(is_work).map(|it| it.0).collect();
+        let access = match (known.is_empty(), unknown.is_empty()) {
+            (true, true) => None,
+            (true, false) => Some(Access::Unknown),
+            _ if work.iter().any(|it| it.1.changes()) => Some(Access::Changes),
+            _ => Some(Access::Plans),
+        };
+        let id = match id {
+            _ if !self.may_run(stage, case) => return None,
+            Ok(id) => id,
+            Err(reason) => {
+                let (unit, obstacle) = (stage.id, self.workspace_obstacle(&workspace));
+                return access.map(|_| {
+                    Err(Unresolved { unit, obstacle, reason, affixes: affixes(&workspace) })
+                });
+            }
+        };
+        let mut own = StageUse {
+            workspace: id,
+            pipeline: self.id,
+            pipeline_label: self.label().to_owned(),
+            stage: stage.id,
+            stage_label: stage.label().to_owned(),
+            copy: None,
+            place: self.own_location(workspace.supplied.unwrap_or(workspace.value)),
+            access,
+            may_change: access == Some(Access::Changes) || !unknown.is_empty(),
+            locks: Vec::new(),
+            uses_defaults: workspace.certainty == Certainty::Default,
+            is_certain: true,
+            doubts: unknown
+                .first()
+                .filter(|_| access != Some(Access::Changes))
+                .map(|it| why_unknown(it))
+                .into_iter()
+                .collect(),
+            may_hold_more: false,
+            has_unknown_key: false,
+            overlaps: false,
+            overlaps_a_change: false,
+        };
+        let steps = if known.is_empty() { &unknown } else { &known };
+        let is_conditional =
+            |it: &super::Lock<'a>| self.units[it.step].condition == Condition::Sometimes;
+        let has_conditional_lock =
+            self.locks_at(stage).take(MAX_LOCKS).chain(self.locks_in(stage)).any(is_conditional);
+        let plans_alone = (own.changes() && has_conditional_lock).then(|| own.clone());
+        let before_keys = case.choices();
+        self.add_locks(&mut own, steps, case);
+        own.is_certain = !own.uses_defaults && case.choices() == before_keys;
+        // A condition may spare a run the Queue and the apply alike, while it still plans.
+        let plans: Vec<_> = known.iter().copied().filter(|it| it.action.plans()).collect();
+        let plans_alone = plans_alone.filter(|_| !plans.is_empty()).and_then(|blank| {
+            let mut other = StageUse {
+                access: Some(Access::Plans),
+                may_change: false,
+                is_certain: false,
+                ..blank
+            };
+            self.add_locks(&mut other, &plans, case);
+            (other.protecting_keys().count() < own.protecting_keys().count()).then_some(other)
+        });
+        let found = [own].into_iter().chain(plans_alone);
+        self.may_run(stage, case).then(|| {
+            Ok(found.map(|it| (StageUse { copy: case.describe(), ..it }, case.settled())).collect())
+        })
+    }
+
+    fn identify(&self, workspace: &Resolved<'_>) -> Result<WorkspaceId, String> {
+        let name =
+            workspace.likely().ok_or_else(|| why_unresolved("workspace", &workspace.text))?;
+        let part = |what, text: Option<&str>| match text.unwrap_or_default() {
+            text if has_placeholder(text) || text.contains("<+") => Err(why_unresolved(what, text)),
+            text => Ok(text.to_owned()),
+        };
+        let (org, project) = (part("org", self.scope.org)?, part("project", self.scope.project)?);
+        Ok(WorkspaceId { org, project, name: name.to_owned() })
+    }
+
+    fn add_locks(&self, own: &mut StageUse, work: &[&Unit<'a>], case: &Case) {
+        let stage = &self.units[own.stage];
+        let (guards, has_more) = self.guards(stage, work, case);
+        if has_more {
+            own.doubt(format!("only the last {MAX_LOCKS} of its locks are compared"));
+        }
+        for Guard { lock, key, effect, .. } in guards {
+            let effect = effect.unwrap_or_else(|reason| {
+                own.doubt(reason);
+                Effect::Unknown
+            });
+            let value = key.as_ref().map_or(self.units[lock.step].mark, |it| it.value);
+            let is_resolved = key.as_ref().is_some_and(|it| it.likely().is_some());
+            own.uses_defaults |= key.as_ref().is_some_and(|it| it.certainty == Certainty::Default);
+            own.has_unknown_key |=
+                !is_resolved && matches!(effect, Effect::Unknown | Effect::Bypassed);
+            own.locks.push(StageLock {
+                step: lock.step,
+                is_resolved,
+                scope: lock.scope,
+                effect,
+                written: value.location(),
+                place: self.own_location(key.as_ref().and_then(|it| it.supplied).unwrap_or(value)),
+                key: key.map(|key| key.text).unwrap_or_default(),
+            });
+        }
+        let last = work.iter().copied().find(|it| it.action.changes()).or(work.last().copied());
+        let last = last.or(self.descendants(stage).last()).unwrap_or(stage);
+        own.has_unknown_key |= has_more || last.is_unknown() || self.may_hold_hidden_lock(last);
+        if work.first().is_some_and(|step| self.may_hold_hidden_lock(step)) {
+            own.doubt("something unknown runs before it, and may take a lock".to_owned());
+        }
+        if let Some(binding) = self.binding.as_ref().filter(|_| !self.parent.keys.is_empty()) {
+            let parent = self.project.entity(binding.source).label();
+            own.has_unknown_key = true;
+            own.doubt(format!("its parent pipeline `{parent}` may hold a lock for it"));
+        }
+    }
+}
+
+fn is_known_work(step: &Unit<'_>) -> bool {
+    !step.is_unknown() && step.action.operation() != Some(Operation::Unknown)
+}
+
+fn affixes(workspace: &Resolved<'_>) -> (String, String) {
+    let text = &workspace.text;
+    if crate::model::input::is_input(text) || has_placeholder(text) || workspace.uses_default {
+        return Default::default();
+    }
+    let start = text.find("<+").unwrap_or(text.len());
+    (text[..start].to_owned(), text.rfind('>').map_or("", |end| &text[end + 1..]).to_owned())
+}

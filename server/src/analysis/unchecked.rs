@@ -1,0 +1,144 @@
+//! What the files do not let the rules see, so that silence about it is not taken for safety.
+
+use super::cases::MAX_CASES;
+use super::{Resolved, Run};
+use crate::model::{Operation, input};
+use crate::project::{Condition, Unit, UnitKind, Value};
+use crate::syntax::has_placeholder;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Obstacle {
+    AbsentTemplate,
+    AbsentPipeline,
+    RuntimeWorkspace,
+    UnknownWorkspace,
+    UnknownKey,
+    UnknownStep,
+    TooManyCases,
+}
+
+#[derive(Clone, Debug)]
+pub struct Unchecked<'a> {
+    /// The stage, or the unit that stands for unknown stages.
+    pub stage: usize,
+    pub obstacle: Obstacle,
+    pub mark: Value<'a>,
+    pub reason: String,
+}
+
+impl<'a> Run<'a> {
+    /// In the order written.
+    pub fn unchecked(&self) -> Vec<Unchecked<'a>> {
+        let mut found = Vec::new();
+        for unit in self.units.iter().filter(|it| it.condition != Condition::Never) {
+            let obstacle = match unit.kind {
+                _ if unit.is_unknown() || unit.action.operation() == Some(Operation::Unknown) => {
+                    self.unknown_unit(unit)
+                }
+                UnitKind::Stage => self.unknown_workspace(unit).or_else(|| self.absent_child(unit)),
+                _ => self.unknown_key(unit),
+            };
+            let stage = unit.stage.unwrap_or(unit.id);
+            found.extend(obstacle.map(|(obstacle, mark, reason)| Unchecked {
+                stage,
+                obstacle,
+                mark,
+                reason,
+            }));
+        }
+        found
+    }
+
+    fn unknown_unit(&self, unit: &Unit<'a>) -> Option<(Obstacle, Value<'a>, String)> {
+        let (obstacle, mark) = match &unit.template {
+            Some(call) if unit.is_unknown() => (Obstacle::AbsentTemplate, call.reference),
+            _ if self.has_varying_command(unit) => return None,
+            // A stage of a type that has no steps hides none.
+            _ if unit.kind == UnitKind::Unknown
+                && unit.item.is_none()
+                && unit.flow.is_none()
+                && unit.stage.is_some() =>
+            {
+                return None;
+            }
+            _ => (Obstacle::UnknownStep, unit.command().unwrap_or(unit.mark)),
+        };
+        Some((obstacle, mark, why_unknown(unit)))
+    }
+
+    fn absent_child(&self, stage: &Unit<'a>) -> Option<(Obstacle, Value<'a>, String)> {
+        let name = stage.chain().filter(|_| self.chained_pipeline(stage).is_none())?.pipeline?;
+        Some((
+            Obstacle::AbsentPipeline,
+            stage.mark,
+            format!("the chained pipeline `{name}` is absent"),
+        ))
+    }
+
+    fn unknown_workspace(&self, stage: &Unit<'a>) -> Option<(Obstacle, Value<'a>, String)> {
+        let unresolved = self.stage_uses().unresolved_in(stage)?;
+        let mark = self.workspace_value(stage).unwrap_or(stage.mark);
+        Some((unresolved.obstacle, mark, unresolved.reason.clone()))
+    }
+
+    fn unknown_key(&self, queue: &Unit<'a>) -> Option<(Obstacle, Value<'a>, String)> {
+        let lock = self.locks_in(queue).first().filter(|it| it.step == queue.id)?;
+        let key = lock.key.as_ref().filter(|it| it.likely().is_none() && it.per_run.is_none())?;
+        // A key made of an unknown workspace is no obstacle of its own.
+        let stage = self.stage_of(queue).filter(|it| self.stage_uses().unresolved_in(it).is_none());
+        let unknown = |case: &_| {
+            Some(self.resolve_in(key.value, queue, case)).filter(|it| it.likely().is_none())
+        };
+        match stage.map(|_| self.cases(queue, unknown))? {
+            Some(keys) => {
+                Some((Obstacle::UnknownKey, key.value, why_unresolved("key", &keys.first()?.text)))
+            }
+            None => Some((Obstacle::TooManyCases, key.value, why_too_many())),
+        }
+    }
+
+    pub(super) fn workspace_obstacle(&self, workspace: &Resolved<'a>) -> Obstacle {
+        let is_input = |value: Value<'_>| value.text().is_some_and(input::is_input);
+        let site = self.site_in(workspace.value.node, self.root());
+        let reads_input = |site: super::expressions::Site<'a>| {
+            let mut reads = self.reads(&site);
+            reads.any(|(_, it)| matches!(it, super::expressions::Read::Variable(it) if it.value.is_some_and(is_input)))
+        };
+        match is_input(workspace.value) || site.is_some_and(reads_input) {
+            true => Obstacle::RuntimeWorkspace,
+            false => Obstacle::UnknownWorkspace,
+        }
+    }
+}
+
+pub(super) fn why_too_many() -> String {
+    format!("its loops and choices have more than {MAX_CASES} combinations")
+}
+
+pub(super) fn why_unresolved(what: &str, text: &str) -> String {
+    if text.is_empty() {
+        format!("the {what} is missing or is not text")
+    } else if input::is_input(text) {
+        format!("the {what} is a runtime input")
+    } else if has_placeholder(text) {
+        format!("the {what} `{text}` is filled in by another tool")
+    } else {
+        format!("the {what} `{text}` has a part that the files do not determine")
+    }
+}
+
+pub(super) fn why_unknown(unit: &Unit<'_>) -> String {
+    match &unit.template {
+        Some(call) if unit.is_unknown() => {
+            let name = call.reference.text().unwrap_or_default();
+            match call.definition {
+                None => format!("template `{name}` is absent, or its version cannot be told"),
+                Some(_) => format!("template `{name}` could not be expanded"),
+            }
+        }
+        _ if unit.kind == UnitKind::Step => {
+            format!("what step `{}` does is not known", unit.label())
+        }
+        _ => "a part of it is filled in later or cannot be read".to_owned(),
+    }
+}

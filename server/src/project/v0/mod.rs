@@ -1,0 +1,230 @@
+//! Lowers the classic syntax into typed units.
+
+mod settings;
+
+use super::expand::Expander;
+use super::{Approvers, Chain, Infra, Outputs, Queue, Spec, StageSpec};
+use super::{Condition, Flow, Unit, UnitKind, Value, View};
+use crate::model::{Action, EntityKind, Scope, command_paths};
+use crate::syntax::has_placeholder;
+pub(super) use settings::settings;
+
+const PROVISIONERS: [&str; 2] =
+    ["environment.provisioner", "infrastructure.infrastructureDefinition.provisioner"];
+
+pub(super) fn lower<'a>(out: &mut Expander<'_, 'a>, body: View<'a>) {
+    let spec = body.get("spec");
+    match (out.run.entity.kind, body.text_at("type"), spec) {
+        (EntityKind::Pipeline, ..) => out.unit(UnitKind::Root, None, body, pipeline),
+        (EntityKind::Template, Some("Pipeline"), Some(spec)) => {
+            out.unit(UnitKind::Root, None, spec, pipeline)
+        }
+        (EntityKind::Template, template_type, Some(spec)) => {
+            out.unit(UnitKind::Root, None, body, |out, _| match template_type {
+                Some("Stage") => out.unit(UnitKind::Stage, None, spec, stage),
+                Some("StepGroup") => out.implied_stage(&spec, |out| {
+                    out.unit(UnitKind::Group, None, spec.clone(), group);
+                }),
+                Some("Step") => out.implied_stage(&spec, |out| {
+                    out.unit(UnitKind::Step, None, spec.clone(), step);
+                }),
+                _ => {}
+            });
+        }
+        (EntityKind::Fragment, ..) => out.unit(UnitKind::Root, None, body, fragment),
+        _ => out.unit(UnitKind::Root, None, body, |_, _| {}),
+    }
+}
+
+fn fragment<'a>(out: &mut Expander<'_, 'a>, root: &View<'a>) {
+    let is_stage = |item: View<'_>| {
+        let branches = item.get("parallel");
+        item.get("stage").or_else(|| branches?.items().next()?.get("stage")).is_some()
+    };
+    let list = root.get("stages").or_else(|| root.get("steps")).unwrap_or(root.clone());
+    if root.get("stage").is_some() {
+        item(out, root.clone());
+    } else if list.items().any(is_stage) {
+        out.list(&list, item);
+    } else if root.at("spec.execution").is_some() {
+        out.unit(UnitKind::Stage, None, root.clone(), stage);
+    } else if let Some(execution) = root.get("execution") {
+        out.unit(UnitKind::Stage, None, root.clone(), |out, _| flows(out, &[], Some(execution)));
+    } else {
+        out.implied_stage(root, |out| match root.get("steps") {
+            Some(_) => flows(out, &[], Some(root.clone())),
+            None if list.items().next().is_some() => flow(out, Flow::Execution, Some(list)),
+            None => item(out, root.clone()),
+        });
+    }
+}
+
+fn pipeline<'a>(out: &mut Expander<'_, 'a>, body: &View<'a>) {
+    let root = out.current();
+    let control = root.setting("flowControl");
+    let list = control.as_ref().and_then(|control| control.get("barriers"));
+    let names = || list.iter().flat_map(View::items).map(|item| item.own("identifier"));
+    let is_plain = |name: Option<Value<'_>>| {
+        name.and_then(Value::text).is_some_and(|name| !name.contains(['<', '{']))
+    };
+    root.spec = Spec::Pipeline {
+        barriers: names().flatten().filter(|name| name.text().is_some()).collect(),
+        has_all_barriers: !root.may_mean("flowControl")
+            && control.is_some() == list.as_ref().is_some_and(|it| it.value.text().is_none())
+            && names().all(is_plain),
+        may_skip_stages: root
+            .setting("allowStageExecutions")
+            .is_some_and(|it| it.value.text() == Some("true")),
+    };
+    if let Some(list) = body.get("stages") {
+        out.list(&list, item);
+    }
+}
+
+fn item<'a>(out: &mut Expander<'_, 'a>, item: View<'a>) {
+    let at = Some(item.value);
+    if let Some(head) = item.get("step") {
+        out.unit(UnitKind::Step, at, head, step);
+    } else if let Some(head) = item.get("stage") {
+        out.unit(UnitKind::Stage, at, head, stage);
+    } else if let Some(head) = item.get("stepGroup") {
+        out.unit(UnitKind::Group, at, head, group);
+    } else if let Some(branches) = item.get("parallel") {
+        out.unit(UnitKind::Parallel, at, branches, |out, list| out.list(list, self::item));
+    } else if let Some(head) = item.get("insert") {
+        out.unit(UnitKind::Insert, at, head, |out, body| {
+            if let Some(list) = body.get("steps").or_else(|| body.get("stages")) {
+                out.list(&list, self::item);
+            }
+        });
+    } else {
+        out.unit(UnitKind::Unknown, at, item, |_, _| {});
+    }
+}
+
+fn typed<'a>(out: &mut Expander<'_, 'a>, body: &View<'a>) {
+    let unit = out.current();
+    unit.mark = body.value_at("type").unwrap_or(unit.mark);
+    unit.type_name =
+        body.text_at("type").filter(|name| !name.contains("<+") && !has_placeholder(name));
+}
+
+fn step<'a>(out: &mut Expander<'_, 'a>, body: &View<'a>) {
+    typed(out, body);
+    let unit = out.current();
+    let Some(type_name) = unit.type_name else { return unit.action = Action::Unknown };
+    let spec = body.get("spec");
+    let field = |path| spec.as_ref()?.value_at(path);
+    unit.spec = match type_name {
+        "Queue" => Spec::Queue(Queue { key: field("key"), scope: field("scope") }),
+        "Barrier" => Spec::Barrier(field("barrierRef")),
+        "Wait" => Spec::Wait(field("duration")),
+        "HarnessApproval" => spec.as_ref().map(approvers).unwrap_or_default(),
+        _ => spec.as_ref().and_then(|spec| infra(type_name, spec)).unwrap_or_default(),
+    };
+    unit.outputs = spec.as_ref().and_then(outputs);
+}
+
+fn names_under<'a>(spec: &View<'a>, key: &str) -> Vec<Value<'a>> {
+    spec.items_at(key).filter_map(|item| item.own("name")).collect()
+}
+
+fn approvers<'a>(spec: &View<'a>) -> Spec<'a> {
+    Spec::Approval(Box::new(Approvers {
+        settings: spec.value,
+        holder: spec.value_at("approvers"),
+        groups_key: "userGroups",
+        groups: spec.value_at("approvers.userGroups"),
+        service_accounts: spec.value_at("approvers.serviceAccounts"),
+        minimum_count: spec.value_at("approvers.minimumCount"),
+        inputs: names_under(spec, "approverInputs"),
+    }))
+}
+
+fn infra<'a>(type_name: &str, spec: &View<'a>) -> Option<Spec<'a>> {
+    let commands = command_paths(type_name)?;
+    let first = |paths: &[&str]| paths.iter().find_map(|path| spec.value_at(path));
+    let environment = ["envVariables", "env"].map(|key| spec.get(key));
+    let variable = |name| environment.iter().flatten().find_map(|it| it.value_at(name));
+    Some(Spec::Infra(Box::new(Infra {
+        command: first(commands),
+        image: spec.text_at("image"),
+        workspace: variable("PLUGIN_WORKSPACE"),
+        plans_destroy: variable("PLUGIN_PLAN_DESTROY")
+            .is_some_and(|it| it.text().is_some_and(|it| it != "false")),
+        provisioner: first(&["provisionerIdentifier", "spec.provisionerIdentifier"]),
+        folder: spec.value_at("folderPathOverride"),
+    })))
+}
+
+fn outputs<'a>(spec: &View<'a>) -> Option<Box<Outputs<'a>>> {
+    let names = names_under(spec, "outputVariables");
+    let alias =
+        spec.value_at("outputAlias.key").map(|key| (key, spec.text_at("outputAlias.scope")));
+    (!names.is_empty() || alias.is_some()).then(|| Box::new(Outputs { names, alias }))
+}
+
+fn stage_spec<'a>(stage: &Unit<'a>, body: &View<'a>) -> StageSpec<'a> {
+    let spec = body.get("spec");
+    let chain = |spec: &View<'a>| Chain {
+        pipeline: spec.text_at("pipeline"),
+        scope: Scope { org: spec.text_at("org"), project: spec.text_at("project") },
+        inputs: spec.get("inputs"),
+        input_sets: spec.value_at("inputSetReferences"),
+        outputs: spec.get("outputs"),
+    };
+    let workspace = || spec.as_ref()?.value_at("workspace");
+    let has = |key| spec.as_ref().is_some_and(|spec| spec.node().get(key).is_some());
+    StageSpec {
+        workspace: stage
+            .is_iacm_stage()
+            .then(|| workspace().or_else(|| body.value_at("workspace")))
+            .flatten(),
+        chain: spec.as_ref().filter(|_| stage.is_chain()).map(chain).map(Box::new),
+        deploys_many: ["services", "environments", "environmentGroup"].into_iter().any(has),
+    }
+}
+
+fn stage<'a>(out: &mut Expander<'_, 'a>, body: &View<'a>) {
+    typed(out, body);
+    let selected = out.run.binding.as_ref().map_or(&[][..], |binding| &binding.stages[..]).to_vec();
+    let unit = out.current();
+    if !selected.is_empty() && unit.identifier.is_some_and(|own| !selected.contains(&own)) {
+        unit.condition = Condition::Never;
+    }
+    unit.spec = Spec::Stage(stage_spec(unit, body));
+    let Some(spec) = body.get("spec") else { return out.unknown(body.clone()) };
+    let environments = spec.items_at("environments.values");
+    let provisioners = PROVISIONERS.iter().filter_map(|path| spec.at(path));
+    let provisioners: Vec<_> =
+        provisioners.chain(environments.filter_map(|it| it.get("provisioner"))).collect();
+    let execution = spec.get("execution");
+    let is_unread = execution.as_ref().is_none_or(|execution| execution.get("steps").is_none());
+    if is_unread && !out.current().is_chain() {
+        out.unknown(spec);
+    }
+    flows(out, &provisioners, execution);
+}
+
+fn flows<'a>(out: &mut Expander<'_, 'a>, provisioners: &[View<'a>], execution: Option<View<'a>>) {
+    for provisioner in provisioners {
+        flow(out, Flow::Provisioner, provisioner.get("steps"));
+    }
+    flow(out, Flow::Execution, execution.as_ref().and_then(|execution| execution.get("steps")));
+    for owner in provisioners.iter().chain(&execution) {
+        flow(out, Flow::Rollback, owner.get("rollbackSteps"));
+    }
+}
+
+fn flow<'a>(out: &mut Expander<'_, 'a>, flow: Flow, list: Option<View<'a>>) {
+    if let Some(list) = list {
+        out.unit(UnitKind::Flow(flow), None, list, |out, list| out.list(list, item));
+    }
+}
+
+fn group<'a>(out: &mut Expander<'_, 'a>, body: &View<'a>) {
+    match body.get("steps") {
+        Some(list) => out.list(&list, item),
+        None => out.unknown(body.clone()),
+    }
+}

@@ -1,0 +1,73 @@
+//! `not-checked`: the places that the other rules cannot see.
+
+use crate::analysis::Obstacle;
+use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "not-checked",
+    severity: Severity::Warning,
+    on_by_default: false,
+    summary: "A part of a run cannot be seen in the files, so no rule can vouch for it.",
+    explanation: "\
+The rules are silent on what they cannot see: a template or a chained pipeline that is not in \
+the project, a workspace, a key or a command that is given at run time, and loops and choices with \
+too many combinations. The summary of `check` counts those stages. This rule, off by default, \
+reports each place with what would resolve it, for a team that wants a clean result to cover \
+every run.",
+    bad: &[(
+        "pipeline.yaml",
+        "\
+stage:
+  identifier: provision
+  type: IACM
+  spec:
+    workspace: <+input>
+    execution:
+      steps:
+        - step: {type: IACMTerraformPlugin, identifier: init, spec: {command: init}}
+        - step: {type: IACMTerraformPlugin, identifier: plan, spec: {command: plan}}
+",
+    )],
+    good: &[(
+        "pipeline.yaml",
+        "\
+stage:
+  identifier: provision
+  type: IACM
+  spec:
+    workspace: <+input>.allowedValues(net_dev,net_prod)
+    execution:
+      steps:
+        - step: {type: IACMTerraformPlugin, identifier: init, spec: {command: init}}
+        - step: {type: IACMTerraformPlugin, identifier: plan, spec: {command: plan}}
+",
+    )],
+    check: Check::Entity(check),
+};
+
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
+    let run = context.run;
+    // What a template leaves open is its callers' to fill, and is reported there if they do not.
+    for place in run
+        .unchecked()
+        .into_iter()
+        .filter(|_| run.entity.kind != crate::model::EntityKind::Template)
+    {
+        let help = match place.obstacle {
+            Obstacle::AbsentTemplate => {
+                "add the template's file to the project, and name its `versionLabel`"
+            }
+            Obstacle::AbsentPipeline => "add the pipeline's file to the project",
+            Obstacle::RuntimeWorkspace => "list the workspaces with `.allowedValues(...)`",
+            Obstacle::UnknownWorkspace => {
+                "name the workspace, or build it from variables, loops and `.allowedValues(...)`"
+            }
+            Obstacle::UnknownKey => {
+                "build the key from the workspace, or list its values with `.allowedValues(...)`"
+            }
+            Obstacle::UnknownStep => "write it out, or list its values with `.allowedValues(...)`",
+            Obstacle::TooManyCases => "make the workspace and the key depend on fewer values",
+        };
+        report.at(place.mark, format!("this is not checked: {}", place.reason)).help(help);
+    }
+}
