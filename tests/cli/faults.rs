@@ -220,7 +220,7 @@ fn control_characters_in_paths_and_files_are_never_printed_raw() {
     let nasty = "\x1b[2J\x07\u{9b}\u{202e}";
     let text = late_queue("a").replace("café", nasty).replace("Queue", &format!("Queue # {nasty}"));
     let repo = Repo::new().with(&format!("a\n::error::{nasty}.yaml"), text);
-    let formats = ["full", "concise", "json", "sarif", "github", "junit"];
+    let formats = ["full", "concise", "json", "sarif", "github", "junit", "gitlab", "markdown"];
     for flags in formats.map(|it| format!("--format {it}")).into_iter().chain(["--diff".into()]) {
         let run = repo.run(&format!("check {flags} . gone{nasty}"));
         let printed = run.ends(2, "gone").stdout.clone() + &run.stderr;

@@ -50,6 +50,42 @@ fn the_global_ignore_file_counts() {
 }
 
 #[test]
+fn an_ignored_file_is_checked_if_git_tracks_it() {
+    let repo = (Repo::with_history().with(".gitignore", "gen/\n"))
+        .with("gen/tracked.yaml", keyed("a", "one"))
+        .with("gen/deleted.yaml", late_queue("b"))
+        .with("gen/untracked.yaml", late_queue("c"))
+        .with("x/d.yaml", keyed("d", "two"))
+        .git("add --force gen/tracked.yaml gen/deleted.yaml")
+        .without("gen/deleted.yaml");
+    let both = ["gen/tracked.yaml queue-key-mismatch", "x/d.yaml queue-key-mismatch"];
+    assert_eq!(repo.findings(""), both);
+    assert_eq!(repo.findings("x/d.yaml"), both[1..]);
+
+    let without_git = repo.command(BINARY).env("PATH", "").arg("check").output().unwrap();
+    Run::from(without_git).ends(0, "warning: cannot find the ignored files that Git tracks in .");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_harness_folder_in_the_home_folder_is_a_project_by_itself() {
+    let repo = (Repo::without_git().with("home/.harness/a.yaml", keyed("a", "one")))
+        .with("home/work/b.yaml", keyed("b", "two"));
+    std::os::unix::fs::symlink(repo.path("home"), repo.path("link")).unwrap();
+    for file in ["home/.harness/a.yaml", "home/work/b.yaml"] {
+        for (home, count) in [("home", 0), ("link", 0), ("elsewhere", 1)] {
+            let mut command = repo.command(BINARY);
+            command.env("HOME", repo.path(home)).args(["check", "--format=json", file]);
+            assert_eq!(
+                Run::from(command.output().unwrap()).findings().len(),
+                count,
+                "{file} {home}"
+            );
+        }
+    }
+}
+
+#[test]
 fn other_yaml_is_skipped_in_silence() {
     let repo = (Repo::new().with("chart.yaml", "kind: {{ .Values.kind }}\n{{- if .x }}\n\t: ["))
         .with("binary.yaml", b"\xff\x00\x01\xfe")

@@ -1,11 +1,12 @@
-//! The six output formats.
+//! The output formats.
 
 use serde_json::Value;
 
 use crate::pipelines::{clean, keyed, late_queue};
 use crate::repo::Repo;
 
-const FORMATS: [&str; 6] = ["full", "concise", "json", "sarif", "github", "junit"];
+const FORMATS: [&str; 8] =
+    ["full", "concise", "json", "sarif", "github", "junit", "gitlab", "markdown"];
 
 fn sample() -> Repo {
     (Repo::new().with(".harness/net.yaml", late_queue("net")).with("fine.yaml", clean("fine")))
@@ -49,11 +50,13 @@ fn each_format_as_a_whole() {
 #[test]
 fn a_clean_run_is_still_a_valid_document() {
     for repo in [Repo::new(), Repo::new().with("a.yaml", clean("a"))] {
-        let [full, concise, json, sarif, github, junit] =
+        let [full, concise, json, sarif, github, junit, gitlab, markdown] =
             FORMATS.map(|format| repo.run(&format!("check --format {format}")));
         assert_eq!([full.stdout, concise.stdout, github.stdout], ["", "", ""]);
         assert_eq!(json.json()["diagnostics"], serde_json::json!([]));
         assert_eq!(sarif.json()["runs"][0]["results"], serde_json::json!([]));
+        assert_eq!(gitlab.json(), serde_json::json!([]));
+        assert!(markdown.stdout.starts_with("### harnesslint: no findings\n"));
         let xml = roxmltree::Document::parse(&junit.stdout).unwrap();
         assert_eq!(xml.root_element().attribute("failures"), Some("0"));
     }

@@ -1,7 +1,10 @@
 //! The command line, through the real binary.
 
+mod adoption;
+mod baseline;
 mod commands;
 mod configuration;
+mod extends;
 #[cfg(unix)]
 mod faults;
 mod files;
@@ -11,6 +14,8 @@ mod forms;
 mod limits;
 mod pipelines;
 mod repo;
+mod reports;
 mod secrets;
+mod since;
 #[path = "../support/mod.rs"]
 mod support;

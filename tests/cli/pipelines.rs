@@ -63,3 +63,37 @@ pub fn late_queue(name: &str) -> String {
 pub fn keyed(name: &str, key: &str) -> String {
     pipeline(name, &stage("shared", key, 0))
 }
+
+/// A step template whose `duration` is as given.
+pub fn wait_template(duration: &str) -> String {
+    format!(
+        "template:\n  name: pause\n  identifier: pause\n  versionLabel: v1\n  type: Step\n  \
+         projectIdentifier: platform\n  orgIdentifier: default\n  spec:\n    type: Wait\n    \
+         spec:\n      duration: {duration}\n"
+    )
+}
+
+/// A stage that calls `wait_template`, and gives it a duration.
+pub const CALLING_STAGE: &str = "    - stage:
+        name: calm
+        identifier: calm
+        type: Custom
+        spec:
+          execution:
+            steps:
+              - step:
+                  name: rest
+                  identifier: rest
+                  template:
+                    templateRef: pause
+                    versionLabel: v1
+                    templateInputs:
+                      type: Wait
+                      spec:
+                        duration: 5m
+";
+
+/// The same data in another layout, with no comments.
+pub fn reformatted(text: &str) -> String {
+    serde_yaml::to_string(&serde_yaml::from_str::<serde_yaml::Value>(text).unwrap()).unwrap()
+}

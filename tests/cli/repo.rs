@@ -29,6 +29,36 @@ impl Repo {
         Repo(tempfile::tempdir().unwrap())
     }
 
+    /// A repository that the `git` command can work in.
+    pub fn with_history() -> Repo {
+        Repo::without_git().git("init --initial-branch main")
+    }
+
+    /// `arguments` are split at spaces.
+    #[track_caller]
+    pub fn git(self, arguments: &str) -> Repo {
+        let mut command = self.command("git");
+        command.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+        Run::from(command.args(arguments.split_whitespace()).output().unwrap()).ends(0, "");
+        self
+    }
+
+    pub fn commit(self) -> Repo {
+        self.git("add --all").git("commit --allow-empty --message change")
+    }
+
+    pub fn without(self, path: &str) -> Repo {
+        fs::remove_file(self.path(path)).unwrap();
+        self
+    }
+
+    /// As `run`, from one of the repository's folders.
+    pub fn run_in(&self, folder: &str, arguments: &str) -> Run {
+        let mut command = self.command(BINARY);
+        command.current_dir(self.path(folder)).args(arguments.split_whitespace());
+        command.output().unwrap().into()
+    }
+
     pub fn with(self, path: &str, content: impl AsRef<[u8]>) -> Repo {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
         fs::write(self.path(path), content).unwrap();

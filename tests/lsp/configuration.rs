@@ -171,3 +171,51 @@ fn an_ignore_is_unused_exactly_while_it_has_no_finding() {
     fs::remove_file(repo.root.join("a.yaml")).unwrap();
     client.wait_for_rules(&config, &["unused-ignore"]);
 }
+
+#[test]
+fn a_finding_in_the_baseline_is_a_hint_until_its_entry_goes() {
+    let baseline = |entries: Value| {
+        json!({"version": 1, "findings": {"pipeline default/platform/a": entries}}).to_string()
+    };
+    let text = late_queue("a", "k");
+    let repo = Repo::new(&[(CONFIG, "baseline: old.json\n"), ("a.yaml", &text)]);
+    let (mut client, uri) = (Client::at(&repo), repo.uri("a.yaml"));
+    client.wait_for_rules(&repo.uri(CONFIG), &[INVALID]);
+
+    let mut check = crate::support::command(env!("CARGO_BIN_EXE_harnesslint"));
+    check.args(["check", "-q", "--write-baseline", "old.json"]).current_dir(&repo.root);
+    assert!(check.status().unwrap().success());
+    client.wait_for_rules(&repo.uri(CONFIG), &[]);
+    assert_eq!(client.open(&uri, &text)[0]["severity"], 4);
+
+    repo.write("old.json", &baseline(json!([])));
+    client.wait_until(|client| client.diagnostics[&uri][0]["severity"] == 1);
+}
+
+#[test]
+fn an_extended_file_is_followed_and_an_enforced_rule_cannot_be_ignored() {
+    let (text, own) = (late_queue("a", "k"), format!("extends: standard.yaml\n{OFF}"));
+    let repo = Repo::new(&[(CONFIG, &own), ("standard.yaml", ""), ("a.yaml", &text)]);
+    let (mut client, uri) = (Client::at(&repo), repo.uri("a.yaml"));
+    assert_eq!(rules(&client.open(&uri, &text)), NOTHING);
+
+    repo.write("standard.yaml", "enforce: [queue-after-plan]\n");
+    client.wait_for_rules(&uri, &[LATE_QUEUE]);
+    client.wait_for_rules(&repo.uri(CONFIG), &["enforced-rule"]);
+    let (range, context) =
+        (client.diagnostics[&uri][0]["range"].clone(), json!({"diagnostics": []}));
+    let params = json!({"textDocument": {"uri": uri}, "range": range, "context": context});
+    let actions = client.request("textDocument/codeAction", params).to_string();
+    assert!(actions.contains("quickfix") && !actions.contains("Ignore"), "{actions}");
+}
+
+#[test]
+fn an_ignored_file_is_checked_if_git_tracks_it() {
+    let repo = Repo::new(&[(".gitignore", "gen/\n"), ("gen/a.yaml", &late_queue("a", "k"))]);
+    fs::remove_dir_all(repo.root.join(".git")).ok();
+    for words in [&["init", "--quiet"][..], &["add", "--force", "gen"]] {
+        let status = crate::support::command("git").args(words).current_dir(&repo.root).status();
+        assert!(status.unwrap().success());
+    }
+    assert_eq!(Client::at(&repo).rules(&repo.uri("gen/a.yaml")), [LATE_QUEUE]);
+}

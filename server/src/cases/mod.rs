@@ -31,7 +31,7 @@ pub struct Checked {
 fn open(files: &Files, enabled: &[&'static str]) -> (Workspace, Vec<Arc<Path>>) {
     let config = files.get(CONFIG).map(|text| Config::parse(Path::new(CONFIG), text).unwrap());
     let enable = enabled.iter().map(|name| rules::find(name).unwrap()).collect();
-    let mut workspace = Workspace::new(ConfigOverrides { config, enable });
+    let mut workspace = Workspace::new(ConfigOverrides { config, enable, ..Default::default() });
     workspace.set_folders(vec![Path::new("").into()]);
     let mut paths: Vec<Arc<Path>> = files.keys().map(|name| Path::new(name).into()).collect();
     for (path, text) in paths.iter().zip(files.values()) {

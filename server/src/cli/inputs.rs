@@ -13,7 +13,8 @@ use crate::model::catalogue::Catalogue;
 use crate::project::FileId;
 use crate::rules::Rule;
 use crate::workspace::{
-    self, Config, ConfigError, ConfigOverrides, LoadProblem, NamedFiles, ProjectFiles, Workspace,
+    self, BaselineChoice, Config, ConfigError, ConfigOverrides, LoadProblem, NamedFiles,
+    ProjectFiles, Workspace,
 };
 
 #[derive(Default)]
@@ -25,6 +26,7 @@ pub struct Request<'a> {
     pub config: Option<&'a Path>,
     /// Rules to turn on whatever the configuration says.
     pub enable: &'a [&'static Rule],
+    pub baseline: BaselineChoice,
 }
 
 pub struct Loaded {
@@ -36,7 +38,7 @@ pub struct Loaded {
     /// What could not be done. Print each with `output::error`, and exit with 2.
     pub failures: Vec<Failure>,
     pub warnings: Vec<String>,
-    working_folder: PathBuf,
+    pub working_folder: PathBuf,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -60,10 +62,15 @@ pub fn load(request: &Request, progress: &Progress) -> Result<Loaded, String> {
         format!("cannot read the working directory: {}", workspace::reason(&error))
     })?;
     let working_folder = workspace::absolute(&working_folder);
-    let config = (request.config.map(|path| Config::load(&workspace::absolute(path))).transpose())
+    let read = |path| request.baseline.give_to(Config::load(&workspace::absolute(path))?);
+    let config = (request.config.map(read).transpose())
         .map_err(|error| config_failure(error, &working_folder).message)?
         .map(|config| config.also_relative_to(&working_folder));
-    let mut workspace = Workspace::new(ConfigOverrides { config, enable: request.enable.to_vec() });
+    let mut workspace = Workspace::new(ConfigOverrides {
+        config,
+        enable: request.enable.to_vec(),
+        baseline: request.baseline.clone(),
+    });
 
     let here = [PathBuf::from(".")];
     let paths =
@@ -78,6 +85,12 @@ pub fn load(request: &Request, progress: &Progress) -> Result<Loaded, String> {
         failures.push(match problem {
             LoadProblem::UnreadableSubfolder(path, why) => {
                 warnings.push(failure("read", &path, &why).message);
+                continue;
+            }
+            LoadProblem::TrackedUnknown(path, why) => {
+                warnings.push(
+                    failure("find the ignored files that Git tracks in", &path, &why).message,
+                );
                 continue;
             }
             LoadProblem::BadPath(given, why) => Failure::new("read", &given.to_string_lossy(), why),
@@ -96,6 +109,13 @@ impl Loaded {
     /// Relative to the working directory, with `/`. Not yet safe for a terminal.
     pub fn shown(&self, path: &Path) -> String {
         shown(path, &self.working_folder)
+    }
+
+    /// The configurations that apply to a target, each once.
+    pub fn configs(&self) -> Vec<&Arc<Config>> {
+        let of_targets = self.targets.iter().filter_map(|path| self.workspace.config_of(path));
+        let mut seen = FxHashSet::default();
+        of_targets.chain(&self.named_configs).filter(|it| seen.insert(Arc::as_ptr(it))).collect()
     }
 
     /// Each project, with its targets.

@@ -75,9 +75,7 @@ pub fn check(project: &Project, file: FileId, settings: &Settings) -> Vec<Findin
         (it.range.start, it.range.end, it.rule.name, std::cmp::Reverse(it.severity))
     });
     findings.dedup_by(|later, first| (&later.range, later.rule) == (&first.range, first.rule));
-    ignores::apply(document, settings, &mut findings, |report| {
-        engine.finish(&super::UNUSED_IGNORE, report)
-    });
+    ignores::apply(document, settings, &mut findings, |rule, report| engine.finish(rule, report));
     if findings.len() > MAX_FINDINGS {
         let mut report = Reporter::default();
         let message = format!("this file has more findings than the limit of {MAX_FINDINGS}");

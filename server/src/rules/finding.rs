@@ -19,6 +19,10 @@ pub struct Finding {
     pub related: Vec<Related>,
     /// The identifiers of the pipeline, stage, groups and step around it.
     pub owners: Vec<String>,
+    /// The file name of the policy that gave it.
+    pub policy: Option<String>,
+    /// The workspace sets it.
+    pub is_in_baseline: bool,
     /// Best first. Each edits the finding's own file.
     pub fixes: Vec<Fix>,
 }
@@ -109,6 +113,7 @@ pub struct FindingBuilder<'a> {
     pub(super) message: String,
     pub(super) help: String,
     pub(super) severity: Option<Severity>,
+    pub(super) policy: Option<String>,
     pub(super) related: Vec<(String, Option<FileId>, Range<usize>)>,
     pub(super) causes: Vec<Value<'a>>,
     pub(super) fixes: Vec<(Option<FileId>, Fix)>,
@@ -162,6 +167,7 @@ impl<'a> Reporter<'a> {
             message,
             help,
             severity: None,
+            policy: None,
             related,
             causes,
             fixes,

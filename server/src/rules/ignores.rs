@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Change, Check, Finding, Reporter, Rule, Settings, Severity};
+use super::enforced_rule::ATTEMPT_HELP;
+use super::{Change, Check, ENFORCED_RULE, Finding, Reporter, Rule, Settings, Severity};
 use crate::edit::{self, Op};
 use crate::model::Document;
 use crate::model::nearest::nearest;
@@ -107,12 +108,13 @@ fn item_at(tree: &Tree, dash: usize) -> Option<Node<'_>> {
     tree.node_after(dash).filter(|item| item.dash() == Some(dash))
 }
 
-/// Takes out what the comments silence, and adds what `finish` makes of the idle ones.
+/// Takes out what the comments silence, and adds what `finish` makes of the idle and the
+/// forbidden ones.
 pub(super) fn apply(
     document: &Document,
     settings: &Settings,
     findings: &mut Vec<Finding>,
-    finish: impl FnOnce(Reporter<'_>) -> Vec<Finding>,
+    finish: impl Fn(&'static Rule, Reporter<'_>) -> Vec<Finding>,
 ) {
     let tree = document.tree();
     let directives: Vec<_> =
@@ -122,6 +124,7 @@ pub(super) fn apply(
     }
     let mut silenced = vec![false; findings.len()];
     let mut report = Reporter::default();
+    let mut attempts = Reporter::default();
     let mut excused = Vec::new();
     let mut previous = 0..0;
     for directive in &directives {
@@ -141,6 +144,11 @@ pub(super) fn apply(
             let change = |range, text| Change::here([Op::edit_comment(tree, range, text)?]);
             let removal = || change(text_to_remove(tree.text(), directive, position), "");
             let title = || format!("Remove the unused ignore of `{name}`");
+            if settings.enforced.contains(name) {
+                let message = format!("`{name}` is enforced, so an ignore of it has no effect");
+                attempts.at_range(range.clone(), message).help(ATTEMPT_HELP);
+                continue;
+            }
             let matching = (index(reach.start)..index(reach.end))
                 .filter(|&at| findings[at].rule.name == *name);
             let count = matching.map(|at| silenced[at] = true).count();
@@ -175,7 +183,9 @@ pub(super) fn apply(
     findings.retain(|_| silenced.next() == Some(false));
     let is_excused =
         |finding: &Finding| excused.iter().any(|reach| reach.contains(&finding.range.start));
-    findings.extend(finish(report).into_iter().filter(|finding| !is_excused(finding)));
+    findings.extend(finish(&ENFORCED_RULE, attempts));
+    findings
+        .extend(finish(&UNUSED_IGNORE, report).into_iter().filter(|finding| !is_excused(finding)));
     findings.sort_by_key(|finding| finding.range.start);
 }
 

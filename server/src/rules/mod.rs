@@ -1,6 +1,7 @@
 //! The rules, one a file, and the engine that runs them. Knows nothing of paths or protocols.
 
 mod context;
+mod enforced_rule;
 mod engine;
 mod expressions;
 mod finding;
@@ -17,6 +18,7 @@ mod typos;
 mod yaml_syntax;
 
 pub use context::{FileContext, RunContext};
+pub use enforced_rule::{ATTEMPT_HELP, ENFORCED_RULE};
 pub use engine::check;
 pub use finding::{Change, Finding, FindingBuilder, Fix, Related, Reporter};
 pub use ignores::{UNUSED_IGNORE, ignore_file, ignore_line};
@@ -26,8 +28,13 @@ pub use security::{Risk, risk};
 pub use settings::{Settings, WorkspaceFacts};
 pub use shape::{LONGEST_LABEL, first_illegal, is_reserved};
 
-static GENERAL: &[&Rule] =
-    &[&yaml_syntax::RULE, &UNUSED_IGNORE, &engine::TOO_MANY_FINDINGS, &engine::INTERNAL_ERROR];
+static GENERAL: &[&Rule] = &[
+    &yaml_syntax::RULE,
+    &UNUSED_IGNORE,
+    &ENFORCED_RULE,
+    &engine::TOO_MANY_FINDINGS,
+    &engine::INTERNAL_ERROR,
+];
 
 /// Rules that `--select` and `--ignore` take by one name. Each rule is in one group.
 pub struct Group {

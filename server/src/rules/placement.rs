@@ -61,6 +61,8 @@ pub(super) fn finish(
             .unwrap_or(rule.severity),
         message: finding.message,
         help: finding.help,
+        policy: finding.policy,
+        is_in_baseline: false,
         related: related.filter(|it| (it.file, &it.range) != (at.file, &at.range)).collect(),
         owners: owners.map(str::to_owned).collect(),
         fixes: finding.fixes.into_iter().filter_map(offered).collect(),

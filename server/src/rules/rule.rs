@@ -48,6 +48,13 @@ pub struct Rule {
     pub check: Check,
 }
 
+impl Rule {
+    /// Whether its finding says that others are missing.
+    pub fn hides_findings(&self) -> bool {
+        matches!(self.name, "internal-error" | "too-many-findings")
+    }
+}
+
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name

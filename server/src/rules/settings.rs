@@ -12,6 +12,8 @@ pub struct Settings {
     pub levels: HashMap<&'static str, Option<Severity>>,
     /// Rules that run although they are off by default, at their own severities.
     pub enabled: Vec<&'static str>,
+    /// Rules that no ignore silences.
+    pub enforced: Vec<&'static str>,
     /// `CDS_CONTAINER_STEP_GROUP_STAGE_TIMEOUT`, when it is known.
     pub stage_timeout_flag: Option<bool>,
     pub workspaces: HashMap<String, WorkspaceFacts>,
@@ -29,6 +31,18 @@ impl Settings {
     pub fn is_on(&self, rule: &Rule) -> bool {
         let by_default = rule.on_by_default || self.enabled.contains(&rule.name);
         self.levels.get(rule.name).map_or(by_default, Option::is_some)
+    }
+
+    /// At its usual severity, if it is off.
+    pub fn turn_on(&mut self, rule: &Rule) {
+        if !self.is_on(rule) {
+            self.levels.remove(rule.name);
+            self.enabled.push(rule.name);
+        }
+    }
+
+    pub fn is_enforced(&self, rule: &Rule) -> bool {
+        self.enforced.contains(&rule.name)
     }
 
     pub fn catalogue(&self) -> &Catalogue {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::config::{CONFIG_FILE, Config, ConfigError};
+use super::baseline::Baseline;
+use super::config::{CONFIG_FILE, Config, ConfigError, Input};
 use super::file;
 use crate::rules::Rule;
 
@@ -16,6 +17,34 @@ pub struct ConfigOverrides {
     pub config: Option<Config>,
     /// Rules to turn on whatever the configuration says.
     pub enable: Vec<&'static Rule>,
+    pub baseline: BaselineChoice,
+}
+
+#[derive(Clone, Default)]
+pub enum BaselineChoice {
+    /// Each configuration has the one that it names.
+    #[default]
+    Configured,
+    Given(Option<Arc<Baseline>>),
+}
+
+impl BaselineChoice {
+    /// `read` reads the baseline that a configuration names.
+    fn apply(
+        &self,
+        config: Config,
+        read: impl FnOnce(&Input) -> Result<Arc<Baseline>, String>,
+    ) -> Result<Config, ConfigError> {
+        match self {
+            Self::Configured => config.read_baseline(read),
+            Self::Given(baseline) => Ok(config.with_baseline(baseline.clone())),
+        }
+    }
+
+    /// For a configuration that replaces those on disk.
+    pub fn give_to(&self, config: Config) -> Result<Config, ConfigError> {
+        self.apply(config, |input| Baseline::read(&input.path).map(Arc::new))
+    }
 }
 
 #[derive(Default)]
@@ -34,6 +63,9 @@ pub(super) struct Configs {
     pub base: Arc<Config>,
     pub is_overridden: bool,
     enable: Vec<&'static Rule>,
+    baseline: BaselineChoice,
+    /// Many configurations may inherit one.
+    baselines: Vec<(Input, Arc<Baseline>)>,
     /// The files that were read anew or dropped.
     pub changed: Vec<Arc<Path>>,
 }
@@ -43,12 +75,16 @@ pub fn is_config(path: &Path) -> bool {
 }
 
 impl Configs {
-    pub fn new(ConfigOverrides { config, enable }: ConfigOverrides) -> Self {
+    pub fn new(ConfigOverrides { config, enable, baseline }: ConfigOverrides) -> Self {
+        let is_overridden = config.is_some();
+        let base = config.or_else(|| baseline.give_to(Config::default()).ok()).unwrap_or_default();
         Self {
             files: FxHashMap::default(),
-            is_overridden: config.is_some(),
-            base: Arc::new(config.unwrap_or_default().enabling(&enable)),
+            is_overridden,
+            base: Arc::new(base.enabling(&enable)),
             enable,
+            baseline,
+            baselines: Vec::new(),
             changed: Vec::new(),
         }
     }
@@ -77,8 +113,8 @@ impl Configs {
 
     /// Reads one from the disk, unless it has unsaved text. Returns whether it has changed.
     pub fn read(&mut self, path: &Arc<Path>) -> bool {
-        if self.files.get(path).is_some_and(|file| file.is_unsaved) {
-            return false;
+        if let Some(file) = self.files.get(path).filter(|file| file.is_unsaved) {
+            return self.update(path, file.text.clone(), true);
         }
         if path.symlink_metadata().is_err() {
             self.changed.push(path.clone());
@@ -87,20 +123,45 @@ impl Configs {
         self.update(path, file::read(path).ok().map(|source| source.text), false)
     }
 
-    /// Returns whether the text is new.
+    /// Reads again those that may be made from the file at `path`. Returns whether any has changed.
+    pub fn read_users_of(&mut self, path: &Path) -> bool {
+        let uses = |config: &Arc<Config>| config.inputs().iter().any(|it| it.path == path);
+        let users = self.files.iter().filter(|(_, file)| {
+            // A broken one may be waiting for a file that it names.
+            file.error.is_some() || file.last_valid.as_ref().is_some_and(uses)
+        });
+        let users: Vec<_> = users.map(|(path, _)| path.clone()).collect();
+        users.iter().fold(false, |has_changed, path| self.read(path) | has_changed)
+    }
+
+    /// Returns whether it has changed, by its own text or by a file that it is made from.
     pub fn update(&mut self, path: &Arc<Path>, text: Option<String>, is_unsaved: bool) -> bool {
-        let is_new = self.files.get(path).is_none_or(|known| known.text != text);
-        let file = self.files.entry(path.clone()).or_default();
+        let mut is_new = self.files.get(path).is_none_or(|known| known.text != text);
+        let mut file = self.files.remove(path).unwrap_or_default();
         file.is_unsaved = is_unsaved;
-        if is_new {
-            let parsed =
-                text.as_ref().map_or_else(|| Config::load(path), |text| Config::parse(path, text));
-            file.error = parsed
-                .map(|config| file.last_valid = Some(Arc::new(config.enabling(&self.enable))))
-                .err();
-            file.text = text;
-            self.changed.push(path.clone());
+        let is_outdated = |config: &Arc<Config>| config.inputs().iter().any(Input::has_changed);
+        if is_new || file.error.is_some() || file.last_valid.as_ref().is_some_and(is_outdated) {
+            let error =
+                self.parse(path, text.as_deref()).map(|it| file.last_valid = Some(it)).err();
+            is_new |= error.is_none() || error != file.error;
+            (file.text, file.error) = (text, error);
         }
+        self.files.insert(path.clone(), file);
+        self.changed.extend(is_new.then(|| path.clone()));
         is_new
+    }
+
+    fn parse(&mut self, path: &Path, text: Option<&str>) -> Result<Arc<Config>, ConfigError> {
+        let config = text.map_or_else(|| Config::load(path), |text| Config::parse(path, text))?;
+        let read = |input: &Input| {
+            self.baselines.retain(|(known, _)| known.path != input.path || known == input);
+            if let Some((_, known)) = self.baselines.iter().find(|(known, _)| known == input) {
+                return Ok(known.clone());
+            }
+            let baseline = Arc::new(Baseline::read(&input.path)?);
+            self.baselines.push((input.clone(), baseline.clone()));
+            Ok(baseline)
+        };
+        self.baseline.apply(config.enabling(&self.enable), read).map(Arc::new)
     }
 }

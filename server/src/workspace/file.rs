@@ -69,6 +69,12 @@ pub fn read(path: &Path) -> Result<Source, ReadError> {
     decode(read_up_to(file, MAX_FILE_SIZE + 1, metadata.len() as usize)?)
 }
 
+/// Makes or empties a file, and makes the folders above it.
+pub fn create(path: &Path) -> io::Result<File> {
+    path.parent().map(fs::create_dir_all).transpose()?;
+    File::create(path)
+}
+
 /// Reads a stream, such as standard input, as if it were a file.
 pub fn read_from(reader: impl Read) -> Result<Source, ReadError> {
     decode(read_up_to(reader, MAX_FILE_SIZE + 1, 0)?)

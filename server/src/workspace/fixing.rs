@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::content::Content;
 use super::encoding::Encoding;
+use super::findings::FileCheck;
 use super::save::save;
 use super::state::{ProjectFiles, Workspace};
 use crate::analysis::Project;
@@ -157,10 +158,15 @@ impl Workspace {
         by_root.into_values().collect()
     }
 
-    /// The findings of one of `files`, in a copy of their project.
+    /// The findings of one of `files`, in a copy of their project. Old ones are not to be fixed,
+    /// but the meaning check must see them.
     fn check_in(&self, files: &ProjectFiles, project: &Project, id: FileId) -> Vec<Finding> {
-        let path = &files.paths[&id];
-        self.files[path].config.check(project, id, path).0
+        let FileCheck { mut findings, in_baseline, at_revision, .. } =
+            self.check_as(project, id, &files.paths[&id]);
+        let old = in_baseline.into_iter().chain(at_revision);
+        findings.extend(old.map(|finding| Finding { fixes: Vec::new(), ..finding }));
+        findings.sort_by_key(|finding| finding.range.start);
+        findings
     }
 }
 

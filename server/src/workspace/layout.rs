@@ -62,7 +62,8 @@ impl Layout {
         }
         if found.git_root.is_none() {
             if folder.file_name() == Some(OsStr::new(HARNESS_FOLDER)) {
-                found.marked_root = folder.parent().map(Arc::from);
+                let root = folder.parent().filter(|it| !is_home(it)).unwrap_or(folder);
+                found.marked_root = Some(root.into());
             } else if !is_inside_harness_folder(folder) && (has_config || holds_pipelines(folder)) {
                 found.marked_root = Some(folder.into());
             }
@@ -81,9 +82,13 @@ pub fn is_inside_harness_folder(path: &Path) -> bool {
     path.components().any(|part| part.as_os_str() == HARNESS_FOLDER)
 }
 
-/// A `~/.harness` of some tool's settings must not make the whole home folder one project.
 fn holds_pipelines(folder: &Path) -> bool {
-    folder.join(HARNESS_FOLDER).is_dir() && std::env::home_dir().is_none_or(|home| home != folder)
+    folder.join(HARNESS_FOLDER).is_dir() && !is_home(folder)
+}
+
+/// A `~/.harness` must not make the whole home folder one project.
+fn is_home(folder: &Path) -> bool {
+    std::env::home_dir().is_some_and(|home| absolute(&home) == folder)
 }
 
 /// One spelling for a path: absolute, with links among its folders resolved.
@@ -106,6 +111,13 @@ pub fn absolute(path: &Path) -> PathBuf {
         }
     }
     path
+}
+
+/// The same in every checkout. A file outside a project goes by its own name.
+pub(super) fn name_below(root: &Path, path: &Path) -> String {
+    let below = path.strip_prefix(root).ok().filter(|it| it.is_relative() && *it != Path::new(""));
+    let name = below.map(Path::as_os_str).or(path.file_name()).unwrap_or_default();
+    name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 #[cfg(test)]

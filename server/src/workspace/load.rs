@@ -39,6 +39,8 @@ pub enum LoadProblem {
     BadPath(PathBuf, String),
     Unreadable(Arc<Path>, String),
     UnreadableSubfolder(PathBuf, String),
+    /// Git could not list what it tracks in this folder.
+    TrackedUnknown(PathBuf, String),
     PastLimit(Arc<Path>, String),
     Panicked(Arc<Path>),
     /// Nothing under it is loaded, since its excludes are not known.
@@ -123,6 +125,8 @@ impl Loader<'_> {
 
     fn add_folder(&mut self, folder: &Path) {
         let found = find_yaml(folder);
+        let unknown = found.git_error.map(|why| LoadProblem::TrackedUnknown(folder.into(), why));
+        self.named.problems.extend(unknown);
         for (path, real) in found.files {
             let root = self.workspace.layout.root(&path);
             self.whole_roots.extend(root.clone().filter(|root| root.starts_with(folder)));

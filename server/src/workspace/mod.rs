@@ -2,6 +2,8 @@
 //!
 //! The command line and the language server both drive one [`Workspace`], so they agree.
 
+mod baseline;
+mod baseline_update;
 mod config;
 mod configs;
 mod content;
@@ -10,22 +12,29 @@ mod explanation;
 mod file;
 mod findings;
 mod fixing;
+mod git;
+mod identity;
 mod layout;
 mod load;
 mod names;
+mod revision;
 mod save;
+mod since;
 mod state;
 mod walk;
 
-pub use config::{Config, ConfigError, ConfigFix};
-pub use configs::{ConfigOverrides, is_config};
+pub use baseline::Baseline;
+pub use config::{Config, ConfigError, ConfigFinding, ConfigFix};
+pub use configs::{BaselineChoice, ConfigOverrides, is_config};
 pub use content::Content;
 pub use encoding::Source;
-pub use file::{MAX_FILE_SIZE, read, reason};
+pub use file::{MAX_FILE_SIZE, create, read, reason};
 pub use findings::{FileCheck, IgnoreUse};
 pub use fixing::{FindingFixes, FixedFile, VerifiedFix, Verify};
+pub use git::{repository_of, tracked_yaml};
+pub use identity::Identity;
 pub use layout::{absolute, decides_layout, is_inside_harness_folder};
 pub use load::{LoadProblem, LoadProgress, NamedFiles, PipedFile};
 pub use names::{rule_named, rules_named};
 pub use state::{ProjectFiles, Workspace};
-pub use walk::{is_yaml, link_target_within, path_to_rescan, walker};
+pub use walk::{is_yaml, link_target_within, may_be_read, path_to_rescan, walker};

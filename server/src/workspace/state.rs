@@ -14,7 +14,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::config::Config;
 use super::configs::{ConfigFile, ConfigOverrides, Configs, is_config};
 use super::content::Content;
-use super::layout::{Layout, absolute};
+use super::layout::{Layout, absolute, name_below};
+use super::revision::EarlierProject;
 use super::walk::link_target_within;
 use crate::analysis::{Affected, Project};
 use crate::model::Document;
@@ -33,6 +34,9 @@ pub struct Workspace {
     unsaved: FxHashSet<Arc<Path>>,
     /// By root.
     pub(super) projects: BTreeMap<Arc<Path>, ProjectFiles>,
+    /// The projects at the revision that findings are compared with, by root.
+    pub(super) earlier: FxHashMap<Arc<Path>, EarlierProject>,
+    pub(super) unchanged_configs: FxHashSet<Arc<Path>>,
     /// The files that were added, removed or given another project or configuration.
     changed: Vec<Arc<Path>>,
 }
@@ -65,6 +69,8 @@ impl Workspace {
             files: FxHashMap::default(),
             unsaved: FxHashSet::default(),
             projects: BTreeMap::new(),
+            earlier: FxHashMap::default(),
+            unchanged_configs: FxHashSet::default(),
             changed: Vec::new(),
         }
     }
@@ -94,6 +100,11 @@ impl Workspace {
 
     pub fn root_of(&self, path: &Path) -> Option<&Arc<Path>> {
         self.files.get(path).map(|file| &file.root)
+    }
+
+    /// A file's path from the root of its project.
+    pub(super) fn name_from_root(&self, path: &Path) -> String {
+        name_below(self.root_of(path).map_or(path, |root| root), path)
     }
 
     pub fn config_of(&self, path: &Path) -> Option<&Arc<Config>> {
@@ -139,6 +150,9 @@ impl Workspace {
         // It has findings of its own, even with no Harness file below it.
         if is_config(&path) {
             self.is_layout_stale |= self.configs.read(&path);
+        }
+        if content.document().is_none() {
+            self.is_layout_stale |= self.configs.read_users_of(&path);
         }
         let is_same = match (content.document(), self.document(&path)) {
             (Some(new), Some(old)) => new.text() == old.text(),
@@ -271,7 +285,7 @@ impl Workspace {
         }
     }
 
-    fn root_and_config(&mut self, path: &Arc<Path>) -> (Arc<Path>, Arc<Config>) {
+    pub(super) fn root_and_config(&mut self, path: &Arc<Path>) -> (Arc<Path>, Arc<Config>) {
         let root = self.find_root(path).unwrap_or_else(|| path.clone());
         (root, self.configs.in_force(self.layout.config_path(path).as_ref()).0)
     }

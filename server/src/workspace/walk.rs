@@ -1,4 +1,4 @@
-//! Finds the YAML files below a folder, leaving out what git ignores.
+//! Finds the YAML files below a folder, leaving out what Git ignores and does not track.
 
 use std::path::{Path, PathBuf};
 
@@ -6,6 +6,7 @@ use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashSet;
 
 use super::file::reason;
+use super::git::{repository_of, tracked_yaml};
 
 #[derive(Default)]
 pub(super) struct FoundFiles {
@@ -13,6 +14,8 @@ pub(super) struct FoundFiles {
     pub files: Vec<(PathBuf, PathBuf)>,
     /// The folders that could not be read, each with the reason.
     pub unreadable: Vec<(PathBuf, String)>,
+    /// Why files that Git tracks in spite of an ignore file may be missing.
+    pub git_error: Option<String>,
 }
 
 pub fn is_yaml(path: &Path) -> bool {
@@ -20,11 +23,26 @@ pub fn is_yaml(path: &Path) -> bool {
         .is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml"))
 }
 
+/// Whether it may be a Harness file, a configuration, a baseline or a policy.
+pub fn may_be_read(path: &Path) -> bool {
+    is_yaml(path) || path.extension().is_some_and(|end| end == "json" || end == "rego")
+}
+
 /// Links to files are followed. Links to folders are not, so they cannot loop.
 pub(super) fn find_yaml(folder: &Path) -> FoundFiles {
     let mut found = FoundFiles::default();
     let mut links = Vec::new();
-    for entry in walker(folder, |_| true) {
+    let (entries, tracked): (Vec<_>, _) =
+        rayon::join(|| walker(folder, |_| true).collect(), || tracked_yaml(folder));
+    let tracked = tracked.map_err(|why| found.git_error = Some(why)).unwrap_or_default();
+    let walked: FxHashSet<_> = entries.iter().flatten().map(|it| it.path().as_os_str()).collect();
+    for path in tracked.iter().filter(|it| !walked.contains(it.as_os_str()) && it.is_file()) {
+        match path.is_symlink() {
+            true => links.push(path.clone()),
+            false => found.files.push((path.clone(), path.clone())),
+        }
+    }
+    for entry in entries {
         match entry {
             Ok(entry) if !is_yaml(entry.path()) => {}
             Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
@@ -42,6 +60,8 @@ pub(super) fn find_yaml(folder: &Path) -> FoundFiles {
         found.files.extend(resolved.filter(|(_, real)| seen.insert(real.clone())));
     }
     found.files.sort_unstable_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
+    // Git lists a file with a merge conflict once for each side.
+    found.files.dedup();
     found
 }
 
@@ -56,7 +76,7 @@ pub fn walker(
             && (is_folder || is_yaml(entry.path()))
             && is_wanted(entry.path())
     };
-    let repository = folder.ancestors().find(|folder| folder.join(".git").exists());
+    let repository = repository_of(folder);
     WalkBuilder::new(folder)
         .hidden(false)
         .ignore(false)

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::report::Format;
+use super::report::{Format, Output};
 use crate::cli::explain::RuleOrGroupName;
 use crate::rules::{Rule, Severity};
+
+const OLD_FINDINGS: &str = "Old findings";
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 0 when nothing at or above --fail-on remains, with 1 when \
@@ -42,6 +44,27 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
 
+    /// Hide the findings that this baseline holds, in place of the configuration's `baseline`
+    #[arg(long, value_name = "FILE", help_heading = OLD_FINDINGS)]
+    pub baseline: Option<PathBuf>,
+
+    /// Use no baseline, whatever the configuration says
+    #[arg(long, conflicts_with_all = ["baseline", "prune_baseline"], help_heading = OLD_FINDINGS)]
+    pub no_baseline: bool,
+
+    /// Record today's findings in this baseline, in place of reporting them
+    #[arg(long, value_name = "FILE", help_heading = OLD_FINDINGS)]
+    #[arg(conflicts_with_all = ["baseline", "no_baseline", "prune_baseline", "since", "diff"])]
+    pub write_baseline: Option<PathBuf>,
+
+    /// Remove from the baseline the entries that match no finding, and add none
+    #[arg(long, conflicts_with = "diff", help_heading = OLD_FINDINGS)]
+    pub prune_baseline: bool,
+
+    /// Report only the findings that were not there at this Git revision
+    #[arg(long, value_name = "REV", help_heading = OLD_FINDINGS)]
+    pub since: Option<String>,
+
     /// The lowest severity that makes the exit code 1
     #[arg(long, value_name = "SEVERITY", default_value = "error", value_parser = severity())]
     pub fail_on: Severity,
@@ -49,6 +72,14 @@ pub struct Args {
     /// How to print the findings
     #[arg(long, value_enum, default_value_t = Format::Full)]
     pub format: Format,
+
+    /// Also write the findings to a file, as in `sarif=report.sarif`; may be repeated
+    #[arg(long, value_name = "FORMAT=FILE")]
+    pub output: Vec<Output>,
+
+    /// In place of the findings, print how many each rule has and how many can be fixed
+    #[arg(long, conflicts_with = "diff")]
+    pub statistics: bool,
 
     /// When to use colour; `auto` honours NO_COLOR
     #[arg(long, value_name = "WHEN", value_enum, default_value_t = clap::ColorChoice::Auto)]
@@ -67,9 +98,14 @@ impl Args {
     /// Rules run whether or not they are reported, so that their ignores still count as used.
     pub fn reports(&self, rule: &Rule) -> bool {
         let among = |named: &[Vec<&Rule>]| named.iter().any(|rules| rules.contains(&rule));
-        let hides_findings = matches!(rule.name, "internal-error" | "too-many-findings");
-        let selected = self.select.is_empty() || among(&self.select) || hides_findings;
+        let selected = self.select.is_empty() || among(&self.select) || rule.hides_findings();
         selected && !among(&self.ignore)
+    }
+
+    /// Those in which the findings are written, to standard output or to a file.
+    pub fn formats(&self) -> impl Iterator<Item = Format> {
+        let printed = (!self.statistics).then_some(self.format);
+        printed.into_iter().chain(self.output.iter().map(|output| output.format))
     }
 }
 

@@ -7,12 +7,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::args::Args;
-use super::report::{CheckResult, Diagnostic, FileSpan, Text};
+use super::baseline;
+use super::report::{CheckResult, Diagnostic, FileSpan, Format, Hidden, Text};
 use crate::cli::inputs::Loaded;
 use crate::cli::progress::Progress;
 use crate::project::FILES_PER_TASK;
-use crate::rules::Finding;
-use crate::workspace::{FileCheck, FindingFixes, IgnoreUse, Verify};
+use crate::rules::{Finding, Rule};
+use crate::workspace::{FileCheck, FindingFixes, Identity, IgnoreUse, Verify};
 
 /// The findings and their fixes, for each target in turn.
 pub struct Checked {
@@ -20,38 +21,57 @@ pub struct Checked {
     /// Empty if fixes are neither shown nor counted.
     fixes: Vec<Vec<FindingFixes>>,
     ignore_use: IgnoreUse,
+    hidden: Hidden,
+    /// What was done to a baseline, for the summary.
+    pub notes: Vec<String>,
 }
 
 /// Every file that a diagnostic may point into.
 pub type Texts<'a> = FxHashMap<&'a Path, Text<'a>>;
 
-pub fn check(loaded: &Loaded, args: &Args, progress: &Progress) -> Checked {
-    let Loaded { workspace, targets, .. } = loaded;
-    progress.begin("Checking", targets.len());
+pub fn check(loaded: &mut Loaded, args: &Args, progress: &Progress) -> Checked {
+    progress.begin("Checking", loaded.targets.len());
     let check = |path: &Arc<Path>| {
-        let FileCheck { mut findings, used_ignores } = workspace.check(path);
-        findings.retain(|finding| args.reports(finding.rule));
+        let mut check = loaded.workspace.check(path);
+        for findings in [&mut check.findings, &mut check.in_baseline, &mut check.at_revision] {
+            findings.retain(|finding| args.reports(finding.rule));
+        }
         progress.advance();
-        (findings, used_ignores)
+        check
+    };
+    let mut checks: Vec<_> =
+        loaded.targets.par_iter().with_max_len(FILES_PER_TASK).map(check).collect();
+    let (stale_entries, notes) = baseline::update(loaded, &mut checks, args);
+    let hidden = Hidden {
+        in_baseline: checks.iter().map(|it| it.in_baseline.len()).sum(),
+        at_revision: checks.iter().map(|it| it.at_revision.len()).sum(),
+        stale_entries,
     };
     let (findings, used): (Vec<_>, Vec<_>) =
-        targets.par_iter().with_max_len(FILES_PER_TASK).map(check).unzip();
+        checks.into_iter().map(|it: FileCheck| (it.findings, it.used_ignores)).unzip();
 
+    let Loaded { workspace, targets, .. } = loaded;
     let files: Vec<_> = targets.iter().zip(&findings).map(|(at, it)| (&**at, &it[..])).collect();
     let is_wanted = |rule: &_| args.reports(rule);
-    let fixes = match args.format.shows_fixes() {
+    let fixes = match args.formats().any(Format::shows_fixes) {
         true => workspace.verify_fixes(&files, Verify::All, &is_wanted),
-        false if args.quiet => Vec::new(),
+        false if args.quiet && !args.statistics => Vec::new(),
         false => workspace.verify_fixes(&files, Verify::FirstChoice, &is_wanted),
     };
-    Checked { findings, fixes, ignore_use: targets.iter().cloned().zip(used).collect() }
+    Checked {
+        findings,
+        fixes,
+        ignore_use: targets.iter().cloned().zip(used).collect(),
+        hidden,
+        notes,
+    }
 }
 
 pub fn texts(loaded: &Loaded) -> Texts<'_> {
     let files = loaded.workspace.projects().flat_map(|files| {
         files.paths.iter().map(|(&id, path)| (&**path, files.project.document(id).text()))
     });
-    let configs = loaded.named_configs.iter().map(|config| (config.path(), config.text()));
+    let configs = loaded.configs().into_iter().map(|config| (config.path(), config.text()));
     files.chain(configs).map(|(path, text)| (path, Text::new(loaded.shown(path), text))).collect()
 }
 
@@ -63,9 +83,18 @@ pub fn result<'a>(
 ) -> CheckResult<'a> {
     let span = |path: &Path, range| FileSpan { file: &texts[path], range };
     let mut diagnostics = Vec::new();
+    let (mut hidden, mut occurrences) = (checked.hidden, FxHashMap::default());
+    let mut fingerprint = |identity: Option<Identity>| {
+        let Some(hash) = identity.as_ref().map(Identity::fingerprint) else { return String::new() };
+        let number = occurrences.entry(hash.clone()).and_modify(|it| *it += 1).or_insert(1);
+        format!("{hash}:{number}")
+    };
+    let has_fingerprints = args.formats().any(Format::has_fingerprints);
     let mut fixes = checked.fixes.into_iter().flatten();
     for (path, findings) in loaded.targets.iter().zip(checked.findings) {
         let Some((files, _)) = loaded.workspace.project_of(path) else { continue };
+        let identities = has_fingerprints.then(|| loaded.workspace.identities(path, &findings));
+        let mut identities = identities.into_iter().flatten();
         for Finding { rule, severity, message, help, range, related, .. } in findings {
             let related = (related.into_iter())
                 .filter_map(|it| Some((it.message, span(files.paths.get(&it.file)?, it.range))))
@@ -81,21 +110,33 @@ pub fn result<'a>(
                 related,
                 fixes,
                 fixed_by,
+                fingerprint: fingerprint(identities.next()),
             });
         }
     }
-    // After a failure, what an ignore is there for may be in a file that was not checked.
-    for config in loaded.named_configs.iter().filter(|_| loaded.failures.is_empty()) {
-        let unused = loaded.workspace.unused_ignores(config, &checked.ignore_use).into_iter();
-        diagnostics.extend(unused.filter(|it| args.reports(it.rule)).map(|unused| Diagnostic {
-            rule: unused.rule,
-            severity: unused.severity,
-            message: unused.message,
-            help: unused.help.to_owned(),
-            place: span(config.path(), unused.range),
+    for config in loaded.configs() {
+        let mut findings = config.findings();
+        // After a failure, what an ignore is there for may be in a file that was not checked.
+        let is_named = loaded.named_configs.iter().any(|it| Arc::ptr_eq(it, config));
+        if is_named && loaded.failures.is_empty() {
+            findings.extend(loaded.workspace.unused_ignores(config, &checked.ignore_use));
+        }
+        findings.retain(|it| args.reports(it.rule));
+        if loaded.workspace.is_unchanged_config(config.path()) {
+            hidden.at_revision += findings.len();
+            continue;
+        }
+        let identity = |rule: &Rule| Identity::in_file(config.path(), rule);
+        diagnostics.extend(findings.into_iter().map(|it| Diagnostic {
+            rule: it.rule,
+            severity: it.severity,
+            message: it.message,
+            help: it.help.to_owned(),
+            place: span(config.path(), it.range),
             related: Vec::new(),
             fixes: Vec::new(),
             fixed_by: None,
+            fingerprint: fingerprint(has_fingerprints.then(|| identity(it.rule))),
         }));
     }
     diagnostics.sort_by_key(|finding| (&finding.place.file.path, finding.place.range.start));
@@ -109,6 +150,8 @@ pub fn result<'a>(
         checked,
         diagnostics,
         failures: &loaded.failures,
+        hidden,
+        working_folder: &loaded.working_folder,
     }
     .masked()
 }

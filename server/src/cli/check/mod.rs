@@ -1,61 +1,101 @@
 //! `harnesslint check`: loads the files, fixes them on request, and prints their findings.
 
 mod args;
+mod baseline;
 mod collect;
 mod diff;
 mod fix;
 mod report;
 mod summary;
 
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use super::Outcome;
-use super::inputs::{self, Request};
+use super::inputs::{self, Loaded, Request};
 use super::output;
 use super::progress::Progress;
 use super::stdin::Stdin;
+use crate::workspace;
 pub use args::Args;
 use fix::FixOutcome;
-use report::CheckResult;
+use report::{CheckResult, Format, Output, statistics};
 
 pub fn run(args: &Args) -> Result<Outcome, String> {
     output::choose_color(args.color);
     let (stdin, paths) = stdin_and_paths(args)?;
-    let request = Request {
-        paths: &paths,
-        stdin: stdin.as_ref(),
-        config: args.config.as_deref(),
-        enable: &args.select.concat(),
-    };
     // An editor that pipes its buffer through `--fix` must get it back, whatever goes wrong.
     let filter = stdin.as_ref().filter(|_| args.fix && !args.diff);
     let progress = Progress::new(!args.quiet);
-    let mut loaded = inputs::load(&request, &progress).inspect_err(|_| {
+    let mut loaded = load(args, &paths, stdin.as_ref(), &progress).inspect_err(|_| {
         filter.map(|stdin| stdin.answer(None));
     })?;
     let fixed = fix::run(&mut loaded, stdin.as_ref().map(|it| &*it.path), args, &progress);
-    let checked = collect::check(&loaded, args, &progress);
+    let mut checked = collect::check(&mut loaded, args, &progress);
+    let notes = std::mem::take(&mut checked.notes);
     let texts = collect::texts(&loaded);
     let report = collect::result(&loaded, checked, &texts, args);
     drop(progress);
 
     if let Some(stdin) = filter {
         stdin.answer(fixed.stdin.as_deref())?;
-        output::print_aside(|out| args.format.write(out, &report, output::stderr_has_color()));
+        output::print_aside(|out| write(out, &report, args, output::stderr_has_color()));
     } else if args.diff {
         output::print(|out| diff::write(out, &fixed.changes, output::stdout_has_color()))?;
     } else {
-        output::print(|out| args.format.write(out, &report, output::stdout_has_color()))?;
+        output::print(|out| write(out, &report, args, output::stdout_has_color()))?;
     }
     loaded.warnings.iter().for_each(|warning| output::warning(warning));
     loaded.failures.iter().for_each(|failure| output::error(&failure.message));
-    let outcome = conclude(&report, &fixed, args);
+    let unwritten: Vec<_> = args.output.iter().filter_map(|it| save(it, &report).err()).collect();
+    unwritten.iter().for_each(|message| output::error(message));
+    let outcome = conclude(&report, &fixed, &notes, args);
 
     // The process ends next, and freeing thousands of trees would only delay it.
     std::mem::forget(report);
     drop(texts);
     std::mem::forget(loaded);
-    Ok(outcome)
+    Ok(if unwritten.is_empty() { outcome } else { Outcome::Failed })
+}
+
+fn load(
+    args: &Args,
+    paths: &[PathBuf],
+    stdin: Option<&Stdin>,
+    progress: &Progress,
+) -> Result<Loaded, String> {
+    if args.statistics && !matches!(args.format, Format::Full | Format::Concise | Format::Json) {
+        return Err("--statistics prints a table or JSON; use --output for another format".into());
+    }
+    if stdin.is_some() && (args.prune_baseline || args.write_baseline.is_some()) {
+        return Err("a baseline is written from saved files, not from standard input".into());
+    }
+    let (config, enable, baseline) =
+        (args.config.as_deref(), &args.select.concat(), baseline::choice(args)?);
+    let mut loaded = inputs::load(&Request { paths, stdin, config, enable, baseline }, progress)?;
+    if let Some(revision) = &args.since {
+        let unsaved: Vec<_> = stdin.iter().map(|it| &*it.path).collect();
+        (loaded.workspace.compare_with(revision, &loaded.working_folder, &unsaved))
+            .map_err(|why| format!("cannot compare with `{revision}`: {why}"))?;
+    }
+    Ok(loaded)
+}
+
+fn write(out: &mut dyn Write, report: &CheckResult, args: &Args, color: bool) -> io::Result<()> {
+    match args.format {
+        format if !args.statistics => format.write(out, report, color),
+        Format::Json => statistics::write_as_json(out, report),
+        _ => statistics::write_table(out, report),
+    }
+}
+
+fn save(Output { format, path }: &Output, report: &CheckResult) -> Result<(), String> {
+    let written = workspace::create(path).map(BufWriter::new).and_then(|mut file| {
+        format.write(&mut file, report, false)?;
+        file.flush()
+    });
+    written
+        .map_err(|error| format!("cannot write {}: {}", path.display(), workspace::reason(&error)))
 }
 
 fn stdin_and_paths(args: &Args) -> Result<(Option<Stdin>, Vec<PathBuf>), String> {
@@ -69,10 +109,13 @@ fn stdin_and_paths(args: &Args) -> Result<(Option<Stdin>, Vec<PathBuf>), String>
     Ok((wanted.then(|| Stdin::read(name)).transpose()?, paths))
 }
 
-fn conclude(report: &CheckResult, fixed: &FixOutcome, args: &Args) -> Outcome {
+fn conclude(report: &CheckResult, fixed: &FixOutcome, notes: &[String], args: &Args) -> Outcome {
     let nothing_done = report.checked.is_empty() && !report.failures.is_empty();
     if !(args.quiet || nothing_done || output::reader_left()) {
         output::print_aside(|out| writeln!(out, "{}", summary::summary(report, fixed, args.diff)));
+        output::print_aside(|out| {
+            notes.iter().try_for_each(|it| writeln!(out, "{}", output::printable(it)))
+        });
     }
     if !report.failures.is_empty() {
         Outcome::Failed

@@ -9,7 +9,6 @@ use super::report::CheckResult;
 use crate::analysis::Obstacle;
 use crate::cli::output::count;
 use crate::fix::Fixes;
-use crate::rules::Severity;
 
 pub fn summary(report: &CheckResult, fixed: &FixOutcome, dry_run: bool) -> String {
     if report.checked.is_empty() {
@@ -22,7 +21,7 @@ pub fn summary(report: &CheckResult, fixed: &FixOutcome, dry_run: bool) -> Strin
     }
     let left = if fixed.files > 0 && !dry_run { " left" } else { "" };
     let checked = count(report.checked.len(), "file");
-    lines.push(match tally(report) {
+    lines.push(match report.tally() {
         Some(tally) => format!("Checked {checked}: {tally}{left}."),
         None => format!("Checked {checked}: no findings{left}."),
     });
@@ -42,6 +41,7 @@ pub fn summary(report: &CheckResult, fixed: &FixOutcome, dry_run: bool) -> Strin
             Some(format!("--fix can mend {safe}, and {more} more with --unsafe-fixes."))
         }
     });
+    lines.extend(report.hidden.sentences());
     lines.extend(not_checked(&report.unchecked));
     lines.join("\n")
 }
@@ -64,20 +64,4 @@ fn not_checked(obstacles: &[Obstacle]) -> Option<String> {
     let parts: Vec<_> = counts.into_iter().map(part).collect();
     (!parts.is_empty())
         .then(|| format!("{} not checked: {}.", count(obstacles.len(), "stage"), parts.join(", ")))
-}
-
-fn tally(report: &CheckResult) -> Option<String> {
-    let part = |severity: Severity| match report
-        .diagnostics
-        .iter()
-        .filter(|d| d.severity == severity)
-        .count()
-    {
-        0 => None,
-        number if severity == Severity::Info => Some(format!("{number} info")),
-        number => Some(count(number, severity.name())),
-    };
-    let parts: Vec<_> =
-        [Severity::Error, Severity::Warning, Severity::Info].into_iter().filter_map(part).collect();
-    (!parts.is_empty()).then(|| parts.join(", "))
 }

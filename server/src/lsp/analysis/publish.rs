@@ -26,9 +26,15 @@ pub(in crate::lsp) fn diagnostic(finding: &Finding, text: &Text, view: &View) ->
         })
         .collect();
     let Finding { rule, severity, message, help, range, .. } = finding;
+    let plain = plain(rule.name, *severity, text.range(range), message, help);
     Diagnostic {
         related_information: (!related.is_empty()).then_some(related),
-        ..plain(rule.name, *severity, text.range(range), message, help)
+        severity: if finding.is_in_baseline {
+            Some(DiagnosticSeverity::HINT)
+        } else {
+            plain.severity
+        },
+        ..plain
     }
 }
 

@@ -121,17 +121,37 @@ impl Scanner {
                 if scope.watched && targets.cover(path) {
                     self.watches.add(path, entry.depth() == 0);
                 }
-            } else if is_yaml(path)
-                && !(entry.path_is_symlink() && link_target_within(path, &scope.folder).is_some())
-                && let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file)
-                && seen.insert(path.to_owned())
-            {
-                let stamp = stamp(&metadata);
-                let before = self.known.insert(path.to_owned(), stamp).flatten();
-                if stamp.is_none() || stamp != before || targets.paths.contains(path) {
-                    let content = guarded(|| Content::read(path)).unwrap_or(Content::Absent);
-                    self.tell(entry.into_path(), content);
-                }
+            } else {
+                self.visit(path, scope, targets, seen);
+            }
+        }
+        // Asking Git takes a process, and most changes on disk concern no YAML.
+        if targets.paths.iter().any(|path| is_yaml(path) || path.is_dir()) {
+            let tracked = workspace::tracked_yaml(&scope.folder).unwrap_or_default();
+            for path in tracked.iter().filter(|path| targets.cover(path)) {
+                self.visit(path, scope, targets, seen);
+            }
+        }
+    }
+
+    fn visit(
+        &mut self,
+        path: &Path,
+        scope: &Scope,
+        targets: &Targets,
+        seen: &mut FxHashSet<PathBuf>,
+    ) {
+        if is_yaml(path)
+            && !seen.contains(path)
+            && !(path.is_symlink() && link_target_within(path, &scope.folder).is_some())
+            && let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file)
+        {
+            seen.insert(path.to_owned());
+            let stamp = stamp(&metadata);
+            let before = self.known.insert(path.to_owned(), stamp).flatten();
+            if stamp.is_none() || stamp != before || targets.paths.contains(path) {
+                let content = guarded(|| Content::read(path)).unwrap_or(Content::Absent);
+                self.tell(path.to_owned(), content);
             }
         }
     }

@@ -10,7 +10,7 @@ use tower_lsp::lsp_types::MessageType;
 
 use super::Job;
 use crate::lsp::transport;
-use crate::workspace::is_yaml;
+use crate::workspace::may_be_read;
 
 /// Where one watch covers a tree cheaply. Elsewhere each folder costs a watch of a scarce supply,
 /// so only those that git does not ignore get one.
@@ -92,7 +92,7 @@ fn matters(event: &Event) -> bool {
     match event.kind {
         EventKind::Access(AccessKind::Close(AccessMode::Write))
         | EventKind::Modify(ModifyKind::Data(_)) => {
-            event.paths.iter().any(|path| is_yaml(path) || path.ends_with(".gitignore"))
+            event.paths.iter().any(|path| may_be_read(path) || path.ends_with(".gitignore"))
         }
         kind => !kind.is_access(),
     }

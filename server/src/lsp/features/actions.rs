@@ -112,6 +112,9 @@ fn quick_fixes(session: &Session, path: &Path, range: Range) -> Option<Vec<CodeA
             let is_safe = fix.is_safe();
             action(fix.title, fix.edits, is_safe)
         }));
+        if session.is_enforced(path, finding.rule) {
+            continue;
+        }
         let name = finding.rule.name;
         let is_new_line = ruled_lines.len() < MAX_IGNORED_LINES
             && ruled_lines.insert((name, diagnostic.range.start.line));

@@ -2,6 +2,8 @@
 
 mod field;
 mod fixes;
+mod inherit;
+mod input;
 mod parse;
 mod patterns;
 #[cfg(test)]
@@ -10,14 +12,17 @@ mod tests;
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::baseline::Baseline;
 use crate::analysis::Project;
 use crate::project::FileId;
 use crate::rules::{self, Finding, Rule, Settings, Severity};
 use crate::syntax::LineIndex;
 pub use fixes::ConfigFix;
+pub(super) use input::Input;
 use patterns::{PatternIndex, Patterns};
 
 pub const CONFIG_FILE: &str = ".harnesslint.yaml";
@@ -30,9 +35,31 @@ pub struct Config {
     /// Where patterns start for a file outside the configuration's folder.
     fallback_base: Option<PathBuf>,
     settings: Settings,
-    exclude: Patterns,
+    /// Its own, then those that it inherits, the nearest first.
+    excludes: Vec<Exclude>,
     ignores: Vec<Ignore>,
     ignores_by_path: PatternIndex,
+    attempts: Vec<Attempt>,
+    /// With the place in `text` that names it, or names the file that does.
+    baseline_path: Option<(PathBuf, Range<usize>)>,
+    baseline: Option<Arc<Baseline>>,
+    inputs: Vec<Input>,
+    /// How many files it extends, directly or not.
+    extended: usize,
+}
+
+/// The `exclude` of one configuration file.
+struct Exclude {
+    file: Arc<Path>,
+    patterns: Patterns,
+    /// The enforced rules still check its files, since it is not part of what enforces them.
+    spares_enforced: bool,
+}
+
+/// A setting that would lower or silence an enforced rule.
+struct Attempt {
+    message: String,
+    range: Range<usize>,
 }
 
 /// One rule of one entry under `ignore:`. An absent condition holds for everything.
@@ -40,12 +67,15 @@ struct Ignore {
     rule: &'static Rule,
     paths: Option<Patterns>,
     identifiers: Option<Vec<String>>,
-    /// The rule's name in the configuration's text.
+    /// The configuration file that has it, and where the rule's name starts there.
+    file: Arc<Path>,
+    offset: usize,
+    /// The rule's name in the configuration's text, or the `extends` item that brings it.
     range: Range<usize>,
 }
 
-/// An `ignore:` entry that silenced nothing. It lands in the configuration's own text.
-pub struct UnusedIgnore {
+/// A finding in the configuration's own text.
+pub struct ConfigFinding {
     pub rule: &'static Rule,
     pub severity: Severity,
     pub message: String,
@@ -98,7 +128,7 @@ impl Config {
 
     /// Reads `text` as if it were saved at the absolute `path`.
     pub fn parse(path: &Path, text: &str) -> Result<Config, ConfigError> {
-        parse::parse(path, text)
+        parse::parse(path, text, &[])
     }
 
     /// For a configuration kept apart from the files that it is used on.
@@ -108,13 +138,38 @@ impl Config {
 
     /// Turns on those of `rules` that are off, at their usual severity.
     pub(super) fn enabling(mut self, rules: &[&'static Rule]) -> Config {
-        for rule in rules {
-            if !self.settings.is_on(rule) {
-                self.settings.levels.remove(rule.name);
-                self.settings.enabled.push(rule.name);
-            }
-        }
+        rules.iter().for_each(|rule| self.settings.turn_on(rule));
         self
+    }
+
+    /// Gives it `baseline` in place of the one that it names.
+    pub(super) fn with_baseline(self, baseline: Option<Arc<Baseline>>) -> Config {
+        Config { baseline, ..self }
+    }
+
+    /// Gives it the baseline that it names.
+    pub(super) fn read_baseline(
+        mut self,
+        read: impl FnOnce(&Input) -> Result<Arc<Baseline>, String>,
+    ) -> Result<Config, ConfigError> {
+        let Some((path, range)) = &self.baseline_path else { return Ok(self) };
+        let input = Input::of(path);
+        let baseline = read(&input).map_err(|why| {
+            let name = path.file_name().unwrap_or_default().display();
+            let message = format!("cannot use the baseline `{name}`: {why}");
+            ConfigError::new(&self.path, &self.text, range.clone(), message)
+        })?;
+        self.inputs.push(input);
+        Ok(self.with_baseline(Some(baseline)))
+    }
+
+    pub fn baseline(&self) -> Option<&Baseline> {
+        self.baseline.as_deref()
+    }
+
+    /// The files besides its own that it was made from.
+    pub(super) fn inputs(&self) -> &[Input] {
+        &self.inputs
     }
 
     pub fn path(&self) -> &Path {
@@ -137,7 +192,16 @@ impl Config {
 
     /// An excluded file is neither checked nor seen by the rules that look across files.
     pub(super) fn excludes(&self, file: &Path) -> bool {
-        self.matches(&self.exclude, file)
+        self.exclusion(file).is_some_and(|exclude| !exclude.spares_enforced)
+    }
+
+    /// What excludes a file, unless a nearer configuration takes it back.
+    fn exclusion(&self, file: &Path) -> Option<&Exclude> {
+        let verdicts = self.excludes.iter().filter_map(|exclude| {
+            Some((exclude, exclude.patterns.verdict(self.relative(file, &exclude.file)?)?))
+        });
+        let matching = verdicts.take_while(|(_, is_excluded)| *is_excluded);
+        matching.map(|(exclude, _)| exclude).min_by_key(|exclude| exclude.spares_enforced)
     }
 
     pub fn has_ignores(&self) -> bool {
@@ -153,6 +217,14 @@ impl Config {
         path: &Path,
     ) -> (Vec<Finding>, Vec<usize>) {
         let mut findings = rules::check(project, file, &self.settings);
+        if self.exclusion(path).is_some() {
+            findings.retain(|it| self.settings.is_enforced(it.rule) || it.rule.hides_findings());
+            for finding in &mut findings {
+                let note = "this file is under `exclude`, which enforced rules do not heed";
+                finding.help = format!("{}; {note}", finding.help).trim_start_matches("; ").into();
+                finding.fixes.clear();
+            }
+        }
         // What an ignore is there for may lie in a part that was not read or not reported.
         let is_cut_short = findings.last().is_some_and(|it| it.rule.name == "too-many-findings");
         let partial = is_cut_short || !project.document(file).tree().errors().is_empty();
@@ -166,13 +238,23 @@ impl Config {
         (findings, used)
     }
 
-    /// Reports each ignore of a rule that is on, except those at the `used` positions.
-    pub(super) fn ignores_except(&self, used: &FxHashSet<usize>) -> Vec<UnusedIgnore> {
+    /// Where `origin` has the ignores at these positions, for those that it is the origin of.
+    pub(super) fn offsets_in(
+        &self,
+        origin: &Config,
+        positions: impl Iterator<Item = usize>,
+    ) -> impl Iterator<Item = usize> {
+        let ignores = positions.filter_map(|position| self.ignores.get(position));
+        ignores.filter(|it| *it.file == origin.path).map(|it| it.offset)
+    }
+
+    /// Reports each of its own ignores of a rule that is on, except those at the `used` offsets.
+    pub(super) fn ignores_except(&self, used: &FxHashSet<usize>) -> Vec<ConfigFinding> {
         let rule = &rules::UNUSED_IGNORE;
         let Some(severity) = self.severity(rule) else { return Vec::new() };
-        (self.ignores.iter().enumerate())
-            .filter(|(index, ignore)| !used.contains(index) && self.settings.is_on(ignore.rule))
-            .map(|(_, ignore)| UnusedIgnore {
+        (self.ignores.iter().filter(|ignore| *ignore.file == self.path))
+            .filter(|ignore| !used.contains(&ignore.offset) && self.settings.is_on(ignore.rule))
+            .map(|ignore| ConfigFinding {
                 rule,
                 severity,
                 message: format!("this ignore of `{}` matches no finding", ignore.rule.name),
@@ -180,6 +262,16 @@ impl Config {
                 range: ignore.range.clone(),
             })
             .collect()
+    }
+
+    /// Its attempts to lower or silence an enforced rule.
+    pub fn findings(&self) -> Vec<ConfigFinding> {
+        let rule = &rules::ENFORCED_RULE;
+        let finding = |Attempt { message, range }: &Attempt| {
+            let (severity, message, range) = (self.severity(rule)?, message.clone(), range.clone());
+            Some(ConfigFinding { rule, severity, message, help: rules::ATTEMPT_HELP, range })
+        };
+        self.attempts.iter().filter_map(finding).collect()
     }
 
     fn severity(&self, rule: &Rule) -> Option<Severity> {
@@ -190,16 +282,17 @@ impl Config {
     /// The positions of the ignores whose paths hold a file.
     pub(super) fn ignores_for(&self, file: &Path) -> impl Iterator<Item = usize> {
         self.ignores_by_path.candidates(file).filter(move |&index| {
-            self.ignores[index].paths.as_ref().is_none_or(|paths| self.matches(paths, file))
+            let Ignore { paths, file: origin, .. } = &self.ignores[index];
+            let matches =
+                |paths: &Patterns| self.relative(file, origin).is_some_and(|it| paths.matches(it));
+            paths.as_ref().is_none_or(matches)
         })
     }
 
-    fn matches(&self, patterns: &Patterns, file: &Path) -> bool {
-        let mut bases = self.path.parent().into_iter().chain(self.fallback_base.as_deref());
-        !patterns.is_empty()
-            && bases
-                .find_map(|base| file.strip_prefix(base).ok())
-                .is_some_and(|relative| patterns.matches(relative))
+    /// A file's path from where the patterns of the configuration at `origin` start.
+    fn relative<'p>(&self, file: &'p Path, origin: &Path) -> Option<&'p Path> {
+        let bases = [origin.parent(), self.path.parent(), self.fallback_base.as_deref()];
+        bases.into_iter().flatten().find_map(|base| file.strip_prefix(base).ok())
     }
 }
 

@@ -1,25 +1,41 @@
 //! Parses the configuration. `schemas/harnesslint.schema.json` describes the same keys to editors.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_yaml::Value;
 
 use super::field::{Field, Problem};
-use super::{Config, ConfigError, Ignore, PatternIndex, Patterns};
+use super::inherit::Parent;
+use super::{Config, ConfigError, Exclude, Ignore, Input, PatternIndex, Patterns};
 use crate::model::catalogue::Catalogue;
 use crate::rules::{Rule, Severity, WorkspaceFacts};
 use crate::syntax::Tree;
 use crate::workspace::names::{nearest_rule, rule_named};
+use crate::workspace::{file, layout::absolute};
 
-pub const KEYS: [&str; 6] = ["rules", "exclude", "ignore", "feature-flags", "workspaces", "schema"];
+pub const KEYS: [&str; 9] = [
+    "extends",
+    "enforce",
+    "baseline",
+    "rules",
+    "exclude",
+    "ignore",
+    "feature-flags",
+    "workspaces",
+    "schema",
+];
 pub const IGNORE_KEYS: [&str; 4] = ["rules", "paths", "identifiers", "reason"];
 pub const WORKSPACE_KEYS: [&str; 2] = ["connector", "public-repository"];
 pub const FEATURE_FLAGS: [&str; 1] = ["CDS_CONTAINER_STEP_GROUP_STAGE_TIMEOUT"];
 pub const LEVELS: [&str; 4] = ["error", "warning", "info", "off"];
 
-pub fn parse(path: &Path, text: &str) -> Result<Config, ConfigError> {
+/// Counted each time that one is named, directly or not.
+const MAX_EXTENDED: usize = 50;
+
+/// `children` are the files that extend this one, the farthest first.
+pub fn parse(path: &Path, text: &str, children: &[&Path]) -> Result<Config, ConfigError> {
     let error = |range, message| ConfigError::new(path, text, range, message);
     let mut config = Config { path: path.to_owned(), text: text.to_owned(), ..Config::default() };
     let tree = Tree::parse(text.to_owned());
@@ -32,7 +48,7 @@ pub fn parse(path: &Path, text: &str) -> Result<Config, ConfigError> {
         let message = syntax_message(&invalid, &text[range.start..]);
         error(range, message)
     })?;
-    read(&Field::root(&root, tree.documents().next()), &mut config)
+    read(&Field::root(&root, tree.documents().next()), &mut config, children)
         .map_err(|it| ConfigError { suggestion: it.suggestion, ..error(it.range, it.message) })?;
     Ok(config)
 }
@@ -55,19 +71,23 @@ fn syntax_message(error: &serde_yaml::Error, from_there: &str) -> String {
     format!("invalid YAML: {}", text.split(" at line ").next().unwrap_or(&text))
 }
 
-fn read(root: &Field, config: &mut Config) -> Result<(), Problem> {
-    let [rules, exclude, ignore, flags, workspaces, schema] = root.fields(KEYS)?;
+fn read(root: &Field, config: &mut Config, children: &[&Path]) -> Result<(), Problem> {
+    let [extends, enforce, baseline, rules, exclude, ignore, flags, workspaces, schema] =
+        root.fields(KEYS)?;
+    let file: Arc<Path> = config.path.as_path().into();
     let settings = &mut config.settings;
+    let mut levels = Vec::new();
     for (name, value) in rules.map(|rules| rules.entries()).transpose()?.unwrap_or_default() {
         settings.levels.insert(rule(&name)?.name, level(&value)?);
+        levels.push((rule(&name)?, value.range()));
     }
     if let Some(exclude) = exclude {
-        config.exclude = patterns(&exclude.items())?;
+        let patterns = patterns(&exclude.items())?;
+        config.excludes.push(Exclude { file: file.clone(), patterns, spares_enforced: false });
     }
     for entry in ignore.iter().flat_map(Field::items) {
-        config.ignores.extend(ignores(&entry)?);
+        config.ignores.extend(ignores(&entry, &file)?);
     }
-    config.ignores_by_path = PatternIndex::new(config.ignores.iter().map(|it| it.paths.as_ref()));
     if let Some(flags) = flags
         && let [Some(stage_timeout)] = flags.fields(FEATURE_FLAGS)?
     {
@@ -82,7 +102,56 @@ fn read(root: &Field, config: &mut Config) -> Result<(), Problem> {
             .map_err(|why| schema.problem(format!("cannot use the schema `{given}`: {why}")))?;
         settings.catalogue = Some(Arc::new(catalogue));
     }
+    if let Some(baseline) = baseline {
+        config.baseline_path = Some((path_from(&file, &baseline)?, baseline.range()));
+    }
+    let enforce = enforced(&enforce.map(|it| it.items()).unwrap_or_default(), config)?;
+    let parents = parents(&extends.map(|it| it.items()).unwrap_or_default(), &file, children)?;
+    config.inherit(parents, &levels, &enforce);
+    config.ignores_by_path = PatternIndex::new(config.ignores.iter().map(|it| it.paths.as_ref()));
     Ok(())
+}
+
+fn path_from(file: &Path, given: &Field) -> Result<PathBuf, Problem> {
+    Ok(absolute(&file.parent().unwrap_or(Path::new("")).join(given.text()?)))
+}
+
+fn enforced(names: &[Field], config: &Config) -> Result<Vec<&'static Rule>, Problem> {
+    let enforced = |name: &Field| match rule(name)? {
+        rule if config.settings.levels.get(rule.name) == Some(&None) => {
+            Err(name.problem(format!("`{}` is both enforced and `off` in this file", rule.name)))
+        }
+        rule => Ok(rule),
+    };
+    names.iter().map(enforced).collect()
+}
+
+fn parents(items: &[Field], file: &Path, children: &[&Path]) -> Result<Vec<Parent>, Problem> {
+    let chain = [children, &[file]].concat();
+    let (mut parents, mut count) = (Vec::new(), children.len());
+    for item in items {
+        let (name, path) = (item.text()?, path_from(file, item)?);
+        let refusal = |why: &str| item.problem(format!("cannot extend `{name}`: {why}"));
+        if chain.contains(&path.as_path()) {
+            return Err(refusal("that makes a cycle, since it leads back to this file"));
+        }
+        count += 1;
+        if count > MAX_EXTENDED {
+            return Err(refusal(&format!("the limit is {MAX_EXTENDED} extended files")));
+        }
+        let input = Input::of(&path);
+        let source = file::read(&path).map_err(|error| match name.contains("://") {
+            true => refusal("nothing is downloaded; check the file out and give its path"),
+            false => refusal(&error.to_string()),
+        })?;
+        let mut config = parse(&path, &source.text, &chain).map_err(|error| {
+            item.problem(format!("in {name}:{}:{}: {}", error.line, error.column, error.message))
+        })?;
+        count += config.extended;
+        config.inputs.push(input);
+        parents.push(Parent { config, name: name.to_owned(), range: item.range() });
+    }
+    Ok(parents)
 }
 
 fn rule(name: &Field) -> Result<&'static Rule, Problem> {
@@ -105,7 +174,7 @@ fn patterns(items: &[Field]) -> Result<Patterns, Problem> {
     })
 }
 
-fn ignores(entry: &Field) -> Result<Vec<Ignore>, Problem> {
+fn ignores(entry: &Field, file: &Arc<Path>) -> Result<Vec<Ignore>, Problem> {
     let incomplete = || {
         entry.problem(
             "an `ignore` entry needs `rules`, and `paths` or `identifiers`; \
@@ -127,7 +196,8 @@ fn ignores(entry: &Field) -> Result<Vec<Ignore>, Problem> {
         .transpose()?;
     let ignore = |name: Field| {
         let (paths, identifiers) = (paths.clone(), identifiers.clone());
-        Ok(Ignore { rule: rule(&name)?, paths, identifiers, range: name.range() })
+        let (file, range) = (file.clone(), name.range());
+        Ok(Ignore { rule: rule(&name)?, paths, identifiers, file, offset: range.start, range })
     };
     rules.into_iter().map(ignore).collect()
 }

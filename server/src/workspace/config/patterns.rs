@@ -70,13 +70,14 @@ impl Patterns {
         Ok(Patterns { set: Some(set), names: patterns.iter().copied().map(literal_name).collect() })
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.set.as_ref().is_none_or(Gitignore::is_empty)
+    pub fn matches(&self, relative: &Path) -> bool {
+        self.verdict(relative) == Some(true)
     }
 
-    pub fn matches(&self, relative: &Path) -> bool {
-        let Some(set) = &self.set else { return false };
-        set.matched_path_or_any_parents(relative, false).is_ignore()
+    /// `Some(false)` for a path that a `!` pattern takes back.
+    pub fn verdict(&self, relative: &Path) -> Option<bool> {
+        let found = self.set.as_ref()?.matched_path_or_any_parents(relative, false);
+        (!found.is_none()).then(|| found.is_ignore())
     }
 }
 

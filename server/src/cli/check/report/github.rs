@@ -14,7 +14,8 @@ pub fn write(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
             Severity::Info => "notice",
         };
         let place = &diagnostic.place;
-        let (file, start, end) = (property(&place.file.path), place.start(), place.end());
+        let (file, start, end) =
+            (property(&report.in_repository(&place.file.path)), place.start(), place.end());
         write!(out, "::{level} title=harnesslint ({}),file={file}", diagnostic.rule.name)?;
         write!(out, ",line={},endLine={}", start.line, end.line)?;
         // GitHub refuses columns on an annotation of several lines.
@@ -25,7 +26,8 @@ pub fn write(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
         writeln!(out, "::{}", data(&format!("{place}: {}", diagnostic.description())))?;
     }
     for failure in report.failures {
-        let (file, message) = (property(&failure.path), data(&printable(&failure.message)));
+        let (file, message) =
+            (property(&report.in_repository(&failure.path)), data(&printable(&failure.message)));
         writeln!(out, "::error title=harnesslint,file={file}::{message}")?;
     }
     Ok(())

@@ -4,23 +4,31 @@ mod concise;
 mod excerpt;
 mod full;
 mod github;
+mod gitlab;
 mod json;
 mod junit;
+mod markdown;
 mod masking;
 mod sarif;
+pub mod statistics;
 mod text;
 
 use std::io::{self, Write};
 use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use clap::ValueEnum;
 
 use crate::cli::inputs::Failure;
+use crate::cli::output::count;
 use crate::fix::Fixes;
 use crate::rules::{Rule, Severity};
 use crate::syntax::TextEdit;
-use crate::workspace::VerifiedFix;
+use crate::workspace::{self, VerifiedFix};
 pub use text::{Position, Text};
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     /// Each finding in its source lines
     Full,
@@ -34,6 +42,32 @@ pub enum Format {
     Github,
     /// JUnit XML, for the Tests tab of Harness CI
     Junit,
+    /// A Code Quality report for GitLab
+    Gitlab,
+    /// Markdown, for a comment on a pull request
+    Markdown,
+}
+
+/// A report to write to a file.
+#[derive(Clone)]
+pub struct Output {
+    pub format: Format,
+    pub path: PathBuf,
+}
+
+impl FromStr for Output {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, path) = (text.split_once('=').filter(|(_, path)| !path.is_empty()))
+            .ok_or("give a format and a file, as in `sarif=report.sarif`")?;
+        let format = Format::from_str(name, false).map_err(|_| {
+            let known = Format::value_variants().iter().filter_map(Format::to_possible_value);
+            let known: Vec<_> = known.map(|it| it.get_name().to_owned()).collect();
+            format!("the format must be one of {}", known.join(", "))
+        })?;
+        Ok(Output { format, path: path.into() })
+    }
 }
 
 pub struct CheckResult<'a> {
@@ -44,6 +78,70 @@ pub struct CheckResult<'a> {
     /// Sorted by path and position.
     pub diagnostics: Vec<Diagnostic<'a>>,
     pub failures: &'a [Failure],
+    pub hidden: Hidden,
+    /// What the paths are relative to.
+    pub working_folder: &'a Path,
+}
+
+/// How many findings are not shown because they are old.
+#[derive(Default)]
+pub struct Hidden {
+    pub in_baseline: usize,
+    pub at_revision: usize,
+    /// Entries of the baseline that match no finding.
+    pub stale_entries: usize,
+}
+
+impl Hidden {
+    pub fn sentences(&self) -> Vec<String> {
+        let [in_baseline, at_revision] =
+            [self.in_baseline, self.at_revision].map(|it| count(it, "finding"));
+        let stale = match self.stale_entries {
+            1 => "1 entry of the baseline matches no finding; --prune-baseline removes it.".into(),
+            n => format!(
+                "{n} entries of the baseline match no finding; --prune-baseline removes them."
+            ),
+        };
+        let sentences = [
+            (self.in_baseline, format!("The baseline hides {in_baseline}.")),
+            (self.at_revision, format!("--since hides {at_revision}.")),
+            (self.stale_entries, stale),
+        ];
+        sentences.into_iter().filter(|(number, _)| *number > 0).map(|(_, it)| it).collect()
+    }
+}
+
+impl CheckResult<'_> {
+    /// As in `2 errors, 1 warning`. `None` if there is no finding.
+    pub fn tally(&self) -> Option<String> {
+        let part = |severity: Severity| match self
+            .diagnostics
+            .iter()
+            .filter(|it| it.severity == severity)
+            .count()
+        {
+            0 => None,
+            number if severity == Severity::Info => Some(format!("{number} info")),
+            number => Some(count(number, severity.name())),
+        };
+        let parts: Vec<_> = [Severity::Error, Severity::Warning, Severity::Info]
+            .into_iter()
+            .filter_map(part)
+            .collect();
+        (!parts.is_empty()).then(|| parts.join(", "))
+    }
+
+    /// A path of the report as a code host wants it: from the root of the repository.
+    fn in_repository(&self, shown: &str) -> String {
+        let path = workspace::absolute(&self.working_folder.join(shown));
+        let around =
+            workspace::repository_of(self.working_folder).filter(|it| path.starts_with(it));
+        let root = around.or_else(|| workspace::repository_of(&path));
+        match root.and_then(|root| path.strip_prefix(root).ok()) {
+            Some(below) => below.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+            None => shown.to_owned(),
+        }
+    }
 }
 
 pub struct Diagnostic<'a> {
@@ -57,6 +155,8 @@ pub struct Diagnostic<'a> {
     pub fixes: Vec<VerifiedFix>,
     /// The weakest flag that would fix it.
     pub fixed_by: Option<Fixes>,
+    /// Its identity's hash, and its number among those that share it. Empty if no format has it.
+    pub fingerprint: String,
 }
 
 #[derive(Clone)]
@@ -107,6 +207,10 @@ impl Format {
         matches!(self, Format::Json | Format::Sarif | Format::Full)
     }
 
+    pub fn has_fingerprints(self) -> bool {
+        matches!(self, Format::Sarif | Format::Gitlab)
+    }
+
     pub fn write(self, out: &mut dyn Write, report: &CheckResult, color: bool) -> io::Result<()> {
         match self {
             Format::Full => full::write(out, report, color),
@@ -115,6 +219,8 @@ impl Format {
             Format::Sarif => sarif::write(out, report),
             Format::Github => github::write(out, report),
             Format::Junit => junit::write(out, report),
+            Format::Gitlab => gitlab::write(out, report),
+            Format::Markdown => markdown::write(out, report),
         }
     }
 }

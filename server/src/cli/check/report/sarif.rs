@@ -22,14 +22,14 @@ pub fn write(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
             }},
             "invocations": [{
                 "executionSuccessful": report.failures.is_empty(),
-                "toolExecutionNotifications": Value::from_iter(report.failures.iter().map(notice)),
+                "toolExecutionNotifications": Value::from_iter(report.failures.iter().map(|it| notice(it, report))),
             }],
             "columnKind": "unicodeCodePoints",
             "newlineSequences": ["\r\n", "\n", "\r"],
         }],
     });
     // Moved in, because `json!` would copy them.
-    log["runs"][0]["results"] = report.diagnostics.iter().map(result).collect();
+    log["runs"][0]["results"] = report.diagnostics.iter().map(|it| result(it, report)).collect();
     write_json(out, &log)
 }
 
@@ -52,36 +52,42 @@ fn descriptor((group, rule): (&str, &Rule)) -> Value {
     })
 }
 
-fn notice(failure: &Failure) -> Value {
+fn notice(failure: &Failure, report: &CheckResult) -> Value {
     json!({
         "level": "error",
         "message": message(&failure.message),
-        "locations": [{"physicalLocation": {"artifactLocation": artifact(&failure.path)}}],
+        "locations": [{"physicalLocation": {"artifactLocation": artifact(&failure.path, report)}}],
     })
 }
 
-fn result(diagnostic: &Diagnostic) -> Value {
-    let Diagnostic { rule, severity, place, related, fixes, .. } = diagnostic;
+fn result(diagnostic: &Diagnostic, report: &CheckResult) -> Value {
+    let Diagnostic { rule, severity, place, related, fixes, fingerprint, .. } = diagnostic;
+    // GitHub shows a related place only if the message links to it.
+    let links = related.iter().zip(1..).map(|((why, _), id)| format!("[{}]({id})", link_text(why)));
+    let own = format!("{}\n{}", diagnostic.message, diagnostic.help);
+    let own = if related.is_empty() { plain(own.trim_end()) } else { link_text(own.trim_end()) };
+    let lines: Vec<_> = std::iter::once(own).chain(links).collect();
     let mut result = json!({
         "ruleId": rule.name,
         "ruleIndex": rules::all().position(|known| known.name == rule.name).map_or(-1, |i| i as i64),
         "level": level(*severity),
-        "message": message(format!("{}\n{}", diagnostic.message, diagnostic.help).trim_end()),
-        "locations": [{"physicalLocation": location(place)}],
+        "message": {"text": lines.join("\n")},
+        "partialFingerprints": {"harnesslint/v1": fingerprint},
+        "locations": [{"physicalLocation": location(place, report)}],
     });
     if !related.is_empty() {
         let numbered = related.iter().zip(1..).map(|((why, place), id)| {
-            json!({"id": id, "message": message(why), "physicalLocation": location(place)})
+            json!({"id": id, "message": message(why), "physicalLocation": location(place, report)})
         });
         result["relatedLocations"] = numbered.collect();
     }
     if !fixes.is_empty() {
-        result["fixes"] = fixes.iter().map(|verified| fix(verified, place)).collect();
+        result["fixes"] = fixes.iter().map(|verified| fix(verified, place, report)).collect();
     }
     result
 }
 
-fn fix(verified: &VerifiedFix, place: &FileSpan) -> Value {
+fn fix(verified: &VerifiedFix, place: &FileSpan, report: &CheckResult) -> Value {
     let replacements = verified.edits.iter().map(|edit| {
         json!({
             "deletedRegion": region(&place.of_edit(edit)),
@@ -91,7 +97,7 @@ fn fix(verified: &VerifiedFix, place: &FileSpan) -> Value {
     json!({
         "description": message(&verified.title),
         "artifactChanges": [{
-            "artifactLocation": artifact(&place.file.path),
+            "artifactLocation": artifact(&place.file.path, report),
             "replacements": Value::from_iter(replacements),
         }],
         "properties": {"safe": verified.is_safe()},
@@ -106,8 +112,8 @@ fn level(severity: Severity) -> &'static str {
     }
 }
 
-fn location(place: &FileSpan) -> Value {
-    json!({"artifactLocation": artifact(&place.file.path), "region": region(place)})
+fn location(place: &FileSpan, report: &CheckResult) -> Value {
+    json!({"artifactLocation": artifact(&place.file.path, report), "region": region(place)})
 }
 
 fn region(place: &FileSpan) -> Value {
@@ -120,8 +126,9 @@ fn region(place: &FileSpan) -> Value {
     })
 }
 
-/// A relative URI reference.
-fn artifact(path: &str) -> Value {
+/// A URI reference, relative to the root of the repository.
+fn artifact(path: &str, report: &CheckResult) -> Value {
+    let path = report.in_repository(path);
     let mut uri = String::with_capacity(path.len());
     for byte in path.bytes() {
         if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
@@ -133,13 +140,18 @@ fn artifact(path: &str) -> Value {
     json!({"uri": uri})
 }
 
-/// Even in plain text, SARIF reads `[text](target)` as a link.
 fn message(text: &str) -> Value {
-    let mut text = without_placeholders(text);
-    if text.contains("](") {
-        text = text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
-    }
-    json!({"text": text})
+    json!({"text": plain(text)})
+}
+
+/// Even in plain text, SARIF reads `[text](target)` as a link.
+fn plain(text: &str) -> String {
+    if text.contains("](") { link_text(text) } else { without_placeholders(text) }
+}
+
+/// For text in a link, or in a message that has one.
+fn link_text(text: &str) -> String {
+    without_placeholders(text).replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]")
 }
 
 /// `{0}` is a placeholder, so a literal brace is doubled.

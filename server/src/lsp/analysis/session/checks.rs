@@ -9,8 +9,8 @@ use super::Session;
 use crate::lsp::analysis::publish::{diagnostic, plain};
 use crate::lsp::positions::Text;
 use crate::lsp::transport;
-use crate::rules::{Finding, Severity, UNUSED_IGNORE};
-use crate::workspace::{self, FileCheck};
+use crate::rules::{Finding, Rule, Severity, UNUSED_IGNORE};
+use crate::workspace::{self, ConfigFinding, FileCheck};
 
 impl Session {
     pub(super) fn check(&mut self, path: &Arc<Path>) -> (Vec<Finding>, Vec<Diagnostic>) {
@@ -19,7 +19,8 @@ impl Session {
             let refusal = plain("limit-exceeded", Severity::Error, Range::default(), &message, "");
             return (Vec::new(), vec![refusal]);
         }
-        let FileCheck { mut findings, used_ignores } = self.workspace.check(path);
+        let FileCheck { mut findings, in_baseline, used_ignores, .. } = self.workspace.check(path);
+        findings.extend(in_baseline);
         if self.workspace.config_of(path).is_some_and(|config| config.has_ignores()) {
             self.ignore_use.insert(path.clone(), used_ignores);
         }
@@ -32,6 +33,10 @@ impl Session {
         (findings, diagnostics)
     }
 
+    pub(in crate::lsp) fn is_enforced(&self, path: &Path, rule: &Rule) -> bool {
+        self.workspace.config_of(path).is_some_and(|config| config.settings().is_enforced(rule))
+    }
+
     /// Also puts up a message, once for each breakage, but not while the user is typing in it.
     pub(super) fn check_config(&mut self, path: &Arc<Path>) -> Vec<Diagnostic> {
         let file = self.workspace.config_file(path);
@@ -39,7 +44,13 @@ impl Session {
         let text = Text::new(text, self.client.encoding);
         let Some((file, error)) = file.and_then(|file| Some((file, file.error.as_ref()?))) else {
             self.announced_configs.remove(path);
-            return self.unused_ignores(path, &text);
+            let config = self.workspace.config_file(path).and_then(|it| it.last_valid.as_ref());
+            let mut findings = config.map(|config| config.findings()).unwrap_or_default();
+            findings.extend(self.unused_ignores(path));
+            let diagnostic = |it: ConfigFinding| {
+                plain(it.rule.name, it.severity, text.range(&it.range), &it.message, it.help)
+            };
+            return findings.into_iter().map(diagnostic).collect();
         };
         let is_saved = || workspace::read(path).ok().map(|source| source.text) == file.text;
         if !self.announced_configs.contains(path)
@@ -58,7 +69,7 @@ impl Session {
     }
 
     /// These can be told only when every file under the configuration has been checked.
-    fn unused_ignores(&mut self, path: &Path, text: &Text) -> Vec<Diagnostic> {
+    fn unused_ignores(&mut self, path: &Path) -> Vec<ConfigFinding> {
         let config = self.workspace.config_file(path).and_then(|file| file.last_valid.as_ref());
         let Some(config) =
             config.filter(|it| it.has_ignores() && self.is_checked_while_closed(path))
@@ -69,8 +80,6 @@ impl Session {
             self.backlog.ignores = true;
             return Vec::new();
         }
-        (self.workspace.unused_ignores(config, &self.ignore_use).iter())
-            .map(|it| plain(it.rule.name, it.severity, text.range(&it.range), &it.message, it.help))
-            .collect()
+        self.workspace.unused_ignores(config, &self.ignore_use)
     }
 }

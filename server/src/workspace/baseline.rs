@@ -1,0 +1,126 @@
+//! A baseline: the findings that a project had when it adopted a rule, and the file that holds them.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::file::{self, reason};
+use super::identity::{Entry, Identity, pair};
+use super::save::save;
+
+const VERSION: u64 = 1;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Baseline {
+    pub path: PathBuf,
+    /// By entity. A finding that occurs twice is listed twice.
+    pub(super) entries: BTreeMap<String, Vec<Entry>>,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    version: u64,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    findings: BTreeMap<String, Vec<Entry>>,
+}
+
+impl Baseline {
+    /// The error is the reason alone.
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let source = file::read(path).map_err(|error| match error.is_missing() {
+            true => "it does not exist; `harnesslint check --write-baseline FILE` makes one".into(),
+            false => error.to_string(),
+        })?;
+        Ok(Self { path: path.to_owned(), entries: parse(&source.text)? })
+    }
+
+    /// For a baseline that is about to be written. Any other kind of file is not overwritten.
+    pub fn read_or_new(path: &Path) -> Result<Self, String> {
+        match path.metadata().is_ok_and(|it| it.len() > 0) {
+            true => Self::read(path),
+            false => Ok(Self { path: path.to_owned(), entries: BTreeMap::new() }),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.values().map(Vec::len).sum()
+    }
+
+    /// For each of one file's findings, the position of its entry among those of its entity.
+    pub(super) fn find(&self, identities: &[Identity]) -> Vec<Option<usize>> {
+        fn item<'a>(entity: &'a str, it: &'a Entry) -> ([&'a str; 4], &'a str) {
+            ([entity, &it.within, &it.rule, &it.policy], &it.key)
+        }
+        let mut entities: Vec<_> = identities.iter().map(|it| &it.entity).collect();
+        entities.sort_unstable();
+        entities.dedup();
+        let (positions, before): (Vec<_>, Vec<_>) = (entities.into_iter())
+            .filter_map(|entity| self.entries.get_key_value(entity))
+            .flat_map(|(entity, entries)| entries.iter().map(|it| item(entity, it)).enumerate())
+            .unzip();
+        let now: Vec<_> = identities.iter().map(|it| item(&it.entity, &it.entry)).collect();
+        pair(&now, &before).into_iter().map(|found| Some(positions[found?])).collect()
+    }
+
+    /// Adds those of one file's findings that it does not hold.
+    pub(super) fn add(&mut self, identities: &[Identity]) {
+        for (Identity { entity, entry }, found) in identities.iter().zip(self.find(identities)) {
+            if found.is_none() {
+                self.entries.entry(entity.clone()).or_default().push(entry.clone());
+            }
+        }
+    }
+
+    /// Writes all of it or nothing. The error is the reason alone.
+    pub fn save(&self) -> Result<(), String> {
+        let text = self.text();
+        match file::read(&self.path) {
+            Ok(old) if old.text.contains("\r\n") => {
+                save(&self.path, old.encoding, &old.text, &text.replace('\n', "\r\n"))
+            }
+            Ok(old) => save(&self.path, old.encoding, &old.text, &text),
+            Err(error) if error.is_missing() => {
+                let mut file = file::create(&self.path).map_err(|error| reason(&error))?;
+                file.write_all(text.as_bytes()).map_err(|error| reason(&error))
+            }
+            Err(error) => Err(error.to_string()),
+        }
+    }
+
+    /// Sorted, with a line for each finding, so that changes to different entities merge.
+    fn text(&self) -> String {
+        let group = |(entity, entries): (&String, &Vec<Entry>)| {
+            let mut entries: Vec<_> = entries.iter().collect();
+            entries.sort_unstable();
+            let lines: Vec<_> =
+                entries.iter().map(|it| serde_json::json!(it).to_string()).collect();
+            format!(
+                "\n    {}: [\n      {}\n    ]",
+                serde_json::json!(entity),
+                lines.join(",\n      ")
+            )
+        };
+        let groups: Vec<_> = self.entries.iter().filter(|it| !it.1.is_empty()).map(group).collect();
+        format!("{{\n  \"version\": {VERSION},\n  \"findings\": {{{}\n  }}\n}}\n", groups.join(","))
+    }
+}
+
+fn parse(text: &str) -> Result<BTreeMap<String, Vec<Entry>>, String> {
+    let invalid = |error| match text.lines().position(|line| line.starts_with("<<<<<<<")) {
+        Some(line) => format!(
+            "line {} has a merge conflict; take either side, then run `--prune-baseline`",
+            line + 1
+        ),
+        None => format!("it is not a baseline: {error}"),
+    };
+    let Header { version } = serde_json::from_str(text).map_err(invalid)?;
+    if version != VERSION {
+        return Err(format!("it has version {version}, and this harnesslint reads only {VERSION}"));
+    }
+    serde_json::from_str(text).map(|Stored { findings }| findings).map_err(invalid)
+}

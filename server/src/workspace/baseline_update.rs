@@ -1,0 +1,86 @@
+//! Compares a baseline with a run's findings: which entries are stale, and what to record today.
+//!
+//! A run may check only some files or rules. What it cannot judge stays in the baseline.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::baseline::Baseline;
+use super::identity::{Entry, Identity, entity_names};
+use super::state::Workspace;
+use crate::rules::{self, Rule};
+
+/// One baseline, and the files of a run that it applies to.
+pub struct BaselineUse<'a> {
+    pub baseline: &'a Baseline,
+    /// The findings of each file that was checked.
+    checked: Vec<&'a [Identity]>,
+    /// For each entity in the workspace, whether all its findings were seen.
+    is_seen: FxHashMap<String, bool>,
+    /// Whether an entity that is not in the workspace is gone, rather than not read.
+    is_whole: bool,
+    is_wanted: &'a dyn Fn(&Rule) -> bool,
+}
+
+impl Workspace {
+    /// `checked` has the identities from the check of each file, and `is_wanted` their rules.
+    pub fn baseline_uses<'a>(
+        &'a self,
+        checked: &FxHashMap<&Path, &'a [Identity]>,
+        is_wanted: &'a dyn Fn(&Rule) -> bool,
+    ) -> Vec<BaselineUse<'a>> {
+        let mut uses: BTreeMap<&PathBuf, BaselineUse> = BTreeMap::new();
+        let mut paths: Vec<&Arc<Path>> = self.paths().collect();
+        paths.sort_unstable_by_key(|path| path.as_os_str());
+        for path in paths {
+            let Some(baseline) = self.files[path].config.baseline() else { continue };
+            let Some(document) = self.document(path) else { continue };
+            let used = uses.entry(&baseline.path).or_insert_with(|| {
+                let (checked, is_seen) = Default::default();
+                BaselineUse { baseline, checked, is_seen, is_whole: true, is_wanted }
+            });
+            let (identities, names) =
+                (checked.get(&**path), entity_names(document, &self.name_from_root(path)));
+            let is_damaged = !document.tree().errors().is_empty();
+            used.checked.extend(identities);
+            used.is_whole &= identities.is_some() && !(is_damaged && names.len() == 1);
+            for name in names {
+                *used.is_seen.entry(name).or_insert(true) &= identities.is_some() && !is_damaged;
+            }
+        }
+        uses.into_values().filter(|it| !it.checked.is_empty()).collect()
+    }
+}
+
+impl BaselineUse<'_> {
+    /// The baseline without the entries that match no finding.
+    pub fn pruned(&self) -> Baseline {
+        let mut matched = FxHashSet::default();
+        for identities in &self.checked {
+            let found = identities.iter().zip(self.baseline.find(identities));
+            matched.extend(found.filter_map(|(it, position)| Some((&*it.entity, position?))));
+        }
+        let mut pruned = self.baseline.clone();
+        for (entity, entries) in &mut pruned.entries {
+            let mut is_matched = (0..).map(|position| matched.contains(&(&**entity, position)));
+            entries.retain(|it| is_matched.next() == Some(true) || !self.can_judge(entity, it));
+        }
+        pruned
+    }
+
+    /// The pruned baseline with every finding that it lacks.
+    pub fn rewritten(&self) -> Baseline {
+        let mut baseline = self.pruned();
+        self.checked.iter().for_each(|identities| baseline.add(identities));
+        baseline
+    }
+
+    /// A rule that is not known may be that of a later version.
+    fn can_judge(&self, entity: &str, entry: &Entry) -> bool {
+        self.is_seen.get(entity).copied().unwrap_or(self.is_whole)
+            && rules::find(&entry.rule).is_some_and(self.is_wanted)
+    }
+}

@@ -1,0 +1,166 @@
+//! What a finding is known by across edits, moves and versions of harnesslint: its rule, its entity
+//! and the identifiers above it.
+
+use std::hash::Hash;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::git::repository_of;
+use super::layout::name_below;
+use crate::model::{Document, Entity, EntityKind};
+use crate::rules::{Finding, Rule};
+use crate::syntax::{Node, has_placeholder};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Identity {
+    pub entity: String,
+    pub entry: Entry,
+}
+
+/// A finding within its entity, as a baseline stores it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Entry {
+    /// The identifiers from the stage down, joined by `/`.
+    #[serde(rename = "in", default, skip_serializing_if = "String::is_empty")]
+    pub within: String,
+    pub rule: String,
+    /// The file name of the policy that denied.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub policy: String,
+    /// No part of the identity. Where there are more findings than before, it tells which is new.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub key: String,
+}
+
+impl Identity {
+    /// One for each finding of a file. `file` names what has no identifier of its own.
+    pub fn of_each(findings: &[Finding], document: &Document, file: &str) -> Vec<Self> {
+        let entities: Vec<_> = document.entities().collect();
+        let of = |finding: &Finding| {
+            let offset = finding.range.start;
+            let after = entities.partition_point(|it| it.root.range().start <= offset);
+            let entity = entities.get(after.saturating_sub(1)).copied();
+            let (within, key) = entity.map(|it| position(it, offset)).unwrap_or_default();
+            let policy = finding.policy.as_deref().unwrap_or_default().to_owned();
+            Self {
+                entity: entity.and_then(entity_name).unwrap_or_else(|| file_name(file)),
+                entry: Entry { within, rule: finding.rule.name.to_owned(), policy, key },
+            }
+        };
+        findings.iter().map(of).collect()
+    }
+
+    /// For a finding in a file that is not Harness's, such as a configuration.
+    pub fn in_file(path: &Path, rule: &Rule) -> Self {
+        let file = &name_below(repository_of(path).unwrap_or(path), path);
+        let (within, policy, key) = Default::default();
+        Self {
+            entity: file_name(file),
+            entry: Entry { within, rule: rule.name.into(), policy, key },
+        }
+    }
+
+    /// Equal for findings that are the same one.
+    pub fn parts(&self) -> [&str; 4] {
+        [&self.entity, &self.entry.within, &self.entry.rule, &self.entry.policy]
+    }
+
+    pub fn fingerprint(&self) -> String {
+        sha1_smol::Sha1::from(self.parts().join("\n")).digest().to_string()
+    }
+}
+
+/// Every name under which the findings of a file can be known.
+pub fn entity_names(document: &Document, file: &str) -> Vec<String> {
+    let mut names: Vec<_> = document.entities().filter_map(entity_name).collect();
+    names.push(file_name(file));
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+fn file_name(file: &str) -> String {
+    format!("file {file}")
+}
+
+/// `None` for a fragment, and where a templating tool fills in the identifier.
+pub fn entity_name(entity: Entity<'_>) -> Option<String> {
+    let identifier = entity.identifier().filter(|it| !has_placeholder(it) && !it.contains("<+"))?;
+    let kind = match entity.kind {
+        EntityKind::Pipeline => "pipeline",
+        EntityKind::Template => "template",
+        EntityKind::InputSet | EntityKind::Overlay => "input-set",
+        EntityKind::Trigger => "trigger",
+        EntityKind::Fragment => return None,
+    };
+    let (scope, pipeline) = (entity.scope(), entity.target().and_then(Node::text));
+    let parts = [scope.org, scope.project, pipeline, Some(identifier)];
+    let path = parts.into_iter().flatten().collect::<Vec<_>>().join("/");
+    let version = entity.version().map(|version| format!("@{version}")).unwrap_or_default();
+    Some(format!("{kind} {path}{version}"))
+}
+
+/// The identifiers above an offset, and the key there.
+fn position(entity: Entity<'_>, offset: usize) -> (String, String) {
+    let Some(marked) = entity.scalar_at(offset).or_else(|| entity.root.tree().node_at(offset))
+    else {
+        return Default::default();
+    };
+    // A finding about a whole step is on the key `step`, which lies outside the step's mapping.
+    let node = marked.value().unwrap_or(marked);
+    let below_entity = node.ancestors().filter(|it| *it != entity.body);
+    let mut identifiers: Vec<_> = below_entity.filter_map(identifier).collect();
+    identifiers.reverse();
+    let key = node.ancestors().find_map(Node::key).and_then(Node::text);
+    (identifiers.join("/"), key.unwrap_or_default().to_owned())
+}
+
+/// A variable, and any other list item that has no identifier, goes by its name.
+fn identifier(node: Node<'_>) -> Option<&str> {
+    let name = || node.text_of("name").filter(|_| node.parent().is_some() && node.key().is_none());
+    node.text_of("identifier").or_else(|| node.text_of("id")).or_else(name)
+}
+
+/// For each of `now`, the position of the one of `before` that it is. Each of those is given once.
+///
+/// An item is an identity and a hint. Among equal identities, equal hints are paired first.
+pub fn pair<I: Hash + Eq + Copy, H: Hash + Eq + Copy>(
+    now: &[(I, H)],
+    before: &[(I, H)],
+) -> Vec<Option<usize>> {
+    let mut pairs = vec![None; now.len()];
+    let mut is_taken = vec![false; before.len()];
+    for uses_hint in [true, false] {
+        let key = |&(identity, hint): &(I, H)| (identity, uses_hint.then_some(hint));
+        let mut free: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (position, item) in before.iter().enumerate().rev().filter(|it| !is_taken[it.0]) {
+            free.entry(key(item)).or_default().push(position);
+        }
+        for (item, pair) in now.iter().zip(&mut pairs).filter(|(_, pair)| pair.is_none()) {
+            *pair = free.get_mut(&key(item)).and_then(Vec::pop);
+            pair.iter().for_each(|&position| is_taken[position] = true);
+        }
+    }
+    pairs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hint_only_chooses_among_equal_identities() {
+        let before = [("a", "x"), ("b", "x")];
+        assert_eq!(pair(&[("a", "y"), ("a", "x")], &before), [None, Some(0)]);
+        assert_eq!(pair(&[("c", "x"), ("b", "y"), ("b", "z")], &before), [None, Some(1), None]);
+    }
+
+    #[test]
+    fn a_fingerprint_is_the_same_in_every_version() {
+        let identity =
+            Identity::in_file(Path::new("/a.yaml"), crate::rules::find("yaml-syntax").unwrap());
+        assert_eq!(identity.fingerprint(), "e320c785d662dddb0caa0cc35fca78cbf8f68e69");
+    }
+}

@@ -1,0 +1,115 @@
+//! The projects as they were at a Git revision, to tell which findings were there already.
+//!
+//! Both sides are checked under today's configuration, and a renamed file under today's path.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::config::Config;
+use super::content::Content;
+use super::file;
+use super::git::{Commit, Listing};
+use super::identity::{Identity, entity_name, entity_names, pair};
+use super::walk::is_yaml;
+use crate::analysis::Project;
+use crate::model::Document;
+use crate::project::FileId;
+use crate::rules::Finding;
+
+/// What differs between a revision and a work tree.
+pub(super) struct Difference {
+    listing: Listing,
+    /// From the path then to the path now.
+    changes: FxHashMap<PathBuf, PathBuf>,
+    /// What the changed YAML files held, by their paths now.
+    pub contents: Vec<(PathBuf, Content)>,
+}
+
+impl Difference {
+    /// `unsaved` counts as changed, whatever the disk holds.
+    pub fn read(commit: &Commit, unsaved: &[&Path]) -> Result<Self, String> {
+        let (listing, changes) = rayon::join(|| commit.listing(), || commit.changes());
+        let (listing, mut changes) = (listing?, changes?);
+        for &path in unsaved {
+            changes.entry(path.to_owned()).or_insert_with(|| path.to_owned());
+        }
+        let (paths, objects): (Vec<_>, Vec<_>) = (changes.iter())
+            .filter(|(then, _)| is_yaml(then) || unsaved.contains(&then.as_path()))
+            .filter_map(|(then, now)| Some((now.clone(), listing.files.get(then)?.as_str())))
+            .unzip();
+        let parse = |bytes: Vec<u8>| {
+            file::read_from(&bytes[..]).map_or(Content::Absent, |it| Content::parse(it, None))
+        };
+        let contents = paths.into_par_iter().zip(commit.read(&objects)?.into_par_iter().map(parse));
+        Ok(Self { contents: contents.collect(), listing, changes })
+    }
+
+    pub fn is_unchanged(&self, path: &Path) -> bool {
+        self.listing.files.contains_key(path) && !self.changes.contains_key(path)
+    }
+}
+
+/// One project at the revision.
+pub(super) struct EarlierProject {
+    pub project: Project,
+    pub files: FxHashMap<Arc<Path>, EarlierFile>,
+    /// The file that each entity was in, if that file has changed and no longer has it.
+    moved: FxHashMap<String, Arc<Path>>,
+}
+
+pub(super) struct EarlierFile {
+    pub id: FileId,
+    pub config: Arc<Config>,
+    /// Its path from the project's root.
+    pub name: String,
+}
+
+impl EarlierProject {
+    pub fn new(project: Project) -> Self {
+        Self { project, files: FxHashMap::default(), moved: FxHashMap::default() }
+    }
+
+    /// Notes the entities that a file has lost since, so that their findings can follow them.
+    pub fn note_moves(&mut self, path: &Arc<Path>, then: &Document, now: Option<&Document>) {
+        let kept: FxHashSet<_> =
+            now.into_iter().flat_map(Document::entities).filter_map(entity_name).collect();
+        let lost = then.entities().filter_map(entity_name).filter(|name| !kept.contains(name));
+        self.moved.extend(lost.map(|name| (name, path.clone())));
+    }
+
+    /// For each of a file's findings, whether it was there already, and no less severe.
+    pub fn had(
+        &self,
+        path: &Path,
+        document: &Document,
+        findings: &[Finding],
+        identities: &[Identity],
+    ) -> Vec<bool> {
+        let names = entity_names(document, "");
+        let mut sources: Vec<_> =
+            names.iter().filter_map(|it| self.moved.get(it)).map(|it| &**it).collect();
+        sources.push(path);
+        sources.sort_unstable();
+        sources.dedup();
+        let (mut old_findings, mut old_identities) = (Vec::new(), Vec::new());
+        for (path, file) in sources.into_iter().filter_map(|it| self.files.get_key_value(it)) {
+            let (found, _) = file.config.check(&self.project, file.id, path);
+            let document = self.project.document(file.id);
+            old_identities.extend(Identity::of_each(&found, document, &file.name));
+            old_findings.extend(found);
+        }
+        let pairs = pair(&items(identities, findings), &items(&old_identities, &old_findings));
+        let was_there = |(finding, old): (&Finding, Option<usize>)| {
+            old.is_some_and(|old| old_findings[old].severity >= finding.severity)
+        };
+        findings.iter().zip(pairs).map(was_there).collect()
+    }
+}
+
+/// One version of harnesslint checks both sides, so the message is a good hint.
+fn items<'a>(identities: &'a [Identity], findings: &'a [Finding]) -> Vec<([&'a str; 4], &'a str)> {
+    identities.iter().zip(findings).map(|(identity, it)| (identity.parts(), &*it.message)).collect()
+}

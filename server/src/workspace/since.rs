@@ -1,0 +1,74 @@
+//! Makes a workspace compare its findings with those at a Git revision.
+
+use std::mem::take;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::git::{Commit, repository_of};
+use super::layout::name_below;
+use super::revision::{Difference, EarlierFile, EarlierProject};
+use super::state::{Workspace, name_in_project};
+
+impl Workspace {
+    /// From now on, `check` sets apart the findings that were there at `revision`.
+    ///
+    /// The revision is one of the repository around `working_folder`, else of each project's own.
+    /// `unsaved` are the files that may differ although Git cannot know. The error is the reason.
+    pub fn compare_with(
+        &mut self,
+        revision: &str,
+        working_folder: &Path,
+        unsaved: &[&Path],
+    ) -> Result<(), String> {
+        let (home, mut differences) = (repository_of(working_folder), Vec::new());
+        for root in self.projects.keys().cloned().collect::<Vec<_>>() {
+            if !root.is_absolute() || !root.join(".git").exists() {
+                return Err("the files are not in a Git repository".into());
+            }
+            // A repository that the one around it did not have is new as a whole.
+            let Some(commit) = Commit::meant_by(revision, &root, home)? else { continue };
+            let mut difference = Difference::read(&commit, unsaved)?;
+            let earlier = self.earlier_project(&root, &mut difference);
+            self.earlier.insert(root.clone(), earlier);
+            differences.push(difference);
+        }
+        let is_unchanged = |path: &Path| differences.iter().any(|it| it.is_unchanged(path));
+        let configs = self.config_paths().map(|it| &**it).chain([self.configs.base.path()]);
+        self.unchanged_configs = configs.filter(|it| is_unchanged(it)).map(Arc::from).collect();
+        Ok(())
+    }
+
+    /// Whether a configuration is as it was at the revision, so that its own findings are not new.
+    pub fn is_unchanged_config(&self, path: &Path) -> bool {
+        self.unchanged_configs.contains(path)
+    }
+
+    /// Today's project, with each file that differs put back as it was.
+    fn earlier_project(&mut self, root: &Arc<Path>, difference: &mut Difference) -> EarlierProject {
+        let today = &self.projects[root];
+        let mut earlier = EarlierProject::new(today.project.clone());
+        for (&id, path) in &today.paths {
+            if difference.is_unchanged(path) {
+                let (config, name) = (self.files[path].config.clone(), self.name_from_root(path));
+                earlier.files.insert(path.clone(), EarlierFile { id, config, name });
+            } else if path.starts_with(root) {
+                earlier.project.remove(id);
+            }
+        }
+        let mut contents = take(&mut difference.contents);
+        contents.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        for (path, content) in contents {
+            let path: Arc<Path> = path.into();
+            let (_, config) = self.root_and_config(&path);
+            let Some(document) = content.document().filter(|_| !config.excludes(&path)) else {
+                continue;
+            };
+            let id = earlier.project.insert(&name_in_project(&path), document.clone());
+            earlier.note_moves(&path, document, self.document(&path));
+            let name = name_below(root, &path);
+            earlier.files.insert(path, EarlierFile { id, config, name });
+        }
+        earlier.project.refresh();
+        earlier
+    }
+}

@@ -1,0 +1,133 @@
+//! `check --since`: only what is new against a Git revision.
+
+use crate::pipelines::{clean, keyed, late_queue, reformatted};
+use crate::repo::{BINARY, NONE, Repo, Run};
+
+const SINCE: &str = "--since HEAD";
+
+fn one_old_mistake() -> Repo {
+    Repo::with_history().with("a.yaml", late_queue("a")).with("x/b.yaml", clean("b")).commit()
+}
+
+#[test]
+fn changes_count_whether_or_not_git_knows_of_them() {
+    let repo = one_old_mistake();
+    repo.run("check --since HEAD").ends(0, "--since hides 1 finding.");
+    let repo = repo.with("x/b.yaml", late_queue("b")).with("c.yaml", late_queue("c"));
+    let new = ["c.yaml queue-after-plan", "x/b.yaml queue-after-plan"];
+    assert_eq!(repo.findings(SINCE), new);
+    let repo = repo.git("add --all");
+    assert_eq!(repo.findings(SINCE), new);
+    let repo = repo.commit();
+    assert_eq!(repo.findings("--since HEAD~1"), new);
+    assert_eq!(
+        repo.run_in("x", "check --format json --since HEAD~1").findings(),
+        ["b.yaml queue-after-plan"]
+    );
+    assert_eq!(repo.findings(SINCE), NONE);
+}
+
+#[test]
+fn a_changed_key_or_a_deleted_file_shows_in_untouched_files() {
+    let repo =
+        Repo::with_history().with("a.yaml", keyed("a", "one")).with("b.yaml", keyed("b", "one"));
+    let repo = repo.commit().with("b.yaml", keyed("b", "two"));
+    assert_eq!(repo.findings("--since HEAD a.yaml"), ["a.yaml queue-key-mismatch"]);
+
+    let repo = repo.with("c.yaml", keyed("c", "one")).commit().without("c.yaml");
+    assert_eq!(repo.findings(SINCE), ["a.yaml queue-key-mismatch"]);
+}
+
+#[test]
+fn a_changed_input_set_is_compared_too() {
+    let inputs = |key| {
+        format!(
+            "inputSet:\n  name: i\n  identifier: i\n  pipeline:\n    identifier: b\n    stages:\n    \
+             - stage:\n        identifier: shared\n        type: IACM\n        spec:\n          \
+             execution:\n            steps:\n            - step: {{identifier: queue, type: Queue, \
+             spec: {{key: {key}}}}}\n"
+        )
+    };
+    let repo = Repo::with_history()
+        .with("a.yaml", keyed("a", "one"))
+        .with("b.yaml", keyed("b", "<+input>"));
+    let repo = repo.with("i.yaml", inputs("one")).commit().with("i.yaml", inputs("two"));
+    assert!(repo.findings(SINCE).contains(&"a.yaml queue-key-mismatch".into()));
+}
+
+#[test]
+fn findings_follow_a_renamed_file_and_a_moved_entity() {
+    let steps =
+        "- step: {type: Wait, name: w, identifier: w, timeout: soon, spec: {duration: 5m}}\n";
+    let repo = one_old_mistake().with("steps.yaml", steps).commit().git("mv steps.yaml x/é.yml");
+    let moved = format!("{}---\n{}", clean("b"), reformatted(&late_queue("a")));
+    let repo = repo.without("a.yaml").with("x/b.yaml", moved);
+    assert_eq!(repo.findings("").len(), 2);
+    assert_eq!(repo.findings(SINCE), NONE);
+}
+
+#[test]
+fn both_sides_get_todays_configuration() {
+    let repo =
+        one_old_mistake().with(".harnesslint.yaml", "rules: {apply-without-approval: error}");
+    assert_eq!(repo.findings(SINCE), NONE);
+    let repo = repo.with(".harnesslint.yaml", "ignore: [{rules: missing-queue, paths: x}]");
+    assert_eq!(repo.findings(SINCE), [".harnesslint.yaml unused-ignore"]);
+    assert_eq!(repo.commit().findings(SINCE), NONE);
+}
+
+#[test]
+fn standard_input_is_compared_with_the_file_that_it_stands_for() {
+    let repo = one_old_mistake();
+    repo.pipe("check --since HEAD - --stdin-filename a.yaml", late_queue("a")).ends(0, "hides 1");
+    repo.pipe("check --since HEAD - --stdin-filename x/b.yaml", late_queue("b")).ends(1, "1 error");
+}
+
+#[test]
+fn the_repository_is_left_alone_and_only_new_findings_are_fixed() {
+    let repo = one_old_mistake().with("a.yaml", late_queue("a")).with("x/b.yaml", late_queue("b"));
+    let index = || std::fs::read(repo.path(".git/index")).unwrap();
+    let before = index();
+    repo.run("check --since HEAD --fix").ends(0, "Fixed 1 finding in 1 file.");
+    assert_eq!([repo.read("a.yaml"), repo.read("x/b.yaml")], [late_queue("a"), clean("b")]);
+    assert_eq!(index(), before);
+}
+
+#[test]
+fn a_submodule_is_compared_with_the_commit_that_the_revision_had() {
+    let repo = (one_old_mistake().with("lib/c.yaml", late_queue("c")).git("init lib"))
+        .git("-C lib add --all")
+        .git("-C lib commit --message first")
+        .commit()
+        .git("tag before")
+        .with("lib/d.yaml", late_queue("d"))
+        .git("-C lib add --all")
+        .git("-C lib commit --message second");
+    for paths in ["", "lib"] {
+        assert_eq!(
+            repo.findings(&format!("--since before {paths}")),
+            ["lib/d.yaml queue-after-plan"]
+        );
+    }
+}
+
+#[test]
+fn the_variables_of_a_git_hook_do_not_mislead_it() {
+    let repo = one_old_mistake();
+    let mut command = repo.command(BINARY);
+    command.current_dir(repo.path("x")).env("GIT_DIR", "../.git").env("GIT_INDEX_FILE", "absent");
+    Run::from(command.args(["check", "--since=HEAD", ".."]).output().unwrap()).ends(0, "hides 1");
+}
+
+#[test]
+fn a_revision_that_cannot_be_read_is_an_error() {
+    let repo = one_old_mistake().commit().git("clone --no-local --depth 1 . shallow");
+    for revision in ["nowhere", "--output=x", "HEAD~1..HEAD", "^HEAD", "HEAD:a.yaml"] {
+        let run = repo.run(&format!("check a.yaml --since={revision}"));
+        run.ends(2, &format!("cannot compare with `{revision}`: Git knows no such revision"));
+    }
+    repo.run_in("shallow", "check --since HEAD~1").ends(2, "this shallow clone does not have");
+    repo.run_in("shallow", "check --since HEAD").ends(0, "hides 1");
+    let plain = Repo::without_git().with("a.yaml", clean("a"));
+    plain.run("check --since HEAD").ends(2, "not in a Git repository");
+}
