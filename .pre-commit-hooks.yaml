@@ -4,7 +4,7 @@
   description: Check Harness pipelines. Builds harnesslint from source and never writes.
   entry: harnesslint check
   language: rust
-  types: [yaml]
+  files: (?i)\.(ya?ml|tf|tofu|tftpl|tpl)$
   require_serial: true
 
 - id: harnesslint-system
@@ -12,7 +12,7 @@
   description: Check Harness pipelines with the harnesslint on PATH. Never writes.
   entry: harnesslint check
   language: system
-  types: [yaml]
+  files: (?i)\.(ya?ml|tf|tofu|tftpl|tpl)$
   require_serial: true
 
 - id: harnesslint-fix
@@ -20,5 +20,5 @@
   description: Apply the safe fixes to Harness pipelines. Builds harnesslint from source.
   entry: harnesslint check --fix
   language: rust
-  types: [yaml]
+  files: (?i)\.(ya?ml|tf|tofu|tftpl|tpl)$
   require_serial: true

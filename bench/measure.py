@@ -11,6 +11,7 @@ from pathlib import Path
 from commands import Command, compare
 from editor import Editor
 from pipelines import (
+    add_terraform,
     chained,
     crowded,
     fed,
@@ -137,12 +138,14 @@ class Bench:
 
     def monorepo(self) -> Iterator[Row]:
         bare_parse = self.build / "examples/bare_parse"
-        two, one, bare, pair = compare(
+        mixed = add_terraform(self.repository("mixed", 5000, typical), 5000)
+        two, one, bare, pair, with_terraform = compare(
             15,
             self.check(self.large),
             self.check(self.large, cores=1),
             Command([bare_parse, ".harness"], self.large),
             Command(["sh", "-c", '"$0" .harness & "$0" .harness; wait', bare_parse], self.large),
+            self.check(mixed),
         )
         measure = "`check`, 5,000 pipelines: CPU time over a bare yaml-rust2 pass"
         yield times(measure, two.cpu_seconds, bare.cpu_seconds, 3)
@@ -154,6 +157,8 @@ class Bench:
             None,
         )
         yield Row("Peak memory of that check, in MiB", "", two.mebibytes, 400)
+        measure = "The same with 5,000 `.tf` files of other providers, over without"
+        yield times(measure, with_terraform.seconds, two.seconds, 1.25)
 
     def growth(self) -> Iterator[Row]:
         def long(lines: int, faulty: bool) -> Command:

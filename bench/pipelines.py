@@ -121,6 +121,21 @@ def write_repository(root: Path, count: int, text_of: Callable[[int], str]) -> P
     return root
 
 
+def add_terraform(root: Path, count: int) -> Path:
+    """Modules of five files each, with variables and locals but no Harness resource."""
+    for number in range(count):
+        module = root / "modules" / f"module_{number // 5}"
+        module.mkdir(parents=True, exist_ok=True)
+        head = ['variable "name" {\n  type = string\n}\n', 'locals {\n  team = "ops"\n}\n']
+        buckets = "".join(
+            f'resource "aws_s3_bucket" "b{number}_{index}" {{\n'
+            f'  bucket = "${{var.name}}-{index}"\n  tags   = {{ team = local.team }}\n}}\n\n'
+            for index in range(20)
+        )
+        (module / f"part_{number}.tf").write_text("".join(head[number % 5 :][:1]) + buckets)
+    return root
+
+
 def member(root: Path, number: int) -> Path:
     return root / ".harness" / f"pipeline_{number}.yaml"
 

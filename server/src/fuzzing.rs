@@ -6,6 +6,7 @@ use crate::analysis::Project;
 use crate::fix::{Fixer, Fixes};
 use crate::model::duration::Duration;
 use crate::model::expression::{self, Syntax, runtime_input};
+use crate::model::terraform::{FileUse, Module, TerraformFile};
 use crate::model::{Document, input};
 use crate::project::FileId;
 use crate::rules::{self, Settings};
@@ -128,7 +129,32 @@ pub fn check_then_fix(data: &[u8]) {
     let mut parts = text.split("\n--- ");
     let first = parts.next().map(str::to_owned);
     let others = parts.filter_map(|part| Some(part.split_once('\n')?.1.to_owned()));
-    let (mut project, files) = load(first.into_iter().chain(others).take(4));
+    assert_checks_and_fixes(load(first.into_iter().chain(others).take(4)));
+}
+
+/// Reads the text as a `.tf` file, and as a file that `templatefile` is given.
+pub fn terraform(data: &[u8]) {
+    let Source { text, .. } = Source::decode(data.to_vec());
+    let file = TerraformFile::new(text.clone());
+    let module = Module::new(vec![file.clone()]);
+    let as_terraform = Document::terraform(&file, &module, module.contents_of(&file));
+    for document in [as_terraform, Document::used(text, FileUse::template())] {
+        for node in document.tree().nodes() {
+            assert_within(document.text(), &node.range());
+            let value = node.text().unwrap_or_default();
+            assert_within(
+                document.text(),
+                &node.text().map_or(0..0, |_| node.source_range(0..value.len())),
+            );
+        }
+        let mut project = Project::default();
+        let files = vec![project.insert("main.tf", document)];
+        project.refresh();
+        assert_checks_and_fixes((project, files));
+    }
+}
+
+fn assert_checks_and_fixes((mut project, files): (Project, Vec<FileId>)) {
     for &file in &files {
         let document = project.document(file);
         for finding in check(&project, file) {
@@ -137,7 +163,11 @@ pub fn check_then_fix(data: &[u8]) {
                 assert_within(project.document(related.file).text(), &related.range);
             }
             for edits in finding.fixes.iter().filter_map(|fix| fix.edits(document)) {
-                assert_unharmed(document.tree(), &Tree::parse(apply(document.text(), &edits)));
+                let (tree, text) = (document.tree(), apply(document.text(), &edits));
+                assert_unharmed(
+                    tree,
+                    &if tree.is_hosted() { tree.reparse(text) } else { Tree::parse(text) },
+                );
             }
         }
     }
@@ -206,6 +236,7 @@ mod tests {
             ("block_parser", super::block_parser),
             ("expressions", super::expressions),
             ("durations", super::durations),
+            ("terraform", super::terraform),
             ("check_then_fix", super::check_then_fix),
         ];
         for (name, target) in targets {

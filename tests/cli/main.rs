@@ -11,6 +11,7 @@ mod files;
 mod fixing;
 mod formats;
 mod forms;
+mod includes;
 mod limits;
 mod pipelines;
 mod repo;
@@ -19,3 +20,4 @@ mod secrets;
 mod since;
 #[path = "../support/mod.rs"]
 mod support;
+mod terraform;

@@ -20,7 +20,7 @@ run() {
 }
 
 for version in 0.11.7 0.12.2; do
-  for test in crlf_and_emoji across_files navigation editing fix_on_save; do
+  for test in crlf_and_emoji across_files navigation editing fix_on_save terraform; do
     enter_project
     new_repository .
     run "$version" runtime-path "$test"

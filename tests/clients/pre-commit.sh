@@ -49,6 +49,16 @@ test_checking_hook() {
   ok "$1 reports, once, a key that disagrees with an unchanged file"
 
   git reset --quiet --hard
+  {
+    printf 'resource "harness_platform_pipeline" "a" {\n  yaml = <<EOT\n'
+    cat "$HERE/project/.harness/network.yaml"
+    printf 'EOT\n}\n'
+  } >main.tf
+  expect 1 commit
+  printed 1 "--> main.tf"
+  ok "$1 checks a pipeline inside Terraform"
+
+  git reset --quiet --hard
   mkdir legacy
   cp "$HERE/project/.harness/network.yaml" legacy
   expect 1 commit

@@ -11,6 +11,8 @@ import {
 export const DOCUMENTS = [
   { language: "yaml", scheme: "file" },
   { language: "yaml", scheme: "untitled" },
+  // By name, because their language depends on which extensions are installed.
+  { pattern: "**/*.{tf,tofu,tftpl,tpl}", scheme: "file" },
 ];
 
 /** The settings that the server starts with. It asks for changes by itself. */

@@ -92,6 +92,20 @@ editor.step("follows a change on disk, and applies all safe fixes on command", a
   await editor.expectSaved(".harness/network.yaml", fixed("network.yaml"));
 });
 
+editor.step("fixes a pipeline inside a Terraform file", async () => {
+  const resource = (yaml: string) => {
+    const lines = yaml.replace(/^(?=.)/gm, "    ").replace("identifier: network", "identifier: copy");
+    return `resource "harness_platform_pipeline" "copy" {\n  yaml = <<-EOT\n${lines}  EOT\n}\n`;
+  };
+  editor.write("main.tf", resource(original("network.yaml")));
+  await editor.expectErrors(1);
+  await editor.open("main.tf");
+  await editor.page.locator('.monaco-editor[data-uri$="main.tf"] .squiggly-error').waitFor();
+  await editor.screenshot("terraform");
+  await editor.command("harnesslint: Apply All Safe Fixes");
+  await editor.expectSaved("main.tf", resource(fixed("network.yaml")));
+});
+
 editor.step("explains the rule on the cursor's line", async () => {
   editor.write(".harness/database.yaml", original("database.yaml"));
   editor.setSettings({ "editor.codeActionsOnSave": { "source.fixAll": "explicit" } });

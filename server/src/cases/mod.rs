@@ -52,10 +52,15 @@ pub fn check(files: &Files, enabled: &[&'static str]) -> Checked {
     Checked { project: workspace.into_project(), findings }
 }
 
-/// The files after `check --fix --select RULE`, which must leave nothing for a second run.
-fn fixed(files: &Files, rule: &'static Rule, level: Fixes) -> Result<Files, String> {
-    let (mut workspace, paths) = open(files, &[rule.name]);
-    let mut fix = || workspace.apply_fixes(&paths, level, &|it| it == rule, &|| {});
+/// The files after `check --fix` with the wanted rules, which must leave nothing for a second run.
+pub fn fixed(
+    files: &Files,
+    is_wanted: &(dyn Fn(&Rule) -> bool + Sync),
+    level: Fixes,
+) -> Result<Files, String> {
+    let wanted: Vec<_> = rules::all().filter(|it| is_wanted(it)).map(|it| it.name).collect();
+    let (mut workspace, paths) = open(files, &wanted);
+    let mut fix = || workspace.apply_fixes(&paths, level, is_wanted, &|| {});
     let mut files = files.clone();
     for file in fix() {
         files.insert(file.path.to_str().unwrap().to_owned(), file.fixed.text().to_owned());
@@ -128,7 +133,7 @@ fn run_case(rule: &'static Rule, case: &Case) -> Result<String, String> {
         return Err(format!("expected {expected:?}, found {found:?}"));
     }
     for (wanted, level) in [(&case.fixed, Fixes::Safe), (&case.fixed_unsafely, Fixes::Unsafe)] {
-        let actual = fixed(&case.files, rule, level)?;
+        let actual = fixed(&case.files, &|it| it == rule, level)?;
         if let Some((path, _)) = wanted.iter().find(|(path, text)| actual[*path] != **text) {
             return Err(format!("after the {level:?} fixes {path} is:\n{}", actual[path]));
         }
@@ -187,6 +192,6 @@ fn examples_hold() {
         assert_eq!(bad, [rule.name], "the bad example of {}", rule.name);
         assert_eq!(names(rule.good), [""; 0], "the good example of {}", rule.name);
         describe(&files(rule.bad), rule).unwrap();
-        fixed(&files(rule.bad), rule, Fixes::Unsafe).unwrap();
+        fixed(&files(rule.bad), &|it| it == rule, Fixes::Unsafe).unwrap();
     }
 }

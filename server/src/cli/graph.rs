@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::styling::{AnsiColor, Style};
 
-use super::inputs::{self, Request};
+use super::inputs::{self, IncludeArgs, Request};
 use super::output;
 use super::progress::Progress;
 use crate::ide::graph::{Picture, Tone};
@@ -18,6 +18,8 @@ pub struct Args {
     /// How to draw it
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    #[command(flatten)]
+    context: IncludeArgs,
     /// When to colour the text format
     #[arg(long, value_name = "WHEN", default_value_t = clap::ColorChoice::Auto)]
     color: clap::ColorChoice,
@@ -36,7 +38,11 @@ pub fn run(args: Args) -> Result<(), String> {
     if args.file.is_dir() {
         return Err(refusal("it is a folder; name one file"));
     }
-    let request = Request { paths: std::slice::from_ref(&args.file), ..Request::default() };
+    let request = Request {
+        paths: std::slice::from_ref(&args.file),
+        include: &args.context.include,
+        ..Request::default()
+    };
     let loaded = inputs::load(&request, &Progress::new(true))?;
     loaded.warnings.iter().for_each(|warning| output::warning(warning));
     if let Some(failure) = loaded.failures.first() {

@@ -13,9 +13,16 @@ use crate::model::catalogue::Catalogue;
 use crate::project::FileId;
 use crate::rules::Rule;
 use crate::workspace::{
-    self, BaselineChoice, Config, ConfigError, ConfigOverrides, LoadProblem, NamedFiles,
+    self, BaselineChoice, Config, ConfigError, ConfigOverrides, Include, LoadProblem, NamedFiles,
     ProjectFiles, Workspace,
 };
+
+#[derive(clap::Args)]
+pub struct IncludeArgs {
+    /// Read another checkout's templates and locks too; it gets no finding and no edit
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    pub include: Vec<PathBuf>,
+}
 
 #[derive(Default)]
 pub struct Request<'a> {
@@ -27,6 +34,8 @@ pub struct Request<'a> {
     /// Rules to turn on whatever the configuration says.
     pub enable: &'a [&'static Rule],
     pub baseline: BaselineChoice,
+    /// Folders of read-only context, besides those of each configuration.
+    pub include: &'a [PathBuf],
 }
 
 pub struct Loaded {
@@ -54,7 +63,7 @@ impl Failure {
     }
 }
 
-/// The error is for a `--config` or a working directory that cannot be used.
+/// The error is for a `--config`, an `--include` or a working directory that cannot be used.
 pub fn load(request: &Request, progress: &Progress) -> Result<Loaded, String> {
     // Another core can do this while the files are found.
     rayon::spawn(|| Catalogue::builtin().prepare());
@@ -66,10 +75,15 @@ pub fn load(request: &Request, progress: &Progress) -> Result<Loaded, String> {
     let config = (request.config.map(read).transpose())
         .map_err(|error| config_failure(error, &working_folder).message)?
         .map(|config| config.also_relative_to(&working_folder));
+    let include = request.include.iter().map(|given| {
+        let failure = |why| Failure::new("include", &given.to_string_lossy(), why).message;
+        Include::new(given, &working_folder).map_err(failure)
+    });
     let mut workspace = Workspace::new(ConfigOverrides {
         config,
         enable: request.enable.to_vec(),
         baseline: request.baseline.clone(),
+        include: include.collect::<Result<_, _>>()?,
     });
 
     let here = [PathBuf::from(".")];
@@ -122,7 +136,9 @@ impl Loaded {
     pub fn projects(&self) -> impl Iterator<Item = (&ProjectFiles, Vec<FileId>)> {
         let named: FxHashSet<_> = self.targets.iter().collect();
         self.workspace.projects().map(move |files| {
-            let targets = files.paths.iter().filter(|(_, path)| named.contains(path));
+            let targets = files.paths.iter().filter(|(id, path)| {
+                named.contains(path) && !self.workspace.is_context_in(files, **id)
+            });
             let mut ids: Vec<_> = targets.map(|(&id, _)| id).collect();
             ids.sort_unstable();
             (files, ids)

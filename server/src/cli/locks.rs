@@ -5,7 +5,7 @@ mod text;
 
 use std::path::PathBuf;
 
-use super::inputs::{self, Request};
+use super::inputs::{self, IncludeArgs, Request};
 use super::output;
 use super::progress::Progress;
 use crate::analysis::locks::WorkspaceList;
@@ -19,6 +19,8 @@ pub struct Args {
     /// How to print the report
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    #[command(flatten)]
+    context: IncludeArgs,
     /// When to colour the text format
     #[arg(long, value_name = "WHEN", default_value_t = clap::ColorChoice::Auto)]
     color: clap::ColorChoice,
@@ -32,7 +34,8 @@ enum Format {
 
 pub fn run(args: Args) -> Result<(), String> {
     output::choose_color(args.color);
-    let request = Request { paths: &args.paths, ..Request::default() };
+    let request =
+        Request { paths: &args.paths, include: &args.context.include, ..Request::default() };
     let mut loaded = inputs::load(&request, &Progress::new(true))?;
     let mut report = LocksReport::new();
     for (files, targets) in loaded.projects() {

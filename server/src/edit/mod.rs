@@ -6,6 +6,7 @@
 mod claims;
 mod collection;
 mod content;
+mod hosted;
 mod intended;
 mod layout;
 mod lower;
@@ -21,6 +22,7 @@ use std::ops::Range;
 
 pub use claims::Claims;
 pub use content::Content;
+pub use hosted::overwrites_hole;
 pub use layout::Layout;
 pub use origins::Origins;
 pub use scalar::reads_as_string;
@@ -143,7 +145,8 @@ impl Op {
 
 /// Sorted, verified edits, or `None` when the change cannot be made without harm.
 pub fn text_edits(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
-    let edits = is_allowed(tree, ops).then(|| lower::unverified_edits(tree, ops))?;
+    let lower = if tree.is_hosted() { hosted::unverified_edits } else { lower::unverified_edits };
+    let edits = is_allowed(tree, ops).then(|| lower(tree, ops))?;
     edits.filter(|edits| verify::gives_intended_tree(tree, ops, edits))
 }
 

@@ -19,7 +19,8 @@ pub(super) struct Region<'a> {
 
 impl<'a> Region<'a> {
     pub fn around(tree: &'a Tree, ops: &[Op], edits: &[TextEdit]) -> Option<Self> {
-        if !tree.errors().is_empty() && tree.text().len() <= MAX_DAMAGED_BYTES {
+        // A host's language has its say too, so its file is always read again.
+        if tree.is_hosted() || !tree.errors().is_empty() && tree.text().len() <= MAX_DAMAGED_BYTES {
             return None;
         }
         let innermost = ops.first()?.subject(tree);

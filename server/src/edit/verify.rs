@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::hosted::{loses_hole, overwrites_hole};
 use super::intended::{IntendedTree, Member};
 use super::region::Region;
 use super::{Content, Op};
@@ -30,7 +31,10 @@ pub fn is_allowed(tree: &Tree, ops: &[Op]) -> bool {
     }
     // An edit to anchored text would also change every place that refers to it.
     let is_shared = |op: &Op| op.subject(tree).ancestors().any(Node::is_aliased);
-    !ops.is_empty() && !ops.iter().any(is_shared) && !disturbs_templating(tree, ops)
+    !ops.is_empty()
+        && !ops.iter().any(is_shared)
+        && !disturbs_templating(tree, ops)
+        && !overwrites_hole(tree, ops)
 }
 
 pub(super) fn gives_intended_tree(tree: &Tree, ops: &[Op], edits: &[TextEdit]) -> bool {
@@ -75,6 +79,7 @@ fn is_templated(content: &Content) -> bool {
 fn holds_in_file(tree: &Tree, ops: &[Op], edits: &[TextEdit]) -> bool {
     let edited = tree.reparse(apply(tree.text(), edits));
     reads_as(&edited, tree, ops)
+        && !loses_hole(tree, &edited, ops)
         && comments(&edited, 0..usize::MAX) == comments(tree, 0..usize::MAX)
 }
 
@@ -102,6 +107,7 @@ fn reads_as(edited: &Tree, tree: &Tree, ops: &[Op]) -> bool {
     let read = |node, ops| Reader::new(ops, true).value(node);
     let intended = tree.documents().map(|root| read(root, ops));
     edited.refusal().is_none()
+        && edited.is_host_broken() == tree.is_host_broken()
         && edited.errors().len() == tree.errors().len()
         && edited.gaps().len() == tree.gaps().len()
         && edited.documents().map(|root| read(root, &[])).eq(intended)

@@ -83,7 +83,10 @@ pub(super) fn file_watching() -> Registration {
         kind: Some(kind),
     };
     let watchers = vec![
-        watcher("**/*.{yaml,yml,json,rego}", WatchKind::Change),
+        watcher(
+            &format!("**/*.{{{},json,rego}}", crate::workspace::EXTENSIONS.join(",")),
+            WatchKind::Change,
+        ),
         watcher("**/.gitignore", WatchKind::Change),
         // When a folder is moved, clients name the folder and none of its files.
         watcher("**/*", WatchKind::Create | WatchKind::Delete),

@@ -1,6 +1,7 @@
 //! One pipeline, template, input set, overlay, trigger or fragment: a document of a file.
 
-use crate::syntax::{Node, Tree};
+use super::terraform::Declaration;
+use crate::syntax::{Filling, Node, Tree, has_placeholder};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntityKind {
@@ -45,6 +46,8 @@ pub struct Entity<'a> {
     pub body: Node<'a>,
     /// A trigger's `inputYaml`, parsed.
     pub input_yaml: Option<&'a Tree>,
+    /// What the Terraform resource that holds or reads it says.
+    pub declaration: Option<&'a Declaration>,
 }
 
 fn stated<'a>(node: Node<'a>, key: &str) -> Option<&'a str> {
@@ -62,9 +65,16 @@ impl<'a> Entity<'a> {
     }
 
     pub fn scope(self) -> Scope<'a> {
+        // A resource speaks where its YAML does not, or leaves a blank.
+        let part = |key, declared: Option<&'a Filling>| match stated(self.body, key) {
+            Some(own) => {
+                declared.and_then(Filling::literal).filter(|_| has_placeholder(own)).or(Some(own))
+            }
+            None => declared.map(|it| &*it.text),
+        };
         Scope {
-            org: stated(self.body, "orgIdentifier"),
-            project: stated(self.body, "projectIdentifier"),
+            org: part("orgIdentifier", self.declaration.and_then(|it| it.org.as_ref())),
+            project: part("projectIdentifier", self.declaration.and_then(|it| it.project.as_ref())),
         }
     }
 
@@ -81,6 +91,11 @@ impl<'a> Entity<'a> {
     /// What a template is for: `Pipeline`, `Stage`, `StepGroup`, `Step` or something else.
     pub fn template_type(self) -> Option<&'a str> {
         self.body.text_of("type").filter(|_| self.kind == EntityKind::Template)
+    }
+
+    /// Whether Terraform makes this version of a template the stable one.
+    pub fn is_stable(self) -> bool {
+        self.declaration.is_some_and(|it| it.is_stable)
     }
 
     /// A template's version.

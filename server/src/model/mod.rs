@@ -13,6 +13,7 @@ mod recognise;
 mod recognise_text;
 pub mod secrets;
 mod step;
+pub mod terraform;
 
 pub use document::{Document, Name};
 pub use entity::{Dialect, Entity, EntityKind, Scope};

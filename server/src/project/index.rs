@@ -88,6 +88,10 @@ impl Index {
         &self.file(file).document
     }
 
+    pub(super) fn file_named(&self, name: &str) -> Option<FileId> {
+        self.ids.get(name).copied()
+    }
+
     pub fn name(&self, file: FileId) -> &str {
         &self.file(file).name
     }

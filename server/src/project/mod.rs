@@ -6,6 +6,7 @@ mod expand;
 mod expansion;
 mod index;
 mod lookup;
+mod resources;
 mod roles;
 mod settings;
 mod spec;

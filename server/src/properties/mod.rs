@@ -3,6 +3,7 @@
 //! `HARNESSLINT_SEEDS=100..5000 cargo test properties` tries other seeds.
 
 mod fixes;
+mod heredocs;
 mod pipelines;
 mod restyle;
 mod unchanged;
@@ -18,7 +19,9 @@ use crate::rules::{self, Finding};
 /// Runs `property` on a project as it was written and in a random form. Every input of the rules'
 /// cases has its turn, and half as many generated pipelines.
 fn for_each_project(property: fn(&Files, &Files)) {
-    let written = cases::inputs();
+    let mut written = cases::inputs();
+    // `heredocs` makes its own Terraform.
+    written.retain(|files| !files.keys().any(|name| name.ends_with(".tf")));
     let seeds = std::env::var("HARNESSLINT_SEEDS").map_or(0..written.len() * 3 / 2, |seeds| {
         let (first, end) = seeds.split_once("..").expect("a range such as 0..100");
         first.parse().unwrap()..end.parse().unwrap()
@@ -29,9 +32,11 @@ fn for_each_project(property: fn(&Files, &Files)) {
             2 => pipelines::generate(rng),
             _ => written[(seed - seed / 3) % written.len()].clone(),
         };
-        let restyled = plain.iter().map(|(name, text)| match name.as_str() {
-            cases::CONFIG => (name.clone(), text.clone()),
-            _ => (name.clone(), restyle::restyle(text, rng)),
+        let restyled = plain.iter().map(|(name, text)| {
+            match name == cases::CONFIG || !name.ends_with(".yaml") {
+                true => (name.clone(), text.clone()),
+                false => (name.clone(), restyle::restyle(text, rng)),
+            }
         });
         let restyled = restyled.collect();
         let outcome = catch_unwind(AssertUnwindSafe(|| property(&plain, &restyled)));

@@ -1,10 +1,13 @@
 //! What a rule is given to look at.
 
 use super::{Settings, expressions, runs, shape};
-use crate::analysis::Run;
+use crate::analysis::{Project, Run};
 use crate::model::Document;
+use crate::project::FileId;
 
 pub struct FileContext<'a> {
+    pub project: &'a Project,
+    pub file: FileId,
     pub document: &'a Document,
     pub settings: &'a Settings,
     pub(super) shape: shape::Shared<'a>,

@@ -70,6 +70,7 @@ pub fn check(project: &Project, file: FileId, settings: &Settings) -> Vec<Findin
     }
     let mut findings = shapes.findings;
     findings.append(&mut engine.findings);
+    findings.retain_mut(|finding| placement::survives_branches(finding, project, file, settings));
     // Stable, so that of several runs' findings at one place the gravest, then the first, stays.
     findings.sort_by_key(|it| {
         (it.range.start, it.range.end, it.rule.name, std::cmp::Reverse(it.severity))
@@ -101,8 +102,13 @@ struct Engine<'p> {
 impl Engine<'_> {
     fn check_file(&mut self) {
         let document = self.project.document(self.file);
-        let context =
-            FileContext { document, settings: self.settings, shape: shape::Shared::default() };
+        let context = FileContext {
+            project: self.project,
+            file: self.file,
+            document,
+            settings: self.settings,
+            shape: shape::Shared::default(),
+        };
         for &rule in self.rules {
             if let Check::File(check) = rule.check {
                 let report = self.guarded(rule, |report| check(&context, report));

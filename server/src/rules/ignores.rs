@@ -7,9 +7,7 @@ use super::{Change, Check, ENFORCED_RULE, Finding, Reporter, Rule, Settings, Sev
 use crate::edit::{self, Op};
 use crate::model::Document;
 use crate::model::nearest::nearest;
-use crate::syntax::{
-    Node, Style, TextEdit, Tree, content_end, indent_at, line_end, line_start, lines,
-};
+use crate::syntax::{Node, Style, TextEdit, Tree, content_end, line_end, line_start, lines};
 
 const PREFIX: &str = "harnesslint:";
 
@@ -53,7 +51,9 @@ struct Directive<'a> {
 fn directive<'a>(text: &'a str, comment: &Range<usize>) -> Option<Directive<'a>> {
     let (before, rest) = text[comment.clone()].split_once(PREFIX)?;
     let rest = rest.trim_start();
-    if !before.trim_end().ends_with('#') || !rest.starts_with("ignore") {
+    if !(before.trim_end().ends_with('#') || before.trim_end() == "//")
+        || !rest.starts_with("ignore")
+    {
         return None;
     }
     let whole_file = rest.starts_with("ignore-file");
@@ -226,7 +226,8 @@ pub fn ignore_line(document: &Document, finding: &Finding) -> Option<Vec<TextEdi
         scalar.is_some_and(|it| it.range().end > end && it.style() != Style::BlockScalar);
     let key_line =
         scalar.and_then(Node::key).map_or(start, |key| line_start(text, key.range().start));
-    let comment = format!("{:1$}# {PREFIX} ignore[{name}]", "", indent_at(text, key_line));
+    let indent = text.len() - text[key_line..].trim_start_matches([' ', '\t']).len();
+    let comment = format!("{}# {PREFIX} ignore[{name}]", &text[key_line..indent]);
     let above = insertion(key_line, comment + line_break(text));
     let choices = [(!is_inside_value).then_some(inline), Some(above)].into_iter().flatten();
     choices.filter(|_| can_ignore(document, finding)).find(|edits| edit::keeps_tree(tree, edits))
@@ -249,7 +250,7 @@ fn can_ignore(document: &Document, finding: &Finding) -> bool {
         && serde_json::from_str::<serde::de::IgnoredAny>(document.text()).is_ok();
     !is_json
         && !matches!(finding.rule.check, Check::Engine)
-        && finding.rule != &super::yaml_syntax::RULE
+        && ![&super::yaml_syntax::RULE, &super::terraform::SYNTAX].contains(&finding.rule)
 }
 
 fn insertion(at: usize, text: String) -> Vec<TextEdit> {

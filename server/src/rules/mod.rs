@@ -12,6 +12,7 @@ mod runs;
 mod security;
 mod settings;
 mod shape;
+mod terraform;
 #[cfg(test)]
 mod tests;
 mod typos;
@@ -47,6 +48,7 @@ pub static GROUPS: &[Group] = &[
     Group { name: "shape", rules: shape::RULES },
     Group { name: "expressions", rules: expressions::RULES },
     Group { name: "security", rules: security::RULES },
+    Group { name: "terraform", rules: terraform::RULES },
     Group { name: "general", rules: GENERAL },
 ];
 

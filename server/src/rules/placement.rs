@@ -1,8 +1,11 @@
 //! Decides where a finding about an expanded run goes, and which fixes may go with it.
 
+use std::ops::Range;
+
 use super::finding::{Mark, token_range};
-use super::{Finding, FindingBuilder, Fix, Related, Rule, Settings};
+use super::{Finding, FindingBuilder, Fix, Related, Rule, Settings, Severity};
 use crate::analysis::{Project, Run};
+use crate::edit;
 use crate::project::{FileId, Location, Value};
 use crate::syntax::{Node, Tree};
 
@@ -44,8 +47,10 @@ pub(super) fn finish(
         range,
     });
     let offered = |(file, fix): (Option<FileId>, Fix)| {
-        (file.is_none_or(|file| file == at.file) && !touches_damage(&fix, tree, at.range.start))
-            .then_some(fix)
+        let is_possible = file.is_none_or(|file| file == at.file)
+            && !touches_damage(&fix, tree, at.range.start)
+            && !edit::overwrites_hole(tree, &fix.ops);
+        is_possible.then_some(fix)
     };
     let around = tree.node_at(at.range.start).into_iter().flat_map(Node::ancestors);
     let owners =
@@ -68,6 +73,33 @@ pub(super) fn finish(
         fixes: finding.fixes.into_iter().filter_map(offered).collect(),
         range: at.range,
     }
+}
+
+/// What Terraform's `%{ if }` encloses may not be there. A finding whose two ends lie in separate
+/// branches may never hold, and one whose other end alone is in a branch is not certain.
+pub(super) fn survives_branches(
+    finding: &mut Finding,
+    project: &Project,
+    file: FileId,
+    settings: &Settings,
+) -> bool {
+    let tree = project.document(file).tree();
+    let own = tree.branch_around(&finding.range);
+    let holds = |outer: &Range<usize>, inner: &Range<usize>| {
+        outer.start <= inner.start && inner.end <= outer.end
+    };
+    let others = finding.related.iter().filter(|it| it.file == file);
+    for other in others
+        .filter_map(|it| tree.branch_around(&it.range))
+        .filter(|it| !holds(it, &finding.range))
+    {
+        if own.is_some_and(|own| !holds(own, other)) {
+            return false;
+        } else if !settings.levels.contains_key(finding.rule.name) {
+            finding.severity = finding.severity.min(Severity::Warning);
+        }
+    }
+    true
 }
 
 /// In a stage with a syntax error, the tree may not be what the user means.

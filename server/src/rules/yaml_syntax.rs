@@ -10,7 +10,8 @@ rest, but offers no fix in that stage and calls nothing there missing. After thr
 checks only what comes before the next one.
 
 The placeholders of Terraform's `templatefile` (`${x}`, `%{ if }`), and of Go and Jinja templates, are \
-not errors: they are read as unknown.",
+not errors: they are read as unknown. Where Terraform adds or drops whole lines, the YAML has no single \
+form, so a mistake in it is a warning.",
     bad: &[("steps.yaml", "\
 - step:
     type: Wait
@@ -31,9 +32,11 @@ not errors: they are read as unknown.",
 };
 
 fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
-    for error in context.document.tree().errors() {
+    let tree = context.document.tree();
+    for error in tree.errors().iter().filter(|_| !tree.is_host_broken()) {
         report
             .at_range(error.range.clone(), format!("invalid YAML: {}", error.message))
+            .warning_unless(tree.is_static_at(error.range.start))
             .help("Harness cannot read the file until this is mended");
     }
 }

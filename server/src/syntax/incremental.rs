@@ -21,6 +21,9 @@ pub struct ItemLines<'a> {
 impl<'a> Node<'a> {
     /// Where the dash of this block sequence item stands.
     pub fn dash(self) -> Option<usize> {
+        if let Some((part, own)) = self.in_part() {
+            return own.dash().map(|dash| part.in_host(dash));
+        }
         let sequence = self.parent().filter(|parent| parent.style() == Style::BlockSequence)?;
         let from =
             self.earlier_sibling().map_or(sequence.data().start, |sibling| sibling.data().end);

@@ -4,6 +4,8 @@ mod block_parser;
 mod builder;
 mod causes;
 mod cursor;
+pub mod hcl;
+mod hosted;
 mod incremental;
 mod key_index;
 mod leniency;
@@ -21,6 +23,7 @@ mod tree;
 
 #[cfg(any(fuzzing, test))]
 pub use block_parser::block_parser_agrees;
+pub use hosted::{Embedding, Filling, HostReader, HostText, Knowledge, Part};
 pub use incremental::ItemLines;
 pub use masks::{has_directive, has_placeholder, may_be_masked};
 pub use node::{Kind, Node};

@@ -73,6 +73,9 @@ impl<'a> Node<'a> {
 
     /// Where this node begins, with the anchor and the tag that stand before it on its line.
     pub fn lead(self) -> usize {
+        if let Some((part, own)) = self.in_part() {
+            return part.in_host(own.lead());
+        }
         let mut start = self.range().start;
         while self.tree.parsed.needs_full_parse && self.tree.host.is_none() {
             let before = self.tree.parsed_text()[..start].trim_end_matches([' ', '\t']);
@@ -284,6 +287,8 @@ impl<'a> Node<'a> {
         let from = earlier.map_or(0, |earlier| earlier.end as usize);
         let later = nodes.get((node.id + node.data().size) as usize);
         let to = later.map_or(usize::MAX, |later| later.start as usize);
+        let own = self.in_part().map_or(0..usize::MAX, |(part, _)| part.range().clone());
+        let (from, to) = (from.max(own.start), to.min(own.end));
         let first = gaps.partition_point(|gap| gap.range.end <= from);
         &gaps[first..gaps.partition_point(|gap| gap.range.start < to).max(first)]
     }
@@ -293,7 +298,7 @@ impl<'a> Node<'a> {
         !self.gaps().is_empty()
     }
 
-    /// Whether a templating tool's other branch gives this value's key another value.
+    /// Whether a templating tool's other branch gives this value's key another value, or none.
     pub fn has_alternative(self) -> bool {
         let key = (!self.tree.gaps.is_empty()).then(|| self.key()?.text()).flatten();
         let Some((key, mapping)) = key.zip(self.parent()) else { return false };
@@ -301,7 +306,7 @@ impl<'a> Node<'a> {
             let left_out = &self.tree.text[gap.range.clone()];
             gap.is_placeholder && left_out.split_once(':').is_some_and(|(own, _)| own == key)
         };
-        mapping.gaps().iter().any(repeats_key)
+        self.is_optional() || mapping.gaps().iter().any(repeats_key)
     }
 
     /// Whether a syntax error lies in this node.

@@ -7,6 +7,9 @@ use super::{Node, PositionMap, Style, content_end};
 
 /// From the value to the text of the scalar's own tree.
 pub(super) fn value_map(scalar: Node<'_>) -> PositionMap {
+    if let Some(map) = scalar.hosted_value_map() {
+        return map;
+    }
     let data = scalar.data();
     let text = scalar.tree.parsed_text();
     let value = scalar.text().unwrap_or_default().as_bytes();

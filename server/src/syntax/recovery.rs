@@ -39,7 +39,7 @@ pub(super) fn parse(text: String, base: Option<&Tree>) -> Tree {
     }
 }
 
-fn merged(mut gaps: Vec<Gap>) -> Vec<Gap> {
+pub(super) fn merged(mut gaps: Vec<Gap>) -> Vec<Gap> {
     gaps.sort_by_key(|gap| gap.range.start);
     gaps.dedup_by(|later, earlier| {
         let overlaps = later.range.start < earlier.range.end;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::hosted::Hosted;
 use super::key_index::KeyIndex;
 use super::{Node, PositionMap, recovery};
 
@@ -116,6 +117,7 @@ pub struct Tree {
     pub(super) gaps: Vec<Gap>,
     pub(super) refusal: Option<String>,
     pub(super) host: Option<Host>,
+    pub(super) hosted: Option<Box<Hosted>>,
     pub(super) key_index: KeyIndex,
 }
 
@@ -135,7 +137,13 @@ impl Tree {
 
     /// Equals `Tree::parse(text)`, but parses only the list item around the change where it can.
     pub fn reparse(&self, text: String) -> Self {
-        recovery::parse(text, Some(self))
+        match &self.hosted {
+            Some(hosted) => {
+                let found = (hosted.reader)(&text);
+                Self::hosted(text, found, hosted.reader.clone())
+            }
+            None => recovery::parse(text, Some(self)),
+        }
     }
 
     /// Parses a scalar's value as YAML. The new nodes' ranges point into the scalar's own file.

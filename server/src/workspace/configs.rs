@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::baseline::Baseline;
 use super::config::{CONFIG_FILE, Config, ConfigError, Input};
 use super::file;
+use super::includes::Include;
 use crate::rules::Rule;
 
 /// What the command line says in place of the configuration files.
@@ -18,6 +19,8 @@ pub struct ConfigOverrides {
     /// Rules to turn on whatever the configuration says.
     pub enable: Vec<&'static Rule>,
     pub baseline: BaselineChoice,
+    /// Besides those of each configuration.
+    pub include: Vec<Include>,
 }
 
 #[derive(Clone, Default)]
@@ -63,6 +66,7 @@ pub(super) struct Configs {
     pub base: Arc<Config>,
     pub is_overridden: bool,
     enable: Vec<&'static Rule>,
+    include: Vec<Include>,
     baseline: BaselineChoice,
     /// Many configurations may inherit one.
     baselines: Vec<(Input, Arc<Baseline>)>,
@@ -75,13 +79,14 @@ pub fn is_config(path: &Path) -> bool {
 }
 
 impl Configs {
-    pub fn new(ConfigOverrides { config, enable, baseline }: ConfigOverrides) -> Self {
+    pub fn new(ConfigOverrides { config, enable, baseline, include }: ConfigOverrides) -> Self {
         let is_overridden = config.is_some();
         let base = config.or_else(|| baseline.give_to(Config::default()).ok()).unwrap_or_default();
         Self {
             files: FxHashMap::default(),
             is_overridden,
-            base: Arc::new(base.enabling(&enable)),
+            base: Arc::new(base.enabling(&enable).including(&include)),
+            include,
             enable,
             baseline,
             baselines: Vec::new(),
@@ -162,6 +167,8 @@ impl Configs {
             self.baselines.push((input.clone(), baseline.clone()));
             Ok(baseline)
         };
-        self.baseline.apply(config.enabling(&self.enable), read).map(Arc::new)
+        self.baseline
+            .apply(config.enabling(&self.enable).including(&self.include), read)
+            .map(Arc::new)
     }
 }

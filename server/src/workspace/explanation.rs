@@ -18,7 +18,8 @@ impl Rule {
 fn example(title: &str, files: Example) -> String {
     let block = |(name, text): &(&str, &str)| {
         let caption = if files.len() > 1 { format!("\n`{name}`\n") } else { String::new() };
-        format!("{caption}\n```yaml\n{}\n```\n", text.trim_matches('\n'))
+        let language = if name.ends_with(".tf") { "hcl" } else { "yaml" };
+        format!("{caption}\n```{language}\n{}\n```\n", text.trim_matches('\n'))
     };
     let blocks: String = files.iter().map(block).collect();
     if blocks.is_empty() { blocks } else { format!("\n## {title}\n{blocks}") }

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use super::encoding::Source;
 use crate::model;
+use crate::model::terraform::TerraformFile;
 
 /// In bytes on disk. Harness itself takes 3 MB.
 pub const MAX_FILE_SIZE: u64 = 16 << 20;
@@ -103,7 +104,12 @@ fn tail_start(size: u64) -> u64 {
 
 fn too_large(head: &[u8], tail: &[u8]) -> ReadError {
     let ends = Source::decode([head, tail].concat()).text;
-    ReadError::TooLarge { is_harness: model::unread_is_harness(&ends) }
+    ReadError::TooLarge { is_harness: is_harness_unread(&ends) }
+}
+
+/// For text past the limit.
+pub(super) fn is_harness_unread(text: &str) -> bool {
+    model::unread_is_harness(text) || TerraformFile::declares_harness_resource(text)
 }
 
 #[cfg(test)]

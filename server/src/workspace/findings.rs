@@ -32,7 +32,7 @@ pub type IgnoreUse = FxHashMap<Arc<Path>, Vec<usize>>;
 
 impl Workspace {
     pub fn check(&self, path: &Path) -> FileCheck {
-        let found = self.project_of(path);
+        let found = self.project_of(path).filter(|_| !self.is_read_only(path));
         found.map(|(files, id)| self.check_as(&files.project, id, path)).unwrap_or_default()
     }
 
@@ -89,7 +89,8 @@ impl Workspace {
             let own = &file.config;
             match checked.get(path) {
                 Some(positions) => used.extend(own.offsets_in(config, positions.iter().copied())),
-                None if own.excludes(path) => {}
+                None if own.excludes(path) || own.makes_read_only(path) => {}
+                None if matches!(file.content, Content::Terraform(..)) => {}
                 None => used.extend(own.offsets_in(config, own.ignores_for(path))),
             }
         }

@@ -13,13 +13,15 @@ pub fn repository_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
-/// The YAML files below a folder that Git tracks, those of submodules too.
-pub fn tracked_yaml(folder: &Path) -> Result<Vec<PathBuf>, String> {
+/// The YAML and Terraform files below a folder that Git tracks, those of submodules too.
+pub fn tracked_sources(folder: &Path) -> Result<Vec<PathBuf>, String> {
     let has_index = |top: &Path| top.join(".git").is_file() || top.join(".git/index").exists();
     if !repository_of(folder).is_some_and(has_index) {
         return Ok(Vec::new());
     }
-    let words = ["ls-files", "-z", "--recurse-submodules", ":(icase)*.yaml", ":(icase)*.yml"];
+    let patterns = super::walk::EXTENSIONS.map(|end| format!(":(icase)*.{end}"));
+    let mut words = vec!["ls-files", "-z", "--recurse-submodules"];
+    words.extend(patterns.iter().map(String::as_str));
     Ok(fields(&run(folder, &words, b"")?).map(|name| path_in(folder, name)).collect())
 }
 

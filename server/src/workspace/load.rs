@@ -1,5 +1,6 @@
 //! Fills a workspace from the paths that a user named, and from the rest of their projects.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use super::content::Content;
 use super::file::{self, ReadError, reason};
 use super::layout::absolute;
 use super::state::Workspace;
-use super::walk::{find_yaml, real_path};
+use super::walk::{find_sources, has_extension, is_terraform, real_path};
 use crate::project::FILES_PER_TASK;
 
 /// Bytes that take the place of the file at `path`.
@@ -97,10 +98,10 @@ impl Workspace {
         paths.iter().for_each(|path| loader.add_named(path));
         loader.read_targets(piped.map_or(&[], |piped| piped.bytes), progress);
         loader.read_context();
+        loader.read_included();
         loader.find_named_configs();
-        let named = loader.named;
-        self.refresh();
-        named
+        loader.workspace.refresh();
+        loader.finish()
     }
 }
 
@@ -124,7 +125,7 @@ impl Loader<'_> {
     }
 
     fn add_folder(&mut self, folder: &Path) {
-        let found = find_yaml(folder);
+        let found = find_sources(folder);
         let unknown = found.git_error.map(|why| LoadProblem::TrackedUnknown(folder.into(), why));
         self.named.problems.extend(unknown);
         for (path, real) in found.files {
@@ -163,12 +164,17 @@ impl Loader<'_> {
 
     fn read_targets(&mut self, piped: &[u8], progress: &dyn LoadProgress) {
         progress.found(self.candidates.len());
+        let siblings = self.modules_of_named_files();
         let contents: Vec<_> = (self.candidates.par_iter().with_max_len(FILES_PER_TASK))
             .map(|candidate| read(candidate, piped))
             .inspect(|_| progress.read_one())
             .collect();
-        for (Candidate { path, root, config, .. }, read) in self.candidates.drain(..).zip(contents)
+        for (Candidate { path, root, config, origin }, read) in
+            self.candidates.drain(..).zip(contents)
         {
+            if origin == Origin::Piped {
+                self.workspace.unsaved.insert(path.clone(), None);
+            }
             match read {
                 Ok(Content::Absent) => {}
                 Ok(content) => {
@@ -178,9 +184,82 @@ impl Loader<'_> {
                 Err(problem) => self.named.problems.push(problem),
             }
         }
+        self.read_as_context(siblings);
+        self.workspace.read_modules();
     }
 
-    /// The other files of the targets' projects. One that cannot be read is just not seen.
+    /// The other Terraform files beside those that were named, whether or not a project is marked.
+    fn modules_of_named_files(&mut self) -> Vec<Candidate> {
+        let named = self.candidates.iter().filter(|it| {
+            it.origin != Origin::InFolder
+                && (is_terraform(&it.path) || has_extension(&it.path, &["tftpl", "tpl"]))
+        });
+        let folders: BTreeMap<_, _> =
+            named.filter_map(|it| Some((it.path.parent()?.to_owned(), it.root.clone()))).collect();
+        let mut siblings = Vec::new();
+        for (folder, root) in folders {
+            for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+            {
+                if is_terraform(&path)
+                    && let Ok(Some(config)) = self.config(&path)
+                    && self.seen.insert(real_path(&path))
+                {
+                    let (path, root) = (path.into(), root.clone());
+                    siblings.push(Candidate { path, root, config, origin: Origin::InFolder });
+                }
+            }
+        }
+        siblings
+    }
+
+    /// A broken configuration in another checkout is not ours to report, and hides nothing.
+    fn read_included(&mut self) {
+        let mut context = Vec::new();
+        for folder in self.workspace.included_folders() {
+            let found = find_sources(&folder);
+            let unreadable = found.unreadable.into_iter();
+            self.named
+                .problems
+                .extend(unreadable.map(|(path, why)| LoadProblem::UnreadableSubfolder(path, why)));
+            for (path, real) in found.files {
+                let path = Arc::<Path>::from(path);
+                if !self.workspace.files.contains_key(&path) && self.seen.insert(real) {
+                    let (_, config) = self.workspace.root_and_config(&path);
+                    let root = self.workspace.layout.root(&path).unwrap_or_else(|| folder.clone());
+                    context.push(Candidate { path, root, config, origin: Origin::InFolder });
+                }
+            }
+        }
+        self.read_as_context(context);
+    }
+
+    /// Only now is it known which files Terraform makes Harness's.
+    fn finish(self) -> NamedFiles {
+        let Self { workspace, mut named, named_paths, .. } = self;
+        let known: FxHashSet<_> = named.targets.iter().cloned().collect();
+        let is_named = |path: &Path| named_paths.iter().any(|it| path.starts_with(it));
+        let used = workspace.modules.used_files().filter(|it| is_named(it) && !known.contains(*it));
+        named.targets.extend(used.cloned().collect::<BTreeSet<_>>());
+        named.targets.retain(|path| match workspace.refusal(path) {
+            _ if workspace.is_read_only(path) => false,
+            Some(limit) => {
+                named.problems.push(LoadProblem::PastLimit(path.clone(), limit));
+                false
+            }
+            None => workspace.document(path).is_some(),
+        });
+        named.problems.retain(|problem| match problem {
+            LoadProblem::PastLimit(path, _) | LoadProblem::Unreadable(path, _) => {
+                let config =
+                    workspace.configs.in_force(workspace.layout.config_path(path).as_ref()).0;
+                !config.makes_read_only(path)
+            }
+            _ => true,
+        });
+        named
+    }
+
+    /// The other files of the targets' projects.
     fn read_context(&mut self) {
         let roots: Vec<_> = self.workspace.projects.keys().cloned().collect();
         let mut context = Vec::new();
@@ -189,8 +268,13 @@ impl Loader<'_> {
                 context.extend(self.unnamed_below(&root).into_iter().filter(|it| it.root == root));
             }
         }
+        self.read_as_context(context);
+    }
+
+    /// A file that cannot be read is just not seen.
+    fn read_as_context(&mut self, context: Vec<Candidate>) {
         let contents: Vec<_> = (context.par_iter().with_max_len(FILES_PER_TASK))
-            .map(|candidate| read(candidate, &[]).ok().filter(|it| it.document().is_some()))
+            .map(|candidate| read(candidate, &[]).ok().filter(|it| !matches!(it, Content::Absent)))
             .collect();
         for (Candidate { path, root, config, .. }, content) in context.into_iter().zip(contents) {
             if let Some(content) = content {
@@ -223,7 +307,7 @@ impl Loader<'_> {
 
     fn unnamed_below(&mut self, folder: &Path) -> Vec<Candidate> {
         let mut unnamed = Vec::new();
-        for (path, real) in find_yaml(folder).files {
+        for (path, real) in find_sources(folder).files {
             if !self.seen.contains(&real)
                 && let Ok(Some(config)) = self.config(&path)
             {
@@ -250,7 +334,7 @@ fn read(Candidate { path, origin, .. }: &Candidate, piped: &[u8]) -> Result<Cont
         Err(ReadError::TooLarge { is_harness: false }) => return Ok(Content::Absent),
         Err(error) => return Err(LoadProblem::Unreadable(path.clone(), error.to_string())),
     };
-    let content = catch_unwind(AssertUnwindSafe(|| Content::parse(source, None)))
+    let content = catch_unwind(AssertUnwindSafe(|| Content::parse(path, source, None)))
         .map_err(|_| LoadProblem::Panicked(path.clone()))?;
     match content.document().and_then(|document| document.refusal()) {
         Some(limit) => Err(LoadProblem::PastLimit(path.clone(), limit)),

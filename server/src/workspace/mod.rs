@@ -14,8 +14,10 @@ mod findings;
 mod fixing;
 mod git;
 mod identity;
+mod includes;
 mod layout;
 mod load;
+mod modules;
 mod names;
 mod revision;
 mod save;
@@ -31,10 +33,13 @@ pub use encoding::Source;
 pub use file::{MAX_FILE_SIZE, create, read, reason};
 pub use findings::{FileCheck, IgnoreUse};
 pub use fixing::{FindingFixes, FixedFile, VerifiedFix, Verify};
-pub use git::{repository_of, tracked_yaml};
+pub use git::{repository_of, tracked_sources};
 pub use identity::Identity;
+pub use includes::Include;
 pub use layout::{absolute, decides_layout, is_inside_harness_folder};
 pub use load::{LoadProblem, LoadProgress, NamedFiles, PipedFile};
 pub use names::{rule_named, rules_named};
 pub use state::{ProjectFiles, Workspace};
-pub use walk::{is_yaml, link_target_within, may_be_read, path_to_rescan, walker};
+pub use walk::{
+    EXTENSIONS, is_source, is_terraform, link_target_within, may_be_read, path_to_rescan, walker,
+};

@@ -9,11 +9,11 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::config::Config;
-use super::content::Content;
+use super::encoding::Source;
 use super::file;
 use super::git::{Commit, Listing};
 use super::identity::{Identity, entity_name, entity_names, pair};
-use super::walk::is_yaml;
+use super::walk::is_source;
 use crate::analysis::Project;
 use crate::model::Document;
 use crate::project::FileId;
@@ -24,25 +24,29 @@ pub(super) struct Difference {
     listing: Listing,
     /// From the path then to the path now.
     changes: FxHashMap<PathBuf, PathBuf>,
-    /// What the changed YAML files held, by their paths now.
-    pub contents: Vec<(PathBuf, Content)>,
+    /// What the changed source files held, by their paths now.
+    pub contents: Vec<(PathBuf, Option<Source>)>,
 }
 
 impl Difference {
-    /// `unsaved` counts as changed, whatever the disk holds.
-    pub fn read(commit: &Commit, unsaved: &[&Path]) -> Result<Self, String> {
+    /// `unsaved` counts as changed, whatever the disk holds. Terraform reads the `used` files.
+    pub fn read(
+        commit: &Commit,
+        unsaved: &[&Path],
+        used: &FxHashSet<Arc<Path>>,
+    ) -> Result<Self, String> {
         let (listing, changes) = rayon::join(|| commit.listing(), || commit.changes());
         let (listing, mut changes) = (listing?, changes?);
         for &path in unsaved {
             changes.entry(path.to_owned()).or_insert_with(|| path.to_owned());
         }
         let (paths, objects): (Vec<_>, Vec<_>) = (changes.iter())
-            .filter(|(then, _)| is_yaml(then) || unsaved.contains(&then.as_path()))
+            .filter(|(then, now)| {
+                is_source(then) || used.contains(now.as_path()) || unsaved.contains(&then.as_path())
+            })
             .filter_map(|(then, now)| Some((now.clone(), listing.files.get(then)?.as_str())))
             .unzip();
-        let parse = |bytes: Vec<u8>| {
-            file::read_from(&bytes[..]).map_or(Content::Absent, |it| Content::parse(it, None))
-        };
+        let parse = |bytes: Vec<u8>| file::read_from(&bytes[..]).ok();
         let contents = paths.into_par_iter().zip(commit.read(&objects)?.into_par_iter().map(parse));
         Ok(Self { contents: contents.collect(), listing, changes })
     }

@@ -1,13 +1,18 @@
 //! Makes a workspace compare its findings with those at a Git revision.
 
 use std::mem::take;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
+use super::configs::ConfigOverrides;
+use super::content::Content;
+use super::encoding::Source;
 use super::git::{Commit, repository_of};
 use super::layout::name_below;
 use super::revision::{Difference, EarlierFile, EarlierProject};
-use super::state::{Workspace, name_in_project};
+use super::state::{File, Workspace, name_in_project};
 
 impl Workspace {
     /// From now on, `check` sets apart the findings that were there at `revision`.
@@ -21,13 +26,14 @@ impl Workspace {
         unsaved: &[&Path],
     ) -> Result<(), String> {
         let (home, mut differences) = (repository_of(working_folder), Vec::new());
+        let used = self.modules.used_files().cloned().collect();
         for root in self.projects.keys().cloned().collect::<Vec<_>>() {
             if !root.is_absolute() || !root.join(".git").exists() {
                 return Err("the files are not in a Git repository".into());
             }
             // A repository that the one around it did not have is new as a whole.
             let Some(commit) = Commit::meant_by(revision, &root, home)? else { continue };
-            let mut difference = Difference::read(&commit, unsaved)?;
+            let mut difference = Difference::read(&commit, unsaved, &used)?;
             let earlier = self.earlier_project(&root, &mut difference);
             self.earlier.insert(root.clone(), earlier);
             differences.push(difference);
@@ -55,10 +61,7 @@ impl Workspace {
                 earlier.project.remove(id);
             }
         }
-        let mut contents = take(&mut difference.contents);
-        contents.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        for (path, content) in contents {
-            let path: Arc<Path> = path.into();
+        for (path, content) in self.earlier_contents(root, difference) {
             let (_, config) = self.root_and_config(&path);
             let Some(document) = content.document().filter(|_| !config.excludes(&path)) else {
                 continue;
@@ -70,5 +73,39 @@ impl Workspace {
         }
         earlier.project.refresh();
         earlier
+    }
+
+    /// The files that differ, and the Terraform that may read differently because they do. Sorted.
+    fn earlier_contents(
+        &self,
+        root: &Arc<Path>,
+        difference: &mut Difference,
+    ) -> Vec<(Arc<Path>, Content)> {
+        let mut then = Workspace::new(ConfigOverrides::default());
+        let config = then.configs.base.clone();
+        let parse = |(path, source): (PathBuf, Option<Source>)| {
+            let content = source.clone().map(|it| Content::parse(&path, it, None));
+            (Arc::<Path>::from(path), source.map(|it| it.text), content.unwrap_or(Content::Absent))
+        };
+        let changed: Vec<_> = take(&mut difference.contents).into_par_iter().map(parse).collect();
+        for (path, text, content) in changed {
+            then.unsaved.insert(path.clone(), text);
+            then.insert(path, root.clone(), config.clone(), content);
+        }
+        for (path, File { content, .. }) in &self.files {
+            let is_used = content.document().is_some_and(|it| it.usage().is_some());
+            if (is_used || content.terraform().is_some()) && difference.is_unchanged(path) {
+                then.insert(path.clone(), root.clone(), config.clone(), content.clone());
+            }
+        }
+        // A file that is new since must not be read from the disk.
+        for path in self.modules.used_files().filter(|it| !difference.is_unchanged(it)) {
+            then.unsaved.entry(path.clone()).or_default();
+        }
+        then.read_modules();
+        let mut contents: Vec<_> =
+            then.files.into_iter().map(|(path, it)| (path, it.content)).collect();
+        contents.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        contents
     }
 }

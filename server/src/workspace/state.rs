@@ -14,7 +14,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::config::Config;
 use super::configs::{ConfigFile, ConfigOverrides, Configs, is_config};
 use super::content::Content;
+use super::file::MAX_FILE_SIZE;
+use super::includes::Included;
 use super::layout::{Layout, absolute, name_below};
+use super::modules::Modules;
 use super::revision::EarlierProject;
 use super::walk::link_target_within;
 use crate::analysis::{Affected, Project};
@@ -30,15 +33,20 @@ pub struct Workspace {
     folders: Vec<Arc<Path>>,
     pub(super) configs: Configs,
     pub(super) files: FxHashMap<Arc<Path>, File>,
-    /// The files whose text on disk does not count.
-    unsaved: FxHashSet<Arc<Path>>,
+    /// The files whose text on disk does not count. The text of one that is not Harness's by itself
+    /// is kept here, in case a Terraform resource reads it.
+    pub(super) unsaved: FxHashMap<Arc<Path>, Option<String>>,
+    pub(super) modules: Modules,
     /// By root.
     pub(super) projects: BTreeMap<Arc<Path>, ProjectFiles>,
     /// The projects at the revision that findings are compared with, by root.
     pub(super) earlier: FxHashMap<Arc<Path>, EarlierProject>,
     pub(super) unchanged_configs: FxHashSet<Arc<Path>>,
     /// The files that were added, removed or given another project or configuration.
-    changed: Vec<Arc<Path>>,
+    pub(super) changed: Vec<Arc<Path>>,
+    /// Those, and the files with a new text, until the projects that include them have been told.
+    pub(super) touched: Vec<Arc<Path>>,
+    pub(super) have_includes_changed: bool,
 }
 
 pub(super) struct File {
@@ -54,9 +62,18 @@ pub(super) struct File {
 #[derive(Default)]
 pub struct ProjectFiles {
     pub project: Project,
+    /// Of the included files too.
     pub paths: FxHashMap<FileId, Arc<Path>>,
+    pub(super) included: Included,
     pub(super) needs_refresh: bool,
     affected: Vec<Affected>,
+}
+
+impl ProjectFiles {
+    /// How many files it has, those that it includes aside.
+    pub fn own_count(&self) -> usize {
+        self.paths.len() - self.included.files.len()
+    }
 }
 
 impl Workspace {
@@ -67,11 +84,14 @@ impl Workspace {
             folders: Vec::new(),
             configs: Configs::new(overrides),
             files: FxHashMap::default(),
-            unsaved: FxHashSet::default(),
+            unsaved: FxHashMap::default(),
+            modules: Modules::default(),
             projects: BTreeMap::new(),
             earlier: FxHashMap::default(),
             unchanged_configs: FxHashSet::default(),
             changed: Vec::new(),
+            touched: Vec::new(),
+            have_includes_changed: false,
         }
     }
 
@@ -158,7 +178,7 @@ impl Workspace {
             (Some(new), Some(old)) => new.text() == old.text(),
             _ => false,
         };
-        if !is_same && !self.unsaved.contains(&path) {
+        if !is_same && !self.unsaved.contains_key(&path) {
             self.put(path, content);
         }
     }
@@ -168,8 +188,12 @@ impl Workspace {
         if is_config(path) {
             self.is_layout_stale |= self.configs.update(path, Some(text), true);
         } else {
-            self.unsaved.insert(path.clone());
-            self.put(path.clone(), Content::unsaved(text, self.document(path)));
+            let before = self.document(path);
+            let kept =
+                (before.is_none() && text.len() as u64 <= MAX_FILE_SIZE).then(|| text.clone());
+            let content = Content::unsaved(path, text, before);
+            self.unsaved.insert(path.clone(), kept);
+            self.put(path.clone(), content);
         }
     }
 
@@ -207,7 +231,10 @@ impl Workspace {
     pub fn refresh(&mut self) {
         if take(&mut self.is_layout_stale) {
             self.reassign_files();
+            self.reassign_includes();
         }
+        self.read_modules();
+        self.share_included();
         let stale: Vec<_> = self.projects.values_mut().filter(|it| it.needs_refresh).collect();
         let refresh = |files: &mut ProjectFiles| {
             files.needs_refresh = false;
@@ -254,9 +281,13 @@ impl Workspace {
             let files = self.projects.entry(root.clone()).or_default();
             let id = files.project.insert(&name_in_project(&path), document.clone());
             files.paths.insert(id, path.clone());
+            files.included.files.remove(&path);
+            files.included.add_folders_of(&config);
             files.needs_refresh = true;
             id
         });
+        self.modules.note(&path, true);
+        self.touched.push(path.clone());
         let joined = id.map(|_| root.clone());
         match self.files.insert(path.clone(), File { root, config, content, id }) {
             Some(before) if before.id.is_some() && joined.as_ref() == Some(&before.root) => {}
@@ -267,8 +298,10 @@ impl Workspace {
         }
     }
 
-    fn remove(&mut self, path: &Path) {
+    pub(super) fn remove(&mut self, path: &Arc<Path>) {
+        self.modules.note(path, false);
         if let Some((path, file)) = self.files.remove_entry(path) {
+            self.touched.push(path.clone());
             self.leave_project(&file);
             self.changed.push(path);
         }
@@ -279,7 +312,8 @@ impl Workspace {
             files.project.remove(id);
             files.paths.remove(&id);
             files.needs_refresh = true;
-            if files.paths.is_empty() {
+            if files.own_count() == 0 {
+                self.have_includes_changed |= !files.paths.is_empty();
                 self.projects.remove(&file.root);
             }
         }

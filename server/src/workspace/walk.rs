@@ -1,4 +1,4 @@
-//! Finds the YAML files below a folder, leaving out what Git ignores and does not track.
+//! Finds the YAML and Terraform files below a folder, leaving out what Git ignores and does not track.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashSet;
 
 use super::file::reason;
-use super::git::{repository_of, tracked_yaml};
+use super::git::{repository_of, tracked_sources};
 
 #[derive(Default)]
 pub(super) struct FoundFiles {
@@ -18,22 +18,34 @@ pub(super) struct FoundFiles {
     pub git_error: Option<String>,
 }
 
-pub fn is_yaml(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml"))
+/// Of the files that may hold Harness YAML.
+pub const EXTENSIONS: [&str; 6] = ["yaml", "yml", "tf", "tofu", "tftpl", "tpl"];
+/// Git's own, and the modules that Terraform and Terragrunt download.
+const SKIPPED_FOLDERS: [&str; 3] = [".git", ".terraform", ".terragrunt-cache"];
+
+pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|end| extensions.iter().any(|it| end.eq_ignore_ascii_case(it)))
+}
+
+pub fn is_source(path: &Path) -> bool {
+    has_extension(path, &EXTENSIONS)
+}
+
+pub fn is_terraform(path: &Path) -> bool {
+    has_extension(path, &["tf", "tofu"])
 }
 
 /// Whether it may be a Harness file, a configuration, a baseline or a policy.
 pub fn may_be_read(path: &Path) -> bool {
-    is_yaml(path) || path.extension().is_some_and(|end| end == "json" || end == "rego")
+    is_source(path) || path.extension().is_some_and(|end| end == "json" || end == "rego")
 }
 
 /// Links to files are followed. Links to folders are not, so they cannot loop.
-pub(super) fn find_yaml(folder: &Path) -> FoundFiles {
+pub(super) fn find_sources(folder: &Path) -> FoundFiles {
     let mut found = FoundFiles::default();
     let mut links = Vec::new();
     let (entries, tracked): (Vec<_>, _) =
-        rayon::join(|| walker(folder, |_| true).collect(), || tracked_yaml(folder));
+        rayon::join(|| walker(folder, |_| true).collect(), || tracked_sources(folder));
     let tracked = tracked.map_err(|why| found.git_error = Some(why)).unwrap_or_default();
     let walked: FxHashSet<_> = entries.iter().flatten().map(|it| it.path().as_os_str()).collect();
     for path in tracked.iter().filter(|it| !walked.contains(it.as_os_str()) && it.is_file()) {
@@ -44,7 +56,7 @@ pub(super) fn find_yaml(folder: &Path) -> FoundFiles {
     }
     for entry in entries {
         match entry {
-            Ok(entry) if !is_yaml(entry.path()) => {}
+            Ok(entry) if !is_source(entry.path()) => {}
             Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
                 found.files.push((entry.path().to_owned(), entry.into_path()));
             }
@@ -65,15 +77,15 @@ pub(super) fn find_yaml(folder: &Path) -> FoundFiles {
     found
 }
 
-/// The wanted folders and YAML files: hidden ones too, but not `.git` nor what git ignores.
+/// The wanted folders and source files: hidden ones too, but not `.git` nor what git ignores.
 pub fn walker(
     folder: &Path,
     is_wanted: impl Fn(&Path) -> bool + Send + Sync + 'static,
 ) -> ignore::Walk {
     let admits = move |entry: &DirEntry| {
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        entry.file_name() != ".git"
-            && (is_folder || is_yaml(entry.path()))
+        !SKIPPED_FOLDERS.iter().any(|name| entry.file_name() == *name)
+            && (is_folder || is_source(entry.path()))
             && is_wanted(entry.path())
     };
     let repository = repository_of(folder);
@@ -95,11 +107,11 @@ pub(super) fn real_path(path: &Path) -> PathBuf {
     destination.unwrap_or_else(|| path.to_owned())
 }
 
-/// The file that a link leads to, if that is a YAML file below `folder`, and so has its own name.
+/// The file that a link leads to, if that is a source file below `folder`, and so has its own name.
 pub fn link_target_within(link: &Path, folder: &Path) -> Option<PathBuf> {
     dunce::canonicalize(link)
         .ok()
-        .filter(|real| real != link && real.starts_with(folder) && is_yaml(real))
+        .filter(|real| real != link && real.starts_with(folder) && is_source(real))
 }
 
 /// What must be walked again when `path` has changed.

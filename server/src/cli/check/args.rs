@@ -6,6 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::report::{Format, Output};
 use crate::cli::explain::RuleOrGroupName;
+use crate::cli::inputs::IncludeArgs;
 use crate::rules::{Rule, Severity};
 
 const OLD_FINDINGS: &str = "Old findings";
@@ -43,6 +44,9 @@ pub struct Args {
     /// Use this configuration, not the closest .harnesslint.yaml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub context: IncludeArgs,
 
     /// Hide the findings that this baseline holds, in place of the configuration's `baseline`
     #[arg(long, value_name = "FILE", help_heading = OLD_FINDINGS)]

@@ -72,7 +72,9 @@ fn load(
     }
     let (config, enable, baseline) =
         (args.config.as_deref(), &args.select.concat(), baseline::choice(args)?);
-    let mut loaded = inputs::load(&Request { paths, stdin, config, enable, baseline }, progress)?;
+    let include = &args.context.include;
+    let mut loaded =
+        inputs::load(&Request { paths, stdin, config, enable, baseline, include }, progress)?;
     if let Some(revision) = &args.since {
         let unsaved: Vec<_> = stdin.iter().map(|it| &*it.path).collect();
         (loaded.workspace.compare_with(revision, &loaded.working_folder, &unsaved))

@@ -44,7 +44,7 @@ pub fn complete(
     settings: &Settings,
 ) -> Vec<Completion> {
     let document = project.document(file);
-    if !document.is_harness() {
+    if !document.is_harness() || !document.tree().is_yaml_at(offset) {
         return Vec::new();
     } else if let Some(secrets) = used::secret_in_expression(project, file, offset) {
         return secrets;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Stub;
 use crate::model::{Document, Entity};
-use crate::syntax::{Node, Style, content_end, indent_at, line_start};
+use crate::syntax::{Node, Style, content_end, line_start};
 
 pub const PROBE: &str = "harnesslint_probe";
 
@@ -52,7 +52,7 @@ impl ProbedText {
         }
         let before = &text[line_start(text, offset)..word.start];
         let after = text[word.end..content_end(text, offset)].trim_start();
-        let is_alone = before.chars().all(|c| c == ' ' || c == '-')
+        let is_alone = before.chars().all(|c| matches!(c, ' ' | '\t' | '-'))
             && (after.is_empty() || after.starts_with('#'));
         let lacks_blank = before.ends_with('-') || (before.ends_with(':') && word.is_empty());
         let (lead, tail) = (if lacks_blank { " " } else { "" }, if is_alone { ": " } else { "" });
@@ -84,7 +84,7 @@ impl ProbedText {
         let candidates =
             completed.filter(|it| damage(it).count() <= allowed).map(|document| Self {
                 document,
-                column: (word.start - line.start).saturating_sub(indent_at(text, line.start)),
+                column: text[line.start..word.start].trim_start_matches([' ', '\t']).len(),
                 probe_start: word.start + lead.len() + dash.len(),
                 has_colon: rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'),
                 word: word.clone(),

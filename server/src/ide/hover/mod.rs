@@ -19,7 +19,8 @@ pub use configuration::hover_configuration;
 use markdown::{Page, code, codes};
 
 pub fn hover(project: &Project, file: FileId, offset: usize, settings: &Settings) -> Option<Hover> {
-    let entity = project.document(file).entity_at(offset)?;
+    let document = project.document(file);
+    let entity = document.entity_at(offset).filter(|_| document.tree().is_yaml_at(offset))?;
     let node = entity.scalar_at(offset).filter(|node| !node.range().is_empty())?;
     let run = project.run_around(file, entity);
     let owners = run.owners();

@@ -115,7 +115,7 @@ fn changed_meaning(
         let document = project.document(file);
         let is_copy = |(other, _): &(FileId, _)| project.document(*other).text() == document.text();
         let document = match edits.iter().find(|(edited, _)| *edited == file) {
-            Some((_, edits)) => Document::new(apply(document.text(), edits)),
+            Some((_, edits)) => document.edited(apply(document.text(), edits)),
             // A copy would no longer count as the same entity; `namesakes` tells of it.
             None if edits.iter().any(is_copy) => Document::new(String::new()),
             None => document.clone(),

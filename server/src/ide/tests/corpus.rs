@@ -20,7 +20,7 @@ pub(in crate::ide) fn projects() -> impl ParallelIterator<Item = Project> {
         let paths = workspace::walker(&folder, |_| true).flatten().map(|it| it.into_path());
         let read = |path: PathBuf| Some((workspace::read(&path).ok()?.text, path));
         let mut project = Project::default();
-        for (text, path) in paths.filter(|it| workspace::is_yaml(it)).filter_map(read) {
+        for (text, path) in paths.filter(|it| workspace::is_source(it)).filter_map(read) {
             project.insert(&path.to_string_lossy(), Document::new(text));
         }
         project.refresh();

@@ -76,6 +76,11 @@ impl<'a> View<'a> {
         &self.files.project
     }
 
+    /// Whether a file is another checkout's, and so must not be edited.
+    pub(in crate::lsp) fn is_included(&self, file: FileId) -> bool {
+        self.workspace.is_context_in(self.files, file)
+    }
+
     pub(in crate::lsp) fn client_file(&self, file: FileId) -> Option<ClientFile> {
         self.client_files.borrow_mut().entry(file).or_insert_with(|| self.locate(file)).clone()
     }

@@ -15,7 +15,7 @@ use super::watch::Watches;
 use super::{DiskEvent, Scope};
 use crate::lsp::threads::guarded;
 use crate::workspace::{
-    self, Content, decides_layout, is_config, is_yaml, link_target_within, path_to_rescan,
+    self, Content, decides_layout, is_config, is_source, link_target_within, path_to_rescan,
 };
 
 /// Files in one report. The analysis takes in a report between two keystrokes.
@@ -126,8 +126,8 @@ impl Scanner {
             }
         }
         // Asking Git takes a process, and most changes on disk concern no YAML.
-        if targets.paths.iter().any(|path| is_yaml(path) || path.is_dir()) {
-            let tracked = workspace::tracked_yaml(&scope.folder).unwrap_or_default();
+        if targets.paths.iter().any(|path| is_source(path) || path.is_dir()) {
+            let tracked = workspace::tracked_sources(&scope.folder).unwrap_or_default();
             for path in tracked.iter().filter(|path| targets.cover(path)) {
                 self.visit(path, scope, targets, seen);
             }
@@ -141,7 +141,7 @@ impl Scanner {
         targets: &Targets,
         seen: &mut FxHashSet<PathBuf>,
     ) {
-        if is_yaml(path)
+        if is_source(path)
             && !seen.contains(path)
             && !(path.is_symlink() && link_target_within(path, &scope.folder).is_some())
             && let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file)

@@ -75,6 +75,10 @@ pub(in crate::lsp) fn tokens(
     within: Option<Range>,
 ) -> Option<SemanticTokens> {
     let RequestedFile { project, file, text, .. } = session.requested_file(uri)?;
+    // An editor takes a file's tokens from one server, and Terraform's has more of them.
+    if project.document(file).terraform_file().is_some() {
+        return None;
+    }
     let within = within.map_or(0..usize::MAX, |range| text.offsets(range));
     let mut previous = Position::default();
     let encode = |token: ide::Token| {

@@ -22,6 +22,10 @@ pub(in crate::lsp) fn prepare(
     else {
         return Ok(None);
     };
+    // Terraform's own names are its own server's to rename.
+    if !project.document(file).tree().is_yaml_at(text.offset(at.position)) {
+        return Ok(None);
+    }
     let found = ide::prepare_rename(project, file, text.offset(at.position)).map_err(refusal)?;
     Ok(Some(PrepareRenameResponse::RangeWithPlaceholder {
         range: text.range(&found.range),
@@ -41,6 +45,12 @@ pub(in crate::lsp) fn rename(
     };
     let renaming =
         ide::rename(project, file, text.offset(at.position), &params.new_name).map_err(refusal)?;
+    if let Some((file, _)) = renaming.edits.iter().find(|(file, _)| view.is_included(*file)) {
+        let name = project.name(*file);
+        return Err(refusal(format!(
+            "Nothing was renamed: {name} has the name too, and is included read-only."
+        )));
+    }
     let files: Option<Vec<_>> = renaming
         .edits
         .into_iter()

@@ -5,6 +5,7 @@
     reason = "lsp-types has no way to build a symbol without naming its `deprecated` field"
 )]
 
+use rustc_hash::FxHashSet;
 use tower_lsp::lsp_types::{
     DocumentSymbol, DocumentSymbolResponse, Location, SymbolInformation, SymbolKind, Url,
 };
@@ -33,6 +34,12 @@ pub(in crate::lsp) fn search(session: &Session, query: &str) -> Vec<SymbolInform
             let location = view.location(symbol.place.file, &symbol.place.range)?;
             Some(information(symbol.name, symbol.kind, &symbol.container, location))
         })
+    });
+    // An included file is in two projects.
+    let mut seen = FxHashSet::default();
+    let found = found.filter(|it| {
+        let start = it.location.range.start;
+        seen.insert((it.location.uri.clone(), start.line, start.character))
     });
     found.take(MAX_WORKSPACE_SYMBOLS).collect()
 }

@@ -68,6 +68,7 @@ impl Config {
         self.baseline_path =
             self.baseline_path.take().or(parent.baseline_path.map(|(path, _)| (path, range)));
         self.excludes.extend(parent.excludes);
+        self.include.extend(parent.include);
         self.ignores.extend(parent.ignores);
         self.extended += 1 + parent.extended;
         self.inputs.extend(parent.inputs);

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::baseline::Baseline;
+use super::includes::Include;
 use crate::analysis::Project;
 use crate::project::FileId;
 use crate::rules::{self, Finding, Rule, Settings, Severity};
@@ -37,6 +38,7 @@ pub struct Config {
     settings: Settings,
     /// Its own, then those that it inherits, the nearest first.
     excludes: Vec<Exclude>,
+    include: Vec<Include>,
     ignores: Vec<Ignore>,
     ignores_by_path: PatternIndex,
     attempts: Vec<Attempt>,
@@ -170,6 +172,25 @@ impl Config {
     /// The files besides its own that it was made from.
     pub(super) fn inputs(&self) -> &[Input] {
         &self.inputs
+    }
+
+    pub(super) fn including(mut self, more: &[Include]) -> Config {
+        self.include.extend_from_slice(more);
+        self
+    }
+
+    pub(super) fn includes(&self) -> &[Include] {
+        &self.include
+    }
+
+    /// Whether a file lies in a folder that it includes, as a submodule may. To include a folder of
+    /// one's own repository is no way around an enforced rule.
+    pub(super) fn makes_read_only(&self, file: &Path) -> bool {
+        let binds = |it: &&Include| it.is_other_checkout || self.settings.enforced.is_empty();
+        self.include
+            .iter()
+            .filter(binds)
+            .any(|it| !it.holds_includer && file.starts_with(&it.folder))
     }
 
     pub fn path(&self) -> &Path {

@@ -8,19 +8,20 @@ use serde_yaml::Value;
 
 use super::field::{Field, Problem};
 use super::inherit::Parent;
-use super::{Config, ConfigError, Exclude, Ignore, Input, PatternIndex, Patterns};
+use super::{Config, ConfigError, Exclude, Ignore, Include, Input, PatternIndex, Patterns};
 use crate::model::catalogue::Catalogue;
 use crate::rules::{Rule, Severity, WorkspaceFacts};
 use crate::syntax::Tree;
 use crate::workspace::names::{nearest_rule, rule_named};
 use crate::workspace::{file, layout::absolute};
 
-pub const KEYS: [&str; 9] = [
+pub const KEYS: [&str; 10] = [
     "extends",
     "enforce",
     "baseline",
     "rules",
     "exclude",
+    "include",
     "ignore",
     "feature-flags",
     "workspaces",
@@ -72,7 +73,7 @@ fn syntax_message(error: &serde_yaml::Error, from_there: &str) -> String {
 }
 
 fn read(root: &Field, config: &mut Config, children: &[&Path]) -> Result<(), Problem> {
-    let [extends, enforce, baseline, rules, exclude, ignore, flags, workspaces, schema] =
+    let [extends, enforce, baseline, rules, exclude, include, ignore, flags, workspaces, schema] =
         root.fields(KEYS)?;
     let file: Arc<Path> = config.path.as_path().into();
     let settings = &mut config.settings;
@@ -84,6 +85,14 @@ fn read(root: &Field, config: &mut Config, children: &[&Path]) -> Result<(), Pro
     if let Some(exclude) = exclude {
         let patterns = patterns(&exclude.items())?;
         config.excludes.push(Exclude { file: file.clone(), patterns, spares_enforced: false });
+    }
+    let folder = config.path.parent().unwrap_or(Path::new(""));
+    for item in include.iter().flat_map(Field::items) {
+        let given = item.text()?;
+        let include = Include::new(Path::new(given), folder);
+        config
+            .include
+            .push(include.map_err(|why| item.problem(format!("cannot include `{given}`: {why}")))?);
     }
     for entry in ignore.iter().flat_map(Field::items) {
         config.ignores.extend(ignores(&entry, &file)?);
@@ -97,7 +106,7 @@ fn read(root: &Field, config: &mut Config, children: &[&Path]) -> Result<(), Pro
         settings.workspaces.insert(name.text()?.to_owned(), workspace(&facts)?);
     }
     if let Some(schema) = schema {
-        let (given, folder) = (schema.text()?, config.path.parent().unwrap_or(Path::new("")));
+        let given = schema.text()?;
         let catalogue = Catalogue::from_schema_path(&folder.join(given))
             .map_err(|why| schema.problem(format!("cannot use the schema `{given}`: {why}")))?;
         settings.catalogue = Some(Arc::new(catalogue));

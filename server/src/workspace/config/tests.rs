@@ -52,6 +52,7 @@ fn a_mistake_is_marked_and_explained() {
         ("workspaces: {a: {public-repository: maybe}}", "maybe", "must be true or false"),
         ("ignore:\n- {rules: queue-after-plan, path: a}", "path", "did you mean `paths`?"),
         ("ignore: [queue-after-plan]", "queue-after-plan", "needs `rules`, and `paths` or"),
+        ("include: [../absent]", "../absent", "cannot include `../absent`"),
         ("schema: absent", "absent", "cannot use the schema `absent`"),
     ];
     for (text, marked, message) in cases {

@@ -137,7 +137,8 @@ impl Session {
     }
 
     pub(super) fn scan_roots(&mut self) {
-        let scopes = self.folders.paths().chain(&self.roots).map(|folder| Scope {
+        let included = self.workspace.included_folders();
+        let scopes = self.folders.paths().chain(&self.roots).chain(&included).map(|folder| Scope {
             folder: folder.to_path_buf(),
             watched: !self.client_watches || self.workspace.folder_holding(folder).is_none(),
         });

@@ -138,7 +138,7 @@ impl Session {
 
     /// For an open document that is not a Harness file, or not yet.
     pub(in crate::lsp) fn other_file(&mut self, uri: &Url) -> Option<OtherFile<'_>> {
-        let open = self.documents.at(uri)?;
+        let open = self.documents.at(uri).filter(|it| !crate::workspace::is_terraform(&it.path))?;
         let root = self.workspace.find_root(&open.path);
         Some(OtherFile {
             path: &open.path,
@@ -154,7 +154,7 @@ impl Session {
     }
 
     pub(in crate::lsp) fn file_count(&self) -> usize {
-        self.workspace.projects().map(|files| files.paths.len()).sum()
+        self.workspace.projects().map(|files| files.own_count()).sum()
     }
 
     pub(in crate::lsp) fn findings(&self, path: &Path) -> Cow<'_, [Finding]> {

@@ -55,7 +55,7 @@ impl Session {
             }
         }
         let was_layout_stale = self.workspace.is_layout_stale();
-        self.workspace.refresh();
+        self.refresh();
         if was_layout_stale {
             self.update_roots();
         }
@@ -104,8 +104,15 @@ impl Session {
                 self.add_root_of(&path);
             }
         }
-        self.workspace.refresh();
+        self.refresh();
         self.backlog.last_affected_bytes = self.mark_affected_stale();
+    }
+
+    fn refresh(&mut self) {
+        self.workspace.refresh();
+        if self.workspace.take_includes_changed() {
+            self.scan_roots();
+        }
     }
 
     /// Returns the size of the files that the last changes affect.

@@ -1,0 +1,206 @@
+//! A module, the `.tf` files of one folder, and what one of them holds when read with the others.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use hcl_edit::expr::Expression;
+use hcl_edit::structure::Block;
+use hcl_edit::template::Element;
+
+use super::evaluate::{Evaluator, Written};
+use super::file::{PREFIX, TerraformFile};
+use super::resource::{Attribute, Declaration, FileUse, Resource, YamlSource};
+use crate::syntax::{Embedding, HostText, hcl};
+
+const YAML_KEYS: [&str; 2] = ["yaml", "template_yaml"];
+/// Functions that leave YAML as it reads.
+const TRIMMERS: [&str; 3] = ["trimspace", "chomp", "sensitive"];
+/// How many expressions are followed to find one resource's YAML.
+const MAX_SOURCES: usize = 32;
+
+/// Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Module(Arc<[Arc<TerraformFile>]>);
+
+/// What one file of a module holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Contents {
+    pub text: HostText,
+    /// For each embedding of `text`.
+    pub declarations: Vec<Declaration>,
+    pub resources: Vec<Resource>,
+}
+
+impl Module {
+    pub fn new(files: Vec<Arc<TerraformFile>>) -> Self {
+        Self(files.into())
+    }
+
+    pub fn replacing(&self, old: &Arc<TerraformFile>, new: &Arc<TerraformFile>) -> Self {
+        Self(self.0.iter().map(|it| if Arc::ptr_eq(it, old) { new } else { it }).cloned().collect())
+    }
+
+    pub fn contents_of(&self, file: &Arc<TerraformFile>) -> Contents {
+        let position = self.0.iter().position(|it| Arc::ptr_eq(it, file));
+        position.map(|at| self.contents().swap_remove(at)).unwrap_or_default()
+    }
+
+    /// For each file in turn. A heredoc may stand in another file than its resource.
+    pub fn contents(&self) -> Vec<Contents> {
+        let evaluator = Evaluator::new(&self.0);
+        let mut reader = Reader { evaluator, heredocs: BTreeMap::new(), files: &self.0, budget: 0 };
+        let mut all: Vec<_> = self.0.iter().map(|file| reader.file(file)).collect();
+        for ((file, _), (embedding, declaration)) in reader.heredocs {
+            all[file].text.embeddings.push(embedding);
+            all[file].declarations.push(declaration);
+        }
+        for (file, contents) in self.0.iter().zip(&mut all) {
+            let has_use = !contents.resources.is_empty() || !contents.declarations.is_empty();
+            if let Some(body) = file.body().ok().filter(|_| has_use) {
+                contents.text.comments = hcl::comments(file.text(), body);
+            }
+        }
+        all
+    }
+}
+
+struct Reader<'m> {
+    files: &'m [Arc<TerraformFile>],
+    evaluator: Evaluator<'m>,
+    /// By file and start.
+    heredocs: BTreeMap<(usize, usize), (Embedding, Declaration)>,
+    budget: usize,
+}
+
+impl<'m> Reader<'m> {
+    fn file(&mut self, file: &'m Arc<TerraformFile>) -> Contents {
+        let resources = file.blocks().filter_map(|block| self.resource(file, block)).collect();
+        let text = file.body().err().cloned().unwrap_or_default();
+        Contents { text, declarations: Vec::new(), resources }
+    }
+
+    /// For one that holds YAML, or says something of workspaces.
+    fn resource(&mut self, file: &'m Arc<TerraformFile>, block: &'m Block) -> Option<Resource> {
+        let [kind, label] = &block.labels[..] else { return None };
+        let kind = kind.as_str().strip_prefix(PREFIX).filter(|_| block.has_ident("resource"))?;
+        let yaml = YAML_KEYS.iter().find_map(|key| block.body.get_attribute(key));
+        if yaml.is_none() && !matches!(kind, "workspace" | "iacm_default_pipeline") {
+            return None;
+        }
+        let mut attributes = Vec::new();
+        for attribute in block.body.attributes().filter(|it| !YAML_KEYS.contains(&it.key.as_str()))
+        {
+            let (name, written) =
+                (attribute.key.as_str(), Written { file, expression: &attribute.value });
+            let definition = self.evaluator.definition(written);
+            let mut add = |name, value, range| attributes.push(Attribute { name, value, range });
+            match definition.expression {
+                Expression::Null(_) => {}
+                Expression::Object(_) => {
+                    let mut members = Vec::new();
+                    self.evaluator.members(definition, &format!("{name}."), &mut members);
+                    members.into_iter().for_each(|it| add(it.0, it.1, hcl::span(&attribute.value)));
+                }
+                Expression::Array(items) => {
+                    for item in items.iter() {
+                        let is_here = std::ptr::eq(definition.expression, written.expression);
+                        let range = hcl::span(if is_here { item } else { &attribute.value });
+                        add(name.into(), self.evaluator.text(definition.with(item)), range);
+                    }
+                }
+                _ => add(name.into(), self.evaluator.text(written), hcl::span(&attribute.value)),
+            }
+        }
+        let mut resource = Resource {
+            kind: kind.into(),
+            label: label.as_str().into(),
+            attributes,
+            sources: Vec::new(),
+            yaml_key: yaml.map(|it| hcl::span(&it.key)),
+        };
+        if let Some(yaml) = yaml {
+            self.budget = MAX_SOURCES;
+            self.add_sources(Written { file, expression: &yaml.value }, file, &mut resource);
+        }
+        Some(resource)
+    }
+
+    fn add_sources(
+        &mut self,
+        given: Written<'m>,
+        home: &Arc<TerraformFile>,
+        resource: &mut Resource,
+    ) {
+        let Some(left) = self.budget.checked_sub(1) else { return };
+        self.budget = left;
+        let written = self.evaluator.definition(given);
+        let mut within = |inner| self.add_sources(written.with(inner), home, resource);
+        let source = match written.expression {
+            Expression::Null(_) => return,
+            Expression::Conditional(it) => {
+                return [&it.true_expr, &it.false_expr].into_iter().for_each(within);
+            }
+            Expression::StringTemplate(it) => match it.as_single_element() {
+                Some(Element::Interpolation(it)) => return within(&it.expr),
+                _ => YamlSource::Computed,
+            },
+            Expression::HeredocTemplate(it) => match wrapped(it.template.iter()) {
+                Some(inner) => return within(inner),
+                None => {
+                    let text = written.file.text();
+                    let embedding = hcl::read_heredoc(text, it, &|expression, bound| {
+                        let source = &text[hcl::span(expression)];
+                        let mut words =
+                            source.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c));
+                        let is_free = !words.any(|word| bound.contains(&word));
+                        is_free.then(|| {
+                            self.evaluator.text(Written { file: written.file, expression })
+                        })
+                    });
+                    let own = Arc::ptr_eq(written.file, home).then(|| embedding.range.clone());
+                    let file = self.files.iter().position(|it| Arc::ptr_eq(it, written.file));
+                    let place = (file.unwrap_or_default(), embedding.range.start);
+                    self.heredocs.entry(place).or_insert((embedding, resource.declaration()));
+                    YamlSource::Heredoc(own)
+                }
+            },
+            Expression::FuncCall(call) => match (call.name.name.as_str(), call.args.get(0)) {
+                (name, Some(inner)) if TRIMMERS.contains(&name) => return within(inner),
+                ("yamlencode", _) => YamlSource::Encoded,
+                (name @ ("file" | "templatefile"), Some(path)) => {
+                    let mut members = Vec::new();
+                    if let Some(object) = call.args.get(1) {
+                        self.evaluator.members(written.with(object), "", &mut members);
+                    }
+                    let arguments = (name == "templatefile").then(|| members.into_iter().collect());
+                    let usage = FileUse { declaration: resource.declaration(), arguments };
+                    let path = self.evaluator.path(written.with(path));
+                    path.map_or(YamlSource::Computed, |path| YamlSource::File { path, usage })
+                }
+                _ => YamlSource::Computed,
+            },
+            _ => YamlSource::Computed,
+        };
+        resource.sources.push(source);
+    }
+}
+
+/// The one interpolation of a template that is otherwise blank.
+fn wrapped<'m>(elements: impl Iterator<Item = &'m Element>) -> Option<&'m Expression> {
+    let mut filled = elements.filter(|it| it.as_literal().is_none_or(|it| !it.trim().is_empty()));
+    Some(&filled.next().filter(|_| filled.next().is_none())?.as_interpolation()?.expr)
+}
+
+/// Where a path that a Terraform file gives leads. The module is taken for the root one.
+pub fn path_from(file: &Path, given: &str) -> PathBuf {
+    let mut path = PathBuf::new();
+    for part in file.with_file_name("").join(given).components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if path.file_name().is_some() => drop(path.pop()),
+            part => path.push(part),
+        }
+    }
+    path
+}

@@ -1,0 +1,127 @@
+//! Other checkouts: a project sees the files of the folders that its configurations include.
+//!
+//! Such a file still belongs to a project of its own, and is only ever checked or edited there.
+
+use std::collections::BTreeSet;
+use std::mem::take;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::config::Config;
+use super::file::reason;
+use super::git::repository_of;
+use super::layout::absolute;
+use super::state::{File, ProjectFiles, Workspace, name_in_project};
+use crate::project::FileId;
+
+/// A folder of read-only context.
+#[derive(Clone)]
+pub struct Include {
+    pub(super) folder: Arc<Path>,
+    /// As `..` does. The files that are checked are then not made read-only by lying in it.
+    pub(super) holds_includer: bool,
+    pub(super) is_other_checkout: bool,
+}
+
+impl Include {
+    /// `given` is relative to `base`. The error is a reason.
+    pub fn new(given: &Path, base: &Path) -> Result<Self, String> {
+        let path = base.join(given);
+        match path.metadata() {
+            Ok(metadata) if !metadata.is_dir() => return Err("it is not a folder".into()),
+            Ok(_) => drop(path.read_dir().map_err(|error| reason(&error))?),
+            Err(error) => return Err(reason(&error)),
+        }
+        let folder: Arc<Path> = absolute(&path).into();
+        let base = absolute(base);
+        let is_other_checkout = repository_of(&folder) != repository_of(&base);
+        Ok(Self { holds_includer: base.starts_with(&folder), is_other_checkout, folder })
+    }
+}
+
+/// What one project includes.
+#[derive(Default)]
+pub(super) struct Included {
+    folders: BTreeSet<Arc<Path>>,
+    /// Every file must be looked at again.
+    has_other_folders: bool,
+    pub files: FxHashMap<Arc<Path>, FileId>,
+}
+
+impl Included {
+    pub fn add_folders_of(&mut self, config: &Config) {
+        for include in config.includes() {
+            self.has_other_folders |= self.folders.insert(include.folder.clone());
+        }
+    }
+}
+
+impl Workspace {
+    pub fn included_folders(&self) -> BTreeSet<Arc<Path>> {
+        self.projects().flat_map(|files| &files.included.folders).cloned().collect()
+    }
+
+    /// Whether `included_folders` may have changed since this was last asked.
+    pub fn take_includes_changed(&mut self) -> bool {
+        take(&mut self.have_includes_changed)
+    }
+
+    pub fn is_read_only(&self, path: &Path) -> bool {
+        self.config_of(path).is_some_and(|config| config.makes_read_only(path))
+    }
+
+    /// Whether a file of this project is only there to be read.
+    pub fn is_context_in(&self, files: &ProjectFiles, id: FileId) -> bool {
+        files
+            .paths
+            .get(&id)
+            .is_some_and(|it| files.included.files.contains_key(it) || self.is_read_only(it))
+    }
+
+    /// For when configurations have changed.
+    pub(super) fn reassign_includes(&mut self) {
+        for files in self.projects.values_mut() {
+            files.included.has_other_folders |= !take(&mut files.included.folders).is_empty();
+        }
+        for file in self.files.values().filter(|file| file.id.is_some()) {
+            if let Some(files) = self.projects.get_mut(&file.root) {
+                files.included.add_folders_of(&file.config);
+            }
+        }
+    }
+
+    /// Gives each project the present state of the files that it includes.
+    pub(super) fn share_included(&mut self) {
+        let touched = take(&mut self.touched);
+        for (root, files) in &mut self.projects {
+            let has_other_folders = take(&mut files.included.has_other_folders);
+            if has_other_folders || !files.included.folders.is_empty() {
+                let all = self.files.keys().filter(|_| has_other_folders);
+                for path in all.chain(&touched) {
+                    share(files, path, self.files.get(path).filter(|file| file.root != *root));
+                }
+            }
+            self.have_includes_changed |= has_other_folders;
+        }
+    }
+}
+
+fn share(files: &mut ProjectFiles, path: &Arc<Path>, file: Option<&File>) {
+    let is_included = files.included.folders.iter().any(|folder| path.starts_with(folder));
+    match file.filter(|file| is_included && file.id.is_some()).and_then(|it| it.content.document())
+    {
+        Some(document) => {
+            let id = files.project.insert(&name_in_project(path), document.clone());
+            files.included.files.insert(path.clone(), id);
+            files.paths.insert(id, path.clone());
+        }
+        None => {
+            let Some(id) = files.included.files.remove(path) else { return };
+            files.project.remove(id);
+            files.paths.remove(&id);
+        }
+    }
+    files.needs_refresh = true;
+}

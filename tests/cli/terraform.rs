@@ -1,0 +1,110 @@
+//! Harness YAML in Terraform files, and in the files that they read.
+
+use crate::pipelines::{clean, keyed, late_queue, pipeline, stage};
+use crate::repo::{NONE, Repo};
+
+fn resource(yaml: &str) -> String {
+    format!("resource \"harness_platform_pipeline\" \"p\" {{\n  yaml = {yaml}\n}}\n")
+}
+
+fn heredoc(yaml: &str) -> String {
+    format!(
+        "<<-EOT\n{}\tEOT",
+        yaml.split_inclusive('\n').flat_map(|it| ["\t\t", it]).collect::<String>()
+    )
+}
+
+#[test]
+fn a_fix_carries_interpolations_and_escapes_along() {
+    let text = |queue_at| {
+        let yaml = pipeline("a", &stage("a", "${local.key}-$${X}-${var.y}", queue_at));
+        format!("\u{feff}{}", resource(&heredoc(&yaml)).replace('\n', "\r\n"))
+    };
+    let repo = Repo::new().with("main.tofu", text(2)).with("locals.tf", "locals { key = \"k\" }");
+    assert_eq!(repo.findings(""), ["main.tofu queue-after-plan"]);
+    repo.run("check --fix").ends(0, "Fixed 1 finding");
+    assert_eq!(repo.read("main.tofu"), text(0));
+}
+
+#[test]
+fn a_named_file_is_read_with_its_module_and_no_fix_overwrites_an_interpolation() {
+    let main = resource(&heredoc(&clean("a").replace("2h", "${local.wait}")));
+    let repo = Repo::without_git()
+        .with("main.tf", &main)
+        .with("locals.tf", "locals { wait = \"2 hours\" }");
+    assert_eq!(repo.findings("main.tf"), ["main.tf invalid-timeout"]);
+    repo.run("check --fix --unsafe-fixes main.tf").ends(1, "");
+    assert_eq!(repo.read("main.tf"), main);
+}
+
+#[test]
+fn a_heredoc_in_a_local_is_checked_where_it_stands() {
+    let locals = format!("locals {{\n  yaml = {}\n}}\n", heredoc(&late_queue("a")));
+    let repo = Repo::new().with("locals.tf", locals);
+    assert_eq!(repo.findings(""), NONE);
+    let repo = repo.with("main.tf", resource("local.yaml"));
+    for paths in ["", "locals.tf"] {
+        assert_eq!(repo.findings(paths), ["locals.tf queue-after-plan"]);
+    }
+}
+
+#[test]
+fn a_file_of_any_extension_is_read_as_its_resource_reads_it() {
+    let call = |key| {
+        resource(&format!("templatefile(\"${{path.module}}/../t/a.txt\", {{ key = \"{key}\" }})"))
+    };
+    let repo = (Repo::new().with("m/main.tf", call("two")).with("t/a.txt", keyed("a", "${key}")))
+        .with("b.yaml", keyed("b", "one"));
+    assert_eq!(repo.findings(""), ["b.yaml queue-key-mismatch", "t/a.txt queue-key-mismatch"]);
+    assert_eq!(repo.findings("b.yaml"), ["b.yaml queue-key-mismatch"]);
+    // Two resources give it two values, and `file` gives it none.
+    let repo = repo.with("n/main.tf", call("three"));
+    assert_eq!(repo.findings(""), NONE);
+    let repo = repo.with("n/main.tf", "").with("m/main.tf", resource("file(\"../t/a.txt\")"));
+    assert_eq!(repo.findings(""), NONE);
+}
+
+#[test]
+fn a_file_outside_the_project_is_not_read() {
+    let repo = (Repo::without_git().with("outside.txt", late_queue("a")).with("r/.git/HEAD", ""))
+        .with("r/main.tf", resource("file(\"../outside.txt\")"));
+    assert_eq!(repo.findings(""), NONE);
+}
+
+#[test]
+fn templates_are_found_by_content_and_downloaded_modules_are_left_out() {
+    let repo = (Repo::new().with("a.tftpl", late_queue("a")).with("b.tpl", late_queue("b")))
+        .with("_helpers.tpl", "{{- define \"name\" -}}\n${{ x }}\n{{- end }}\n")
+        .with(".terraform/modules/m/main.tf", resource(&heredoc(&late_queue("c"))));
+    assert_eq!(repo.findings(""), ["a.tftpl queue-after-plan", "b.tpl queue-after-plan"]);
+}
+
+#[test]
+fn broken_hcl_is_one_finding_and_only_beside_a_harness_resource() {
+    let repo = (Repo::new().with("other.tf", "variable \"a\" {\n  pipeline: [\n"))
+        .with("main.tf", resource(&heredoc(&late_queue("a").replace("2h", "${A:-2h}"))));
+    assert_eq!(repo.findings("main.tf other.tf"), ["main.tf terraform-syntax"]);
+    assert_eq!(
+        repo.pipe("check --format json -", repo.read("main.tf")).findings(),
+        ["<stdin> terraform-syntax"]
+    );
+}
+
+#[test]
+fn hcl_past_a_limit_is_refused() {
+    let members: String = (0..50_000).map(|it| format!("k{it} = 1\n")).collect();
+    let past = [
+        ("[".repeat(100_000), "limit of 64 levels"),
+        ("\"${".repeat(100_000), "limit of 64 levels"),
+        (format!("<<EOT\n{}\nEOT", "%{ if a }".repeat(10_000)), "limit of 64 levels"),
+        ("!".repeat(100_000), "limit of 64 levels"),
+        ("1 + ".repeat(100_000) + "1", "limit of 128 operators"),
+        (format!("{{\n{members}}}"), "limit of 20000 members"),
+        (format!("<<EOT\n{}\nEOT", "[".repeat(200)), "limit of 128 levels"),
+    ];
+    for (value, limit) in past {
+        let repo = Repo::new().with("main.tf", resource(&value));
+        repo.run("check").ends(2, limit);
+        assert_eq!(repo.with("main.tf", format!("locals {{ a = {value} }}")).findings(""), NONE);
+    }
+}
