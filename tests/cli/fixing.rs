@@ -117,8 +117,8 @@ fn thousands_of_fixes_in_one_script_or_mapping_are_counted_and_made() {
         clean("a") + &variables + "  tags:\n" + &"    team: net\n".repeat(repeats)
     };
     let repo = Repo::new().with("a.yaml", text("regoin", 1_001));
-    repo.run("check --format concise").ends(1, "--fix can mend 3000.");
-    repo.run("check --fix").ends(0, "Fixed 3000 findings in 1 file.");
+    repo.run("check --format concise").ends(1, "can mend 1000, and 2000 more");
+    repo.run("check --fix --unsafe-fixes").ends(0, "Fixed 3000 findings in 1 file.");
     assert_eq!(repo.read("a.yaml"), text("region", 1));
 }
 

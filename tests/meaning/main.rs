@@ -56,7 +56,6 @@ struct Outcome {
 }
 
 #[test]
-#[ignore = "fails until safe fixes pass the meaning check"]
 fn safe_fixes_keep_the_meaning() {
     let seeds: Vec<_> = seeds().collect();
     let outcomes: Vec<_> = seeds.chunks(REPOSITORIES_PER_COMMAND).flat_map(fix).collect();

@@ -13,8 +13,11 @@ pub fn needless_change(old: &Tree, new: &Tree) -> Option<String> {
         .or_else(|| form(old, new).map(str::to_owned))
 }
 
+/// What shares a line with an ignore comment counts, but not the ignore, which a fix may remove.
 pub fn comments(tree: &Tree) -> Vec<&str> {
-    let mut comments: Vec<_> = tree.comments().iter().map(|it| &tree.text()[it.clone()]).collect();
+    let parts = tree.comments().iter().flat_map(|it| tree.text()[it.clone()].split('#').skip(1));
+    let mut comments: Vec<_> =
+        parts.map(str::trim).filter(|it| !it.starts_with("harnesslint:")).collect();
     comments.sort_unstable();
     comments
 }

@@ -1,18 +1,22 @@
 //! The meaning check: compares a project in which fixes have settled with the original.
 
+mod pairing;
+mod reads;
+mod runs;
+mod steps;
+
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Fixer;
 use super::identity::NodeMap;
 use super::trial::{Settled, Trial};
+use crate::analysis::clocks::MAX_TIMEOUT;
 use crate::model::duration::Duration;
 use crate::project::FileId;
 use crate::rules::{Finding, Severity};
 use crate::syntax::Node;
-
-/// The most that any Harness plan allows.
-const MAX_TIMEOUT: Duration = Duration::hours(35 * 24);
+use pairing::Trees;
 
 #[derive(Default)]
 pub(super) struct Verdict {
@@ -42,7 +46,12 @@ pub(super) fn check(fixer: Fixer<'_>, trial: &Trial<'_>, settled: &Settled) -> V
         }
         Verdict { suspects, cost: trial.project.document(file).text().len() }
     };
-    settled.affected.par_iter().map(of_file).reduce(Verdict::default, Verdict::and)
+    let (original, trees) = (fixer.project, Trees::new(fixer.project, trial));
+    let reached = original.reach(&settled.edited.keys().copied().collect::<Vec<_>>());
+    let entities = reached.iter().flat_map(|&file| original.entities_in(file)).map(|(id, _)| id);
+    let of_runs = |id| runs::compare(original, &trial.project, &trees, id);
+    let runs = entities.collect::<Vec<_>>().into_par_iter().map(of_runs);
+    settled.affected.par_iter().map(of_file).chain(runs).reduce(Verdict::default, Verdict::and)
 }
 
 /// The files that the new warnings and errors of one file point into.

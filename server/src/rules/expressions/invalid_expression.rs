@@ -6,6 +6,7 @@ use crate::edit::Op;
 use crate::model::expression::runtime_input::{self, Call, Fault, METHODS, RuntimeInput};
 use crate::model::input::INPUT;
 use crate::model::nearest::nearest;
+use crate::rules::typos::Typo;
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 use crate::syntax::has_placeholder;
 
@@ -108,9 +109,10 @@ fn malformed(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Reporter<'_
         let message = format!("a runtime input has no method `{}`", call.name);
         let finding = report.at_range(at(&call.name_range), message);
         match nearest(call.name, METHODS)[..] {
-            [name] => finding.help(format!("did you mean `{name}`?")).safe_fix(
-                format!("Change to `{name}`"),
-                patch(site, call.name_range.clone(), name),
+            [name] => finding.help(format!("did you mean `{name}`?")).typo_fixes(
+                Typo { node: site.node, written: call.name, is_likely: true },
+                &[name],
+                |name| patch(site, call.name_range.clone(), name),
             ),
             _ => finding.help(format!("use one of `{}`", METHODS.join("`, `"))),
         };

@@ -7,7 +7,8 @@ use crate::edit::{Content, Op};
 use crate::model::Action;
 use crate::model::nearest::{Comparisons, is_sibling};
 use crate::project::{Condition, Spec, Unit, Value};
-use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
+use crate::rules::typos::Typo;
+use crate::rules::{Change, Check, FindingBuilder, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "barrier",
@@ -21,7 +22,7 @@ that run one after another, that sit behind one Stage-scope lock, or that meet t
 opposite order, wait for each other \
 until they time out.
 
-The safe fix corrects a reference with one near match, unless only a number differs. The unsafe fix declares the barrier.",
+The safe fix corrects a slip in the reference. The unsafe fix declares the barrier.",
     bad: &[(
         "pipeline.yaml",
         "\
@@ -167,9 +168,14 @@ fn report_undeclared<'a>(
     let declared = run.root().declared_barriers();
     let near = comparisons.nearest(name, || declared.iter().filter_map(|it| it.text()).collect());
     let near = near.first().copied().filter(|_| near.len() == 1);
-    let correction = |near| (format!("Change to `{near}`"), Change::overwrite(reference, near));
-    if let Some((title, change)) = near.filter(|near| !is_sibling(near, name)).map(correction) {
-        finding.safe_fix(title, change);
+    // `sync2` beside `sync1` is more likely a barrier that was never declared.
+    let is_typo = near.is_some_and(|near| !is_sibling(near, name));
+    let correct = |finding: &mut FindingBuilder<'a>| {
+        let typo = Typo { node: reference.value.node, written: name, is_likely: is_typo };
+        finding.typo_fixes(typo, near.as_slice(), |near| Change::overwrite(reference, near));
+    };
+    if is_typo {
+        correct(finding);
     }
     let barrier =
         Content::mapping([("name", Content::text(name)), ("identifier", Content::text(name))]);
@@ -184,8 +190,8 @@ fn report_undeclared<'a>(
         }
     };
     finding.unsafe_fix(format!("Declare barrier `{name}`"), change);
-    if let Some((title, change)) = near.filter(|near| is_sibling(near, name)).map(correction) {
-        finding.unsafe_fix(title, change);
+    if !is_typo {
+        correct(finding);
     }
 }
 

@@ -1,0 +1,73 @@
+//! Checks that each stage and step keeps its inputs, conditions, loops and container.
+
+use super::pairing::{Origin, RunPair};
+use crate::analysis::Run;
+use crate::project::{Condition, LoopKind, RunsOn, Unit, UnitKind, Value};
+
+fn does_work(unit: &Unit<'_>) -> bool {
+    matches!(unit.kind, UnitKind::Stage | UnitKind::Step)
+}
+
+impl<'a> RunPair<'_, 'a> {
+    pub(super) fn keeps_steps(&self) -> bool {
+        let is_kept = |new: &Unit<'a>| {
+            self.old_unit(new).is_none_or(|old| {
+                (old.is_unknown() || self.definition(old) == self.definition(new))
+                    && (!does_work(new) || self.runs_alike(old, new))
+            })
+        };
+        // A group may go with its last step, and an empty `step:` may gain the keys beside it.
+        let matters = |unit: &Unit<'a>| does_work(unit) && !unit.head.node().is_null();
+        !self.lost.iter().any(|&id| matters(&self.old.units[id]))
+            && self.new.units.iter().all(is_kept)
+    }
+
+    fn runs_alike(&self, old: &Unit<'a>, new: &Unit<'a>) -> bool {
+        // Harness refuses a status that it does not know, so there is no meaning to keep.
+        let keeps_status = |(old, new)| old == RunsOn::Unknown || old == new;
+        let status = |unit: &Unit<'a>| unit.when.map(|when| when.status);
+        (old.flow, old.stage) == (new.flow, new.stage.and_then(|id| self.old_ids[id]))
+            && (old.condition == Condition::Never) == (new.condition == Condition::Never)
+            && self.controls(self.old, old) == self.controls(self.new, new)
+            && (self.old.ancestors(old).filter_map(status))
+                .zip(self.new.ancestors(new).filter_map(status))
+                .all(keeps_status)
+            // An absent template may read anything.
+            && !(new.is_unknown() && self.is_moved[new.id])
+    }
+
+    /// What the unit is made of: its own text, its template's, and the inputs laid over each.
+    fn definition(&self, unit: &Unit<'a>) -> Vec<Option<Origin>> {
+        let is_list = matches!(unit.kind, UnitKind::Flow(_) | UnitKind::Parallel);
+        let layers = unit.head.layers().into_iter().skip(1).chain(unit.body.layers());
+        let layers = layers.filter(|it| !is_list && it.node != unit.head.node());
+        layers.map(|it| self.trees.origin(it.node)).collect()
+    }
+
+    /// The settings, of the unit and those around it, that say whether, how often and where it runs.
+    fn controls(&self, run: &Run<'a>, unit: &Unit<'a>) -> Vec<Option<Origin>> {
+        let mut values: Vec<Value<'a>> = Vec::new();
+        for owner in run.ancestors(unit) {
+            values.extend(
+                owner.when.iter().flat_map(|it| it.condition.into_iter().chain([it.value])),
+            );
+            values.extend(owner.container_type);
+            let handling = owner.failure_strategies.as_ref().filter(|it| {
+                owner.kind == UnitKind::Group
+                    && (!it.handlers.is_empty() || it.value.text().is_some())
+            });
+            values.extend(handling.map(|it| it.value));
+            let Some(strategy) = &owner.strategy else { continue };
+            values.extend(strategy.max_concurrency.into_iter().chain([strategy.value]));
+            match &strategy.kind {
+                LoopKind::Matrix { axes, exclude, .. } => {
+                    values.extend(axes.iter().map(|axis| axis.values).chain(*exclude));
+                }
+                LoopKind::Repeat { items, times } => values.extend(items.iter().chain(times)),
+                LoopKind::Parallelism(count) => values.push(*count),
+                LoopKind::Unknown => {}
+            }
+        }
+        values.into_iter().map(|it| self.trees.origin(it.node)).collect()
+    }
+}
