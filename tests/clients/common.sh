@@ -54,6 +54,13 @@ python_tool() {
   echo "$TOOLS/$1-$2/bin/$1"
 }
 
+# npm_tool NAME VERSION: prints the program's path.
+npm_tool() {
+  need npm "Install Node.js 20 or later."
+  once "$TOOLS/$1-$2" npm install --silent --ignore-scripts --prefix "$TOOLS/$1-$2" "$1@$2"
+  echo "$TOOLS/$1-$2/node_modules/.bin/$1"
+}
+
 # Puts a development build in $WORK/bin, and that on PATH.
 use_built_binary() {
   need cargo "Install Rust."

@@ -2,7 +2,8 @@
 # Runs neovim/*.lua in headless Neovim, set up in both of the ways that docs/neovim.md gives.
 source "$REPO/tests/clients/common.sh"
 use_built_binary
-export XDG_CONFIG_HOME=$WORK/config XDG_DATA_HOME=$WORK/data XDG_STATE_HOME=$WORK/state \
+YAML_SERVER=$(npm_tool yaml-language-server 2.0.0)
+export YAML_SERVER XDG_CONFIG_HOME=$WORK/config XDG_DATA_HOME=$WORK/data XDG_STATE_HOME=$WORK/state \
   XDG_CACHE_HOME=$WORK/cache FIXED=$HERE/fixed
 
 doc_block neovim.md lua 1 | sed "s|/path/to/harnesslint|$REPO|" >"$WORK/runtime-path.lua"
@@ -20,7 +21,7 @@ run() {
 }
 
 for version in 0.11.7 0.12.2; do
-  for test in crlf_and_emoji across_files navigation editing fix_on_save terraform; do
+  for test in crlf_and_emoji across_files navigation editing writing fix_on_save terraform; do
     enter_project
     new_repository .
     run "$version" runtime-path "$test"

@@ -281,3 +281,19 @@ fn an_empty_file_gets_starters_from_its_project_even_with_no_folder_open() {
     assert_eq!(complete("c.yaml", "template:")["items"][0]["label"], "Template");
     assert_eq!(complete("d.yaml", "replicas: 2\n"), json!(null));
 }
+
+#[test]
+fn the_graph_can_be_drawn_under_an_input_set() {
+    let text = with_variable("a").replace("value: eu", "value: <+input>");
+    let set = "inputSet: {identifier: far, pipeline: {identifier: a, variables: [{name: region, value: asia}]}}";
+    let repo = Repo::new(&[("a.yaml", &text), ("far.yaml", set)]);
+    let mut client = Client::at(&repo);
+    for (input_set, is_bound) in
+        [(json!("far"), true), (json!(null), false), (json!("gone"), false)]
+    {
+        let params = json!({"textDocument": {"uri": repo.uri("a.yaml")}, "inputSet": input_set});
+        let graph = client.request("harnesslint/graph", params);
+        assert_eq!(graph["inputSets"], json!(["far"]));
+        assert_eq!(graph["svg"].as_str().unwrap().contains("-asia"), is_bound, "{input_set}");
+    }
+}

@@ -11,6 +11,7 @@ mod endurance;
 mod equality;
 mod fixtures;
 mod protocol;
+mod renaming;
 mod sources;
 #[path = "../support/mod.rs"]
 mod support;

@@ -7,7 +7,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use super::inputs::{self, IncludeArgs, Request};
 use super::output;
 use super::progress::Progress;
-use crate::ide::graph::{Picture, Tone};
+use crate::ide::graph::{Picture, Tone, input_sets};
 use crate::model::{Document, EntityKind};
 
 #[derive(clap::Args)]
@@ -18,6 +18,9 @@ pub struct Args {
     /// How to draw it
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    /// Draw the run with the values of this input set or overlay
+    #[arg(long, value_name = "IDENTIFIER")]
+    input_set: Option<String>,
     #[command(flatten)]
     context: IncludeArgs,
     /// When to colour the text format
@@ -52,7 +55,12 @@ pub fn run(args: Args) -> Result<(), String> {
     let (files, id) = target
         .ok_or_else(|| refusal("it is not a Harness file, or the configuration excludes it"))?;
     let findings = loaded.workspace.check(&files.paths[&id]).findings;
-    let picture = Picture::of(&files.project, id, &findings)
+    let (input_set, known) = (args.input_set.as_deref(), input_sets(&files.project, id));
+    if let Some(name) = input_set.filter(|name| !known.contains(name)) {
+        let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+        return Err(refusal(&format!("it has no input set `{name}`; it has {known}")));
+    }
+    let picture = Picture::under(&files.project, id, &findings, input_set)
         .ok_or_else(|| refusal(why_empty(files.project.document(id))))?;
     let color = output::stdout_has_color();
     let drawn = match args.format {

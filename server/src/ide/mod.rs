@@ -20,6 +20,6 @@ pub use hints::inlay_hints;
 pub use hover::{hover, hover_configuration};
 pub use navigation::{definition, references};
 pub use outline::{outline, workspace_symbols};
-pub use rename::{prepare_rename, rename};
+pub use rename::{Outsider, leftovers, prepare_rename, rename};
 pub use results::*;
 pub use tokens::semantic_tokens;

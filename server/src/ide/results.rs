@@ -92,10 +92,12 @@ pub struct Renamable {
     pub name: String,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Renaming {
     /// For each file, sorted edits that do not overlap.
     pub edits: Vec<(FileId, Vec<TextEdit>)>,
+    /// Empty for a queue key, which has no definition.
+    pub defined_in: Vec<FileId>,
     /// A message for the user about references that could not be followed.
     pub warning: Option<String>,
 }

@@ -39,7 +39,7 @@ pub use includes::Include;
 pub use layout::{absolute, decides_layout, is_inside_harness_folder};
 pub use load::{LoadProblem, LoadProgress, NamedFiles, PipedFile};
 pub use names::{rule_named, rules_named};
-pub use state::{ProjectFiles, Workspace};
+pub use state::{ProjectFiles, Workspace, name_in_project};
 pub use walk::{
     EXTENSIONS, is_source, is_terraform, link_target_within, may_be_read, path_to_rescan, walker,
 };

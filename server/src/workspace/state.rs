@@ -118,6 +118,11 @@ impl Workspace {
         self.project_of(path).map(|(files, id)| files.project.document(id))
     }
 
+    /// Those of every project, and the excluded ones.
+    pub fn documents(&self) -> impl Iterator<Item = (&Arc<Path>, &Document)> {
+        self.files.iter().filter_map(|(path, file)| Some((path, file.content.document()?)))
+    }
+
     pub fn root_of(&self, path: &Path) -> Option<&Arc<Path>> {
         self.files.get(path).map(|file| &file.root)
     }
@@ -354,6 +359,6 @@ impl Workspace {
 }
 
 /// The same from any working directory, so results are too.
-pub(super) fn name_in_project(path: &Path) -> Cow<'_, str> {
+pub fn name_in_project(path: &Path) -> Cow<'_, str> {
     path.to_str().map_or_else(|| format!("{path:?}").into(), Cow::Borrowed)
 }

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::input_sets::run_under;
 use super::label::label;
 use super::picture::{Mark, Picture, Positions, Start};
 use super::{bands, describe};
@@ -14,6 +15,16 @@ use crate::syntax::NodeId;
 impl Picture {
     /// `None` when the file holds no stage and no step. `findings` are the file's own.
     pub fn of(project: &Project, file: FileId, findings: &[Finding]) -> Option<Self> {
+        Self::under(project, file, findings, None)
+    }
+
+    /// With the values of the input set or overlay that has this identifier.
+    pub fn under(
+        project: &Project,
+        file: FileId,
+        findings: &[Finding],
+        input_set: Option<&str>,
+    ) -> Option<Self> {
         let mut builder = PictureBuilder {
             picture: Picture::default(),
             positions: Positions::new(project),
@@ -22,7 +33,7 @@ impl Picture {
         for (id, entity) in project.entities_in(file) {
             use EntityKind::{Fragment, Pipeline, Template};
             if matches!(entity.kind, Pipeline | Template | Fragment) {
-                builder.add_run(&Run::new(project, id, None));
+                builder.add_run(&run_under(project, id, input_set));
             }
         }
         if builder.picture.rows.is_empty() {

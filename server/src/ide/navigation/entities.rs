@@ -31,7 +31,7 @@ pub fn key_above(node: Node<'_>) -> Option<Node<'_>> {
     node.key().or_else(|| node.parent().filter(|it| it.items().next().is_some())?.key())
 }
 
-fn identifier(project: &Project, id: EntityId) -> Option<(Sort, Value<'_>)> {
+pub fn identifier(project: &Project, id: EntityId) -> Option<(Sort, Value<'_>)> {
     let entity = project.entity(id);
     let sort = match entity.kind {
         EntityKind::Pipeline => Sort::Pipeline,
@@ -68,13 +68,10 @@ fn targets<'a>(project: &'a Project, entity: Entity<'a>, node: Node<'a>) -> Opti
         }
         _ if entity.target() == Some(node) => pipelines(project, text, entity.scope()),
         "identifier" if entity.inputs() == Some(holder) => pipelines(project, text, entity.scope()),
-        "inputSetReferences" | "inputSetRefs" => {
-            let pipeline = match holder.text_of("pipeline") {
-                Some(child) => project.pipeline(child, chained()),
-                None => project.target_of(entity),
-            };
-            vec![project.input_set(pipeline?, text)?]
-        }
+        "inputSetReferences" | "inputSetRefs" => match holder.text_of("pipeline") {
+            Some(child) => input_sets(project, child, text, chained()),
+            None => input_sets(project, entity.target()?.text()?, text, entity.scope()),
+        },
         _ => return None,
     })
 }
@@ -82,6 +79,23 @@ fn targets<'a>(project: &'a Project, entity: Entity<'a>, node: Node<'a>) -> Opti
 fn pipelines(project: &Project, identifier: &str, scope: Scope<'_>) -> Vec<EntityId> {
     let named = project.named(Name::Pipeline(identifier.into()));
     named.filter(|(_, it)| it.scope().agrees_with(scope)).map(|(id, _)| id).collect()
+}
+
+/// The pipeline itself need not be in the project.
+fn input_sets(
+    project: &Project,
+    pipeline: &str,
+    identifier: &str,
+    scope: Scope<'_>,
+) -> Vec<EntityId> {
+    let files = project.files_mentioning(&Name::Pipeline(pipeline.into()));
+    let is_meant = |set: &Entity<'_>| {
+        set.identifier() == Some(identifier)
+            && set.target().and_then(Node::text) == Some(pipeline)
+            && set.scope().agrees_with(scope)
+    };
+    let sets = files.flat_map(|file| project.entities_in(file)).filter(|(_, it)| is_meant(it));
+    sets.map(|(id, _)| id).collect()
 }
 
 fn versions<'a>(

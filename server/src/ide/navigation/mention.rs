@@ -58,6 +58,10 @@ pub enum Sort {
 }
 
 impl Sort {
+    pub fn is_entity(self) -> bool {
+        matches!(self, Self::Template | Self::Pipeline | Self::InputSet)
+    }
+
     pub fn word(self) -> &'static str {
         match self {
             Self::Member(noun) => noun.word(),

@@ -3,7 +3,7 @@
 //! Both rest on [`Mention`]s, which tie a name where it is written to its definition. They are
 //! found by reading whole runs, so a name in a template means what each caller makes of it.
 
-mod entities;
+pub(super) mod entities;
 pub(super) mod keys;
 mod mention;
 mod paths;

@@ -1,9 +1,12 @@
-//! Renames a variable, step, stage, group, barrier or queue key wherever it is mentioned.
+//! Renames a variable, step, stage, group, barrier, queue key, template, pipeline or input set
+//! wherever it is mentioned.
 //!
 //! Nothing is offered until the edited files have been parsed again and found to mean the same.
 
 mod edits;
+mod entities;
 mod keys;
+mod leftovers;
 mod legality;
 mod names;
 mod warning;
@@ -14,6 +17,7 @@ use super::{Renamable, Renaming};
 use crate::analysis::Project;
 use crate::analysis::expressions::Noun;
 use crate::project::FileId;
+pub use leftovers::{Outsider, leftovers};
 
 enum Subject {
     /// One name, once for each thing that it means. Never empty.
@@ -23,6 +27,10 @@ enum Subject {
 
 pub fn prepare_rename(project: &Project, file: FileId, offset: usize) -> Result<Renamable, String> {
     Ok(match subject(project, file, offset)? {
+        Subject::Name(here) if here[0].sort.is_entity() => {
+            let range = entities::bare_name(project, &here[0]).range;
+            Renamable { range, name: here[0].name.clone() }
+        }
         Subject::Name(here) => {
             Renamable { range: here[0].spot.range.clone(), name: here[0].name.clone() }
         }
@@ -39,7 +47,7 @@ pub fn rename(
     match subject(project, file, offset)? {
         Subject::Name(here) if here[0].name != name => names::rename(project, &here, name),
         Subject::Key(key) if key.text != name => keys::rename(project, &key.text, name),
-        _ => Ok(Renaming { edits: Vec::new(), warning: None }),
+        _ => Ok(Renaming::default()),
     }
 }
 
@@ -50,12 +58,12 @@ fn subject(project: &Project, file: FileId, offset: usize) -> Result<Subject, St
             Some(key) if key.is_literal => Ok(Subject::Key(key)),
             Some(_) => Err("This queue key is computed. Rename it where it is spelt out.".into()),
             None => Err("Rename works on a variable's name, a queue key, or the identifier of a \
-                step, step group, stage or barrier that this project defines."
+                step, step group, stage, barrier, template, pipeline or input set that this \
+                project defines."
                 .into()),
         };
     };
     let reason = match first.sort {
-        Sort::Template | Sort::Pipeline | Sort::InputSet => "Harness keeps it under its identifier",
         Sort::Output => "its step's script sets it by name",
         Sort::Member(Noun::Axis) => "the identifiers of the loop's copies may depend on it",
         _ => return Ok(Subject::Name(here)),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{edits, legality, warning};
+use super::{edits, entities, legality, warning};
 use crate::analysis::Project;
 use crate::analysis::expressions::is_plain;
 use crate::ide::Renaming;
@@ -21,13 +21,16 @@ pub fn rename(project: &Project, here: &[Mention], new: &str) -> Result<Renaming
     legality::check_name(*sort, dialect, new)?;
 
     let mut search = Search::named(project, vec![old, new]);
-    let targets = linked_definitions(&mut search, here);
+    let targets = linked_definitions(project, &mut search, here);
     let mentions = search.found.mentions.iter();
     let renamed: Vec<_> = mentions.filter(|it| targets.contains(&it.target)).collect();
     if let Some((word, place)) = clash(project, &search, &renamed, new) {
         return Err(format!("There is already {word} `{new}` at {}.", locate(project, &place)));
     }
-    let replacements = renamed.iter().map(|it| (&it.spot, replacement(it, new, dialect)));
+    if sort.is_entity() {
+        entities::check_free(project, &renamed, new)?;
+    }
+    let replacements = renamed.iter().map(|it| (&it.spot, replacement(project, it, new, dialect)));
     let edits = edits::spell(project, replacements)?;
     if let Some(place) = changed_meaning(project, &search, &edits, [old, new]) {
         let place = locate(project, &place);
@@ -39,18 +42,35 @@ pub fn rename(project: &Project, here: &[Mention], new: &str) -> Result<Renaming
     let is_relevant = |it: &&Doubt| it.target.as_ref().is_none_or(|it| targets.contains(it));
     let mut doubts: Vec<_> = search.found.doubts.iter().filter(is_relevant).cloned().collect();
     doubts.extend(search.files.iter().flat_map(|&file| unread(project, file, old)));
-    doubts.extend(targets.iter().flat_map(|target| namesakes(project, target, old)));
-    let notes = [also_renamed(project, &targets, here), warning::unfollowed(project, old, &doubts)];
+    let note = if sort.is_entity() {
+        doubts.extend(entities::doubts(project, *sort, old));
+        Some(entities::warning(*sort, old, new))
+    } else {
+        doubts.extend(targets.iter().flat_map(|target| namesakes(project, target, old)));
+        also_renamed(project, &targets, here)
+    };
+    let notes = [note, warning::unfollowed(project, old, &doubts)];
     let notes: Vec<_> = notes.into_iter().flatten().collect();
-    Ok(Renaming { edits, warning: (!notes.is_empty()).then(|| notes.join(" ")) })
+    let defined_in = targets.iter().map(|it| it.file).collect();
+    Ok(Renaming { edits, defined_in, warning: (!notes.is_empty()).then(|| notes.join(" ")) })
 }
 
-/// The definitions that have to keep one name, because one text in a template refers to them all.
-fn linked_definitions(search: &mut Search<'_>, here: &[Mention]) -> FxHashSet<Spot> {
+/// The definitions that have to keep one name, because one text in a template refers to them all,
+/// or because they are of one entity.
+fn linked_definitions(
+    project: &Project,
+    search: &mut Search<'_>,
+    here: &[Mention],
+) -> FxHashSet<Spot> {
     let mut targets: FxHashSet<_> = here.iter().map(|it| it.target.clone()).collect();
     let mut spots = targets.clone();
     loop {
         let before = (targets.len(), spots.len());
+        if here[0].sort.is_entity() {
+            let same =
+                targets.iter().flat_map(|it| entities::namesakes(project, it, &here[0].name));
+            targets.extend(same.collect::<Vec<_>>());
+        }
         let files: BTreeSet<_> = spots.iter().chain(&targets).map(|spot| spot.file).collect();
         files.into_iter().for_each(|file| search.read_users_of(file));
         for Mention { spot, target, .. } in &search.found.mentions {
@@ -88,8 +108,11 @@ fn clash(
     })
 }
 
-fn replacement(mention: &Mention, new: &str, dialect: Dialect) -> TextEdit {
-    let part = mention.spot.part.clone();
+fn replacement(project: &Project, mention: &Mention, new: &str, dialect: Dialect) -> TextEdit {
+    let part = match mention.sort.is_entity() {
+        true => entities::bare_name(project, mention).part,
+        false => mention.spot.part.clone(),
+    };
     let can_follow_dot = match dialect {
         Dialect::V0 => is_plain(new),
         Dialect::V1 => new.split('-').all(|it| is_plain(it) && !it.is_empty()),

@@ -3,18 +3,20 @@
 use std::cell::RefCell;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tower_lsp::lsp_types::{Diagnostic, Location, Url};
 
 use super::documents::{Documents, OpenDocument};
 use super::folders::Folders;
 use crate::analysis::Project;
+use crate::ide::Outsider;
 use crate::lsp::client_support::ClientSupport;
 use crate::lsp::positions::Text;
 use crate::project::FileId;
 use crate::rules::Settings;
-use crate::workspace::{ConfigError, ProjectFiles, Workspace};
+use crate::workspace::{ConfigError, ProjectFiles, Workspace, name_in_project};
 
 #[derive(Clone)]
 pub(in crate::lsp) struct ClientFile {
@@ -87,6 +89,36 @@ impl<'a> View<'a> {
 
     pub(in crate::lsp) fn location(&self, file: FileId, range: &Range<usize>) -> Option<Location> {
         self.client_file(file).map(|it| Location::new(it.uri, it.text.range(range)))
+    }
+
+    /// The Harness files that are known, and that are not in this project.
+    pub(in crate::lsp) fn outsiders(&self) -> Vec<Outsider<'a>> {
+        let outsider = |(path, document): (&Arc<Path>, _)| {
+            let why = match self.workspace.project_of(path) {
+                Some(_) => "in another project",
+                None => "excluded",
+            };
+            let description = format!("{} ({why})", self.shorten(path));
+            Outsider { name: name_in_project(path).into(), description, document }
+        };
+        let known: FxHashSet<_> = self.files.paths.values().collect();
+        self.workspace.documents().filter(|(path, _)| !known.contains(path)).map(outsider).collect()
+    }
+
+    pub(in crate::lsp) fn short_name(&self, file: FileId) -> String {
+        self.shorten(&self.files.paths[&file])
+    }
+
+    /// From the name of its project's folder on.
+    fn shorten(&self, path: &Path) -> String {
+        let above = self.workspace.root_of(path).and_then(|root| root.parent());
+        above.and_then(|it| path.strip_prefix(it).ok()).unwrap_or(path).display().to_string()
+    }
+
+    /// The text of the configuration that applies to a file.
+    pub(in crate::lsp) fn configuration(&self, file: FileId) -> Option<&'a str> {
+        let config = self.workspace.config_of(&self.files.paths[&file])?;
+        self.workspace.config_file(config.path())?.text.as_deref()
     }
 
     fn locate(&self, file: FileId) -> Option<ClientFile> {

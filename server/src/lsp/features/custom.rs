@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::TextDocumentIdentifier;
 
-use crate::ide;
+use crate::ide::graph::{Picture, input_sets};
 use crate::lsp::analysis::Session;
 use crate::rules::{self, Rule};
 use crate::workspace;
@@ -25,11 +25,14 @@ pub(in crate::lsp) struct RuleSummary {
 #[serde(rename_all = "camelCase")]
 pub(in crate::lsp) struct GraphParams {
     text_document: TextDocumentIdentifier,
+    input_set: Option<String>,
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(in crate::lsp) struct Graph {
     svg: String,
+    input_sets: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -54,7 +57,9 @@ pub(in crate::lsp) fn rules() -> Vec<RuleSummary> {
 pub(in crate::lsp) fn graph(session: &mut Session, params: &GraphParams) -> Option<Graph> {
     let path = session.focus(&params.text_document.uri)?;
     let (view, file) = session.view(&path)?;
-    ide::graph::svg(view.project(), file, &session.findings(&path)).map(|svg| Graph { svg })
+    let (project, findings) = (view.project(), session.findings(&path));
+    let svg = Picture::under(project, file, &findings, params.input_set.as_deref())?.svg();
+    Some(Graph { svg, input_sets: input_sets(project, file).into_iter().map(From::from).collect() })
 }
 
 pub(in crate::lsp) fn status(session: &Session) -> Status {

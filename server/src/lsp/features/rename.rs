@@ -43,14 +43,16 @@ pub(in crate::lsp) fn rename(
     else {
         return Ok(None);
     };
-    let renaming =
-        ide::rename(project, file, text.offset(at.position), &params.new_name).map_err(refusal)?;
-    if let Some((file, _)) = renaming.edits.iter().find(|(file, _)| view.is_included(*file)) {
-        let name = project.name(*file);
-        return Err(refusal(format!(
-            "Nothing was renamed: {name} has the name too, and is included read-only."
-        )));
+    let (offset, name) = (text.offset(at.position), &params.new_name);
+    let mut renaming = ide::rename(project, file, offset, name).map_err(refusal)?;
+    if let Some(&file) = renaming.defined_in.iter().chain([&file]).find(|it| view.is_included(**it)) {
+        let name = view.short_name(file);
+        return Err(refusal(format!("Nothing was renamed: {name} defines it, and is included read-only.")));
     }
+    let included = renaming.edits.extract_if(.., |(file, _)| view.is_included(*file));
+    let included = included.map(|(file, _)| format!("{} (included)", view.short_name(file))).collect();
+    let (outsiders, configuration) = (view.outsiders(), view.configuration(file));
+    let left = ide::leftovers(project, (file, offset), name, included, &outsiders, configuration);
     let files: Option<Vec<_>> = renaming
         .edits
         .into_iter()
@@ -58,7 +60,7 @@ pub(in crate::lsp) fn rename(
         .collect();
     let files =
         files.ok_or_else(|| refusal("A file that refers to this name has no URI.".into()))?;
-    if let Some(warning) = &renaming.warning {
+    for warning in renaming.warning.iter().chain(&left) {
         transport::show(MessageType::WARNING, warning);
     }
     Ok(Some(workspace_edit(view.client, files)))

@@ -1,0 +1,103 @@
+//! What is particular to renaming a template, a pipeline or an input set.
+
+use crate::analysis::Project;
+use crate::ide::locate::locate;
+use crate::ide::navigation::entities::{identifier, key_above, nodes};
+use crate::ide::navigation::{Doubt, Mention, Sort, Spot};
+use crate::model::{Entity, Name};
+use crate::project::{Location, Value};
+
+/// The identifiers of the entities of this name that Harness takes for the same one as `target`:
+/// the versions of a template, and copies.
+pub fn namesakes(project: &Project, target: &Spot, name: &str) -> Vec<Spot> {
+    let Some(own) = entity_of(project, target) else { return Vec::new() };
+    let sort = project.entities_in(target.file).find(|(_, it)| it.index == own.index);
+    let sort = sort.and_then(|(id, _)| identifier(project, id)).map(|(sort, _)| sort);
+    let is_same = |other: &Entity<'_>| {
+        let [own_pipeline, pipeline] = [own, *other].map(|it| it.target().and_then(|it| it.text()));
+        other.identifier() == Some(name) && other.scope() == own.scope() && own_pipeline == pipeline
+    };
+    let same = project.entities().filter(|(_, it)| is_same(it));
+    let defined = same.filter_map(|(id, _)| identifier(project, id));
+    defined.filter(|(it, _)| Some(*it) == sort).map(|(_, value)| Spot::whole(value)).collect()
+}
+
+fn entity_of<'a>(project: &'a Project, spot: &Spot) -> Option<Entity<'a>> {
+    project.document(spot.file).entity_at(spot.range.start)
+}
+
+/// Without the `org.` before it or the `@version` after it.
+pub fn bare_name(project: &Project, Mention { spot, name, .. }: &Mention) -> Spot {
+    let node = spot.node(project);
+    let text = node.text().unwrap_or_default();
+    let end = if text == name { text.len() } else { text.find('@').unwrap_or(text.len()) };
+    Spot::new(Value::new(spot.file, node), end.saturating_sub(name.len())..end)
+}
+
+/// Refuses a name that the project defines, or that it calls as one that only Harness has.
+pub fn check_free(project: &Project, renamed: &[&Mention], new: &str) -> Result<(), String> {
+    let definitions = renamed.iter().filter(|it| it.spot == it.target);
+    let taken = |it: &&Mention| {
+        let defined = namesakes(project, &it.target, new).first().map(Spot::location);
+        Some((it.sort.word(), defined.or_else(|| call_of(project, it, new))?))
+    };
+    match definitions.filter_map(taken).next() {
+        Some((word, place)) => {
+            Err(format!("The {word} name `{new}` is in use at {}.", locate(project, &place)))
+        }
+        None => Ok(()),
+    }
+}
+
+/// A `templateRef` that would lead to this template under the new name.
+fn call_of(project: &Project, definition: &Mention, new: &str) -> Option<Location> {
+    let scope = entity_of(project, &definition.target)?.scope();
+    let files = project.files_mentioning(&Name::Template(new.into()));
+    files.flat_map(|file| project.entities_in(file)).find_map(|(id, caller)| {
+        let mut calls =
+            nodes(caller).filter(|it| it.key().and_then(|it| it.text()) == Some("templateRef"));
+        let call = calls.find(|call| {
+            let prefix = call.text().and_then(|text| text.strip_suffix(new));
+            let reaches = |prefix| {
+                let reference = format!("{prefix}{}", definition.name);
+                project
+                    .template_versions(&reference, caller.scope())
+                    .any(|(_, it)| it.scope() == scope)
+            };
+            definition.sort == Sort::Template && prefix.is_some_and(reaches)
+        });
+        Some(Location { file: id.file, range: call?.range() })
+    })
+}
+
+/// The name under keys that speak of such an entity and are not followed, as a plugin's setting.
+pub fn doubts(project: &Project, sort: Sort, name: &str) -> Vec<Doubt> {
+    const FOLLOWED: [&str; 5] =
+        ["templateRef", "pipeline", "pipelineIdentifier", "inputSetRefs", "inputSetReferences"];
+    let word = sort.word().replace(' ', "");
+    let speaks_of_it =
+        |key: &str| !FOLLOWED.contains(&key) && key.to_lowercase().replace('_', "").contains(&word);
+    let holding = project.entities().filter(|(_, it)| it.root.tree().text().contains(name));
+    let found = holding.flat_map(|(id, entity)| {
+        let named =
+            entity.root.descendants().filter(|it| it.text().map(Name::unscoped) == Some(name));
+        let doubtful =
+            named.filter(|it| key_above(*it).and_then(|key| key.text()).is_some_and(speaks_of_it));
+        doubtful.map(move |node| Location { file: id.file, range: node.range() })
+    });
+    found
+        .map(|place| Doubt { place, target: None, why: "its key is not one that is followed" })
+        .collect()
+}
+
+pub fn warning(sort: Sort, old: &str, new: &str) -> String {
+    let word = sort.word();
+    let left = match sort {
+        Sort::Template => "callers outside this repository",
+        Sort::Pipeline => "its history, and its triggers and input sets outside this repository",
+        _ => "triggers and overlays outside this repository",
+    };
+    format!(
+        "Harness will see `{new}` as a new {word}: create or import it there. `{old}` keeps {left}."
+    )
+}

@@ -1,0 +1,50 @@
+//! Finds the files that a rename may not edit, and that go on using the old name.
+
+use super::{prepare_rename, rename, warning};
+use crate::analysis::Project;
+use crate::ide::navigation::has_word;
+use crate::model::Document;
+use crate::project::FileId;
+use crate::syntax::Tree;
+
+/// A file that is no part of the project.
+pub struct Outsider<'a> {
+    /// As the project would name it.
+    pub name: String,
+    /// Its short name and why it is not edited, for the user.
+    pub description: String,
+    pub document: &'a Document,
+}
+
+/// A message that names them: the project's own that are `read_only`, the outsiders that the same
+/// rename edits once they join the project, and the configuration if it holds the name.
+pub fn leftovers(
+    project: &Project,
+    (file, offset): (FileId, usize),
+    new: &str,
+    read_only: Vec<String>,
+    outsiders: &[Outsider<'_>],
+    configuration: Option<&str>,
+) -> Option<String> {
+    let old = prepare_rename(project, file, offset).ok().filter(|it| it.name != new)?.name;
+    let mut left: Vec<_> =
+        outsiders.iter().filter(|it| has_word(it.document.text(), &old)).collect();
+    if !left.is_empty() {
+        let mut whole = project.clone();
+        outsiders.iter().for_each(|it| drop(whole.insert(&it.name, it.document.clone())));
+        whole.refresh();
+        // Where that rename is refused, each file with the word may be the reason.
+        if let Ok(renaming) = rename(&whole, file, offset, new) {
+            left.retain(|it| renaming.edits.iter().any(|(file, _)| whole.name(*file) == it.name));
+        }
+    }
+    let mut left: Vec<_> = left.into_iter().map(|it| it.description.clone()).chain(read_only).collect();
+    left.sort();
+    let holds_name = |text: &str| {
+        let tree = Tree::parse(text.to_owned());
+        tree.nodes().any(|node| !node.is_key() && node.text() == Some(&old))
+    };
+    left.extend(configuration.filter(|it| holds_name(it)).map(|_| ".harnesslint.yaml".to_owned()));
+    let list = (!left.is_empty()).then(|| warning::list(left.into_iter()))?;
+    Some(format!("`{old}` was not renamed in {list}."))
+}
