@@ -79,7 +79,10 @@ editor.step("writes the steps of a stage by the words that people use", async ()
     await editor.screenshot(`step-${word}`);
     await editor.press("Escape", "Escape");
   }
-  await saved(OWN, /type: Queue[^]*command: init[^]*command: plan[^]*IACMApproval[^]*command: apply/);
+  await saved(
+    OWN,
+    /type: Queue[^]*command: init[^]*command: plan[^]*IACMApproval[^]*command: apply/,
+  );
   expectNoFinding(OWN);
 });
 

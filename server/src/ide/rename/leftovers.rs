@@ -31,7 +31,9 @@ pub fn leftovers(
         outsiders.iter().filter(|it| has_word(it.document.text(), &old)).collect();
     if !left.is_empty() {
         let mut whole = project.clone();
-        outsiders.iter().for_each(|it| drop(whole.insert(&it.name, it.document.clone())));
+        for outsider in outsiders {
+            whole.insert(&outsider.name, outsider.document.clone());
+        }
         whole.refresh();
         // Where that rename is refused, each file with the word may be the reason.
         if let Ok(renaming) = rename(&whole, file, offset, new) {
