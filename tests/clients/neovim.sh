@@ -8,7 +8,8 @@ export YAML_SERVER XDG_CONFIG_HOME=$WORK/config XDG_DATA_HOME=$WORK/data XDG_STA
 
 doc_block neovim.md lua 1 | sed "s|/path/to/harnesslint|$REPO|" >"$WORK/runtime-path.lua"
 doc_block neovim.md lua 2 >"$WORK/pasted.lua"
-doc_block neovim.md lua 3 >"$WORK/fix-on-save.lua"
+doc_block neovim.md lua 3 >"$WORK/completion.lua"
+doc_block neovim.md lua 4 >"$WORK/fix-on-save.lua"
 
 # run VERSION SET-UP TEST, in the current folder
 run() {

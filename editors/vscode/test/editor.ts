@@ -43,7 +43,7 @@ export class Editor {
       this.page = await browser.newPage({ viewport: { width: 1100, height: 720 } });
       this.page.setDefaultTimeout(PATIENCE_MS);
       await this.page.goto(`${await server.address()}/?folder=${encodeURIComponent(this.folder)}`);
-      await this.page.locator(".explorer-folders-view").getByText(".harness").waitFor();
+      await this.page.locator(".explorer-folders-view").getByText(".harness").first().waitFor();
     };
     after(async () => {
       await browser?.close();

@@ -1,5 +1,6 @@
 -- Writes a pipeline from an empty file and renames a template, beside yaml-language-server.
 local t = require("support")
+dofile(vim.env.EXTRAS .. "/completion.lua")
 
 local off = { enable = false }
 vim.lsp.config("yamlls", {
@@ -17,7 +18,6 @@ local function open(path)
   end)
   local client = vim.lsp.get_clients({ bufnr = 0, name = "harnesslint" })[1]
   assert(client:request_sync("harnesslint/status", nil, 60000))
-  vim.lsp.completion.enable(true, client.id, buffer)
   return buffer
 end
 
@@ -25,11 +25,14 @@ end
 local function complete(keys)
   local menu
   _G.await_menu = function()
-    t.expect("the menu", 1, vim.fn.pumvisible)
+    assert(vim.wait(20000, function()
+      return vim.fn.pumvisible() == 1
+    end, 10), "no menu at: " .. vim.fn.getline("."))
     menu = vim.fn.complete_info({ "items" }).items
   end
   vim.api.nvim_feedkeys(vim.keycode(keys .. "<C-X><C-O><Cmd>lua await_menu()<CR><C-N><C-Y><Esc>"), "tx", false)
-  vim.wait(50)
+  -- The snippet has queued the keys that select its first tab stop.
+  vim.api.nvim_feedkeys(vim.keycode("<Esc>"), "x", false)
   vim.snippet.stop()
   return menu[1].abbr
 end
