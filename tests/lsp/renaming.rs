@@ -75,3 +75,27 @@ fn a_queue_key_and_the_configuration_are_named_too() {
     let (_, warnings) = rename(&mut client, &uri, &text, "provision\n        type", "build");
     assert!(warnings.contains("`provision` was not renamed in .harnesslint.yaml."), "{warnings}");
 }
+
+#[test]
+fn terraforms_own_text_is_named_and_not_edited() {
+    let resource = |identifier: &str| {
+        let yaml =
+            lock_template("k").replace("identifier: lock", &format!("identifier: {identifier}"));
+        format!(
+            "locals {{ id = \"lock\" }}\nresource \"harness_platform_template\" \"t\" {{\n  \
+            template_yaml = <<EOT\n{yaml}EOT\n}}\n"
+        )
+    };
+    let (text, call) = (resource("lock"), "lock\n                    version");
+    let repo = Repo::new(&[("main.tf", &text), ("a.yaml", &caller("a"))]);
+    let (mut client, uri) = (Client::at(&repo), repo.uri("a.yaml"));
+    let (edits, warnings) = rename(&mut client, &uri, &caller("a"), call, "guard");
+    assert_eq!(apply(&text, &edits[repo.uri("main.tf")]), resource("guard"));
+    assert!(warnings.contains("main.tf:1 (Terraform is not edited)"), "{warnings}");
+
+    client.open(&repo.uri("main.tf"), &resource("${local.id}"));
+    let position = &range(&caller("a"), call)["start"];
+    let params = json!({"textDocument": {"uri": uri}, "position": position, "newName": "guard"});
+    let refusal = client.refusal("textDocument/rename", params).to_string();
+    assert!(refusal.contains("Terraform fills in the name at main.tf:6"), "{refusal}");
+}

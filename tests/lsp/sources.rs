@@ -76,6 +76,15 @@ fn an_included_checkout_is_watched_and_never_edited() {
 
     let mut rename = at(&b, &pipeline("b", "one"), "one");
     rename["newName"] = "three".into();
+    let edited = client.request("textDocument/rename", rename)["documentChanges"].take();
+    assert_eq!(
+        (edited.as_array().unwrap().len(), &edited[0]["textDocument"]["uri"]),
+        (1, &json!(b))
+    );
+    assert!(client.told("window/showMessage").to_string().contains("lock.yaml (included)"));
+
+    let mut rename = at(&repo.uri("a.yaml"), &caller("a"), "lock\n                    version");
+    rename["newName"] = "guard".into();
     assert!(client.refusal("textDocument/rename", rename).to_string().contains("read-only"));
     assert!(!client.diagnostics.contains_key(&shared.uri("lock.yaml")));
 }

@@ -108,6 +108,11 @@ impl Index {
         self.document(file).entities().map(move |it| (EntityId { file, index: it.index }, it))
     }
 
+    /// In no order.
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        self.ids.values().copied()
+    }
+
     /// Every entity, in the order of the files' names.
     pub fn entities(&self) -> impl Iterator<Item = (EntityId, Entity<'_>)> {
         let mut files: Vec<_> = self.ids.iter().collect();

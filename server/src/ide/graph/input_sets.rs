@@ -14,7 +14,7 @@ pub fn input_sets(project: &Project, file: FileId) -> Vec<&str> {
 }
 
 fn sets_of(project: &Project, pipeline: EntityId) -> impl Iterator<Item = (EntityId, &str)> {
-    let sets = project.feeders(pipeline).filter(|(_, it)| it.kind != EntityKind::Trigger);
+    let sets = project.input_sources(pipeline).filter(|(_, it)| it.kind != EntityKind::Trigger);
     sets.filter_map(|(id, set)| Some((id, set.identifier()?)))
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::analysis::Project;
 use crate::edit::{self, Op};
-use crate::ide::locate::file_name;
+use crate::ide::locate::{file_name, locate};
 use crate::ide::navigation::Spot;
 use crate::project::FileId;
 use crate::syntax::{NodeId, Style, TextEdit, Tree, apply};
@@ -19,6 +19,10 @@ pub fn spell<'s>(
 ) -> Result<Vec<(FileId, Vec<TextEdit>)>, String> {
     let mut files: BTreeMap<_, BTreeMap<Option<NodeId>, Patches>> = BTreeMap::new();
     for (spot, patch) in replacements {
+        if !project.document(spot.file).tree().is_yaml_at(spot.range.start + 1) {
+            let place = locate(project, &spot.location());
+            return Err(format!("Nothing was renamed: Terraform fills in the name at {place}."));
+        }
         let trees = files.entry((project.name(spot.file), spot.file)).or_default();
         trees.entry(spot.host).or_default().entry(spot.scalar).or_default().push(patch);
     }

@@ -90,14 +90,30 @@ pub fn doubts(project: &Project, sort: Sort, name: &str) -> Vec<Doubt> {
         .collect()
 }
 
+/// The name as a string of Terraform's own, such as a resource's `identifier`.
+pub fn in_terraform(project: &Project, name: &str) -> Vec<Doubt> {
+    let files = project.files().filter(|&file| project.document(file).terraform_file().is_some());
+    let found = files.flat_map(|file| {
+        let tree = project.document(file).tree();
+        let strings = tree.text().match_indices(name).map(|(at, _)| at..at + name.len());
+        let own = strings.filter(move |it| {
+            let (before, after) = (&tree.text()[..it.start], &tree.text()[it.end..]);
+            let opens = ["\"", "\"org.", "\"account."].iter().any(|quote| before.ends_with(quote));
+            opens && after.starts_with('"') && !tree.is_yaml_at(it.start)
+        });
+        own.map(move |range| Location { file, range })
+    });
+    found.map(|place| Doubt { place, target: None, why: "Terraform is not edited" }).collect()
+}
+
 pub fn warning(sort: Sort, old: &str, new: &str) -> String {
     let word = sort.word();
     let left = match sort {
-        Sort::Template => "callers outside this repository",
-        Sort::Pipeline => "its history, and its triggers and input sets outside this repository",
-        _ => "triggers and overlays outside this repository",
+        Sort::Template => "Callers",
+        Sort::Pipeline => "Its history, and the triggers and input sets",
+        _ => "Triggers and overlays",
     };
     format!(
-        "Harness will see `{new}` as a new {word}: create or import it there. `{old}` keeps {left}."
+        "Harness will see `{new}` as a new {word}: create or import it there. {left} outside this repository stay with `{old}`."
     )
 }

@@ -49,7 +49,11 @@ pub fn rename(project: &Project, old: &str, new: &str) -> Result<Renaming, Strin
     };
     let mut doubts: Vec<_> = all.iter().filter_map(doubt).collect();
     doubts.extend(project.entities().flat_map(|(id, _)| unread(project, id.file, old)));
-    Ok(Renaming { edits, defined_in: Vec::new(), warning: warning::unfollowed(project, old, &doubts) })
+    Ok(Renaming {
+        edits,
+        defined_in: Vec::new(),
+        warning: warning::unfollowed(project, old, &doubts),
+    })
 }
 
 /// The variables that hold the key and are also read by something that is not a whole key.

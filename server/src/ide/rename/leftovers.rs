@@ -40,7 +40,8 @@ pub fn leftovers(
             left.retain(|it| renaming.edits.iter().any(|(file, _)| whole.name(*file) == it.name));
         }
     }
-    let mut left: Vec<_> = left.into_iter().map(|it| it.description.clone()).chain(read_only).collect();
+    let mut left: Vec<_> =
+        left.into_iter().map(|it| it.description.clone()).chain(read_only).collect();
     left.sort();
     let holds_name = |text: &str| {
         let tree = Tree::parse(text.to_owned());

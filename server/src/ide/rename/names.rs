@@ -44,6 +44,7 @@ pub fn rename(project: &Project, here: &[Mention], new: &str) -> Result<Renaming
     doubts.extend(search.files.iter().flat_map(|&file| unread(project, file, old)));
     let note = if sort.is_entity() {
         doubts.extend(entities::doubts(project, *sort, old));
+        doubts.extend(entities::in_terraform(project, old));
         Some(entities::warning(*sort, old, new))
     } else {
         doubts.extend(targets.iter().flat_map(|target| namesakes(project, target, old)));

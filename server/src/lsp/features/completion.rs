@@ -28,7 +28,8 @@ pub(in crate::lsp) fn complete(
         let RequestedFile { project, file, text, settings, .. } = requested;
         (ide::complete(project, file, text.offset(at.position), settings), text)
     } else {
-        let OtherFile { path, text, project } = session.other_file(uri).filter(|it| !is_terraform(it.path))?;
+        let OtherFile { path, text, project } =
+            session.other_file(uri).filter(|it| !is_terraform(it.path))?;
         let (none, is_expected) = (Project::default(), is_inside_harness_folder(path));
         let (project, offset) = (project.unwrap_or(&none), text.offset(at.position));
         // The next letter may complete a root key.

@@ -45,12 +45,16 @@ pub(in crate::lsp) fn rename(
     };
     let (offset, name) = (text.offset(at.position), &params.new_name);
     let mut renaming = ide::rename(project, file, offset, name).map_err(refusal)?;
-    if let Some(&file) = renaming.defined_in.iter().chain([&file]).find(|it| view.is_included(**it)) {
+    if let Some(&file) = renaming.defined_in.iter().chain([&file]).find(|it| view.is_included(**it))
+    {
         let name = view.short_name(file);
-        return Err(refusal(format!("Nothing was renamed: {name} defines it, and is included read-only.")));
+        return Err(refusal(format!(
+            "Nothing was renamed: {name} defines it, and is included read-only."
+        )));
     }
     let included = renaming.edits.extract_if(.., |(file, _)| view.is_included(*file));
-    let included = included.map(|(file, _)| format!("{} (included)", view.short_name(file))).collect();
+    let included =
+        included.map(|(file, _)| format!("{} (included)", view.short_name(file))).collect();
     let (outsiders, configuration) = (view.outsiders(), view.configuration(file));
     let left = ide::leftovers(project, (file, offset), name, included, &outsiders, configuration);
     let files: Option<Vec<_>> = renaming
