@@ -22,6 +22,7 @@ from pipelines import (
     stage_graph,
     typical,
     write_repository,
+    varied,
 )
 
 EVERY_RULE = "rules: {apply-without-approval: warning, drift-without-refresh: warning}\n"
@@ -208,6 +209,19 @@ class Bench:
             yield times(f"Ten times the {what}: time", more.seconds, fewer.seconds, 12)
             yield weights(f"Ten times the {what}: memory", more.mebibytes, fewer.mebibytes, 12)
 
+    def variety(self) -> Iterator[Row]:
+        def check(name: str, text: str) -> Command:
+            return self.check(self.single(name, text), exit_code=0)
+
+        plain, matrix, choices = compare(
+            15,
+            check("plain", varied()),
+            check("matrix", varied(axes=4)),
+            check("choices", varied(choices=10)),
+        )
+        yield times("A matrix of 256 workspaces, over one", matrix.seconds, plain.seconds, 10)
+        yield times("Ten choices of ten values, over none", choices.seconds, plain.seconds, 10)
+
     def index(self) -> Iterator[Row]:
         firsts, indexes, keys = [], [], []
         for root in [self.large, self.small]:
@@ -223,7 +237,7 @@ class Bench:
 
 PARTS = {
     part.__name__: part
-    for part in (Bench.server, Bench.file, Bench.monorepo, Bench.growth, Bench.index)
+    for part in (Bench.server, Bench.file, Bench.monorepo, Bench.growth, Bench.variety, Bench.index)
 }
 
 

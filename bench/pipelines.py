@@ -92,6 +92,28 @@ def one_long_stage(rounds: int) -> str:
     return head + indent(stage("IACM", "all", IACM_SPEC.format("network"), steps), " " * 4)
 
 
+def varied(axes: int = 0, choices: int = 0) -> str:
+    """One IaCM stage. Its workspace takes a part from each axis of four values, and from one choice
+    of ten values; a script reads every choice."""
+    variables = "".join(
+        f"    - name: choice_{number}\n      type: String\n"
+        f"      value: <+input>.allowedValues({','.join('abcdefghij')})\n"
+        for number in range(choices)
+    )
+    reads = [f"<+pipeline.variables.choice_{number}>" for number in range(choices)]
+    parts = ["network", *(f"<+matrix.axis_{number}>" for number in range(axes)), *reads[:1]]
+    matrix = "".join(f"        axis_{number}: [a, b, c, d]\n" for number in range(axes))
+    provision = infrastructure_stage(0, "_".join(parts), faulty=False)
+    provision += f"    strategy:\n      matrix:\n{matrix}" if axes else ""
+    report = stage("Custom", "report", "", [shell("report", [f'echo "{it}"' for it in parts[:1] + reads])])
+    return (
+        "pipeline:\n  name: varied\n  identifier: varied\n"
+        "  orgIdentifier: default\n  projectIdentifier: platform\n"
+        + (f"  variables:\n{variables}" if choices else "")
+        + f"  stages:\n{indent(provision + report, ' ' * 4)}"
+    )
+
+
 def stage_graph(count: int) -> str:
     """Two chains of `dependsOn`, in which each stage takes a lock for the rest of the run."""
 

@@ -141,7 +141,7 @@ impl<'r, 'a> Approvals<'r, 'a> {
             let is_lapse = !is_in_rollback(approval) && is_other(next) && is_only_gate;
             return is_lapse.then_some((Lapse::OnlyOnFailure, change));
         }
-        let when = run.runs_despite(change, approval, Failure::Rejection)?;
+        let (when, _) = run.runs_despite(change, approval, Failure::Rejection).filter(|it| it.1)?;
         let is_clean_up = change.action.operation() == Some(Operation::Destroy)
             && self.changes.any_may_precede(approval, root)
             && !run.stage_of(approval).is_some_and(|stage| {

@@ -1,7 +1,7 @@
 //! What becomes of a run when one of its steps times out or is rejected.
 
 use super::Run;
-use crate::project::{Failure, FailureAction, Reaction, RunsOn, Unit, UnitKind, Value};
+use crate::project::{Failure, FailureAction, Reaction, RunsOn, Unit, UnitKind, Value, When};
 
 impl<'a> Run<'a> {
     /// The unit whose failure strategy handles a step's error, and its first action.
@@ -35,25 +35,31 @@ impl<'a> Run<'a> {
         matches!(action.reaction, Reaction::Continue).then_some((owner, action.value))
     }
 
-    /// The `when` that makes `later` run although `step` has failed with this error.
+    /// The `when` that makes `later` run although `step` has failed with this error, and whether
+    /// that is sure: a condition may ask how the step went.
     pub(super) fn runs_despite(
         &self,
         later: &Unit<'a>,
         step: &Unit<'a>,
         error: Failure,
-    ) -> Option<Value<'a>> {
+    ) -> Option<(Value<'a>, bool)> {
         if self.outcome(step, error).is_some_and(|(_, it)| matches!(it.reaction, Reaction::Stop)) {
             return None;
         }
         // In another stage, the steps ask only how their own stage has fared.
         let counts = |it: &&Unit<'a>| later.stage == step.stage || it.kind == UnitKind::Stage;
         let levels = self.ancestors(later).take_while(|it| !it.contains(step)).filter(counts);
-        let mut stated = levels.filter_map(|it| it.when);
-        let nearest = stated.next()?;
-        // A condition may well ask how the step went.
-        let always = |when: crate::project::When<'a>| {
-            when.status == RunsOn::Always && when.condition_text().is_none_or(|it| it == "true")
+        let stated: Vec<_> = levels.filter_map(|it| Some((it, it.when?))).collect();
+        let asks_outcome = |(unit, when): &(&Unit<'a>, When<'a>)| {
+            let site = when.condition.and_then(|it| self.site_in(it.node, unit));
+            site.is_some_and(|site| {
+                let sources = self.sources(&site);
+                sources.is_partial
+                    || !sources.units.is_empty()
+                    || site.text.to_lowercase().contains("status")
+            })
         };
-        (always(nearest) && stated.all(always)).then_some(nearest.value)
+        let is_always = stated.iter().all(|(_, when)| when.status == RunsOn::Always);
+        is_always.then_some((stated.first()?.1.value, !stated.iter().any(asks_outcome)))
     }
 }

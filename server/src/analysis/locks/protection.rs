@@ -126,7 +126,12 @@ impl<'a> Run<'a> {
         for step in decisive.take(MAX_LOCKS) {
             match self.bypass(queue, step, case) {
                 Some(None) => {}
-                None => doubt = Some(format!("Queue `{name}` is conditional")),
+                None => {
+                    doubt = Some(format!(
+                        "whether `{}` can run without Queue `{name}` is not known",
+                        step.label()
+                    ))
+                }
                 Some(bypass) => {
                     guard.bypass = bypass;
                     return Ok(Effect::Bypassed);
@@ -154,8 +159,8 @@ impl<'a> Run<'a> {
     fn bypass(&self, queue: &Unit<'a>, step: &Unit<'a>, case: &Case) -> Option<Option<Bypass<'a>>> {
         if let Some((owner, action)) = self.ignored_by(queue, Failure::Timeout) {
             return Some(Some(Bypass::TimeoutIgnored(owner.id, action)));
-        } else if let Some(when) = self.runs_despite(step, queue, Failure::Timeout) {
-            return Some(Some(Bypass::RunsAnyway(step.id, when)));
+        } else if let Some((when, is_sure)) = self.runs_despite(step, queue, Failure::Timeout) {
+            return is_sure.then_some(Some(Bypass::RunsAnyway(step.id, when)));
         }
         let Some(condition) = self.conditions_apart(queue, step).next() else { return Some(None) };
         Some(

@@ -313,6 +313,14 @@ impl<'a> Run<'a> {
                 own.doubt(reason);
                 Effect::Unknown
             });
+            let takes_turns = || self.max_concurrency(stage, case) != Some(usize::MAX);
+            if lock.scope == LockScope::Pipeline
+                && stage.is_looped()
+                && key.as_ref().is_some_and(|it| it.varies)
+                && takes_turns()
+            {
+                own.doubt("it may hold the keys of its earlier copies too".to_owned());
+            }
             let value = key.as_ref().map_or(self.units[lock.step].mark, |it| it.value);
             let is_resolved = key.as_ref().is_some_and(|it| it.likely().is_some());
             own.uses_defaults |= key.as_ref().is_some_and(|it| it.certainty == Certainty::Default);

@@ -88,15 +88,15 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let approvals = Selection::new(run, |unit| unit.action.is_approval());
     let by_key = LocksByKey::new();
     for stage in run.stages_in_order() {
-        let Some(workspace) =
-            run.workspace(stage).filter(|it| it.certainty <= Certainty::SameInRun)
-        else {
-            continue;
-        };
         let Some(step) = run.guarded_step(stage) else { continue };
+        let whole = run.workspace(stage).filter(|it| it.certainty <= Certainty::SameInRun);
+        let uses = run.stage_uses().of_stage(stage).iter().map(|(it, _)| it.workspace.name.clone());
+        let workspaces = whole.map_or_else(|| uses.collect(), |it| vec![it.text]);
         if step.action.plans() {
-            pending.insert(workspace.text, step);
-        } else if let Some(plan) = pending.remove(&workspace.text) {
+            pending.extend(workspaces.into_iter().map(|name| (name, step)));
+        } else if let Some(plan) =
+            workspaces.iter().filter_map(|it| pending.remove(it)).max_by_key(|it| it.id)
+        {
             check_pair(context, &approvals, &by_key, plan, step, report);
         }
     }
