@@ -21,8 +21,8 @@ from pipelines import (
     pipeline,
     stage_graph,
     typical,
-    write_repository,
     varied,
+    write_repository,
 )
 
 EVERY_RULE = "rules: {apply-without-approval: warning, drift-without-refresh: warning}\n"

@@ -221,8 +221,8 @@ impl Index {
     pub fn with_input_sources(&self, files: &FxHashSet<FileId>) -> FxHashSet<FileId> {
         let names: FxHashSet<_> =
             files.iter().flat_map(|&file| &self.file(file).links.defines).collect();
-        let feeders = names.into_iter().flat_map(|name| self.files_mentioning(name));
-        self.with_callers(feeders.chain(files.iter().copied()))
+        let sources = names.into_iter().flat_map(|name| self.files_mentioning(name));
+        self.with_callers(sources.chain(files.iter().copied()))
     }
 }
 
