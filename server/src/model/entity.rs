@@ -1,5 +1,7 @@
 //! One pipeline, template, input set, overlay, trigger or fragment: a document of a file.
 
+use std::ops::Range;
+
 use super::terraform::Declaration;
 use crate::syntax::{Filling, Node, Tree, has_placeholder};
 
@@ -96,6 +98,16 @@ impl<'a> Entity<'a> {
     /// Whether Terraform makes this version of a template the stable one.
     pub fn is_stable(self) -> bool {
         self.declaration.is_some_and(|it| it.is_stable)
+    }
+
+    /// Where in the file a trigger's `inputYaml` first fails to parse, and why.
+    pub fn input_yaml_error(self) -> Option<(Range<usize>, String)> {
+        let scalar = self.body.get("inputYaml").filter(|_| self.input_yaml.is_none())?;
+        // A templating tool may supply the lines that make it whole.
+        let text = scalar.text().filter(|it| !has_placeholder(it) && !scalar.is_damaged())?;
+        let tree = Tree::parse(text.to_owned());
+        let error = tree.errors().first()?;
+        Some((scalar.source_range(error.range.clone()), error.message.to_string()))
     }
 
     /// A template's version.

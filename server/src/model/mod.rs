@@ -5,6 +5,7 @@ mod document;
 pub mod duration;
 mod entity;
 pub mod expression;
+pub mod format;
 pub mod informal_duration;
 pub mod input;
 pub mod misspelt_root;
@@ -14,6 +15,7 @@ mod recognise_text;
 pub mod secrets;
 mod step;
 pub mod terraform;
+pub mod trigger_filter;
 
 pub use document::{Document, Name};
 pub use entity::{Dialect, Entity, EntityKind, Scope};

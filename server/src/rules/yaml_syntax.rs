@@ -1,3 +1,4 @@
+use crate::model::EntityKind;
 use super::{Check, FileContext, Reporter, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -38,5 +39,12 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
             .at_range(error.range.clone(), format!("invalid YAML: {}", error.message))
             .warning_unless(tree.is_static_at(error.range.start))
             .help("Harness cannot read the file until this is mended");
+    }
+    for entity in context.document.entities().filter(|it| it.kind == EntityKind::Trigger) {
+        if let Some((range, message)) = entity.input_yaml_error() {
+            report
+                .at_range(range, format!("invalid YAML in `inputYaml`: {message}"))
+                .help("the trigger cannot start a run until this is mended");
+        }
     }
 }

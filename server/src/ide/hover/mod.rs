@@ -120,6 +120,9 @@ fn describe_key<'a>(owner: Mapping<'a>, key: &'a Key, page: &mut Page) {
     let listed = key.value.scalar.as_ref().filter(|it| !matches!(it, Scalar::Boolean));
     let values: Vec<_> = listed.into_iter().flat_map(|it| owner.form.values(it)).collect();
     let kinds = match listed {
+        Some(Scalar::Text) if key.value.list.is_none() => {
+            owner.format(key).map_or_else(|| glossary::kinds(&key.value), |it| it.noun().to_owned())
+        }
         Some(Scalar::Usually(_)) => format!("usually one of {}", codes(values)),
         _ if values.is_empty() || owner.role() == Role::Step => glossary::kinds(&key.value),
         _ => format!("one of {}", codes(values)),

@@ -16,6 +16,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashSet;
 
+use super::format::Use;
 use derive::Part;
 pub use resolve::{Mapping, Slot};
 pub use shape::{Completeness, Form, Key, Role, Scalar, Shape, Value, Variant};
@@ -148,6 +149,10 @@ impl Catalogue {
         let mut rejected = Vec::new();
         for body in derived.chain(corrections) {
             rejected.extend(table::apply(&mut shape, body, |other| self.named(other).cloned()));
+        }
+        let of_variants = shape.variants.iter_mut().flat_map(|variant| &mut variant.keys);
+        for key in shape.keys.iter_mut().chain(of_variants).filter(|it| it.value.admits_text()) {
+            key.format = Use::of(name, &key.name);
         }
         (shape, rejected)
     }

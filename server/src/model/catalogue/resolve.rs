@@ -2,6 +2,7 @@
 
 use super::{Catalogue, Completeness, Form, Key, Role, Value};
 use crate::model::Dialect;
+use crate::model::format::Format;
 use crate::model::nearest::nearest;
 use crate::syntax::{Kind, Node};
 
@@ -97,8 +98,7 @@ fn is_bare_inputs(pipeline: Node<'_>) -> bool {
     };
     let is_unnamed = |node: Node<'_>| !node.entries().any(|(key, _)| is_label(key));
     let stages = || pipeline.get("stages").into_iter().flat_map(Node::items);
-    pipeline.get("identifier").is_some()
-        && is_unnamed(pipeline)
+    is_unnamed(pipeline)
         && stages().filter_map(|item| item.get("stage")).all(is_unnamed)
 }
 
@@ -127,6 +127,11 @@ impl<'a> Mapping<'a> {
             key.value.completeness
         };
         Slot { value: &key.value, completeness, stage_type: self.stage_type }
+    }
+
+    /// The grammar of the text under one of this mapping's keys.
+    pub fn format(self, key: &Key) -> Option<Format> {
+        key.format?.within(self.node)
     }
 
     /// Whether `key` has to be written in this very mapping.

@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use crate::model::format::Use;
+
 /// The keys of one kind of mapping.
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
@@ -54,6 +56,13 @@ pub struct Key {
     pub name: Box<str>,
     pub required: bool,
     pub value: Value,
+    pub format: Option<Use>,
+}
+
+impl Key {
+    pub(super) fn new(name: &str, required: bool, value: Value) -> Self {
+        Self { name: name.into(), required, value, format: None }
+    }
 }
 
 /// The kinds that a value may have. With none set, anything goes. An expression or a runtime
@@ -103,6 +112,10 @@ pub struct ShapeRef {
 }
 
 impl ShapeRef {
+    pub fn is_free_form(&self) -> bool {
+        &*self.name == "Map"
+    }
+
     pub(super) fn new(name: &str) -> Self {
         Self { name: name.into(), index: OnceLock::new() }
     }
@@ -158,6 +171,12 @@ impl Variant {
 }
 
 impl Value {
+    /// Whether free text may stand here, or in its list.
+    pub(super) fn admits_text(&self) -> bool {
+        self.scalar == Some(Scalar::Text)
+            || self.list.as_ref().is_some_and(|item| item.is_any() || item.admits_text())
+    }
+
     pub fn is_any(&self) -> bool {
         self.scalar.is_none() && self.map.is_none() && self.list.is_none()
     }

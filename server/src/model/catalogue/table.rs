@@ -95,7 +95,7 @@ fn apply_line(
         _ => {
             let name = word.strip_suffix(':')?;
             let (name, required) = name.strip_suffix('!').map_or((name, false), |n| (n, true));
-            let key = Key { name: name.into(), required, value: value(rest)? };
+            let key = Key::new(name, required, value(rest)?);
             match keys.iter_mut().find(|known| known.name == key.name) {
                 Some(known) => *known = key,
                 None => keys.push(key),

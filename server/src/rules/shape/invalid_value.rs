@@ -1,10 +1,12 @@
 use super::scalars::{self, LONGEST_LABEL};
-use super::scan::Field;
+use super::scan::{Field, lists_choices};
 use super::undetermined::is_partly_read;
 use super::wording::{did_you_mean, listed, quoted};
-use super::{scan, spelling, unknown_type};
+use super::{formats, scan, spelling, unknown_type};
 use crate::edit::Op;
 use crate::model::catalogue::{Completeness, Scalar, Value};
+use crate::model::format::Format;
+use crate::model::input::INPUT;
 use crate::rules::{Change, Check, FileContext, Reporter, Rule, Severity};
 use crate::syntax::Kind;
 
@@ -12,11 +14,16 @@ pub static RULE: Rule = Rule {
     name: "invalid-value",
     severity: Severity::Error,
     on_by_default: true,
-    summary: "A value is of the wrong kind, is not among those allowed, or is an illegal name.",
+    summary: "A value is of the wrong kind, is not among those allowed, or breaks its grammar.",
     explanation: "This covers a list where a mapping belongs and the like, a value outside a fixed \
 set, a misspelt IaCM `command`, and identifiers, names and variable names that break Harness's \
 rules. It is an error in the structure of a pipeline and in a Queue, and a warning elsewhere, where \
 Harness may have added values since its schema was read.
+
+It also warns of text that breaks its own grammar: an image or a tag, a Kubernetes name, an amount \
+of CPU or memory, a user ID, a cron expression, a time zone, a polling interval, a regular \
+expression, a URL and a path in the File Store; and of a placeholder such as `YOUR_BUCKET` in any of \
+these. The default of a runtime input is held to the same grammar.
 
 Expressions and `<+input>` pass everywhere but in an identifier. In v1 only a near miss is reported. \
 Correcting a slip in a value is a safe fix, unless it is an IaCM command that would then \
@@ -30,6 +37,11 @@ change infrastructure. Changing an identifier is unsafe, since expressions may r
 const MOST_LISTED: usize = 12;
 
 fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
+    for (format, field) in &scan(context).formatted {
+        if !matches!(format, Format::Reference(_)) {
+            formats::check(*format, field.node, report);
+        }
+    }
     for field in
         scan(context).suspect_values.iter().filter(|field| !unknown_type::applies_to(field))
     {
@@ -47,6 +59,7 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
                 illegal_label(field, kind, text, report);
             }
             _ if is_partly_read(field.node) => {}
+            _ if field.node.text().is_some_and(lists_choices) => restricted_input(field, report),
             _ => wrong_kind(field, report),
         }
     }
@@ -132,6 +145,15 @@ fn illegal_label(field: &Field<'_>, kind: &Scalar, text: &str, report: &mut Repo
     let legal = scalars::legal_form(kind, text);
     let change = Change::here([Op::set(field.node, &legal)]).filter(|_| legal != "_");
     finding.unsafe_fix(format!("Change to `{legal}`"), change);
+}
+
+fn restricted_input(field: &Field<'_>, report: &mut Reporter<'_>) {
+    let (key, kinds) = (&field.key.name, kinds(field.expected));
+    report
+        .at_node(field.node, format!("`{key}` takes {kinds} of settings, and this input admits only text"))
+        .severity(Severity::Warning)
+        .help(format!("write `{INPUT}` without a list of values or a pattern"))
+        .unsafe_fix(format!("Change to `{INPUT}`"), Change::here([Op::set(field.node, INPUT)]));
 }
 
 fn wrong_kind(field: &Field<'_>, report: &mut Reporter<'_>) {

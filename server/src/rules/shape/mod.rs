@@ -3,6 +3,10 @@
 mod duplicate_identifier;
 mod duplicate_key;
 mod failure_strategy;
+mod formats;
+pub(super) mod invalid_condition;
+mod invalid_loop;
+mod invalid_reference;
 mod invalid_timeout;
 mod invalid_value;
 mod missing_field;
@@ -12,10 +16,11 @@ mod scalars;
 mod scan;
 mod spelling;
 mod step_not_allowed_here;
+mod trigger_never_fires;
 mod undetermined;
 mod unknown_keys;
 mod unknown_type;
-mod wording;
+pub(super) mod wording;
 mod yaml_alias;
 
 use std::cell::OnceCell;
@@ -31,6 +36,10 @@ pub static RULES: &[&Rule] = &[
     &missing_field::RULE,
     &invalid_value::RULE,
     &invalid_timeout::RULE,
+    &invalid_reference::RULE,
+    &invalid_condition::RULE,
+    &invalid_loop::RULE,
+    &trigger_never_fires::RULE,
     &duplicate_key::RULE,
     &duplicate_identifier::RULE,
     &nested_parallel::RULE,

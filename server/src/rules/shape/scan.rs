@@ -12,6 +12,8 @@ use super::unknown_keys::{self, Cause, UnknownKey};
 use crate::model::catalogue::{
     Catalogue, Completeness, Form, Key, Mapping, Role, Scalar, Slot, Value,
 };
+use crate::model::expression::runtime_input;
+use crate::model::format::Format;
 use crate::model::{self, Dialect, Document};
 use crate::syntax::{Kind, Node, NodeId};
 
@@ -36,7 +38,12 @@ pub struct Scan<'a> {
     pub incomplete: Vec<Mapping<'a>>,
     /// Values of the wrong kind, and scalars that are not plainly good.
     pub suspect_values: Vec<Field<'a>>,
-
+    /// Scalars that have a grammar of their own.
+    pub formatted: Vec<(Format, Field<'a>)>,
+    /// The values under `strategy`.
+    pub loops: Vec<Mapping<'a>>,
+    /// A trigger's lists of conditions.
+    pub filters: Vec<Node<'a>>,
     pub stages: Vec<Mapping<'a>>,
     /// Lists, by the role of their items, when that is not `Other`.
     pub lists: Vec<(Role, Field<'a>)>,
@@ -102,6 +109,9 @@ impl<'a> Scanner<'a> {
     fn value(&mut self, owner: &Mapping<'a>, key: &'a Key, node: Node<'a>, slot: Slot<'a>) {
         let (node, expected) = (node.target(), slot.value);
         let field = || Field { owner: *owner, key, node, expected };
+        if let Some(format) = owner.format(key).filter(|_| node.text().is_some() && !node.is_null()) {
+            self.scan.formatted.push((format, field()));
+        }
         let fits = match node.kind() {
             _ if expected.is_any() => true,
             Kind::Scalar => scalar_fits(owner, node, expected),
@@ -125,7 +135,11 @@ impl<'a> Scanner<'a> {
     }
 
     fn list(&mut self, field: Field<'a>, item: Slot<'a>) {
-        let role = self.catalogue.shape_of(item.value).map_or(Role::Other, |shape| shape.role);
+        let shape = self.catalogue.shape_of(item.value);
+        if shape.is_some_and(|shape| &*shape.name == "trigger/trigger_event_data") {
+            self.scan.filters.push(field.node);
+        }
+        let role = shape.map_or(Role::Other, |shape| shape.role);
         if role != Role::Other {
             self.scan.lists.push((role, field));
         }
@@ -159,6 +173,9 @@ impl<'a> Scanner<'a> {
         {
             self.scan.incomplete.push(*mapping);
         }
+        if &*shape.name == "Strategy" {
+            self.scan.loops.push(*mapping);
+        }
         if shape.is_v1() {
             self.v1_command(mapping);
         }
@@ -188,8 +205,20 @@ fn scalar_fits(owner: &Mapping<'_>, node: Node<'_>, expected: &Value) -> bool {
         Some(Scalar::Text) => true,
         Some(Scalar::Variant) if owner.form.variant.is_some() => true,
         Some(kind) => scalars::is_plainly_good(kind, text()) || node.is_null(),
+        None if lists_choices(text()) && !holds_scalars(expected) => false,
         None => text().is_empty() || is_unknown(text()) || node.is_null(),
     }
+}
+
+/// Whether it is a runtime input that restricts its value as only text can be.
+pub fn lists_choices(text: &str) -> bool {
+    runtime_input::parse(text).is_some_and(|it| it.choices().or(it.call("regex")).is_some_and(|it| !it.argument.contains(['{', ':'])))
+}
+
+fn holds_scalars(expected: &Value) -> bool {
+    expected.list.as_ref().is_some_and(|item| item.scalar.is_some() || item.is_any())
+        // The schema has a mapping for some values that are text or a list too.
+        || expected.map.as_ref().is_some_and(|shape| shape.is_free_form())
 }
 
 /// Visits a mapping's own entries, and those that `<<` brings in and nothing overrides.

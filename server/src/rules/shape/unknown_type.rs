@@ -26,6 +26,16 @@ new ones. The keys in the `spec` of an unknown type are not checked.",
 /// What Harness's own pages call a stage, and its type.
 const LABELS: [(&str, &str); 3] = [("Build", "CI"), ("CD", "Deployment"), ("Deploy", "Deployment")];
 
+/// Types that only a stage has, and the steps that do that work.
+const STAGE_TYPES: [(&str, &[&str]); 6] = [
+    ("Approval", &["HarnessApproval", "JiraApproval", "ServiceNowApproval", "CustomApproval"]),
+    ("CI", &["Run", "BuildAndPushDockerRegistry"]),
+    ("Custom", &["ShellScript", "Run"]),
+    ("Deployment", &["K8sRollingDeploy", "HelmDeploy"]),
+    ("FeatureFlag", &["FlagConfiguration"]),
+    ("IACM", &["IACMTerraformPlugin", "IACMOpenTofuPlugin"]),
+];
+
 fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
     for field in scan(context).suspect_values.iter().filter(|field| applies_to(field)) {
         let (owner, written) = (field.owner, field.node.text().unwrap_or_default());
@@ -35,6 +45,11 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
             LABELS.iter().find(|(label, _)| noun == "stage" && *label == written)
         {
             near = vec![meant];
+        }
+        if let Some((_, steps)) = STAGE_TYPES.iter().find(|it| noun == "step" && it.0 == written) {
+            let finding = report.at_node(field.node, format!("`{written}` is a type of stage, not of step"));
+            spelling::offer(finding.severity(Severity::Warning).help(did_you_mean(steps)), field.node, steps, false);
+            continue;
         }
         let is_admitted = |name: &&str| {
             let mut steps = context.settings.catalogue().step_types(owner.stage_type);

@@ -17,21 +17,34 @@ pub fn subject(mapping: Mapping<'_>) -> String {
         (Role::Step, _) => "the step".to_owned(),
         (Role::StepItem, _) => "this item of the step list".to_owned(),
         (Role::StageItem, _) => "this item of the stage list".to_owned(),
-        (_, Some(key)) => match node.parent().and_then(unit) {
-            Some(unit) => format!("the `{key}` of {unit}"),
-            None => format!("`{key}`"),
-        },
-        (_, None) => match node.parent().and_then(Node::key).and_then(Node::text) {
-            Some(list) => format!("this item of `{list}`"),
+        (_, Some(_)) => place(node),
+        (_, None) => match node.parent().filter(|list| list.key().is_some()) {
+            Some(list) => format!("this item of {}", place(list)),
             None => "this item".to_owned(),
         },
+    }
+}
+
+/// A value by its key and the unit around it: "the `source.spec` of step `plan`".
+pub fn place(node: Node<'_>) -> String {
+    let key = |node: Node<'_>| node.key().and_then(Node::text).map(str::to_owned);
+    let own = key(node).unwrap_or_default();
+    let Some((owner, unit)) = node.ancestors().skip(1).find_map(|it| Some((it, unit(it)?))) else {
+        return format!("`{own}`");
+    };
+    // `spec` alone says little.
+    match node.parent().filter(|it| own == "spec" && *it != owner).and_then(key) {
+        Some(outer) => format!("the `{outer}.spec` of {unit}"),
+        None => format!("the `{own}` of {unit}"),
     }
 }
 
 fn unit(node: Node<'_>) -> Option<String> {
     let noun = match node.key()?.text()? {
         "stepGroup" => "step group",
-        noun @ ("step" | "stage" | "pipeline") => noun,
+        "inputSet" => "input set",
+        noun @ ("step" | "stage" | "pipeline" | "trigger") => noun,
+        "template" if node.get("templateRef").is_none() => "template",
         _ => return None,
     };
     Some(match node.text_of("identifier").filter(|identifier| !identifier.is_empty()) {
@@ -45,6 +58,7 @@ pub fn quoted(text: &str) -> String {
     const LONGEST: usize = 60;
     // Cut short, a secret would lose the shape by which it is masked.
     let text = masked(text);
+    let text = text.trim_matches(['\r', '\n']);
     let line = text.lines().next().unwrap_or_default();
     let end = line.char_indices().nth(LONGEST).map_or(line.len(), |(at, _)| at);
     format!("`{}{}`", &line[..end], if end < text.len() { "..." } else { "" })

@@ -195,7 +195,7 @@ impl<'j> Deriver<'j> {
             let required = forms.values().all(|form| form.required.contains(key));
             if Some(key) == selector {
                 let value = Value { scalar: Some(Scalar::Variant), ..Value::default() };
-                shape.keys.push(Key { name: key.into(), required, value });
+                shape.keys.push(Key::new(key, required, value));
             } else {
                 self.share_key(&mut shape, &forms, name, key, required);
             }
@@ -225,7 +225,7 @@ impl<'j> Deriver<'j> {
             let owner = definition.filter(|name| is_shape_name(name)).map_or(owner, renamed);
             let value = self.value(schemas, &format!("{owner}.{key}"), 0);
             let required = form.required.contains(key);
-            described.push((variant, Key { name: key.into(), required, value }));
+            described.push((variant, Key::new(key, required, value)));
         }
         let shared = match &described[..] {
             [(None, untyped), ..] => Some(untyped.value.clone()),
@@ -238,7 +238,7 @@ impl<'j> Deriver<'j> {
             }
             _ => None,
         };
-        let shared = shared.map(|value| Key { name: key.into(), required, value });
+        let shared = shared.map(|value| Key::new(key, required, value));
         for (name, key) in described {
             let variant = shape.variants.iter_mut().find(|variant| Some(&*variant.name) == name);
             if let Some(variant) = variant.filter(|_| shared.as_ref() != Some(&key)) {
