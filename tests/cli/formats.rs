@@ -48,6 +48,29 @@ fn each_format_as_a_whole() {
 }
 
 #[test]
+fn one_cause_is_shown_once_with_its_places() {
+    let pipeline = "pipeline:\n  name: a\n  identifier: a\n  variables: [{name: zone, value: <+input>}]\n  stages: []\n";
+    let inputs = |name| {
+        format!("inputSet:\n  identifier: {name}\n  pipeline:\n    identifier: a\n    variables: [{{name: region, value: eu}}]\n")
+    };
+    let repo = Repo::new().with("a.yaml", pipeline).with("x.yaml", inputs("x"));
+    let repo = repo.with("y.yaml", inputs("y")).with("z.yaml", inputs("z"));
+    let full = repo.run("check").stdout;
+    assert_eq!(full.matches("has no input `region`").count(), 1, "{full}");
+    for part in ["x.yaml:5:24", "2 more places", "y.yaml:5:24", "z.yaml:5:24"] {
+        assert!(full.contains(part), "{full}");
+    }
+    assert_eq!(repo.run("check --format concise").stdout.matches("has no input").count(), 3);
+}
+
+#[test]
+fn a_cut_line_has_one_heading() {
+    let step = format!("- step: {{identifier: a, description: {}, type: Wiat}}\n", "x".repeat(300));
+    let full = Repo::new().with("a.yaml", step).run("check --color always").stdout;
+    assert!(full.contains("a.yaml:1:346") && !full.contains(":::"), "{full}");
+}
+
+#[test]
 fn a_clean_run_is_still_a_valid_document() {
     for repo in [Repo::new(), Repo::new().with("a.yaml", clean("a"))] {
         let [full, concise, json, sarif, github, junit, gitlab, markdown] =

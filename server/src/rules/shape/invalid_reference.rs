@@ -18,7 +18,7 @@ display name, a stray sign, a misspelt scope and a placeholder such as `YOUR_PRO
 connectors, projects, organisations, pipelines, input sets, templates, services, environments, \
 infrastructures, workspaces, user groups, policy sets and secrets, also in `secrets.getValue()`.
 
-A template may name only what is kept at its own level or above. One with no `projectIdentifier` \
+Secrets aside, a template may name only what is kept at its own level or above. One with no `projectIdentifier` \
 belongs to its organisation, and one with no `orgIdentifier` either belongs to the account. A \
 variable of type `Secret` takes the bare reference, not `<+secrets.getValue()>`.
 
@@ -43,12 +43,13 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
     let document = context.document;
     for (format, field) in &scan(context).formatted {
         let Format::Reference(resource) = *format else { continue };
+        if formats::check(*format, field.node, report) {
+            continue;
+        }
+        // A secret is looked up where the template is used.
         if resource == SECRET {
             wrapped_secret(field.node, report);
-        }
-        if !formats::check(*format, field.node, report)
-            && let Some(entity) = document.entity_at(field.node.range().start)
-        {
+        } else if let Some(entity) = document.entity_at(field.node.range().start) {
             below_template(entity, resource, field.node, report);
         }
     }

@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anstream::adapter::strip_str;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::excerpt::excerpts;
 use super::{CheckResult, Diagnostic, FileSpan};
@@ -19,14 +21,35 @@ const NO_WRAP: usize = 4096;
 
 pub fn write(out: &mut dyn Write, report: &CheckResult, color: bool) -> io::Result<()> {
     let renderer = if color { Renderer::styled() } else { Renderer::plain() }.term_width(NO_WRAP);
-    for batch in report.diagnostics.chunks(BATCH) {
-        let rendered: Vec<_> = batch.par_iter().map(|finding| render(finding, &renderer)).collect();
+    for batch in by_cause(&report.diagnostics).chunks(BATCH) {
+        let rendered: Vec<_> =
+            batch.par_iter().map(|alike| render(alike[0], &alike[1..], &renderer)).collect();
         rendered.iter().try_for_each(|finding| writeln!(out, "{finding}\n"))?;
     }
     Ok(())
 }
 
-fn render(diagnostic: &Diagnostic, renderer: &Renderer) -> String {
+/// Findings that say the same and point at the same other places have one cause.
+fn by_cause<'d, 'a>(diagnostics: &'d [Diagnostic<'a>]) -> Vec<Vec<&'d Diagnostic<'a>>> {
+    let (mut causes, mut positions) = (Vec::<Vec<_>>::new(), FxHashMap::default());
+    for it in diagnostics {
+        let places: Vec<_> = it.related.iter().map(|(_, at)| (&at.file.path, &at.range)).collect();
+        let position = match places.is_empty() {
+            true => causes.len(),
+            false => {
+                let cause = (it.rule.name, it.severity, &it.message, places);
+                *positions.entry(cause).or_insert(causes.len())
+            }
+        };
+        match causes.get_mut(position) {
+            Some(alike) => alike.push(it),
+            None => causes.push(vec![it]),
+        }
+    }
+    causes
+}
+
+fn render(diagnostic: &Diagnostic, alike: &[&Diagnostic], renderer: &Renderer) -> String {
     let level = match diagnostic.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -59,6 +82,11 @@ fn render(diagnostic: &Diagnostic, renderer: &Renderer) -> String {
         let more = format!("and {}", count(unshown.len(), "more related place"));
         group = group.element(Level::NOTE.message(more));
     }
+    if !alike.is_empty() {
+        let places: Vec<_> = alike.iter().map(|it| it.place.to_string()).collect();
+        let more = format!("the same in {}:\n{}", count(alike.len(), "more place"), places.join("\n"));
+        group = group.element(Level::NOTE.message(more));
+    }
     if !diagnostic.help.is_empty() {
         group = group.element(Level::HELP.message(printable(&diagnostic.help)));
     }
@@ -66,5 +94,8 @@ fn render(diagnostic: &Diagnostic, renderer: &Renderer) -> String {
         let label = Level::HELP.with_name(if fix.is_safe() { "fix" } else { "unsafe fix" });
         group = group.element(label.message(printable(&fix.title)));
     }
-    renderer.render(&[group])
+    // The renderer heads a snippet that has no path of its own with a bare `:::`.
+    let rendered = renderer.render(&[group]);
+    let is_bare = |line: &str| line.contains(":::") && strip_str(line).to_string().trim() == ":::";
+    rendered.split('\n').filter(|line| !is_bare(line)).collect::<Vec<_>>().join("\n")
 }
