@@ -51,7 +51,9 @@ fn each_format_as_a_whole() {
 fn one_cause_is_shown_once_with_its_places() {
     let pipeline = "pipeline:\n  name: a\n  identifier: a\n  variables: [{name: zone, value: <+input>}]\n  stages: []\n";
     let inputs = |name| {
-        format!("inputSet:\n  identifier: {name}\n  pipeline:\n    identifier: a\n    variables: [{{name: region, value: eu}}]\n")
+        format!(
+            "inputSet:\n  identifier: {name}\n  pipeline:\n    identifier: a\n    variables: [{{name: region, value: eu}}]\n"
+        )
     };
     let repo = Repo::new().with("a.yaml", pipeline).with("x.yaml", inputs("x"));
     let repo = repo.with("y.yaml", inputs("y")).with("z.yaml", inputs("z"));

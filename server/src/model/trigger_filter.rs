@@ -28,7 +28,8 @@ impl<'a> Filter<'a> {
     pub fn all(list: Node<'a>) -> Vec<Self> {
         let read = |item: Node<'a>| {
             let node = item.get("value")?;
-            let (key, operator, value) = (item.text_of("key")?, item.text_of("operator")?, node.text()?);
+            let (key, operator, value) =
+                (item.text_of("key")?, item.text_of("operator")?, node.text()?);
             let is_fixed = !value.is_empty() && !has_placeholder(value) && !value.contains("<+");
             is_fixed.then_some(Self { key: key.trim(), operator, value, node })
         };

@@ -1,5 +1,5 @@
-use crate::model::EntityKind;
 use super::{Check, FileContext, Reporter, Rule, Severity};
+use crate::model::EntityKind;
 
 pub static RULE: Rule = Rule {
     name: "yaml-syntax",

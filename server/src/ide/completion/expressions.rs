@@ -33,7 +33,8 @@ pub fn offers(cursor: &Cursor<'_>) -> Option<Vec<Offer>> {
     let (before, _) = site.text.split_once(PROBE)?;
     if let Some(input) = before.strip_suffix('.').and_then(runtime_input::parse) {
         let is_free = |name: &&str| input.fault.is_none() && input.call(name).is_none();
-        let about = |name| paths::describe(&format!("input.{name}")).as_deref().map(glossary::summary);
+        let about =
+            |name| paths::describe(&format!("input.{name}")).as_deref().map(glossary::summary);
         let offer = |name| method(name, about(name).unwrap_or_default());
         return Some(runtime_input::METHODS.into_iter().filter(is_free).map(offer).collect());
     }

@@ -10,7 +10,9 @@ use crate::project::UnitKind;
 pub fn describe(path: &str) -> Option<String> {
     let about = vocabulary::describe(path)?;
     let values = Values::of(path).map(|it| it.usual().collect::<Vec<_>>().join("`, `"));
-    Some(values.map_or(about.to_owned(), |values| format!("{about} Its values include `{values}`.")))
+    Some(
+        values.map_or(about.to_owned(), |values| format!("{about} Its values include `{values}`.")),
+    )
 }
 
 /// A path as it is listed here, where any stage is `stage` and any step is `step`.

@@ -98,8 +98,7 @@ fn is_bare_inputs(pipeline: Node<'_>) -> bool {
     };
     let is_unnamed = |node: Node<'_>| !node.entries().any(|(key, _)| is_label(key));
     let stages = || pipeline.get("stages").into_iter().flat_map(Node::items);
-    is_unnamed(pipeline)
-        && stages().filter_map(|item| item.get("stage")).all(is_unnamed)
+    is_unnamed(pipeline) && stages().filter_map(|item| item.get("stage")).all(is_unnamed)
 }
 
 fn holds_stage(item: Node<'_>) -> bool {

@@ -16,14 +16,21 @@ pub struct FalseOpening {
 pub fn lacking_plus(text: &str) -> impl Iterator<Item = FalseOpening> {
     memchr::memchr_iter(b'<', text.as_bytes()).filter_map(move |at| {
         let rest = &text[at + 1..];
-        let start = at + 1 + [" +", "=", "-", "$"].iter().find(|it| rest.starts_with(**it)).map_or(0, |it| it.len());
+        let start = at
+            + 1
+            + [" +", "=", "-", "$"]
+                .iter()
+                .find(|it| rest.starts_with(**it))
+                .map_or(0, |it| it.len());
         let is_inside = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.-()\"'".contains(byte);
         let end = start + text[start..].bytes().take_while(is_inside).count();
-        let is_meant = text[end..].starts_with('>') && vocabulary::is_surely_a_path(&text[start..end]);
+        let is_meant =
+            text[end..].starts_with('>') && vocabulary::is_surely_a_path(&text[start..end]);
         // Maven names its properties so: `<project.name>x</project.name>`.
         let is_tag = || text[end..].split('<').nth(1).is_some_and(|it| it.starts_with('/'));
         let opening = if text[..at].ends_with('+') { at - 1 } else { at };
-        (is_meant && !is_tag()).then_some(FalseOpening { range: opening..end + 1, path: start..end })
+        (is_meant && !is_tag())
+            .then_some(FalseOpening { range: opening..end + 1, path: start..end })
     })
 }
 
@@ -44,17 +51,21 @@ pub fn surplus_closers(text: &str, is_script: bool) -> impl Iterator<Item = Rang
 
 /// As in Slack's `<<+url>|<+name>>` and HTML's `<a href=<+url>>`.
 fn leaves_a_tag_open(text: &str, end: usize) -> bool {
-    let line = text.as_bytes()[..end].iter().enumerate().rev().take(1_000).take_while(|it| *it.1 != b'\n');
+    let line =
+        text.as_bytes()[..end].iter().enumerate().rev().take(1_000).take_while(|it| *it.1 != b'\n');
     line.filter(|it| *it.1 == b'<').any(|(at, _)| !text[at..].starts_with("<+"))
 }
 
 /// The `>` of a comparison or an arrow that ends an expression, as in `<+<+a> > 3>`.
 pub fn early_closers(text: &str) -> impl Iterator<Item = Range<usize>> {
     outermost(text).filter_map(move |expression| {
-        let (inside, after) = (&text[expression.start + 2..expression.end - 1], &text[expression.end..]);
+        let (inside, after) =
+            (&text[expression.start + 2..expression.end - 1], &text[expression.end..]);
         let rest = after.strip_prefix('=').unwrap_or(after);
         // What follows is an operand, and then a `>` of no other expression.
-        let starts_operand = rest.trim_start_matches(' ').starts_with(|c: char| c.is_ascii_digit() || "\"'<".contains(c));
+        let starts_operand = rest
+            .trim_start_matches(' ')
+            .starts_with(|c: char| c.is_ascii_digit() || "\"'<".contains(c));
         let is_spaced = inside.ends_with(' ') == rest.starts_with(' ');
         let is_compound = inside.ends_with(' ') || inside.trim_start().starts_with("<+");
         (starts_operand && is_spaced && is_compound && has_own_closer(rest))
@@ -71,7 +82,8 @@ fn has_own_closer(rest: &str) -> bool {
             // With a blank on each side, or a file after it, it is the shell's.
             b'>' if depth == 0 => {
                 let next = rest[at + 1..].trim_start_matches(' ');
-                return !next.starts_with(|c: char| c.is_ascii_alphanumeric() || "/$&>.".contains(c));
+                return !next
+                    .starts_with(|c: char| c.is_ascii_alphanumeric() || "/$&>.".contains(c));
             }
             b'>' => depth -= 1,
             _ => {}
@@ -86,11 +98,23 @@ mod tests {
 
     #[test]
     fn a_missing_plus_is_told_from_a_tag() {
-        let found = |text: &'static str| lacking_plus(text).map(|it| &text[it.range]).collect::<Vec<_>>();
-        for text in ["<pipeline.name>", "+<trigger.branch>", "< +stage.variables.a>", "<secrets.getValue(\"a\")>"] {
+        let found =
+            |text: &'static str| lacking_plus(text).map(|it| &text[it.range]).collect::<Vec<_>>();
+        for text in [
+            "<pipeline.name>",
+            "+<trigger.branch>",
+            "< +stage.variables.a>",
+            "<secrets.getValue(\"a\")>",
+        ] {
             assert_eq!(found(text), [text]);
         }
-        for text in ["<+pipeline.name>", "<project.name>a</project.name>", "<project.build.dir>", "<input>", "<env.sh>"] {
+        for text in [
+            "<+pipeline.name>",
+            "<project.name>a</project.name>",
+            "<project.build.dir>",
+            "<input>",
+            "<env.sh>",
+        ] {
             assert_eq!(found(text), [""; 0], "{text}");
         }
     }
@@ -100,7 +124,9 @@ mod tests {
         let count = |text, is_script| surplus_closers(text, is_script).count();
         assert_eq!([count("<+a.b>>", false), count("<+a.b>>-x", false)], [1, 1]);
         assert_eq!([count("echo <+a.b>>\nls", true), count("a=\"<+a.b>>\"", true)], [1, 1]);
-        for text in ["echo <+a.b>> out", "echo <+a.b>>>out", "\"<<+a.url>|<+a.name>>\"", "<+<+a.b>>"] {
+        for text in
+            ["echo <+a.b>> out", "echo <+a.b>>>out", "\"<<+a.url>|<+a.name>>\"", "<+<+a.b>>"]
+        {
             assert_eq!(count(text, true), 0, "{text}");
         }
     }
@@ -110,7 +136,9 @@ mod tests {
         for text in ["<+<+a.b> > 3>", "<+a.b >= 3?1:2>", "<+<+a.b>>\"x\">", "<+<+a.b> > <+a.c>>"] {
             assert_eq!(early_closers(text).count(), 1, "{text}");
         }
-        for text in ["<+a.b> > 3", "echo <+ a.b > \"x\" > out", "run <+ a.b > 2>&1", "<+<+a.b> gt 3>"] {
+        for text in
+            ["<+a.b> > 3", "echo <+ a.b > \"x\" > out", "run <+ a.b > 2>&1", "<+<+a.b> gt 3>"]
+        {
             assert_eq!(early_closers(text).count(), 0, "{text}");
         }
     }

@@ -78,7 +78,8 @@ impl Values {
 
     /// The value that Harness has for another system's word.
     pub fn synonym(self, word: &str) -> Option<&'static str> {
-        let is_meant = |(words, _): &&(&str, _)| words.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+        let is_meant =
+            |(words, _): &&(&str, _)| words.split(' ').any(|it| it.eq_ignore_ascii_case(word));
         SYNONYMS.iter().filter(is_meant).map(|row| row.1).find(|value| self.contains(value))
     }
 }

@@ -30,7 +30,8 @@ pub fn for_a_reader(text: &str) -> Option<Range<usize>> {
 }
 
 fn is_blank(part: &str) -> bool {
-    const OPENINGS: [&str; 5] = ["changeme", "replaceme", "replacewith", "placeholder", "insertyour"];
+    const OPENINGS: [&str; 5] =
+        ["changeme", "replaceme", "replacewith", "placeholder", "insertyour"];
     const NAMES: [&str; 6] = ["CONNECTOR_ID", "PROJECT_ID", "ORG_ID", "TODO", "TBD", "FIXME"];
     let starts_with = |opening: &str| {
         let letters = part.bytes().filter(|it| !b"_- ".contains(it));

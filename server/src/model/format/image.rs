@@ -21,7 +21,9 @@ pub fn check(text: &str, may_have_tag: bool) -> Option<Fault> {
         _ if !may_have_tag => {
             Some(Fault::new(path.len()..text.len(), "it has a tag", "list the tag under `tags`"))
         }
-        "" => Some(Fault::new(0..text.len(), "no tag follows the `:`", "add one, or remove the `:`")),
+        "" => {
+            Some(Fault::new(0..text.len(), "no tag follows the `:`", "add one, or remove the `:`"))
+        }
         tag => Some(check_tag(tag)?.shifted(path.len() + 1)),
     })
 }
@@ -39,7 +41,9 @@ fn check_path(path: &str) -> Option<Fault> {
     let is_legal = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "._-/".contains(c);
     let reason = illegal_character(sure, is_legal)?;
     let lower = Some(own.to_ascii_lowercase()).filter(|it| it.chars().all(is_legal));
-    Some(Fault::new(range, reason, "use small letters, digits, `.`, `_` and `-`").replaced_by(lower))
+    Some(
+        Fault::new(range, reason, "use small letters, digits, `.`, `_` and `-`").replaced_by(lower),
+    )
 }
 
 /// Harness joins a step's tags with commas, so one item may hold several.
@@ -62,7 +66,9 @@ fn check_tag(tag: &str) -> Option<Fault> {
     })?;
     let remedy = match tag.contains(':') {
         true => "write only what follows the image's name and its `:`",
-        false => "a tag has letters, digits, `_`, `.` and `-`, and starts with none of the last two",
+        false => {
+            "a tag has letters, digits, `_`, `.` and `-`, and starts with none of the last two"
+        }
     };
     Some(Fault::new(0..tag.len(), reason, remedy))
 }

@@ -70,7 +70,9 @@ impl Use {
     /// v1 names things in other ways, and has no row.
     pub fn of(shape: &str, key: &str) -> Option<Self> {
         let has = |names: &str, name: &str| {
-            names.split(' ').any(|it| it.strip_prefix('*').map_or(it == name, |end| name.ends_with(end)))
+            names
+                .split(' ')
+                .any(|it| it.strip_prefix('*').map_or(it == name, |end| name.ends_with(end)))
         };
         let row = USES.iter().find(|(keys, shapes, _)| has(keys, key) && has(shapes, shape));
         row.filter(|_| !shape.starts_with("v1/")).map(|row| Self(row.2))
@@ -95,7 +97,9 @@ impl Use {
         for (keys, shapes, _) in USES {
             let names = |list: &'static str| list.split(' ').filter(|it| !it.starts_with('*'));
             dead.extend(names(keys).filter(|key| !catalogue.has_key(key)).map(str::to_owned));
-            dead.extend(names(shapes).filter(|it| catalogue.named(it).is_none()).map(str::to_owned));
+            dead.extend(
+                names(shapes).filter(|it| catalogue.named(it).is_none()).map(str::to_owned),
+            );
         }
         dead
     }

@@ -22,7 +22,8 @@ pub fn check_name(text: &str, admits_dots: bool) -> Option<Fault> {
 
 /// The number, and what follows it.
 fn quantity(text: &str) -> Option<(&str, &str)> {
-    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    let (number, unit) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
     number.parse::<f64>().ok().map(|_| (number, unit))
 }
 
@@ -52,6 +53,7 @@ pub fn check_memory(text: &str) -> Option<Fault> {
 }
 
 pub fn check_user(text: &str) -> Option<Fault> {
-    let fault = Fault::new(0..text.len(), "it is not a number", "write the user's number; root's is 0");
+    let fault =
+        Fault::new(0..text.len(), "it is not a number", "write the user's number; root's is 0");
     text.parse::<u32>().is_err().then(|| fault.replaced_by((text == "root").then_some("0")))
 }

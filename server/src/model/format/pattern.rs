@@ -15,7 +15,8 @@ fn is_readable(pattern: &str) -> bool {
 /// Only what Java refuses too.
 pub(super) fn check(pattern: &str) -> Option<Fault> {
     // Rust lacks look-around and atomic groups. Plain ones of the same length stand in.
-    let plain = ["(?=", "(?!", "(?>"].iter().fold(pattern.to_owned(), |it, java| it.replace(java, "(?:"));
+    let plain =
+        ["(?=", "(?!", "(?>"].iter().fold(pattern.to_owned(), |it, java| it.replace(java, "(?:"));
     let plain = plain.replace("(?<=", "(?i:").replace("(?<!", "(?i:");
     let error = is_readable(pattern).then(|| Parser::new().parse(&plain).err())??;
     let at = error.span().start.offset;
@@ -38,6 +39,8 @@ pub(super) fn check(pattern: &str) -> Option<Fault> {
 /// Whether no part of the text matches, so that it fails whether or not Harness anchors the pattern.
 pub fn surely_refuses(pattern: &str, text: &str) -> bool {
     // These mean something else in Java.
-    let is_portable = is_readable(pattern) && !["[:", "\\<", "\\>"].iter().any(|it| pattern.contains(it));
-    is_portable && regex_lite::Regex::new(pattern).is_ok_and(|it| !it.is_match(text.trim_end_matches('\n')))
+    let is_portable =
+        is_readable(pattern) && !["[:", "\\<", "\\>"].iter().any(|it| pattern.contains(it));
+    is_portable
+        && regex_lite::Regex::new(pattern).is_ok_and(|it| !it.is_match(text.trim_end_matches('\n')))
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::{FILLER, Fault, illegal_character};
+use crate::model::nearest::nearest;
 use crate::model::{Entity, Scope};
 use crate::syntax::Node;
-use crate::model::nearest::nearest;
 
 /// A kind of thing that a reference names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,8 +32,10 @@ macro_rules! resource {
 
 pub const CONNECTOR: Resource = resource!("a" "connector", scoped: true, hyphens: false);
 pub const ENVIRONMENT: Resource = resource!("an" "environment", scoped: true, hyphens: false);
-pub const ENVIRONMENTS: Resource = resource!("an" "environment group", scoped: true, hyphens: false);
-pub const INFRASTRUCTURE: Resource = resource!("an" "infrastructure", scoped: false, hyphens: false);
+pub const ENVIRONMENTS: Resource =
+    resource!("an" "environment group", scoped: true, hyphens: false);
+pub const INFRASTRUCTURE: Resource =
+    resource!("an" "infrastructure", scoped: false, hyphens: false);
 pub const INPUT_SET: Resource = resource!("an" "input set", scoped: false, hyphens: false);
 pub const ORGANISATION: Resource = resource!("an" "organisation", scoped: false, hyphens: false);
 pub const PIPELINE: Resource = resource!("a" "pipeline", scoped: false, hyphens: false);
@@ -97,11 +99,15 @@ pub(super) fn check(text: &str, resource: Resource) -> Option<Fault> {
                 (None, _) => check_identifier(own, resource),
                 (Some(_), false) => {
                     let reason = "it has a scope";
-                    Some(Fault::new(0..start, reason, "write the identifier alone").replaced_by(Some("")))
+                    Some(
+                        Fault::new(0..start, reason, "write the identifier alone")
+                            .replaced_by(Some("")),
+                    )
                 }
                 (Some(meant), true) if meant != scope => {
                     let reason = format!("`{scope}` is not a scope");
-                    let fault = Fault::new(0..scope.len(), reason, format!("did you mean `{meant}`?"));
+                    let fault =
+                        Fault::new(0..scope.len(), reason, format!("did you mean `{meant}`?"));
                     Some(fault.replaced_by(Some(meant)))
                 }
                 _ if identifier.is_empty() => {
@@ -149,14 +155,16 @@ const GET_SECRET: &str = "secrets.getValue(";
 pub fn secrets_read_in(entity: Entity<'_>) -> impl Iterator<Item = (Node<'_>, Range<usize>)> {
     let (root, tree) = (entity.root, entity.root.tree());
     let calls = memmem::find_iter(tree.text()[root.range()].as_bytes(), GET_SECRET);
-    let mut scalars: Vec<_> = calls.filter_map(|at| tree.node_at(root.range().start + at)).collect();
+    let mut scalars: Vec<_> =
+        calls.filter_map(|at| tree.node_at(root.range().start + at)).collect();
     scalars.dedup();
     scalars.retain(|it| it.key().and_then(Node::text) != Some("description"));
     scalars.into_iter().flat_map(|scalar| {
         let text = scalar.text().unwrap_or_default();
         let calls = text.match_indices(GET_SECRET).map(|(at, _)| at);
         let evaluated = calls.filter(move |&at| text[..at].trim_end_matches(' ').ends_with("<+"));
-        evaluated.filter_map(move |at| Some((scalar, quoted_argument(text, at + GET_SECRET.len())?)))
+        evaluated
+            .filter_map(move |at| Some((scalar, quoted_argument(text, at + GET_SECRET.len())?)))
     })
 }
 

@@ -76,8 +76,8 @@ pub fn check_zone(text: &str) -> Option<Fault> {
 
 pub fn check_interval(text: &str) -> Option<Fault> {
     // Zero turns polling off.
-    let is_right = text == "0"
-        || Duration::parse(text).is_some_and(|it| matches!(it.seconds, 0 | 120..=3600));
+    let is_right =
+        text == "0" || Duration::parse(text).is_some_and(|it| matches!(it.seconds, 0 | 120..=3600));
     let reason = "it is not a duration from `2m` to `1h`";
     (!is_right).then(|| Fault::new(0..text.len(), reason, "write one, or `0` for no polling"))
 }

@@ -13,13 +13,20 @@ pub fn check(format: Format, scalar: Node<'_>, report: &mut Reporter<'_>) -> boo
 }
 
 /// `text` is the part of the scalar that has the format.
-pub fn report_fault(format: Format, scalar: Node<'_>, text: &str, fault: Fault, report: &mut Reporter<'_>) {
+pub fn report_fault(
+    format: Format,
+    scalar: Node<'_>,
+    text: &str,
+    fault: Fault,
+    report: &mut Reporter<'_>,
+) {
     let message = format!("{} is not {}: {}", quoted(text), format.noun(), fault.reason);
     let finding = report.at_range(scalar.source_range(fault.range.clone()), message);
     finding.severity(Severity::Warning).help(fault.remedy);
     if let Some(new) = fault.replacement {
         let old = scalar.text().and_then(|it| it.get(fault.range.clone())).unwrap_or_default();
-        let title = if new.is_empty() { format!("Remove `{old}`") } else { format!("Change to `{new}`") };
+        let title =
+            if new.is_empty() { format!("Remove `{old}`") } else { format!("Change to `{new}`") };
         finding.unsafe_fix(title, Change::here([Op::patch(scalar, fault.range, new)]));
     }
 }

@@ -45,7 +45,10 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
     for (_, field) in scan(context).formatted.iter().filter(|it| it.0 == Format::Condition) {
         let (scalar, text) = (field.node, field.node.text().unwrap_or_default());
         // `invalid-expression` names the cause of these.
-        let has_slip = || slips::lacking_plus(text).next().is_some() || slips::early_closers(text).next().is_some();
+        let has_slip = || {
+            slips::lacking_plus(text).next().is_some()
+                || slips::early_closers(text).next().is_some()
+        };
         if !is_input(text)
             && !scalar.is_damaged()
             && let Err(error) = condition::parse(text, false)
@@ -67,22 +70,36 @@ pub fn report_error<'r, 'a>(
     let written = scalar.text().and_then(|it| it.get(error.range.clone())).unwrap_or_default();
     let shown = quoted(written);
     let (problem, help) = match error.kind {
-        UnclosedString => (format!("the string {shown} is not closed"), "add its closing quote".into()),
-        UnclosedBracket => (format!("this {shown} is not closed"), "add its closing bracket".into()),
+        UnclosedString => {
+            (format!("the string {shown} is not closed"), "add its closing quote".into())
+        }
+        UnclosedBracket => {
+            (format!("this {shown} is not closed"), "add its closing bracket".into())
+        }
         UnopenedBracket => (format!("this {shown} closes nothing"), "remove it, or open it".into()),
         ForeignOperator(meant) if written == "=" => {
             ("`=` assigns, and compares nothing".into(), format!("write `{meant}`"))
         }
-        ForeignOperator(meant) => (format!("JEXL has no operator {shown}"), format!("write `{meant}`")),
-        MissingOperand => (format!("{shown} lacks a value on one side"), "add one, or remove it".into()),
+        ForeignOperator(meant) => {
+            (format!("JEXL has no operator {shown}"), format!("write `{meant}`"))
+        }
+        MissingOperand => {
+            (format!("{shown} lacks a value on one side"), "add one, or remove it".into())
+        }
         MissingOperator => {
             (format!("no operator stands before {shown}"), "add one such as `==` or `&&`".into())
         }
-        StrayCharacter => (format!("JEXL cannot read {shown}"), "put text in plain double quotes".into()),
+        StrayCharacter => {
+            (format!("JEXL cannot read {shown}"), "put text in plain double quotes".into())
+        }
     };
-    let finding = report.at_range(scalar.source_range(error.range.clone()), format!("in {subject}, {problem}"));
+    let finding = report
+        .at_range(scalar.source_range(error.range.clone()), format!("in {subject}, {problem}"));
     if let ForeignOperator(meant) = error.kind {
-        finding.unsafe_fix(format!("Change to `{meant}`"), Change::here([Op::patch(scalar, error.range, meant)]));
+        finding.unsafe_fix(
+            format!("Change to `{meant}`"),
+            Change::here([Op::patch(scalar, error.range, meant)]),
+        );
     }
     finding.help(help)
 }

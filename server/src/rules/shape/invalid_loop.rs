@@ -15,7 +15,9 @@ pub static RULE: Rule = Rule {
 one of `times` and `items`. Each axis of a matrix is a list, or an expression that gives one. An \
 entry of `exclude` that names an unknown axis or value excludes nothing. Harness runs at most 256 \
 copies, whatever `maxConcurrency` says.",
-    bad: &[("steps.yaml", "\
+    bad: &[(
+        "steps.yaml",
+        "\
 - step:
     type: Wait
     identifier: pause
@@ -23,8 +25,11 @@ copies, whatever `maxConcurrency` says.",
     strategy:
       matrix:
         zone: east, west
-")],
-    good: &[("steps.yaml", "\
+",
+    )],
+    good: &[(
+        "steps.yaml",
+        "\
 - step:
     type: Wait
     identifier: pause
@@ -32,7 +37,8 @@ copies, whatever `maxConcurrency` says.",
     strategy:
       matrix:
         zone: [east, west]
-")],
+",
+    )],
     check: Check::File(check),
 };
 
@@ -50,7 +56,9 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
         for count in ["parallelism", "repeat.times"].iter().filter_map(|it| strategy.at(it)) {
             copies(count, count.text().and_then(|it| it.parse().ok()), report);
         }
-        if let Some(items) = strategy.at("repeat.items").filter(|_| strategy.at("repeat.partitionSize").is_none()) {
+        if let Some(items) =
+            strategy.at("repeat.items").filter(|_| strategy.at("repeat.partitionSize").is_none())
+        {
             copies(items, length(items), report);
         }
         if let Some(axes) = strategy.get("matrix").filter(|it| it.kind() == Kind::Mapping) {
@@ -78,8 +86,11 @@ fn length(list: Node<'_>) -> Option<usize> {
 
 fn copies(node: Node<'_>, count: Option<usize>, report: &mut Reporter<'_>) {
     if let Some(count) = count.filter(|count| *count > MOST_COPIES) {
-        let message = format!("{} makes {count} copies, and Harness runs at most {MOST_COPIES}", place(node));
-        report.at_node(node, message).help("split the loop; `maxConcurrency` does not lift the limit");
+        let message =
+            format!("{} makes {count} copies, and Harness runs at most {MOST_COPIES}", place(node));
+        report
+            .at_node(node, message)
+            .help("split the loop; `maxConcurrency` does not lift the limit");
     }
 }
 
@@ -89,26 +100,37 @@ fn matrix(matrix: Node<'_>, is_whole: bool, report: &mut Reporter<'_>) {
     for &(key, values) in &axes {
         let name = key.text().unwrap_or_default();
         let found = match (values.kind(), values.text()) {
-            (Kind::Sequence, _) if is_whole && length(values) == Some(0) => "an empty list".to_owned(),
+            (Kind::Sequence, _) if is_whole && length(values) == Some(0) => {
+                "an empty list".to_owned()
+            }
             (_, Some(text)) if !is_unknown(text) && !text.is_empty() => quoted(text),
             (_, Some("")) if is_whole => "empty".to_owned(),
             _ => continue,
         };
         let help = match nearest(name, SETTINGS) {
-            _ if name == "parallelism" => "to limit the copies that run at once, write `maxConcurrency`".into(),
+            _ if name == "parallelism" => {
+                "to limit the copies that run at once, write `maxConcurrency`".into()
+            }
             near if near.is_empty() => "list its values, as in `[a, b]`".to_owned(),
             near => did_you_mean(&near),
         };
-        let message = format!("axis {} of {} is {found}, not a list of values", quoted(name), place(matrix));
+        let message =
+            format!("axis {} of {} is {found}, not a list of values", quoted(name), place(matrix));
         report.at_node(values, message).help(help);
     }
     match matrix.get("exclude") {
         Some(exclude) if is_whole => {
-            exclude.items().flat_map(Node::entries).take(MOST_COPIES).for_each(|it| exclusion(matrix, it, report));
+            exclude
+                .items()
+                .flat_map(Node::entries)
+                .take(MOST_COPIES)
+                .for_each(|it| exclusion(matrix, it, report));
         }
         Some(_) => {}
         None => {
-            let count = axes.iter().try_fold(1_usize, |count, it| Some(count.saturating_mul(length(it.1)?)));
+            let count = axes
+                .iter()
+                .try_fold(1_usize, |count, it| Some(count.saturating_mul(length(it.1)?)));
             copies(matrix, count, report);
         }
     }
@@ -126,11 +148,22 @@ fn exclusion(matrix: Node<'_>, (key, value): (Node<'_>, Node<'_>), report: &mut 
         _ => return,
     };
     let number = |text: &str| text.parse::<f64>().ok();
-    if !known.iter().any(|it| *it == written || number(it).is_some_and(|it| Some(it) == number(written))) {
-        let what = if node == key { "an axis".to_owned() } else { format!("a value of axis `{name}`") };
+    if !known
+        .iter()
+        .any(|it| *it == written || number(it).is_some_and(|it| Some(it) == number(written)))
+    {
+        let what =
+            if node == key { "an axis".to_owned() } else { format!("a value of axis `{name}`") };
         let near = nearest(written, known);
         report
-            .at_node(node, format!("{} is not {what}, so this entry excludes nothing", quoted(written)))
-            .help(if near.is_empty() { "correct it, or remove the entry".to_owned() } else { did_you_mean(&near) });
+            .at_node(
+                node,
+                format!("{} is not {what}, so this entry excludes nothing", quoted(written)),
+            )
+            .help(if near.is_empty() {
+                "correct it, or remove the entry".to_owned()
+            } else {
+                did_you_mean(&near)
+            });
     }
 }

@@ -67,18 +67,27 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
 fn wrapped_secret(scalar: Node<'_>, report: &mut Reporter<'_>) {
     if let Some(bare) = scalar.text().and_then(reference::secret_read_by) {
         report
-            .at_node(scalar, "a `Secret` variable takes the reference to a secret, and this gives its value")
+            .at_node(
+                scalar,
+                "a `Secret` variable takes the reference to a secret, and this gives its value",
+            )
             .help(format!("write {}, or make the variable a `String`", quoted(bare)))
             .unsafe_fix(format!("Change to `{bare}`"), Change::here([Op::set(scalar, bare)]));
     }
 }
 
-fn below_template(entity: Entity<'_>, resource: Resource, scalar: Node<'_>, report: &mut Reporter<'_>) {
+fn below_template(
+    entity: Entity<'_>,
+    resource: Resource,
+    scalar: Node<'_>,
+    report: &mut Reporter<'_>,
+) {
     let own = Level::of(entity.scope());
     if entity.kind != EntityKind::Template || !resource.is_scoped || entity.body.has_gap() {
         return;
     }
-    let Some((level, identifier)) = scalar.text().and_then(Level::named_by).filter(|it| it.0 > own) else {
+    let Some((level, identifier)) = scalar.text().and_then(Level::named_by).filter(|it| it.0 > own)
+    else {
         return;
     };
     let (raised, noun) = (format!("{}.{identifier}", own.word()), resource.noun);

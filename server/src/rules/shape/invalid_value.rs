@@ -150,7 +150,10 @@ fn illegal_label(field: &Field<'_>, kind: &Scalar, text: &str, report: &mut Repo
 fn restricted_input(field: &Field<'_>, report: &mut Reporter<'_>) {
     let (key, kinds) = (&field.key.name, kinds(field.expected));
     report
-        .at_node(field.node, format!("`{key}` takes {kinds} of settings, and this input admits only text"))
+        .at_node(
+            field.node,
+            format!("`{key}` takes {kinds} of settings, and this input admits only text"),
+        )
         .severity(Severity::Warning)
         .help(format!("write `{INPUT}` without a list of values or a pattern"))
         .unsafe_fix(format!("Change to `{INPUT}`"), Change::here([Op::set(field.node, INPUT)]));

@@ -109,7 +109,8 @@ impl<'a> Scanner<'a> {
     fn value(&mut self, owner: &Mapping<'a>, key: &'a Key, node: Node<'a>, slot: Slot<'a>) {
         let (node, expected) = (node.target(), slot.value);
         let field = || Field { owner: *owner, key, node, expected };
-        if let Some(format) = owner.format(key).filter(|_| node.text().is_some() && !node.is_null()) {
+        if let Some(format) = owner.format(key).filter(|_| node.text().is_some() && !node.is_null())
+        {
             self.scan.formatted.push((format, field()));
         }
         let fits = match node.kind() {
@@ -212,7 +213,9 @@ fn scalar_fits(owner: &Mapping<'_>, node: Node<'_>, expected: &Value) -> bool {
 
 /// Whether it is a runtime input that restricts its value as only text can be.
 pub fn lists_choices(text: &str) -> bool {
-    runtime_input::parse(text).is_some_and(|it| it.choices().or(it.call("regex")).is_some_and(|it| !it.argument.contains(['{', ':'])))
+    runtime_input::parse(text).is_some_and(|it| {
+        it.choices().or(it.call("regex")).is_some_and(|it| !it.argument.contains(['{', ':']))
+    })
 }
 
 fn holds_scalars(expected: &Value) -> bool {

@@ -54,7 +54,8 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
         for (position, filter) in filters.iter().enumerate() {
             if let Some(fault) = filter.branch_fault() {
                 no_such_branch(filter, fault, report);
-            } else if let Some(earlier) = filters[..position].iter().find(|it| it.excludes(*filter)) {
+            } else if let Some(earlier) = filters[..position].iter().find(|it| it.excludes(*filter))
+            {
                 let message = format!(
                     "{} cannot meet both {} and {}, so the trigger never fires",
                     quoted(filter.key),
@@ -64,7 +65,9 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
                 report
                     .at_node(filter.node, message)
                     .related_node(earlier.node, "the other condition")
-                    .help("an event has to meet every condition; for either of two values, use `In`");
+                    .help(
+                        "an event has to meet every condition; for either of two values, use `In`",
+                    );
             }
         }
     }
@@ -77,7 +80,9 @@ fn describe(filter: &Filter<'_>) -> String {
 fn no_such_branch(filter: &Filter<'_>, fault: BranchFault, report: &mut Reporter<'_>) {
     let message = format!("no branch meets {}, so the trigger never fires", describe(filter));
     report.at_node(filter.node, message).help(match fault {
-        BranchFault::Glob => "this operator takes plain text; use `Regex`, in which any text is `.*`",
+        BranchFault::Glob => {
+            "this operator takes plain text; use `Regex`, in which any text is `.*`"
+        }
         BranchFault::List => "this operator takes one value; use `In`",
         BranchFault::FullName => "Harness compares the branch's name without `refs/heads/`",
     });

@@ -47,8 +47,14 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
             near = vec![meant];
         }
         if let Some((_, steps)) = STAGE_TYPES.iter().find(|it| noun == "step" && it.0 == written) {
-            let finding = report.at_node(field.node, format!("`{written}` is a type of stage, not of step"));
-            spelling::offer(finding.severity(Severity::Warning).help(did_you_mean(steps)), field.node, steps, false);
+            let finding =
+                report.at_node(field.node, format!("`{written}` is a type of stage, not of step"));
+            spelling::offer(
+                finding.severity(Severity::Warning).help(did_you_mean(steps)),
+                field.node,
+                steps,
+                false,
+            );
             continue;
         }
         let is_admitted = |name: &&str| {

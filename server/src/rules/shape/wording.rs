@@ -33,7 +33,12 @@ pub fn place(node: Node<'_>) -> String {
         return format!("`{own}`");
     };
     // `spec` alone says little.
-    match node.parent().filter(|it| own == "spec" && *it != owner).and_then(key) {
+    match node
+        .parent()
+        .filter(|it| own == "spec" && *it != owner)
+        .and_then(key)
+        .filter(|it| it != "spec")
+    {
         Some(outer) => format!("the `{outer}.spec` of {unit}"),
         None => format!("the `{own}` of {unit}"),
     }

@@ -84,7 +84,8 @@ fn render(diagnostic: &Diagnostic, alike: &[&Diagnostic], renderer: &Renderer) -
     }
     if !alike.is_empty() {
         let places: Vec<_> = alike.iter().map(|it| it.place.to_string()).collect();
-        let more = format!("the same in {}:\n{}", count(alike.len(), "more place"), places.join("\n"));
+        let more =
+            format!("the same in {}:\n{}", count(alike.len(), "more place"), places.join("\n"));
         group = group.element(Level::NOTE.message(more));
     }
     if !diagnostic.help.is_empty() {
