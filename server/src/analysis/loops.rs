@@ -12,6 +12,23 @@ impl<'a> Run<'a> {
         self.ancestors(unit).find(|it| it.is_looped())
     }
 
+    /// Whether no loop of a kind that `counts` can be around a unit. A template's caller may add one.
+    pub fn is_surely_outside_loops(
+        &self,
+        unit: &Unit<'a>,
+        counts: impl Fn(&LoopKind<'a>) -> bool,
+    ) -> bool {
+        let may_loop = |it: &Unit<'a>| match &it.strategy {
+            Some(strategy) => counts(&strategy.kind),
+            None => {
+                it.deploys_many()
+                    || (it.is_unknown() && it.template.is_some())
+                    || it.may_mean("strategy")
+            }
+        };
+        self.is_pipeline() && !self.ancestors(unit).any(may_loop)
+    }
+
     /// In this case, the value of one of a matrix's axes.
     pub(super) fn axis_item(&self, unit: &Unit<'a>, axis: Axis<'a>, case: &Case) -> Option<Item> {
         let variation = (Variation::new(axis.values, unit, true), unit.id..unit.end);

@@ -13,6 +13,7 @@ pub mod nearest;
 mod recognise;
 mod recognise_text;
 pub mod secrets;
+pub mod requirements;
 mod step;
 pub mod terraform;
 pub mod trigger_filter;

@@ -68,7 +68,10 @@ pub(super) fn entity(root: Node<'_>) -> Option<(EntityKind, Dialect, Node<'_>)> 
     let with = |key: &str, fields: &[&str]| root.get(key).filter(|body| has_any(*body, fields));
     let says_v1 = root.text_of("version") == Some("1");
     if let Some(body) = root.get("pipeline").filter(|body| body.kind() == Kind::Mapping) {
-        return pipeline_dialect(body, says_v1).map(|dialect| (Pipeline, dialect, body));
+        return pipeline_dialect(body, says_v1).map(|dialect| match dialect {
+            V0 if is_bare_inputs(body) => (InputSet, V0, root),
+            _ => (Pipeline, dialect, body),
+        });
     }
     if let Some(body) = root.get("template") {
         let is_v0 = has_any(body, &["versionLabel"])
@@ -92,6 +95,21 @@ pub(super) fn entity(root: Node<'_>) -> Option<(EntityKind, Dialect, Node<'_>)> 
         return with("spec", &["stages"]).map(|body| (Pipeline, V1, body));
     }
     is_fragment(root).then_some((Fragment, V0, root))
+}
+
+/// Inputs saved without `inputSet:`, as the API takes them: identifiers, but no name or place.
+pub(super) fn is_bare_inputs(pipeline: Node<'_>) -> bool {
+    let is_label = |key: Node<'_>| {
+        key.text().is_some_and(|it| it == "name" || !nearest(it, ["name"]).is_empty())
+            || matches!(key.text(), Some("projectIdentifier" | "orgIdentifier"))
+    };
+    let is_unnamed = |node: Node<'_>| !node.entries().any(|(key, _)| is_label(key));
+    let is_unit = |node: &Node<'_>| {
+        matches!(node.key().and_then(Node::text), Some("stage" | "step" | "stepGroup"))
+    };
+    is_unnamed(pipeline)
+        && !pipeline.has_gap()
+        && pipeline.descendants().filter(is_unit).all(is_unnamed)
 }
 
 fn has_any(node: Node<'_>, keys: &[&str]) -> bool {

@@ -52,7 +52,7 @@ impl Index {
         let Some(identifier) = self.entity(input_set).identifier() else { return Vec::new() };
         let role = |pipeline| Some(Role::User { pipeline, identifier: identifier.into() });
         let users = self.input_sources_playing(pipeline, role).filter(|(id, user)| {
-            *id != input_set && references(*user).any(|name| name.text() == Some(identifier))
+            *id != input_set && input_set_names(*user).any(|name| name.text() == Some(identifier))
         });
         users.map(|(id, _)| id).collect()
     }
@@ -68,7 +68,7 @@ impl Index {
         let entity = self.entity(source);
         layers.extend(entity.inputs().map(|inputs| Value::new(source.file, inputs)));
         if let Some(depth) = depth.checked_sub(1) {
-            self.add_named_layers(pipeline, references(entity), depth, layers);
+            self.add_named_layers(pipeline, input_set_names(entity), depth, layers);
         }
     }
 
@@ -86,16 +86,29 @@ impl Index {
         }
     }
 
+    /// The entities in the files that have an input set, overlay or trigger of this one's name.
+    pub fn namesakes_of_source(
+        &self,
+        source: Entity<'_>,
+    ) -> impl Iterator<Item = (EntityId, Entity<'_>)> + use<'_> {
+        let names = source.target().and_then(Node::text).zip(source.identifier());
+        self.playing(names.map(|(pipeline, identifier)| Role::Source {
+            pipeline: pipeline.into(),
+            identifier: identifier.into(),
+        }))
+    }
+
     /// A pipeline's input set or overlay.
     pub fn input_set(&self, pipeline: EntityId, identifier: &str) -> Option<EntityId> {
         let named =
             |it: &Entity<'_>| it.kind != EntityKind::Trigger && it.identifier() == Some(identifier);
-        let role = |pipeline| Some(Role::InputSet { pipeline, identifier: identifier.into() });
+        let role = |pipeline| Some(Role::Source { pipeline, identifier: identifier.into() });
         self.only(self.input_sources_playing(pipeline, role).filter(|(_, source)| named(source)))
     }
 }
 
-pub(super) fn references(source: Entity<'_>) -> impl Iterator<Item = Node<'_>> {
+/// The names in a trigger's or an overlay's list.
+pub fn input_set_names(source: Entity<'_>) -> impl Iterator<Item = Node<'_>> {
     let list = source.body.get("inputSetReferences").or_else(|| source.body.get("inputSetRefs"));
     list.into_iter().flat_map(Node::items)
 }

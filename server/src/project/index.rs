@@ -126,6 +126,11 @@ impl Index {
         entities.filter(move |(_, entity)| Name::of(*entity).as_ref() == Some(&name))
     }
 
+    /// The names of all pipelines and templates, in no order.
+    pub fn defined_names(&self) -> impl Iterator<Item = &Name> {
+        self.definers.keys()
+    }
+
     /// The files that call a template, or that feed or chain a pipeline, of this name.
     pub fn files_mentioning(&self, name: &Name) -> impl Iterator<Item = FileId> + use<'_> {
         listed(&self.mentioners, name)
@@ -163,12 +168,14 @@ impl Index {
         });
         let mut files = self.with_input_sources(&stale);
         files.extend(self.templates_called_by(&stale));
+        files.extend(self.namesakes_of(&changed));
         for (&file, links) in changed.iter().zip(links) {
             self.relink(file, links);
         }
         stale.extend(self.reach(&changed));
         files.extend(self.with_input_sources(&stale));
         files.extend(self.templates_called_by(&stale));
+        files.extend(self.namesakes_of(&changed));
         (stale.into_iter().collect(), files.into_iter().collect())
     }
 
@@ -192,6 +199,18 @@ impl Index {
             files.extend(fed);
         }
         files
+    }
+
+    /// The files that define, or give values under, a name that these do.
+    fn namesakes_of(&self, files: &[FileId]) -> Vec<FileId> {
+        let links = || files.iter().map(|&file| &self.file(file).links);
+        let names: FxHashSet<_> = links().flat_map(|it| &it.defines).collect();
+        let roles: FxHashSet<_> = links()
+            .flat_map(|it| &it.roles)
+            .filter(|it| matches!(it, Role::Source { .. }))
+            .collect();
+        let definers = names.into_iter().flat_map(|name| listed(&self.definers, name));
+        definers.chain(roles.into_iter().flat_map(|role| listed(&self.players, role))).collect()
     }
 
     /// Some findings in a template depend on what its callers hold.

@@ -16,7 +16,7 @@ mod v0;
 mod v1;
 mod view;
 
-pub use bindings::Binding;
+pub use bindings::{Binding, input_set_names};
 pub use expand::{Overflow, OverflowKind};
 pub use expansion::Expansion;
 pub use index::{EntityId, FILES_PER_TASK, FileId, Index, Location, for_each_file};

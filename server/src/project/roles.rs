@@ -1,7 +1,7 @@
 //! The parts that files play for one pipeline or template. With thousands of input sets, parents or
 //! versions, finding one of them must not take a pass over all.
 
-use super::bindings::references;
+use super::bindings::input_set_names;
 use crate::model::{Document, EntityKind, Name};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -10,7 +10,8 @@ pub(super) enum Role {
     Parent {
         pipeline: Box<str>,
     },
-    InputSet {
+    /// An input set, an overlay or a trigger.
+    Source {
         pipeline: Box<str>,
         identifier: Box<str>,
     },
@@ -38,11 +39,11 @@ impl Role {
                 roles.push(Self::Version { template, label: label.into() });
             }
             let Some(pipeline) = entity.target().and_then(|it| it.text()) else { continue };
-            let own = entity.identifier().filter(|_| entity.kind != EntityKind::Trigger);
+            let own = entity.identifier();
             roles.extend(
-                own.map(|it| Self::InputSet { pipeline: pipeline.into(), identifier: it.into() }),
+                own.map(|it| Self::Source { pipeline: pipeline.into(), identifier: it.into() }),
             );
-            let used = references(entity).filter_map(|name| name.text());
+            let used = input_set_names(entity).filter_map(|name| name.text());
             roles.extend(
                 used.map(|it| Self::User { pipeline: pipeline.into(), identifier: it.into() }),
             );

@@ -6,6 +6,7 @@ mod engine;
 mod expressions;
 mod finding;
 mod ignores;
+mod links;
 mod placement;
 mod rule;
 mod runs;
@@ -47,6 +48,7 @@ pub static GROUPS: &[Group] = &[
     Group { name: "runs", rules: runs::RULES },
     Group { name: "shape", rules: shape::RULES },
     Group { name: "expressions", rules: expressions::RULES },
+    Group { name: "links", rules: links::RULES },
     Group { name: "security", rules: security::RULES },
     Group { name: "terraform", rules: terraform::RULES },
     Group { name: "general", rules: GENERAL },

@@ -32,11 +32,10 @@ impl<'a> Run<'a> {
         let is_adrift = unit.template.is_some() && unit.kind != UnitKind::Step;
         let openness = match missing.position {
             _ if self.is_v1() || segment.name.contains('$') => return false,
-            Position::List(Listing::Variables(0)) if self.is_given_to_child(site) => {
-                if self.child_has_variable(unit, segment.name) {
-                    return false;
-                }
-                self.openness(Listing::Variables(0)).max(Openness::Extensible)
+            Position::List(listing) | Position::Nearest(listing)
+                if self.is_given_to_child(site) =>
+            {
+                self.openness(listing).max(self.openness_of_child(unit, segment.name))
             }
             _ if self.is_given_to_child(site) => return false,
             Position::Start => {
@@ -79,11 +78,25 @@ impl<'a> Run<'a> {
         self.units[site.unit].is_chain() && site.is_under("inputs")
     }
 
-    fn child_has_variable(&self, stage: &Unit<'a>, name: &str) -> bool {
+    /// How far the chained pipeline may have the name that its parent lacks.
+    fn openness_of_child(&self, stage: &Unit<'a>, name: &str) -> Openness {
         let child = self.chained_pipeline(stage).map(|id| self.project.entity(id).body);
         let given = stage.chain().and_then(|it| Some(it.inputs.as_ref()?.node()));
-        let mut nodes = child.into_iter().chain(given).flat_map(Node::descendants);
-        nodes.any(|node| node.text_of("name") == Some(name))
+        let nodes = || child.into_iter().chain(given).flat_map(Node::descendants);
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
+        let has_name = |node: Node<'a>| {
+            node.get(name).is_some()
+                || node.text_of("name") == Some(name)
+                || node.text_of("identifier").is_some_and(|it| it == name || it == stem)
+        };
+        let may_hide = |node: Node<'a>| node.get("templateRef").or(node.get("insert")).is_some();
+        match child {
+            _ if nodes().any(has_name) => Openness::Open,
+            Some(child) if !child.has_gap() && !child.descendants().any(may_hide) => {
+                Openness::Complete
+            }
+            _ => Openness::Extensible,
+        }
     }
 
     fn is_surely_ungrouped(&self, unit: &Unit<'a>) -> bool {

@@ -3,18 +3,22 @@
 //! [`Owners::sites`] finds the values that hold expressions, `Run::follow` says what each segment
 //! of a path names, `Run::read` what the whole path reads, and `Run::resolve` gives a value's text.
 
+mod misreads;
 mod missing;
 mod names;
 mod path;
+mod possible;
 mod reads;
 mod sites;
 mod suggestions;
 mod value;
 
+pub use misreads::{Misread, MisreadKind};
 pub use missing::Missing;
 pub(super) use names::Names;
 pub use names::{Listing, Member, Noun};
 pub use path::{Link, Position, Trail};
+pub use possible::Possible;
 pub use reads::Read;
 pub use sites::{Owners, Site};
 pub use suggestions::{Suggestion, is_plain};

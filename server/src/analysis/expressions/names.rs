@@ -207,6 +207,11 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// Whether a name that a list lacks surely does not exist.
+    pub fn is_complete(&self, listing: Listing) -> bool {
+        self.openness(listing) == Openness::Complete
+    }
+
     pub(super) fn openness(&self, listing: Listing) -> Openness {
         let judge = || {
             let owner = &self.units[listing.owner()];

@@ -4,7 +4,6 @@ use crate::analysis::Run;
 use crate::analysis::expressions::Position;
 pub use crate::model::expression::vocabulary::described_fields as fields;
 use crate::model::expression::vocabulary::{self, Values};
-use crate::project::UnitKind;
 
 /// With its values, if it has few.
 pub fn describe(path: &str) -> Option<String> {
@@ -17,15 +16,6 @@ pub fn describe(path: &str) -> Option<String> {
 
 /// A path as it is listed here, where any stage is `stage` and any step is `step`.
 pub fn general(run: &Run<'_>, position: Position, rest: &[&str]) -> Option<String> {
-    let root = match position {
-        Position::Start => None,
-        Position::Unit(id) | Position::Group(id) => Some(match run.units[id].kind {
-            UnitKind::Root => "pipeline",
-            UnitKind::Stage => "stage",
-            UnitKind::Step => "step",
-            _ => "stepGroup",
-        }),
-        _ => return None,
-    };
+    let root = Some(run.vocabulary_name(position)?).filter(|it| !it.is_empty());
     Some(root.iter().chain(rest).copied().collect::<Vec<_>>().join("."))
 }

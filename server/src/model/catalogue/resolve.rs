@@ -3,7 +3,7 @@
 use super::{Catalogue, Completeness, Form, Key, Role, Value};
 use crate::model::Dialect;
 use crate::model::format::Format;
-use crate::model::nearest::nearest;
+use crate::model::recognise::is_bare_inputs;
 use crate::syntax::{Kind, Node};
 
 /// A place for a value, and what is expected there.
@@ -88,17 +88,6 @@ impl Catalogue {
             stage_type,
         })
     }
-}
-
-/// Inputs saved without `inputSet:`, as the API takes them, have identifiers but no name or place.
-fn is_bare_inputs(pipeline: Node<'_>) -> bool {
-    let is_label = |key: Node<'_>| {
-        key.text().is_some_and(|it| !nearest(it, ["name"]).is_empty() || it == "name")
-            || matches!(key.text(), Some("projectIdentifier" | "orgIdentifier"))
-    };
-    let is_unnamed = |node: Node<'_>| !node.entries().any(|(key, _)| is_label(key));
-    let stages = || pipeline.get("stages").into_iter().flat_map(Node::items);
-    is_unnamed(pipeline) && stages().filter_map(|item| item.get("stage")).all(is_unnamed)
 }
 
 fn holds_stage(item: Node<'_>) -> bool {

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
+use crate::model::format::pattern;
 use crate::model::input::INPUT;
 
 pub const METHODS: [&str; 6] =
@@ -89,29 +92,73 @@ impl<'a> RuntimeInput<'a> {
         self.calls.iter().find(|call| call.name == name)
     }
 
+    /// `None` too for a value or a list that is not fixed.
+    pub fn refuses(&self, value: &'a str) -> Option<Refusal<'a>> {
+        let is_fixed = |text: &str| {
+            !text.trim().is_empty() && !text.contains(['$', '{']) && !text.contains("<+")
+        };
+        if !is_fixed(value) {
+            return None;
+        }
+        if let Some(choices) = self.choices().filter(|it| is_fixed(it.argument)) {
+            let allowed = choices.values();
+            return Some(Refusal::Outside { value: outside(&allowed, value)?, allowed });
+        }
+        let pattern = self.call("regex")?.argument;
+        // Some write the pattern in quotes, and a default too.
+        let is_refused = !pattern.starts_with(['"', '\'', '/'])
+            && !pattern.starts_with("\\'")
+            && [value]
+                .into_iter()
+                .chain(split(value))
+                .all(|it| pattern::surely_refuses(pattern, it));
+        is_refused.then_some(Refusal::Unmatched(pattern))
+    }
+
     /// The call that lists the values to choose from.
     pub fn choices(&self) -> Option<&Call<'a>> {
         ["allowedValues", "selectOneFrom", "selectManyFrom"].iter().find_map(|it| self.call(it))
     }
 }
 
+/// Why an input does not take a value.
+#[derive(Debug, PartialEq)]
+pub enum Refusal<'a> {
+    Outside { value: &'a str, allowed: Vec<&'a str> },
+    Unmatched(&'a str),
+}
+
 impl<'a> Call<'a> {
-    /// The argument split at its commas, without blanks, quotes or a list's brackets.
     pub fn values(&self) -> Vec<&'a str> {
-        let list = self.argument.trim();
-        let mut rest = list.strip_prefix('[').and_then(|it| it.strip_suffix(']')).unwrap_or(list);
-        let mut values = Vec::new();
-        loop {
-            rest = rest.trim_start();
-            let wrapped = ["\\'", "\\\"", "\"", "'"]
-                .iter()
-                .find_map(|quote| rest.strip_prefix(quote)?.split_once(quote));
-            let (plain, next) = split_at_comma(wrapped.map_or(rest, |(_, after)| after));
-            values.push(wrapped.map_or(plain.trim_end(), |(value, _)| value));
-            match next {
-                Some(next) => rest = next,
-                None => return values,
-            }
+        split(self.argument)
+    }
+}
+
+/// The first part of a text that is not allowed, unless the whole is. Numbers count by their value.
+pub fn outside<'t>(allowed: &[&str], text: &'t str) -> Option<&'t str> {
+    fn key(text: &str) -> Result<u64, &str> {
+        text.parse::<f64>().map(f64::to_bits).map_err(|_| text)
+    }
+    let known: FxHashSet<_> = allowed.iter().map(|it| key(it)).collect();
+    let is_allowed = |value: &str| value.is_empty() || known.contains(&key(value));
+    split(text).into_iter().find(|it| !is_allowed(it)).filter(|_| !is_allowed(text.trim()))
+}
+
+/// A list split at its commas, without blanks, quotes or brackets.
+fn split(list: &str) -> Vec<&str> {
+    let list = list.trim();
+    let mut rest = list.strip_prefix('[').and_then(|it| it.strip_suffix(']')).unwrap_or(list);
+    let mut values = Vec::new();
+    loop {
+        rest = rest.trim_start();
+        let wrapped = ["\\'", "\\\"", "\"", "'"]
+            .iter()
+            .find_map(|quote| rest.strip_prefix(quote)?.split_once(quote));
+        let (plain, next) = split_at_comma(wrapped.map_or(rest, |(_, after)| after));
+        values.push(wrapped.map_or(plain.trim_end(), |(value, _)| value));
+        match next {
+            Some(next) => rest = next,
+            None => return values,
         }
     }
 }

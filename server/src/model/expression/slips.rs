@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{outermost, vocabulary};
+use crate::model::input::INPUT;
 
 /// An opening that is not `<+`.
 #[derive(Debug, PartialEq, Eq)]
@@ -90,6 +91,62 @@ fn has_own_closer(rest: &str) -> bool {
         }
     }
     false
+}
+
+/// Whether an expression starts with another, or with a root of Harness's.
+pub fn starts_as_path(expression: &str) -> bool {
+    let inside = expression.trim_start_matches(['<', '+', ' ', '(', '!']);
+    inside.split_once('.').is_some_and(|(root, _)| vocabulary::has_field("", root))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Misuse {
+    /// `<+secrets.getValue(token)>`.
+    Unquoted,
+    /// `<+secrets.getValue("$NAME")>` or `<+pipeline.variables.$NAME>`, in a script.
+    ShellVariable,
+    /// `v<+input>`.
+    EmbeddedInput,
+}
+
+pub fn misuses(text: &str, is_script: bool) -> impl Iterator<Item = (Range<usize>, Misuse)> {
+    outermost(text).filter_map(move |range| {
+        let expression = &text[range.clone()];
+        let argument =
+            expression.strip_prefix("<+secrets.getValue(").and_then(|it| it.strip_suffix(")>"));
+        let is_word = |it: &str| {
+            let name =
+                it.strip_prefix("account.").filter(|it| !vocabulary::has_field("account", it));
+            let name = name
+                .or(it.strip_prefix("org.").filter(|it| !vocabulary::has_field("org", it)))
+                .unwrap_or(it);
+            !name.is_empty()
+                && name.bytes().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it))
+        };
+        let has_variable = || {
+            let starts = expression.match_indices('$').map(|(at, _)| expression.split_at(at));
+            starts.into_iter().any(|(before, after)| {
+                (before.ends_with('.') || argument.is_some())
+                    && after[1..].starts_with(|c: char| c.is_ascii_alphabetic())
+            })
+        };
+        // A script may write or search Harness's own YAML.
+        let is_data =
+            || text[..range.start].trim_end_matches(['"', '\'', '\\', ' ']).ends_with(':');
+        let misuse = match expression {
+            INPUT
+                if !text[..range.start].trim().is_empty()
+                    && !text.starts_with(INPUT)
+                    && !is_data() =>
+            {
+                Misuse::EmbeddedInput
+            }
+            _ if argument.is_some_and(is_word) => Misuse::Unquoted,
+            _ if is_script && starts_as_path(expression) && has_variable() => Misuse::ShellVariable,
+            _ => return None,
+        };
+        Some((range, misuse))
+    })
 }
 
 #[cfg(test)]

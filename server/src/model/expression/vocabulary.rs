@@ -3,6 +3,10 @@
 //!
 //! In a path here, any stage is `stage`, any step group `stepGroup` and any step `step`.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 pub fn describe(path: &str) -> Option<&'static str> {
     PATHS.iter().find(|(own, _)| *own == path).map(|(_, text)| *text)
 }
@@ -17,17 +21,47 @@ pub fn described_fields(path: &str) -> impl Iterator<Item = (&'static str, &'sta
 
 /// Every name that is known below a path.
 pub fn fields(path: &str) -> impl Iterator<Item = &'static str> {
-    let is_unit = matches!(path, "pipeline" | "stage" | "stepGroup" | "step");
+    let is_unit = is_unit(path);
     let rows = MORE_FIELDS.iter().filter(move |(own, ..)| *own == path || (is_unit && *own == "*"));
     let more = rows.flat_map(|(.., names)| names.split_ascii_whitespace());
     described_fields(path).map(|(name, _)| name).chain(more)
 }
 
 pub fn has_field(path: &str, name: &str) -> bool {
-    // Nearly every path starts with one of these, so they are not looked up.
-    (path.is_empty() && matches!(name, "pipeline" | "stage" | "input" | "secrets" | "execution"))
-        || fields(path).any(|own| own == name)
+    static KNOWN: LazyLock<FxHashSet<(&str, &str)>> = LazyLock::new(|| {
+        let described = PATHS.iter().map(|(path, _)| path.rsplit_once('.').unwrap_or(("", path)));
+        let more =
+            MORE_FIELDS.iter().flat_map(|row| row.2.split_ascii_whitespace().map(|it| (row.0, it)));
+        described.chain(more).collect()
+    });
+    let known: &FxHashSet<(&str, &str)> = &KNOWN;
+    known.contains(&(path, name)) || (is_unit(path) && known.contains(&("*", name)))
 }
+
+fn is_unit(path: &str) -> bool {
+    matches!(path, "pipeline" | "stage" | "stepGroup" | "step")
+}
+
+/// The field that Harness has for a name that people guess, or know from another system.
+pub fn meant(path: &str, name: &str) -> Option<&'static str> {
+    let has = |words: &str, word| words.split(' ').any(|it| it == word);
+    GUESSES.iter().find(|row| has(row.0, path) && has(row.1, name)).map(|row| row.2)
+}
+
+/// Parents, names that they lack, and the name that is meant.
+#[rustfmt::skip]
+const GUESSES: &[(&str, &str, &str)] = &[
+    ("", "workflow", "pipeline"),
+    ("", "organization organisation", "org"),
+    ("pipeline stage step org project account service env workspace", "id", "identifier"),
+    ("pipeline", "buildNumber buildId runNumber number", "sequenceId"),
+    ("pipeline", "url", "executionUrl"),
+    ("pipeline", "startTime", "startTs"),
+    ("pipeline stage stepGroup", "var vars", "variables"),
+    ("codebase", "commit commitId sha", "commitSha"),
+    ("codebase", "branchName", "branch"),
+    ("repeat", "value", "item"),
+];
 
 /// How far `fields` tells what lies below a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,9 +1,10 @@
 use std::ops::Range;
 
-use super::{FollowedSites, located};
+use super::{FollowedSites, located, slips};
 use crate::analysis::expressions::Site;
 use crate::edit::Op;
-use crate::model::expression::runtime_input::{self, Call, Fault, METHODS, RuntimeInput};
+use crate::model::expression::runtime_input::{self, Call, Fault, METHODS, Refusal, RuntimeInput};
+use crate::model::format::Format;
 use crate::model::input::INPUT;
 use crate::model::nearest::nearest;
 use crate::rules::typos::Typo;
@@ -14,11 +15,15 @@ pub static RULE: Rule = Rule {
     name: "invalid-expression",
     severity: Severity::Warning,
     on_by_default: true,
-    summary: "An expression is not closed, or a runtime input is malformed.",
+    summary: "An expression or a runtime input is malformed.",
     explanation: "Harness leaves a `<+` without its `>` in the value as plain text, or closes it at \
 the next `>` that it finds, and runs the step all the same. A runtime input is `<+input>` followed by \
 `.default()`, `.allowedValues()`, `.selectOneFrom()`, `.selectManyFrom()`, `.regex()` or \
 `.executionInput()`, and its default has to be among its allowed values.
+
+The rule also reports a missing `+`, a surplus `>`, a `>` that is meant to compare but ends the \
+expression, an open string or bracket, `=` for `==`, a secret's identifier without quotes, a shell \
+variable inside an expression, and `<+input>` inside a longer value.
 
 The rule is silent on a `<+` that no path follows, as in a regular expression, and in descriptions. \
 The safe fixes correct a method's name and move methods out of `<+input ...>`. Adding the `>` and \
@@ -43,6 +48,9 @@ changing a default are unsafe.",
 };
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
+    for node in context.run.entity.root.descendants().filter(|it| !it.is_key()) {
+        slips::lacking_plus(node, report);
+    }
     for (site, _) in &FollowedSites::of(context).sites {
         unclosed(site, report);
         if let Some(input) = runtime_input::parse(site.text) {
@@ -51,6 +59,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             }
         } else {
             methods_inside(site, report);
+            slips::check(site, report);
         }
     }
 }
@@ -155,6 +164,14 @@ fn misused(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Reporter<'_>)
             ("executionInput", "") if site.keys().take(2).eq(["condition", "when"]) => {
                 ("is not allowed in a condition", "remove it, or ask for a variable with it")
             }
+            ("regex", pattern) if Format::Pattern.check(pattern).is_some() => {
+                ("is given no valid regular expression", "check its brackets; any text is `.*`")
+            }
+            ("allowedValues" | "selectOneFrom" | "selectManyFrom", _)
+                if input.choices() != Some(call) =>
+            {
+                ("is a second list of values", "keep one")
+            }
             ("executionInput", "") | ("default" | "regex", _) => return None,
             ("executionInput", _) => ("takes no argument", "write `.executionInput()`"),
             (_, "") => ("lists no value to choose", "list some, or remove it"),
@@ -171,26 +188,20 @@ fn misused(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Reporter<'_>)
 }
 
 fn default_outside_choices(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Reporter<'_>) {
-    let is_literal = |call: &&Call<'_>| {
-        let argument = call.argument.trim();
-        !argument.is_empty() && !argument.contains(['$', '{']) && !argument.contains("<+")
-    };
-    let default = input.call("default").filter(is_literal);
-    let Some((default, choices)) = default.zip(input.choices().filter(is_literal)) else { return };
-    let allowed = choices.values();
-    let number = |text: &str| text.parse::<f64>().ok().map(f64::to_bits);
-    let known: rustc_hash::FxHashSet<_> = allowed.iter().map(|it| number(it).ok_or(*it)).collect();
-    let is_allowed = |value: &str| value.is_empty() || known.contains(&number(value).ok_or(value));
-    let values = default.values();
-    let Some(wrong) = values.iter().find(|value| !is_allowed(value)) else { return };
-    if is_allowed(default.argument.trim()) {
-        return;
-    }
+    let Some(default) = input.call("default") else { return };
+    let Some(refusal) = input.refuses(default.argument) else { return };
     let range = site.node.source_range(default.argument_range.clone());
+    let (Refusal::Outside { value: wrong, allowed }, Some(choices)) = (refusal, input.choices())
+    else {
+        let message =
+            format!("the default `{}` does not match the pattern of `regex`", default.argument);
+        report.at_range(range, message).help("change one of them");
+        return;
+    };
     let message = format!("the default `{wrong}` is not among the values of `{}`", choices.name);
     let finding = report.at_range(range, message);
     finding.help("choose one of those values, or add this one to them");
-    for near in nearest(wrong, allowed).into_iter().filter(|_| *wrong == default.argument) {
+    for near in nearest(wrong, allowed).into_iter().filter(|_| wrong == default.argument) {
         let change = patch(site, default.argument_range.clone(), near);
         finding.unsafe_fix(format!("Change the default to `{near}`"), change);
     }

@@ -1,7 +1,9 @@
 //! Rules about expressions.
 
+mod constant_comparison;
 mod invalid_expression;
 mod reference_before_run;
+mod slips;
 mod undefined_reference;
 
 use std::cell::OnceCell;
@@ -12,8 +14,12 @@ use crate::analysis::Run;
 use crate::analysis::expressions::{Site, Trail};
 use crate::model::expression::Path;
 
-pub static RULES: &[&Rule] =
-    &[&invalid_expression::RULE, &undefined_reference::RULE, &reference_before_run::RULE];
+pub static RULES: &[&Rule] = &[
+    &invalid_expression::RULE,
+    &undefined_reference::RULE,
+    &reference_before_run::RULE,
+    &constant_comparison::RULE,
+];
 
 /// What these rules work out once for an entity and share.
 #[derive(Default)]
@@ -52,6 +58,12 @@ impl<'a> FollowedSites<'a> {
             Self { run, sites }
         })
     }
+}
+
+/// Whether the whole value is JEXL.
+fn is_condition(site: &Site<'_>) -> bool {
+    site.syntax.is_condition
+        || matches!(site.keys().next(), Some("jexlCondition" | "assertion" | "expression"))
 }
 
 /// A site's paths with their trails. One that lacks its `>` has a finding for that alone.

@@ -1,22 +1,32 @@
+use std::ops::Range;
+
 use super::{FollowedSites, closed_paths, located};
 use crate::analysis::Run;
-use crate::analysis::expressions::{Listing, Missing, Noun, Position, Site, Suggestion};
+use crate::analysis::expressions::{
+    Listing, Misread, MisreadKind, Missing, Noun, Position, Site, Suggestion,
+};
 use crate::edit::Op;
 use crate::model::expression::Path;
-use crate::project::{Flow, Unit, UnitKind};
+use crate::project::{Flow, UnitKind};
+use crate::rules::shape::wording::{described, quoted};
 use crate::rules::{Change, Check, FindingBuilder, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "undefined-reference",
     severity: Severity::Warning,
     on_by_default: true,
-    summary: "An expression names a variable, stage, step or matrix axis that does not exist.",
+    summary: "An expression names a variable, stage, step, output or field that does not exist.",
     explanation: "Harness puts `null` in place of an expression that it cannot resolve, and runs \
 the step. The usual causes are a typo and a path that leaves out the step's group: each group adds \
 `GROUP.steps.`, while `parallel` adds nothing. A name with `-` or `.` has to be written `[\"a-b\"]`.
 
-The rule is silent on roots that the file does not define (`service`, `secrets`, `trigger`), on a \
-step's outputs, on a loop's suffixes, on computed names, on v1 files, and wherever a template that is \
+It also reports a near miss of a root or a field that Harness provides, any unknown field of \
+`pipeline`, `codebase` and `repeat`, and a level that is left out or doubled. It reports `repeat`, \
+`env`, `infra`, `service` and `codebase` where there is none, and an output of a looped unit that is \
+read without a copy's suffix. A ShellScript, Http or approval step has only the outputs that it \
+declares. A Run step may write others, so there it takes a near miss or a variable that its command sets.
+
+The rule is silent on other roots and outputs, on which suffix a copy has, on computed names, on v1 files, and wherever a template that is \
 not in the project, an unfilled insert or an unread line may supply the name. In a template or a \
 fragment, whose caller may add variables, it reports only near misses of the names that are there.
 
@@ -87,16 +97,67 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         for (range, (path, message, suggestions)) in located(site, faults) {
             suggest(report.at_range(range, message), site, path, &suggestions);
         }
+        let found = closed_paths(site, trails).filter(|(_, trail)| trail.missing.is_none());
+        let misreads = found.filter_map(|(path, trail)| run.misread(site, path, trail));
+        for (range, misread) in located(site, misreads.map(|it| (it.range.clone(), it))) {
+            report_misread(run, site, range, misread, report);
+        }
+    }
+}
+
+fn report_misread(
+    run: &Run<'_>,
+    site: &Site<'_>,
+    range: Range<usize>,
+    misread: Misread,
+    report: &mut Reporter<'_>,
+) {
+    let name = quoted(&site.text[misread.range]);
+    let unit = |id: usize| described(&run.units[id]);
+    let (fault, help) = match &misread.kind {
+        MisreadKind::Root => (format!("no expression starts with {name}"), ""),
+        MisreadKind::Field(parent) => (
+            format!("`{parent}` has no {name}"),
+            "correct the path; a variable is under `variables`",
+        ),
+        MisreadKind::Hyphen => (format!("{name} is read as a subtraction"), ""),
+        MisreadKind::Output(step) => (
+            format!("{} declares no output {name}", unit(*step)),
+            "declare it there, or correct the name",
+        ),
+        MisreadKind::NoLoop => (
+            format!("no loop around this value gives {name}"),
+            "add a `strategy`, or read another value",
+        ),
+        MisreadKind::NotInStage(stage, thing) => (
+            format!("{} has no {thing}", unit(*stage)),
+            "read it from the stage that has one, by `pipeline.stages`",
+        ),
+        MisreadKind::NoCodebase => (
+            "the pipeline has no codebase".to_owned(),
+            "add `properties.ci.codebase`, or read `trigger`",
+        ),
+        MisreadKind::NoSuffix(looped) => (
+            format!("only the copies of the looped {} have outputs", unit(*looped)),
+            "name a copy by its suffix, such as `_0`",
+        ),
+    };
+    let finding =
+        report.at_range(range, format!("{fault}, so the expression becomes null")).help(help);
+    if let MisreadKind::Output(id) | MisreadKind::NoSuffix(id) = misread.kind {
+        finding.related(run.units[id].mark, "it is here");
+    }
+    if let Some((part, text)) = misread.meant {
+        let (help, title) = match text.is_empty() {
+            true => ("it is written twice".to_owned(), format!("Remove {name}")),
+            false => (format!("did you mean `{text}`?"), format!("Change to `{text}`")),
+        };
+        finding.help(help).unsafe_fix(title, Change::here([Op::patch(site.node, part, text)]));
     }
 }
 
 fn message(run: &Run<'_>, path: &Path<'_>, missing: Missing) -> String {
     let name = path.segments[missing.segment].name;
-    let described = |unit: &Unit<'_>| match (unit.kind, unit.identifier) {
-        (UnitKind::Root, _) => "the pipeline".to_owned(),
-        (_, Some(identifier)) => format!("{} `{identifier}`", Noun::of(unit).word()),
-        (_, None) => format!("this {}", Noun::of(unit).word()),
-    };
     let fault = match run.listings(missing.position).next() {
         None if missing.position == Position::Start => "this step is in no step group".to_owned(),
         None => format!("`{}` has no `{name}`", path.segments[missing.segment - 1].name),

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
 Only a field that is `<+input>` takes a value from `templateInputs`, an input set or a \
 trigger. Harness drops any other value in silence, so the run does not do what the file \
 says. A value equal to the fixed one, an empty one, and the inputs of services and \
-environments are left alone.
+environments are left alone. `templateInputs` of another `type` than the template are one finding.
 
 Templates that call each other in a cycle, nest more than ten deep, or expand past \
 harnesslint's limit are errors.
@@ -122,8 +122,11 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             unit.head.node().at("template.templateInputs").zip(template.body.get("spec"))
         {
             let owner = format!("template `{}`", template.identifier().unwrap_or_default());
-            Comparison { owner, definition: Value::new(id.file, spec), report }
-                .compare(given, spec);
+            let mut comparison =
+                Comparison { owner, definition: Value::new(id.file, spec), report };
+            if !comparison.reports_other_type(given, spec) {
+                comparison.compare(given, spec);
+            }
         }
     }
     if let Some((given, id)) = run.entity.inputs().zip(project.target_of(run.entity)) {
@@ -171,6 +174,29 @@ struct Comparison<'r, 'a> {
 }
 
 impl<'a> Comparison<'_, 'a> {
+    fn reports_other_type(&mut self, given: Node<'a>, defined: Node<'a>) -> bool {
+        let fixed = |node: Node<'a>| {
+            let kind = node.get("type")?;
+            Some((
+                kind,
+                kind.text().filter(|it| !it.is_empty() && it.chars().all(char::is_alphanumeric))?,
+            ))
+        };
+        let Some(((mark, written), (own, actual))) =
+            fixed(given).zip(fixed(defined)).filter(|(a, b)| a.1 != b.1)
+        else {
+            return false;
+        };
+        self.report
+            .at_node(
+                mark,
+                format!("these inputs are for a `{written}`, and {} is a `{actual}`", self.owner),
+            )
+            .related(self.definition.with(own), "its type is here")
+            .help("write the inputs of this template, or name the one that they are for");
+        true
+    }
+
     fn compare(&mut self, given: Node<'a>, defined: Node<'a>) {
         let is_open = defined.text().is_some_and(|text| is_input(text) || has_placeholder(text));
         if is_open || !gives_a_value(given) {

@@ -1,7 +1,7 @@
 use super::scalars::{self, LONGEST_LABEL};
 use super::scan::{Field, lists_choices};
 use super::undetermined::is_partly_read;
-use super::wording::{did_you_mean, listed, quoted};
+use super::wording::{did_you_mean, one_of, quoted};
 use super::{formats, scan, spelling, unknown_type};
 use crate::edit::Op;
 use crate::model::catalogue::{Completeness, Scalar, Value};
@@ -32,9 +32,6 @@ change infrastructure. Changing an identifier is unsafe, since expressions may r
     good: &[("steps.yaml", "- step:\n    type: Queue\n    identifier: lock\n    spec: {key: network, scope: Stage}\n")],
     check: Check::File(check),
 };
-
-/// Allowed values are listed in the help up to this many.
-const MOST_LISTED: usize = 12;
 
 fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
     for (format, field) in &scan(context).formatted {
@@ -84,15 +81,10 @@ fn not_allowed<'a>(field: &Field<'a>, kind: &'a Scalar, text: &str, report: &mut
         field.node,
         format!("{} is not a {adjective} value of `{}`", quoted(text), field.key.name),
     );
-    finding.warning_unless(shape.certain && !shape.is_v1()).help(
-        match (near.len(), values.len()) {
-            (1.., _) => did_you_mean(&near),
-            (0, ..=MOST_LISTED) => format!("use {}", listed(&values, "or")),
-            (0, count) => {
-                format!("use one of {count} values, such as {}", listed(&values[..3], "or"))
-            }
-        },
-    );
+    finding.warning_unless(shape.certain && !shape.is_v1()).help(match near.is_empty() {
+        true => format!("use {}", one_of(&values)),
+        false => did_you_mean(&near),
+    });
     // A misspelt `destroy` does nothing today, and `--fix` must not be what arms it.
     let is_harmless = !is_open
         || near.iter().all(|it| {

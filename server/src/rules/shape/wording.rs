@@ -1,7 +1,9 @@
 //! Phrases that these rules' messages share.
 
+use crate::analysis::expressions::Noun;
 use crate::model::catalogue::{Mapping, Role};
 use crate::model::secrets::masked;
+use crate::project::{Unit, UnitKind};
 use crate::syntax::Node;
 
 /// A mapping as a person would name it: "step `plan`", "the `spec` of step `plan`".
@@ -75,6 +77,24 @@ pub fn listed(words: &[impl AsRef<str>], conjunction: &str) -> String {
     match words.split_last() {
         Some((last, rest @ [_, ..])) => format!("{} {conjunction} {last}", rest.join(", ")),
         _ => words.concat(),
+    }
+}
+
+/// The same with "or", cut short if there are many.
+pub fn one_of(words: &[&str]) -> String {
+    const MOST: usize = 12;
+    match words.len() {
+        ..=MOST => listed(words, "or"),
+        count => format!("one of {count} values, such as {}", listed(&words[..3], "or")),
+    }
+}
+
+/// A unit of a run, as `subject` names its mapping.
+pub fn described(unit: &Unit<'_>) -> String {
+    match (unit.kind, unit.identifier) {
+        (UnitKind::Root, _) => "the pipeline".to_owned(),
+        (_, Some(identifier)) => format!("{} `{identifier}`", Noun::of(unit).word()),
+        (_, None) => format!("this {}", Noun::of(unit).word()),
     }
 }
 

@@ -1,0 +1,177 @@
+//! Holds each unit of a run against what its settings make necessary or pointless.
+
+use super::Run;
+use crate::model::EntityKind;
+use crate::model::nearest::nearest;
+use crate::model::requirements::{
+    CONFLICTS, Conflict, Place, REQUIREMENTS, Requirement, Subject, Test,
+};
+use crate::project::{Unit, UnitKind, Value, View};
+use crate::syntax::{Kind, Node, has_placeholder};
+
+/// What the files say about a path.
+#[derive(Clone, Copy)]
+pub(super) enum Setting<'a> {
+    Given(Value<'a>),
+    /// Surely not there, or empty.
+    Absent,
+    Unknown,
+}
+
+pub struct Unmet<'a> {
+    pub requirement: &'static Requirement,
+    /// Those of its needs that are absent.
+    pub absent: Vec<&'static str>,
+    pub mark: Value<'a>,
+}
+
+impl<'a> Run<'a> {
+    /// A unit's requirements that surely are not met.
+    pub fn unmet_requirements(&self, unit: &Unit<'a>) -> impl Iterator<Item = Unmet<'a>> {
+        // A fragment lacks nothing.
+        let is_whole = !self.is_v1() && self.entity.kind != EntityKind::Fragment;
+        REQUIREMENTS.iter().filter(move |it| is_whole && is_about(it.subject, unit)).filter_map(
+            move |requirement| {
+                let mark = self.mark_if_all_hold(requirement.given, unit)?;
+                let (place, needs) = requirement.needs;
+                let is_absent =
+                    |paths: &&str| matches!(self.setting_at(place, paths, unit), Setting::Absent);
+                let absent: Vec<_> = needs.iter().copied().filter(is_absent).collect();
+                (!absent.is_empty()).then_some(Unmet { requirement, absent, mark })
+            },
+        )
+    }
+
+    /// A unit's settings that surely do not work, each with the value to mark.
+    pub fn conflicts(
+        &self,
+        unit: &Unit<'a>,
+    ) -> impl Iterator<Item = (&'static Conflict, Value<'a>)> {
+        let about = CONFLICTS.iter().filter(move |it| !self.is_v1() && is_about(it.subject, unit));
+        about.filter_map(move |it| Some((it, self.mark_if_all_hold(it.given, unit)?)))
+    }
+
+    fn mark_if_all_hold(&self, tests: &[Test], unit: &Unit<'a>) -> Option<Value<'a>> {
+        let marks = tests.iter().map(|test| self.mark_if_holds(*test, unit));
+        marks.collect::<Option<Vec<_>>>().map(|marks| marks.first().copied().unwrap_or(unit.mark))
+    }
+
+    fn mark_if_holds(&self, test: Test, unit: &Unit<'a>) -> Option<Value<'a>> {
+        let given = |place, paths, fits: &dyn Fn(Option<&str>) -> bool| match self
+            .setting_at(place, paths, unit)
+        {
+            Setting::Given(value) if fits(value.text()) => {
+                Some(if place == Place::Own { value } else { unit.mark })
+            }
+            _ => None,
+        };
+        let holds = match test {
+            Test::Has(place, paths) => return given(place, paths, &|_| true),
+            Test::Is(place, path, texts) => {
+                return given(place, path, &|text| texts.split(' ').any(|it| Some(it) == text));
+            }
+            Test::Contains(place, path, part) => {
+                return given(place, path, &|text| text.is_some_and(|it| it.contains(part)));
+            }
+            Test::Lacks(place, paths) => {
+                matches!(self.setting_at(place, paths, unit), Setting::Absent)
+            }
+            Test::OnKubernetes => self.is_on_kubernetes(unit),
+            Test::OutsideLoops => self.is_surely_outside_loops(unit, |_| true),
+        };
+        holds.then_some(unit.mark)
+    }
+
+    fn is_on_kubernetes(&self, unit: &Unit<'a>) -> bool {
+        let of_stage = |stage: &Unit<'a>| {
+            let source = stage.body.text_at("spec.infrastructure.useFromStage");
+            source
+                .map_or(Some(stage), |name| self.stage_named(name))?
+                .body
+                .text_at("spec.infrastructure.type")
+        };
+        let infrastructure = match unit.container {
+            Some(group) => self.units[group].container_type.and_then(Value::text),
+            None => self
+                .stage_of(unit)
+                .filter(|it| it.type_name != Some("Deployment"))
+                .and_then(of_stage),
+        };
+        infrastructure == Some("KubernetesDirect")
+    }
+
+    /// The first of these paths, separated by blanks, that is given.
+    pub(super) fn setting_at(&self, place: Place, paths: &str, unit: &Unit<'a>) -> Setting<'a> {
+        let holder = match place {
+            Place::Own => Some(unit),
+            Place::Stage => self.stage_of(unit),
+            Place::Root => Some(self.root()),
+        };
+        let Some(holder) = holder.filter(|it| !it.is_unknown() && !self.stands_in(it)) else {
+            return Setting::Unknown;
+        };
+        let mut result = Setting::Absent;
+        for path in paths.split([' ']) {
+            let beside_call = holder.template.as_ref().map(|_| look_up(&holder.head, path));
+            for setting in beside_call.into_iter().chain([look_up(&holder.body, path)]) {
+                match setting {
+                    Setting::Given(_) => return setting,
+                    Setting::Unknown => result = setting,
+                    Setting::Absent => {}
+                }
+            }
+        }
+        result
+    }
+}
+
+fn is_about(subject: Subject, unit: &Unit<'_>) -> bool {
+    let is_of =
+        |types: &str| unit.type_name.is_some_and(|own| types.split([' ']).any(|it| it == own));
+    !unit.is_unknown()
+        && match (subject, unit.kind) {
+            (Subject::Stages(types), UnitKind::Stage) | (Subject::Steps(types), UnitKind::Step) => {
+                is_of(types)
+            }
+            (Subject::Pipeline, UnitKind::Root) | (Subject::Group, UnitKind::Group) => true,
+            (Subject::Any, UnitKind::Stage | UnitKind::Group | UnitKind::Step) => true,
+            _ => false,
+        }
+}
+
+fn look_up<'a>(start: &View<'a>, path: &str) -> Setting<'a> {
+    let mut view = start.clone();
+    for key in path.split(['.']) {
+        view = match view.get(key) {
+            Some(inner) => inner,
+            None if may_hide(view.node(), key) => return Setting::Unknown,
+            None => return Setting::Absent,
+        };
+    }
+    let node = view.node();
+    let is_empty_list = node.kind() == Kind::Sequence && node.items().next().is_none();
+    match view.value.is_blank() || is_empty_list {
+        true if node.parent().is_some_and(Node::has_gap) => Setting::Unknown,
+        true => Setting::Absent,
+        false => Setting::Given(view.value),
+    }
+}
+
+/// Whether a key may be there after all: supplied, unread, misspelt or one level off. Other rules
+/// report the last three, and a `spec` that is absent or empty.
+fn may_hide(mapping: Node<'_>, key: &str) -> bool {
+    let is_near = |own: &str| has_placeholder(own) || !nearest(own, [key]).is_empty();
+    let is_inside =
+        |(own, value): (Node<'_>, Node<'_>)| own.text() == Some("spec") && value.get(key).is_some();
+    let is_own_spec = |node: Node<'_>| {
+        node.get("identifier").is_some() || node.key().and_then(Node::text) == Some("spec")
+    };
+    mapping.kind() != Kind::Mapping
+        || mapping.has_gap()
+        || mapping.is_damaged()
+        || (key == "spec" && is_own_spec(mapping) && mapping.text_of("type") != Some("Pool"))
+        || (key != "spec" && mapping.entries().any(is_inside))
+        || (!matches!(key, "spec" | "identifier")
+            && mapping.parent().is_some_and(|it| it.get(key).is_some()))
+        || mapping.entries().any(|(own, _)| own.text().is_some_and(is_near))
+}

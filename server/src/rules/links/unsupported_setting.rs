@@ -1,0 +1,46 @@
+use crate::rules::shape::wording::described;
+use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "unsupported-setting",
+    severity: Severity::Warning,
+    on_by_default: true,
+    summary: "Harness ignores a setting, or cannot honour it where it stands.",
+    explanation: "\
+Harness ignores a `skipCondition`, and `TF_CLI_ARGS` on an IaCM step. These fail or do nothing: \
+the CDK command `approval`, a Command step for hosts in a Custom stage, a GitClone into the \
+codebase's own folder, Test Intelligence in a stage that clones no codebase, an Action or \
+Bitrise step on Kubernetes, and Docker in Docker with `privileged: false`.",
+    bad: &[(
+        "steps.yaml",
+        "\
+- step:
+    type: Wait
+    identifier: pause
+    spec: {duration: 5m}
+    skipCondition: <+trigger.event> == \"PR\"
+",
+    )],
+    good: &[(
+        "steps.yaml",
+        "\
+- step:
+    type: Wait
+    identifier: pause
+    spec: {duration: 5m}
+    when:
+      stageStatus: Success
+      condition: <+trigger.event> != \"PR\"
+",
+    )],
+    check: Check::Entity(check),
+};
+
+fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
+    let run = context.run;
+    for unit in &run.units {
+        for (conflict, mark) in run.conflicts(unit) {
+            report.at(mark, format!("{} {}", described(unit), conflict.effect)).help(conflict.help);
+        }
+    }
+}
