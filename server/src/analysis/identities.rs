@@ -1,5 +1,7 @@
 //! Entities that a name nearly matches, and entities that share one identity.
 
+use std::path::Path;
+
 use super::Project;
 use crate::model::nearest::{is_sibling, nearest};
 use crate::model::{Entity, EntityKind, Name, Scope};
@@ -44,7 +46,7 @@ impl Project {
     /// Another entity with this one's identity and another text, that is kept with it.
     pub fn rival_of(&self, id: EntityId) -> Option<EntityId> {
         let own = self.entity(id);
-        let identity = identity(own)?;
+        let (identity, store_of_own) = (identity(own)?, store(self.name(id.file))?);
         let others: Vec<_> = match Name::of(own) {
             Some(name) => self.named(name).take(MAX_CANDIDATES).collect(),
             None => self.namesakes_of_source(own).take(MAX_CANDIDATES).collect(),
@@ -53,7 +55,7 @@ impl Project {
         let is_rival = |(other, it): &(EntityId, Entity<'_>)| {
             *other != id
                 && self::identity(*it) == Some(identity)
-                && store(self.name(other.file)) == store(self.name(id.file))
+                && store(self.name(other.file)) == Some(store_of_own)
                 && text(*it) != text(own)
         };
         others.into_iter().find(is_rival).map(|it| it.0)
@@ -102,8 +104,7 @@ fn identity(entity: Entity<'_>) -> Option<Identity<'_>> {
     (!parts.into_iter().flatten().any(has_placeholder)).then_some((kind, identifier, scope, within))
 }
 
-/// A file's `.harness` folder, else its own. Samples in separate folders are imported one by one.
-fn store(file: &str) -> &str {
-    let folder = file.rfind(".harness").or_else(|| file.rfind(['/', '\\']));
-    &file[..folder.map_or(0, |at| at + 1)]
+/// The `.harness` folder that a file is in. Elsewhere, samples and variants share identifiers.
+fn store(file: &str) -> Option<&Path> {
+    Path::new(file).ancestors().find(|it| it.ends_with(".harness"))
 }

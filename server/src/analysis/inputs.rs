@@ -2,7 +2,6 @@
 //! trigger leaves empty.
 
 use super::Run;
-use super::requirements::Setting;
 use crate::model::expression::runtime_input::{self, Refusal};
 use crate::model::requirements::{NEEDED_INPUTS, Place};
 use crate::project::{Condition, EntityId, Trigger, Unit, Value, View, input_set_names};
@@ -81,9 +80,11 @@ impl<'a> Run<'a> {
     fn needed_inputs(&self, stage: &Unit<'a>) -> impl Iterator<Item = EmptyInput<'a>> {
         let clones = stage.body.text_at("spec.cloneCodebase") == Some("true");
         let needed = NEEDED_INPUTS.iter().filter(move |(place, _)| clones || *place != Place::Root);
-        needed.filter_map(move |&(place, path)| match self.setting_at(place, path, stage) {
-            Setting::Given(input) => Some(EmptyInput { name: path.rsplit('.').next()?, input }),
-            _ => None,
+        needed.filter_map(move |&(place, path)| {
+            Some(EmptyInput {
+                name: path.rsplit('.').next()?,
+                input: self.given_at(place, path, stage)?,
+            })
         })
     }
 

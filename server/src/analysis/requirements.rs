@@ -9,15 +9,6 @@ use crate::model::requirements::{
 use crate::project::{Unit, UnitKind, Value, View};
 use crate::syntax::{Kind, Node, has_placeholder};
 
-/// What the files say about a path.
-#[derive(Clone, Copy)]
-pub(super) enum Setting<'a> {
-    Given(Value<'a>),
-    /// Surely not there, or empty.
-    Absent,
-    Unknown,
-}
-
 pub struct Unmet<'a> {
     pub requirement: &'static Requirement,
     /// Those of its needs that are absent.
@@ -34,12 +25,19 @@ impl<'a> Run<'a> {
             move |requirement| {
                 let mark = self.mark_if_all_hold(requirement.given, unit)?;
                 let (place, needs) = requirement.needs;
-                let is_absent =
-                    |paths: &&str| matches!(self.setting_at(place, paths, unit), Setting::Absent);
-                let absent: Vec<_> = needs.iter().copied().filter(is_absent).collect();
+                let absent: Vec<_> =
+                    needs.iter().copied().filter(|it| self.lacks(place, it, unit)).collect();
                 (!absent.is_empty()).then_some(Unmet { requirement, absent, mark })
             },
         )
+    }
+
+    /// The keys that those requirements want in one of the unit's mappings.
+    pub fn keys_needed_in(&self, unit: &Unit<'a>, mapping: Node<'_>) -> Vec<&'static str> {
+        let paths = self.unmet_requirements(unit).flat_map(|it| it.absent);
+        let usual = paths.filter_map(|paths| paths.split(' ').next()?.rsplit_once('.'));
+        let is_here = |parent| unit.body.at(parent).is_some_and(|it| it.node() == mapping);
+        usual.filter(|(parent, _)| is_here(*parent)).map(|(_, key)| key).collect()
     }
 
     /// A unit's settings that surely do not work, each with the value to mark.
@@ -52,18 +50,15 @@ impl<'a> Run<'a> {
     }
 
     fn mark_if_all_hold(&self, tests: &[Test], unit: &Unit<'a>) -> Option<Value<'a>> {
-        let marks = tests.iter().map(|test| self.mark_if_holds(*test, unit));
-        marks.collect::<Option<Vec<_>>>().map(|marks| marks.first().copied().unwrap_or(unit.mark))
+        let mut marks = tests.iter().map(|test| self.mark_if_holds(*test, unit));
+        let first = marks.next().unwrap_or(Some(unit.mark))?;
+        marks.all(|it| it.is_some()).then_some(first)
     }
 
     fn mark_if_holds(&self, test: Test, unit: &Unit<'a>) -> Option<Value<'a>> {
-        let given = |place, paths, fits: &dyn Fn(Option<&str>) -> bool| match self
-            .setting_at(place, paths, unit)
-        {
-            Setting::Given(value) if fits(value.text()) => {
-                Some(if place == Place::Own { value } else { unit.mark })
-            }
-            _ => None,
+        let given = |place, paths, fits: &dyn Fn(Option<&str>) -> bool| {
+            let value = self.given_at(place, paths, unit).filter(|it| fits(it.text()))?;
+            Some(if place == Place::Own { value } else { unit.mark })
         };
         let holds = match test {
             Test::Has(place, paths) => return given(place, paths, &|_| true),
@@ -73,9 +68,7 @@ impl<'a> Run<'a> {
             Test::Contains(place, path, part) => {
                 return given(place, path, &|text| text.is_some_and(|it| it.contains(part)));
             }
-            Test::Lacks(place, paths) => {
-                matches!(self.setting_at(place, paths, unit), Setting::Absent)
-            }
+            Test::Lacks(place, paths) => self.lacks(place, paths, unit),
             Test::OnKubernetes => self.is_on_kubernetes(unit),
             Test::OutsideLoops => self.is_surely_outside_loops(unit, |_| true),
         };
@@ -100,34 +93,42 @@ impl<'a> Run<'a> {
         infrastructure == Some("KubernetesDirect")
     }
 
-    /// The first of these paths, separated by blanks, that is given.
-    pub(super) fn setting_at(&self, place: Place, paths: &str, unit: &Unit<'a>) -> Setting<'a> {
+    /// The first of these paths, separated by blanks, that has a value.
+    pub(super) fn given_at(&self, place: Place, paths: &str, unit: &Unit<'a>) -> Option<Value<'a>> {
+        let given = |view: &View<'a>| {
+            paths.split([' ']).find_map(|path| view.value_at(path).filter(|it| !is_empty(*it)))
+        };
+        self.views(place, unit)?.find_map(given)
+    }
+
+    /// Whether each of these paths surely is absent or empty.
+    pub(super) fn lacks(&self, place: Place, paths: &str, unit: &Unit<'a>) -> bool {
+        let lacks_all = |view: &View<'a>| paths.split([' ']).all(|path| is_absent(view, path));
+        self.given_at(place, paths, unit).is_none()
+            && self.views(place, unit).is_some_and(|mut views| views.all(lacks_all))
+    }
+
+    /// Where a setting may be written: beside a template's call, or in the body.
+    fn views<'r>(
+        &'r self,
+        place: Place,
+        unit: &'r Unit<'a>,
+    ) -> Option<impl Iterator<Item = &'r View<'a>>> {
         let holder = match place {
-            Place::Own => Some(unit),
-            Place::Stage => self.stage_of(unit),
-            Place::Root => Some(self.root()),
+            Place::Own => unit,
+            Place::Stage => self.stage_of(unit)?,
+            Place::Root => self.root(),
         };
-        let Some(holder) = holder.filter(|it| !it.is_unknown() && !self.stands_in(it)) else {
-            return Setting::Unknown;
-        };
-        let mut result = Setting::Absent;
-        for path in paths.split([' ']) {
-            let beside_call = holder.template.as_ref().map(|_| look_up(&holder.head, path));
-            for setting in beside_call.into_iter().chain([look_up(&holder.body, path)]) {
-                match setting {
-                    Setting::Given(_) => return setting,
-                    Setting::Unknown => result = setting,
-                    Setting::Absent => {}
-                }
-            }
-        }
-        result
+        let is_known = !holder.is_unknown() && !self.stands_in(holder);
+        is_known.then(|| holder.template.iter().map(|_| &holder.head).chain([&holder.body]))
     }
 }
 
 fn is_about(subject: Subject, unit: &Unit<'_>) -> bool {
-    let is_of =
-        |types: &str| unit.type_name.is_some_and(|own| types.split([' ']).any(|it| it == own));
+    let is_of = |types: &str| {
+        unit.type_name
+            .is_some_and(|own| types.contains(own) && types.split([' ']).any(|it| it == own))
+    };
     !unit.is_unknown()
         && match (subject, unit.kind) {
             (Subject::Stages(types), UnitKind::Stage) | (Subject::Steps(types), UnitKind::Step) => {
@@ -139,22 +140,19 @@ fn is_about(subject: Subject, unit: &Unit<'_>) -> bool {
         }
 }
 
-fn look_up<'a>(start: &View<'a>, path: &str) -> Setting<'a> {
+fn is_empty(value: Value<'_>) -> bool {
+    value.is_blank() || (value.node.kind() == Kind::Sequence && value.node.items().next().is_none())
+}
+
+fn is_absent(start: &View<'_>, path: &str) -> bool {
     let mut view = start.clone();
     for key in path.split(['.']) {
-        view = match view.get(key) {
-            Some(inner) => inner,
-            None if may_hide(view.node(), key) => return Setting::Unknown,
-            None => return Setting::Absent,
-        };
+        match view.get(key) {
+            Some(inner) => view = inner,
+            None => return !may_hide(view.node(), key),
+        }
     }
-    let node = view.node();
-    let is_empty_list = node.kind() == Kind::Sequence && node.items().next().is_none();
-    match view.value.is_blank() || is_empty_list {
-        true if node.parent().is_some_and(Node::has_gap) => Setting::Unknown,
-        true => Setting::Absent,
-        false => Setting::Given(view.value),
-    }
+    !view.node().parent().is_some_and(Node::has_gap)
 }
 
 /// Whether a key may be there after all: supplied, unread, misspelt or one level off. Other rules

@@ -110,6 +110,21 @@ impl<'a> Entity<'a> {
         Some((scalar.source_range(error.range.clone()), error.message.to_string()))
     }
 
+    /// The values, descriptions aside, whose source has `needle` and then a rest that `fits`.
+    pub fn values_with(self, needle: &str, fits: impl Fn(&str) -> bool) -> Vec<Node<'a>> {
+        let (tree, range) = (self.root.tree(), self.root.range());
+        let found = memchr::memmem::find_iter(tree.text()[range.clone()].as_bytes(), needle);
+        let ends = found.map(|at| range.start + at + needle.len());
+        let mut values: Vec<_> = ends
+            .filter(|&end| fits(&tree.text()[end..]))
+            .filter_map(|end| tree.node_at(end - 1))
+            .collect();
+        values.dedup();
+        values.retain(|it| it.text().is_some() && !it.is_key());
+        values.retain(|it| it.key().and_then(Node::text) != Some("description"));
+        values
+    }
+
     /// A template's version.
     pub fn version(self) -> Option<&'a str> {
         stated(self.body, "versionLabel")

@@ -3,9 +3,8 @@
 
 use std::ops::Range;
 
-use super::{Listing, Position, Site, Trail};
+use super::{Listing, Noun, Position, Site, Trail};
 use crate::analysis::Run;
-use crate::analysis::requirements::Setting;
 use crate::model::expression::vocabulary::{self, Coverage};
 use crate::model::expression::{Path, Segment, SegmentKind};
 use crate::model::nearest::{is_sibling, nearest};
@@ -47,6 +46,10 @@ pub enum MisreadKind {
     /// This stage has no such thing as the root names.
     NotInStage(usize, &'static str),
     NoCodebase,
+    /// A field of `trigger` that this kind of event does not have.
+    NotInEvent(&'static str),
+    /// A variable that its own value reads.
+    Itself,
     /// This unit is looped, and only its copies have outputs.
     NoSuffix(usize),
 }
@@ -71,6 +74,9 @@ impl<'a> Run<'a> {
         }
         let segments = &path.segments[..];
         hyphenated(site, path)
+            .or_else(|| variable_scope(segments))
+            .or_else(|| self.read_in_itself(site, segments, trail))
+            .or_else(|| self.not_in_event(segments))
             .or_else(|| self.unknown_field(site, segments, trail))
             .or_else(|| self.undeclared_output(segments, trail))
             .or_else(|| {
@@ -163,19 +169,6 @@ impl<'a> Run<'a> {
 
     fn unknown_root(&self, site: &Site<'_>, segments: &[Segment<'_>]) -> Option<Misread> {
         let (root, here) = (&segments[0], &self.units[site.unit]);
-        // Harness may find a unit by its bare identifier, and a step's own inputs by their names.
-        let is_own = || {
-            here.body
-                .node()
-                .descendants()
-                .any(|it| here.kind == UnitKind::Step && it.text_of("name") == Some(root.name))
-        };
-        if root.kind == SegmentKind::Method
-            || self.namesakes_in(self.root(), root.name).next().is_some()
-            || is_own()
-        {
-            return None;
-        }
         let meant = match segments.get(1) {
             None => {
                 let defines =
@@ -200,7 +193,12 @@ impl<'a> Run<'a> {
                 near.or_else(|| vocabulary::meant("", root.name))?.to_owned()
             }
         };
-        Some(Misread::of(MisreadKind::Root, root).meaning(Some(meant)))
+        // Harness may find a unit by its bare identifier, and a step's own inputs by their names.
+        let is_input = |it: Node<'_>| it.text_of("name") == Some(root.name);
+        let is_found = root.kind == SegmentKind::Method
+            || self.namesakes_in(self.root(), root.name).next().is_some()
+            || (here.kind == UnitKind::Step && here.body.node().descendants().any(is_input));
+        (!is_found).then(|| Misread::of(MisreadKind::Root, root).meaning(Some(meant)))
     }
 
     fn undeclared_output(&self, segments: &[Segment<'_>], trail: &Trail<'a>) -> Option<Misread> {
@@ -240,10 +238,9 @@ impl<'a> Run<'a> {
 
     /// The items of a step's list, if all their names can be read.
     fn declared_outputs(&self, step: &Unit<'a>, list: &str) -> Option<Vec<Node<'a>>> {
-        let list = match self.setting_at(Place::Own, &format!("spec.{list}"), step) {
-            Setting::Given(list) => list.node,
-            Setting::Absent => return Some(Vec::new()),
-            Setting::Unknown => return None,
+        let path = format!("spec.{list}");
+        let Some(list) = self.given_at(Place::Own, &path, step).map(|it| it.node) else {
+            return self.lacks(Place::Own, &path, step).then(Vec::new);
         };
         let is_fixed = |item: Node<'a>| {
             item.text_of("name").is_some_and(|it| !it.contains("<+") && !has_placeholder(it))
@@ -259,7 +256,7 @@ impl<'a> Run<'a> {
         // A variable is evaluated where it is used, and a call's inputs where they are laid.
         let is_deferred = || site.is_under("variables") && here.kind != UnitKind::Step;
         let is_adrift = || here.template.is_some() && here.kind != UnitKind::Step;
-        let lacks = |place, paths| matches!(self.setting_at(place, paths, stage), Setting::Absent);
+        let lacks = |place, paths| self.lacks(place, paths, stage);
         let deploys_nothing = |thing| {
             let is_plain = matches!(
                 stage.stage_type()?,
@@ -284,9 +281,10 @@ impl<'a> Run<'a> {
                 deploys_nothing("infrastructure")
             }
             ("service" | "serviceVariables" | "artifacts", _) => deploys_nothing("service"),
+            // A stage that clones a codebase which is not there has a finding for that.
             ("codebase", _)
-                if !stage.is_iacm_stage() && lacks(Place::Own, "spec.cloneCodebase")
-                    || stage.body.text_at("spec.cloneCodebase") == Some("false") =>
+                if !stage.is_iacm_stage()
+                    && stage.body.text_at("spec.cloneCodebase") != Some("true") =>
             {
                 (self.is_pipeline() && lacks(Place::Root, "properties.ci.codebase"))
                     .then_some(MisreadKind::NoCodebase)
@@ -294,6 +292,30 @@ impl<'a> Run<'a> {
             _ => None,
         }?;
         (!is_deferred() && !is_adrift()).then(|| Misread::of(kind, root))
+    }
+
+    fn read_in_itself(
+        &self,
+        site: &Site<'_>,
+        segments: &[Segment<'_>],
+        trail: &Trail<'a>,
+    ) -> Option<Misread> {
+        let link = trail.links.last().filter(|it| it.member.noun == Noun::Variable)?;
+        (link.member.value?.node == site.node)
+            .then(|| Misread::of(MisreadKind::Itself, &segments[link.segment]))
+    }
+
+    /// For a trigger's own values. Its pipeline may have other triggers too.
+    fn not_in_event(&self, segments: &[Segment<'_>]) -> Option<Misread> {
+        let field = segments.get(1).filter(|_| segments[0].name == "trigger")?;
+        let source = self.binding.as_ref().map_or(self.entity, |it| self.project.entity(it.source));
+        let kinds =
+            ["source.type", "source.spec.spec.type"].map(|path| source.body.at(path)?.text());
+        let event = kinds
+            .into_iter()
+            .flatten()
+            .find_map(|kind| vocabulary::event_lacking(kind, field.name))?;
+        Some(Misread::of(MisreadKind::NotInEvent(event), field))
     }
 
     fn without_suffix(
@@ -342,6 +364,26 @@ fn stray_field(
     let meant = meant.or_else(|| vocabulary::meant(parent, field.name));
     let is_sure = coverage == Coverage::All && field.kind == SegmentKind::Field;
     (meant.is_some() || is_sure).then(|| misread.meaning(meant))
+}
+
+/// `<+account.variables.a>` or `<+variable.acount.a>`, for `<+variable.account.a>`.
+fn variable_scope(segments: &[Segment<'_>]) -> Option<Misread> {
+    let [root, second, name, ..] = segments else { return None };
+    let misread = || Misread::of(MisreadKind::Field(root.name.into()), second);
+    match (root.name, second.name) {
+        ("account" | "org" | "project", "variable" | "variables") => {
+            let meant = format!("variable.{}", root.name).replace(".project", "");
+            Some(Misread { meant: Some((root.range.start..second.range.end, meant)), ..misread() })
+        }
+        ("variable", scope) if name.kind == SegmentKind::Field && second.is_name() => {
+            let meant = nearest(scope, ["account", "org"])
+                .first()
+                .copied()
+                .or(vocabulary::meant("variable", scope))?;
+            Some(misread().meaning(Some(meant)))
+        }
+        _ => None,
+    }
 }
 
 /// `<+serviceVariables.db-host>`. A name that the file defines is found as a missing one.

@@ -17,10 +17,12 @@ fn from_catalogue<'a>(cursor: &Cursor<'a>, node: Node<'a>) -> Option<Vec<Offer>>
         return None;
     }
     let mut keys: Vec<_> = mapping.form.keys().filter(|key| is_open(mapping, key)).collect();
-    keys.sort_by_key(|key| (!mapping.lacks(key), rank(key)));
+    let needed = cursor.run.keys_needed_in(cursor.unit, node);
+    let is_needed = |key: &Key| needed.contains(&&*key.name);
+    keys.sort_by_key(|key| (!mapping.lacks(key) && !is_needed(key), rank(key)));
     let offer = |key: &'a Key| {
         let about = glossary::key(mapping.form.shape, &key.name).map(glossary::summary);
-        let detail = match (mapping.requires(key), about) {
+        let detail = match (mapping.requires(key) || is_needed(key), about) {
             (true, Some(about)) => format!("Required. {about}"),
             (true, None) => format!("Required: {}", glossary::kinds(&key.value)),
             (false, about) => about.unwrap_or_else(|| glossary::kinds(&key.value)),

@@ -32,6 +32,14 @@ fn missing_keys_come_first_and_written_ones_not_at_all() {
 }
 
 #[test]
+fn a_key_that_another_makes_necessary_comes_first() {
+    let text = custom(
+        "- step:\n    type: BuildAndPushDockerRegistry\n    identifier: a\n    spec:\n      connectorRef: hub\n      repo: a/b\n      ‸",
+    );
+    assert_eq!(labels(&text)[0], "tags");
+}
+
+#[test]
 fn a_key_brings_what_it_requires() {
     let step =
         |rest: &str| custom(&format!("- step:\n    type: Wait\n    {rest}\n    identifier: a"));

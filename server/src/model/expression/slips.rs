@@ -130,9 +130,11 @@ pub fn misuses(text: &str, is_script: bool) -> impl Iterator<Item = (Range<usize
                     && after[1..].starts_with(|c: char| c.is_ascii_alphabetic())
             })
         };
-        // A script may write or search Harness's own YAML.
-        let is_data =
-            || text[..range.start].trim_end_matches(['"', '\'', '\\', ' ']).ends_with(':');
+        // A script may write Harness's own YAML, or test whether an input was left unfilled.
+        let is_data = || {
+            let before = text[..range.start].trim_end_matches(['"', '\'', '\\', ' ']);
+            [":", "==", "!=", " ="].iter().any(|it| before.ends_with(it))
+        };
         let misuse = match expression {
             INPUT
                 if !text[..range.start].trim().is_empty()

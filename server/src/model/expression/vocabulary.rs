@@ -53,6 +53,7 @@ pub fn meant(path: &str, name: &str) -> Option<&'static str> {
 const GUESSES: &[(&str, &str, &str)] = &[
     ("", "workflow", "pipeline"),
     ("", "organization organisation", "org"),
+    ("variable", "organization organisation", "org"),
     ("pipeline stage step org project account service env workspace", "id", "identifier"),
     ("pipeline", "buildNumber buildId runNumber number", "sequenceId"),
     ("pipeline", "url", "executionUrl"),
@@ -62,6 +63,20 @@ const GUESSES: &[(&str, &str, &str)] = &[
     ("codebase", "branchName", "branch"),
     ("repeat", "value", "item"),
 ];
+
+/// The event, by a trigger's source or event type, if it surely lacks this field of `trigger`.
+pub fn event_lacking(kind: &str, field: &str) -> Option<&'static str> {
+    const GIT: &str =
+        "branch tag sourceBranch targetBranch commitSha prNumber prTitle gitUser repoUrl";
+    const LACKS: [(&str, &str, &[&str]); 4] = [
+        ("Scheduled", "a schedule", &[GIT, "payload artifact"]),
+        ("Artifact", "a new artifact", &[GIT]),
+        ("Push", "a push", &["prNumber prTitle artifact"]),
+        ("PullRequest", "a pull request", &["tag artifact"]),
+    ];
+    let (_, event, fields) = LACKS.iter().find(|row| row.0 == kind)?;
+    fields.iter().flat_map(|it| it.split(' ')).any(|it| it == field).then_some(event)
+}
 
 /// How far `fields` tells what lies below a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use memchr::memmem;
-
 use super::{FILLER, Fault, illegal_character};
 use crate::model::nearest::nearest;
 use crate::model::{Entity, Scope};
@@ -153,13 +151,7 @@ const GET_SECRET: &str = "secrets.getValue(";
 
 /// Each scalar with `secrets.getValue("...")`, and where the quoted text stands in its value.
 pub fn secrets_read_in(entity: Entity<'_>) -> impl Iterator<Item = (Node<'_>, Range<usize>)> {
-    let (root, tree) = (entity.root, entity.root.tree());
-    let calls = memmem::find_iter(tree.text()[root.range()].as_bytes(), GET_SECRET);
-    let mut scalars: Vec<_> =
-        calls.filter_map(|at| tree.node_at(root.range().start + at)).collect();
-    scalars.dedup();
-    scalars.retain(|it| it.key().and_then(Node::text) != Some("description"));
-    scalars.into_iter().flat_map(|scalar| {
+    entity.values_with(GET_SECRET, |_| true).into_iter().flat_map(|scalar| {
         let text = scalar.text().unwrap_or_default();
         let calls = text.match_indices(GET_SECRET).map(|(at, _)| at);
         let evaluated = calls.filter(move |&at| text[..at].trim_end_matches(' ').ends_with("<+"));

@@ -48,8 +48,8 @@ changing a default are unsafe.",
 };
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
-    for node in context.run.entity.root.descendants().filter(|it| !it.is_key()) {
-        slips::lacking_plus(node, report);
+    for scalar in context.run.entity.values_with("<", |after| !after.starts_with('+')) {
+        slips::lacking_plus(scalar, report);
     }
     for (site, _) in &FollowedSites::of(context).sites {
         unclosed(site, report);

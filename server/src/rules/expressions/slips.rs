@@ -10,12 +10,12 @@ use crate::rules::shape::wording::quoted;
 use crate::rules::{Change, Reporter};
 use crate::syntax::{Node, has_placeholder};
 
-/// Every value is searched, since one with this slip may hold no expression.
+/// A value with this slip may hold no expression, and so be no site.
 pub fn lacking_plus(scalar: Node<'_>, report: &mut Reporter<'_>) {
     let text = scalar.text().unwrap_or_default();
     let found: Vec<_> = slips::lacking_plus(text).collect();
     let ranges: Vec<_> = found.iter().map(|it| it.range.clone()).collect();
-    if found.is_empty() || scalar.key().and_then(Node::text) == Some("description") {
+    if found.is_empty() {
         return;
     }
     for (range, slip) in scalar.source_ranges(&ranges).into_iter().zip(found) {

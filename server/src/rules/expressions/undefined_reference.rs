@@ -22,7 +22,8 @@ the step. The usual causes are a typo and a path that leaves out the step's grou
 
 It also reports a near miss of a root or a field that Harness provides, any unknown field of \
 `pipeline`, `codebase` and `repeat`, and a level that is left out or doubled. It reports `repeat`, \
-`env`, `infra`, `service` and `codebase` where there is none, and an output of a looped unit that is \
+`env`, `infra`, `service`, `codebase` and a trigger's fields where there is none, a variable that \
+reads itself, and an output of a looped unit that is \
 read without a copy's suffix. A ShellScript, Http or approval step has only the outputs that it \
 declares. A Run step may write others, so there it takes a near miss or a variable that its command sets.
 
@@ -137,13 +138,21 @@ fn report_misread(
             "the pipeline has no codebase".to_owned(),
             "add `properties.ci.codebase`, or read `trigger`",
         ),
+        MisreadKind::NotInEvent(event) => (
+            format!("this trigger fires on {event}, which has no {name}"),
+            "give a fixed value, or read a field that this event has",
+        ),
+        MisreadKind::Itself => (
+            format!("variable {name} is defined by itself"),
+            "give it a value, or read another variable",
+        ),
         MisreadKind::NoSuffix(looped) => (
             format!("only the copies of the looped {} have outputs", unit(*looped)),
             "name a copy by its suffix, such as `_0`",
         ),
     };
     let finding =
-        report.at_range(range, format!("{fault}, so the expression becomes null")).help(help);
+        report.at_range(range, format!("{fault}, so the expression does not resolve")).help(help);
     if let MisreadKind::Output(id) | MisreadKind::NoSuffix(id) = misread.kind {
         finding.related(run.units[id].mark, "it is here");
     }

@@ -12,11 +12,11 @@ Harness keeps one entity for each identifier in a project, and one template for 
 The usual cause is a copied file whose identifier or `versionLabel` was not changed. harnesslint \
 cannot tell which is meant either, and follows neither.
 
-The rule compares the files of one `.harness` folder, or else of one folder, so samples in \
-separate folders pass. So do exact copies.",
+The rule compares the files of one `.harness` folder, since samples elsewhere often share an \
+identifier. Exact copies pass.",
     bad: &[
         (
-            "long.yaml",
+            ".harness/long.yaml",
             "\
 template:
   name: pause
@@ -27,7 +27,7 @@ template:
 ",
         ),
         (
-            "short.yaml",
+            ".harness/short.yaml",
             "\
 template:
   name: pause
@@ -40,7 +40,7 @@ template:
     ],
     good: &[
         (
-            "long.yaml",
+            ".harness/long.yaml",
             "\
 template:
   name: pause
@@ -51,7 +51,7 @@ template:
 ",
         ),
         (
-            "short.yaml",
+            ".harness/short.yaml",
             "\
 template:
   name: pause

@@ -54,9 +54,14 @@ template:
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
+    // What the pipeline lacks is one mistake, however many stages need it.
+    let mut of_pipeline = rustc_hash::FxHashSet::default();
     for unit in &run.units {
         for unmet in run.unmet_requirements(unit) {
             let requirement = unmet.requirement;
+            if requirement.needs.0 == Place::Root && !of_pipeline.insert(requirement.needs.1) {
+                continue;
+            }
             let one_of =
                 |paths: &&str| listed(&paths.split(' ').map(shown).collect::<Vec<_>>(), "or");
             let absent: Vec<_> = unmet.absent.iter().map(one_of).collect();

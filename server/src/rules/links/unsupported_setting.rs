@@ -7,7 +7,9 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "Harness ignores a setting, or cannot honour it where it stands.",
     explanation: "\
-Harness ignores a `skipCondition`, and `TF_CLI_ARGS` on an IaCM step. These fail or do nothing: \
+Harness ignores a condition outside `when.condition`, such as a `skipCondition`; the keys by which \
+another type of step takes its script or its variables; and \
+`TF_CLI_ARGS` on an IaCM step. These fail or do nothing: \
 the CDK command `approval`, a Command step for hosts in a Custom stage, a GitClone into the \
 codebase's own folder, Test Intelligence in a stage that clones no codebase, an Action or \
 Bitrise step on Kubernetes, and Docker in Docker with `privileged: false`.",
