@@ -6,7 +6,7 @@ use super::Project;
 use crate::model::nearest::{is_sibling, nearest};
 use crate::model::{Entity, EntityKind, Name, Scope};
 use crate::project::EntityId;
-use crate::syntax::has_placeholder;
+use crate::syntax::{Node, has_placeholder};
 
 /// Each absent name is compared with all of them, so past this number none is.
 const MAX_CANDIDATES: usize = 1_000;
@@ -43,20 +43,20 @@ impl Project {
         near.into_iter().find_map(|it| Some((self.input_set(pipeline, it)?, it)))
     }
 
-    /// Another entity with this one's identity and another text, that is kept with it.
-    pub fn rival_of(&self, id: EntityId) -> Option<EntityId> {
+    /// Another entity with this one's identity and other contents, that is kept with it.
+    pub fn rival_of<'a>(&'a self, id: EntityId) -> Option<EntityId> {
         let own = self.entity(id);
         let (identity, store_of_own) = (identity(own)?, store(self.name(id.file))?);
         let others: Vec<_> = match Name::of(own) {
             Some(name) => self.named(name).take(MAX_CANDIDATES).collect(),
             None => self.namesakes_of_source(own).take(MAX_CANDIDATES).collect(),
         };
-        let text = |it: Entity<'_>| it.root.tree().text()[it.root.range()].to_owned();
-        let is_rival = |(other, it): &(EntityId, Entity<'_>)| {
+        let words = |it: Entity<'a>| it.root.descendants().filter_map(Node::text);
+        let is_rival = |(other, it): &(EntityId, Entity<'a>)| {
             *other != id
                 && self::identity(*it) == Some(identity)
                 && store(self.name(other.file)) == Some(store_of_own)
-                && text(*it) != text(own)
+                && words(*it).ne(words(own))
         };
         others.into_iter().find(is_rival).map(|it| it.0)
     }

@@ -103,9 +103,9 @@ impl<'a> Run<'a> {
 
     /// Whether each of these paths surely is absent or empty.
     pub(super) fn lacks(&self, place: Place, paths: &str, unit: &Unit<'a>) -> bool {
-        let lacks_all = |view: &View<'a>| paths.split([' ']).all(|path| is_absent(view, path));
+        let lacks_all = |body: &View<'a>| paths.split([' ']).all(|path| is_absent(body, path));
         self.given_at(place, paths, unit).is_none()
-            && self.views(place, unit).is_some_and(|mut views| views.all(lacks_all))
+            && self.views(place, unit).and_then(Iterator::last).is_some_and(lacks_all)
     }
 
     /// Where a setting may be written: beside a template's call, or in the body.

@@ -69,7 +69,7 @@ pub(super) fn entity(root: Node<'_>) -> Option<(EntityKind, Dialect, Node<'_>)> 
     let says_v1 = root.text_of("version") == Some("1");
     if let Some(body) = root.get("pipeline").filter(|body| body.kind() == Kind::Mapping) {
         return pipeline_dialect(body, says_v1).map(|dialect| match dialect {
-            V0 if is_bare_inputs(body) => (InputSet, V0, root),
+            V0 if is_bare_inputs(body) && echoes_types(body) => (InputSet, V0, root),
             _ => (Pipeline, dialect, body),
         });
     }
@@ -110,6 +110,18 @@ pub(super) fn is_bare_inputs(pipeline: Node<'_>) -> bool {
     is_unnamed(pipeline)
         && !pipeline.has_gap()
         && pipeline.descendants().filter(is_unit).all(is_unnamed)
+}
+
+/// Inputs repeat the `type` of each stage and variable. Without that, it may be a pipeline's sketch.
+fn echoes_types(pipeline: Node<'_>) -> bool {
+    let items = |key| pipeline.get(key).into_iter().flat_map(Node::items);
+    let stages = items("stages").filter_map(|item| item.get("stage"));
+    stages.chain(items("variables")).all(|it| has_any(it, &["type", "template"]))
+        && items("stages")
+            .chain(items("variables"))
+            .chain(pipeline.at("template.templateInputs"))
+            .next()
+            .is_some()
 }
 
 fn has_any(node: Node<'_>, keys: &[&str]) -> bool {

@@ -272,7 +272,8 @@ impl<'a> Run<'a> {
                 };
                 self.is_surely_outside_loops(here, repeats).then_some(MisreadKind::NoLoop)
             }
-            ("strategy", "iteration" | "iterations") => {
+            ("strategy", "iteration" | "iterations")
+            | ("instance", "name" | "hostName" | "host") => {
                 self.is_surely_outside_loops(here, |_| true).then_some(MisreadKind::NoLoop)
             }
             // In a CI stage, `env` also has the machine's variables.

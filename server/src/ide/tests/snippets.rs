@@ -55,8 +55,12 @@ fn faults(text: &str, is_fault: impl Fn(&rules::Finding) -> bool) -> Vec<String>
 }
 
 fn is_error_or_misshapen(finding: &rules::Finding) -> bool {
+    // The filler cannot also be a URL or a path.
+    let blames_filler =
+        finding.message.starts_with("`15m` is not a") && finding.message.contains(": ");
     finding.severity == Severity::Error
-        || ["missing-field", "invalid-value", "misspelt-key"].contains(&finding.rule.name)
+        || (["missing-field", "invalid-value", "misspelt-key"].contains(&finding.rule.name)
+            && !blames_filler)
 }
 
 #[test]

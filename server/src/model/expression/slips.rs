@@ -45,8 +45,10 @@ pub fn surplus_closers(text: &str, is_script: bool) -> impl Iterator<Item = Rang
             && !after.trim_start_matches([' ', '\t', '\r']).starts_with('\n')
             && !after.trim().is_empty()
             && !after.starts_with(['"', '\'', ')', ',', ';']);
-        (!redirects && !before.contains('<') && !leaves_a_tag_open(text, expression.start))
-            .then_some(expression.end..expression.end + 1)
+        (!redirects
+            && before.rfind('<') <= before.rfind('>')
+            && !leaves_a_tag_open(text, expression.start))
+        .then_some(expression.end..expression.end + 1)
     })
 }
 
