@@ -5,6 +5,7 @@ mod corpus;
 mod documented;
 #[path = "../../server/src/reference_material.rs"]
 mod reference_material;
+mod scripts;
 #[path = "../support/mod.rs"]
 mod support;
 mod tokens;

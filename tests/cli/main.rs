@@ -16,6 +16,8 @@ mod limits;
 mod pipelines;
 mod repo;
 mod reports;
+#[cfg(unix)]
+mod scripts;
 mod secrets;
 mod since;
 #[path = "../support/mod.rs"]

@@ -12,6 +12,7 @@ mod equality;
 mod fixtures;
 mod protocol;
 mod renaming;
+mod shellcheck;
 mod sources;
 #[path = "../support/mod.rs"]
 mod support;

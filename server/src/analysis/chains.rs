@@ -5,11 +5,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::expressions::Certainty;
+use super::expressions::{Certainty, Trace};
 use super::locks::HeldKey;
+use super::scripts::{Outsider, ParentRuns};
 use super::starts::Start;
 use super::{Case, Project, Run};
-use crate::project::{Binding, EntityId, FileId, Unit, Value};
+use crate::project::{Binding, EntityId, FileId, Location, Unit, Value};
 use crate::syntax::NodeId;
 
 /// Each child gets a copy of them. Those before the last so many count as one that is not known.
@@ -24,6 +25,8 @@ pub struct FromParent {
     pub keys: Vec<Option<HeldKey>>,
     /// The inputs whose expressions the parent resolves.
     pub(super) texts: Vec<((FileId, NodeId), String, Certainty)>,
+    /// The inputs that hold an outsider's text, in any run of the parent.
+    pub(super) outsider_texts: Vec<(Location, Trace<Outsider>)>,
 }
 
 /// By parent. Any change to the project makes it stale.
@@ -102,6 +105,14 @@ impl<'a> Run<'a> {
         self.project.pipeline(chain.pipeline?, chain.scope)
     }
 
+    /// Whether the parent's stage gives this value, so that its expressions are the parent's.
+    pub(super) fn is_from_parent(&self, value: Value<'_>) -> bool {
+        let chained = self.binding.iter().filter(|binding| binding.parent_stage.is_some());
+        chained.into_iter().any(|Binding { source, layers, .. }| {
+            value.file == source.file && layers.iter().any(|layer| layer.node.contains(value.node))
+        })
+    }
+
     /// The child's run, with the values that the stage gives it.
     pub fn chained_run(&self, stage: &Unit<'a>) -> Option<Run<'a>> {
         let child = self.chained_pipeline(stage)?;
@@ -131,7 +142,7 @@ impl<'a> Run<'a> {
             resolved.likely()?;
             Some(((value.file, value.node.id()), resolved.text, resolved.certainty))
         });
-        let parent = FromParent { keys, texts: texts.collect() };
+        let parent = FromParent { keys, texts: texts.collect(), outsider_texts: Vec::new() };
         let input_sets = stage.chain().and_then(|chain| chain.input_sets);
         Handover { stage: stage.id, inputs, input_sets, parent }
     }
@@ -142,7 +153,7 @@ impl<'a> Run<'a> {
             node: node.id(),
             is_supplied,
         };
-        let mut by_child = ByChild::default();
+        let (mut by_child, parent_runs) = (ByChild::default(), ParentRuns::new(self));
         for (child, stage) in self.stages().filter_map(|it| Some((self.chained_pipeline(it)?, it)))
         {
             let copies = self.cases(stage, |case| {
@@ -152,6 +163,8 @@ impl<'a> Run<'a> {
             let copies = copies.filter(|it| !it.is_empty() && it.len() <= MAX_STARTS);
             let mut copies = copies.unwrap_or_else(|| vec![self.handover(stage, &Case::none())]);
             copies.dedup_by(|a, b| a.parent == b.parent);
+            let outsider_texts = parent_runs.outsider_texts(stage, &given_inputs(stage));
+            copies.iter_mut().for_each(|it| it.parent.outsider_texts.clone_from(&outsider_texts));
             by_child.entry(child).or_default().extend(copies.into_iter().map(|it| it.map(store)));
         }
         by_child

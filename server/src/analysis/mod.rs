@@ -17,6 +17,7 @@ mod order;
 mod project;
 mod requirements;
 mod run;
+pub mod scripts;
 mod stage_links;
 mod starts;
 mod unchecked;

@@ -2,9 +2,11 @@
 
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use super::chains::Chains;
 use super::locks::{LockTable, Summary, Topic};
+use super::scripts::shellcheck::Answers;
 use crate::model::{Document, EntityKind};
 use crate::project::{FileId, Index, for_each_file};
 
@@ -14,6 +16,8 @@ pub struct Project {
     index: Index,
     pub(super) lock_table: LockTable,
     pub(super) chains: Chains,
+    /// What ShellCheck said when it last ran.
+    pub shellcheck_answers: Arc<Answers>,
 }
 
 /// What a refresh touched. [`Project::affected_files`] spells it out, which costs more.

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use crate::analysis::Project;
 use crate::fix::Fixes;
 use crate::project::FileId;
-use crate::rules::{self, Check, Example, Finding, Rule, Severity};
+use crate::rules::{self, Check, Example, Finding, Rule, SHELLCHECK, Severity};
 use crate::syntax::LineIndex;
 use crate::workspace::{Config, ConfigOverrides, Verify, Workspace};
 use format::Case;
@@ -39,6 +39,9 @@ fn open(files: &Files, enabled: &[&'static str]) -> (Workspace, Vec<Arc<Path>>) 
     }
     workspace.refresh();
     paths.retain(|path| workspace.document(path).is_some());
+    if let Some(job) = workspace.shellcheck_job(&paths).filter(|_| enabled == [SHELLCHECK.name]) {
+        workspace.set_shellcheck_answers(job.run().unwrap());
+    }
     (workspace, paths)
 }
 
@@ -154,8 +157,25 @@ pub fn inputs() -> Vec<Files> {
 
 #[test]
 fn cases_hold() {
+    assert_cases(|rule| rule != &SHELLCHECK);
+}
+
+#[test]
+fn examples_hold() {
+    let has_examples = |rule: &&Rule| !rule.bad.is_empty() || !matches!(rule.check, Check::Engine);
+    assert_examples(rules::all().filter(has_examples).filter(|&rule| rule != &SHELLCHECK));
+}
+
+#[test]
+#[ignore = "needs ShellCheck"]
+fn shellcheck_cases_and_examples_hold() {
+    assert_cases(|rule| rule == &SHELLCHECK);
+    assert_examples([&SHELLCHECK]);
+}
+
+fn assert_cases(is_wanted: fn(&Rule) -> bool) {
     let (mut failures, mut snapshots) = (Vec::new(), Vec::new());
-    for (rule, folder, cases) in format::read_all() {
+    for (rule, folder, cases) in format::read_all().into_iter().filter(|it| is_wanted(it.0)) {
         let mut snapshot = String::new();
         for case in cases {
             match run_case(rule, &case) {
@@ -175,11 +195,8 @@ fn cases_hold() {
     }
 }
 
-#[test]
-fn examples_hold() {
-    for rule in
-        rules::all().filter(|rule| !rule.bad.is_empty() || !matches!(rule.check, Check::Engine))
-    {
+fn assert_examples(rules: impl IntoIterator<Item = &'static Rule>) {
+    for rule in rules {
         let names = |example| -> Vec<_> {
             check(&files(example), &[rule.name])
                 .findings

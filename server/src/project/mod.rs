@@ -2,12 +2,14 @@
 //! stages and steps. Knows nothing of what is a mistake.
 
 mod bindings;
+mod container;
 mod expand;
 mod expansion;
 mod index;
 mod lookup;
 mod resources;
 mod roles;
+mod script;
 mod settings;
 mod spec;
 mod trigger;
@@ -17,9 +19,11 @@ mod v1;
 mod view;
 
 pub use bindings::{Binding, input_set_names};
+pub use container::Container;
 pub use expand::{Overflow, OverflowKind};
 pub use expansion::Expansion;
 pub use index::{EntityId, FILES_PER_TASK, FileId, Index, Location, for_each_file};
+pub use script::{Language, Script, ScriptStyle, StepVariable};
 pub use settings::{
     Axis, Failure, FailureAction, FailureStrategies, Handler, Loop, LoopKind, Reaction, RunsOn,
     Variable, When,

@@ -87,6 +87,9 @@ pub struct Approvers<'a> {
     pub groups: Option<Value<'a>>,
     pub service_accounts: Option<Value<'a>>,
     pub minimum_count: Option<Value<'a>>,
+    /// The switch that keeps whoever started the run from approving it, and its key.
+    pub excludes_starter: Option<Value<'a>>,
+    pub excludes_starter_key: &'static str,
     /// The names of the inputs that an approver fills in.
     pub inputs: Vec<Value<'a>>,
 }

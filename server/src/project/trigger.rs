@@ -9,6 +9,8 @@ pub struct Trigger<'a> {
     pub name: Value<'a>,
     /// Whether a webhook or a schedule starts it, so that its runs can overlap.
     pub can_overlap: bool,
+    /// Whether it is a webhook that any program may call, rather than a Git provider's.
+    pub is_custom: bool,
     pub pull_request: Option<PullRequest<'a>>,
 }
 
@@ -33,6 +35,8 @@ impl<'a> Trigger<'a> {
         Some(Self {
             name: body.value_at("identifier").unwrap_or(body.value),
             can_overlap: matches!(source, Some("Webhook" | "Scheduled")),
+            is_custom: source == Some("Webhook")
+                && body.text_at("source.spec.type") == Some("Custom"),
             pull_request: event.and_then(|event| PullRequest::of(&event)),
         })
     }

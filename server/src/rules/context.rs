@@ -1,6 +1,6 @@
 //! What a rule is given to look at.
 
-use super::{Settings, expressions, runs, shape};
+use super::{Settings, expressions, runs, scripts, shape};
 use crate::analysis::{Project, Run};
 use crate::model::Document;
 use crate::project::FileId;
@@ -17,6 +17,7 @@ pub struct RunContext<'a> {
     pub run: &'a Run<'a>,
     pub settings: &'a Settings,
     pub(super) expressions: expressions::Shared<'a>,
+    pub(super) scripts: scripts::Shared<'a>,
     pub(super) edits: runs::Edits<'a>,
 }
 
@@ -26,6 +27,7 @@ impl<'a> RunContext<'a> {
             run,
             settings,
             expressions: expressions::Shared::default(),
+            scripts: scripts::Shared::default(),
             edits: runs::Edits::default(),
         }
     }

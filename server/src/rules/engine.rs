@@ -170,7 +170,9 @@ impl Engine<'_> {
         template.is_some_and(|template| {
             template != run.id
                 && !finding.causes.iter().any(|cause| cause.is_own())
-                && self.marked_alone(template, rule).contains_key(&mark.location())
+                && finding
+                    .marked()
+                    .is_some_and(|it| self.marked_alone(template, rule).contains_key(&it))
         })
     }
 
@@ -185,9 +187,9 @@ impl Engine<'_> {
         let severity = finding.severity.unwrap_or(rule.severity);
         run.id.file != self.file
             && mark.is_own()
-            && self
-                .marked_alone(run.id, rule)
-                .get(&mark.location())
+            && finding
+                .marked()
+                .and_then(|it| self.marked_alone(run.id, rule).get(&it))
                 .is_some_and(|it| *it >= severity)
     }
 
@@ -203,11 +205,8 @@ impl Engine<'_> {
             if let Check::Run(check) | Check::Entity(check) = rule.check {
                 check(&context, &mut report);
             }
-            let marks = report.findings.iter().filter_map(|finding| match finding.mark {
-                Mark::Value(mark) => {
-                    Some((mark.location(), finding.severity.unwrap_or(rule.severity)))
-                }
-                Mark::Range(_) => None,
+            let marks = report.findings.iter().filter_map(|finding| {
+                Some((finding.marked()?, finding.severity.unwrap_or(rule.severity)))
             });
             marks.collect()
         })

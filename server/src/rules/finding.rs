@@ -7,7 +7,7 @@ use crate::analysis::Resolved;
 use crate::edit::{self, Op};
 use crate::model::Document;
 use crate::project::{FileId, Location, Value};
-use crate::syntax::{Node, NodeId};
+use crate::syntax::{Node, NodeId, PositionMap};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
@@ -110,6 +110,8 @@ pub(super) enum Mark<'a> {
 #[derive(Debug)]
 pub struct FindingBuilder<'a> {
     pub(super) mark: Mark<'a>,
+    /// The bytes of the file that are meant, if that is less than the marked value.
+    pub(super) part: Option<Range<usize>>,
     pub(super) message: String,
     pub(super) help: String,
     pub(super) severity: Option<Severity>,
@@ -122,6 +124,8 @@ pub struct FindingBuilder<'a> {
 #[derive(Debug, Default)]
 pub struct Reporter<'a> {
     pub(super) findings: Vec<FindingBuilder<'a>>,
+    /// Of the scalar that was last marked in part, since one script may have many findings.
+    positions: Option<(Node<'a>, PositionMap)>,
 }
 
 /// One rule's findings past this number overwrite each other, so that memory stays bounded.
@@ -131,6 +135,22 @@ impl<'a> Reporter<'a> {
     /// Marks a value of a run. The engine moves the finding to where the user can mend it.
     pub fn at(&mut self, value: Value<'a>, message: impl Into<String>) -> &mut FindingBuilder<'a> {
         self.add(Mark::Value(value), message.into())
+    }
+
+    /// Marks some bytes of a scalar's value, such as a word of a script.
+    pub fn at_part(
+        &mut self,
+        value: Value<'a>,
+        part: Range<usize>,
+        message: impl Into<String>,
+    ) -> &mut FindingBuilder<'a> {
+        self.positions.take_if(|(node, _)| *node != value.node);
+        let (_, map) =
+            self.positions.get_or_insert_with(|| (value.node, value.node.position_map()));
+        let part = Some(map.to_outer(part));
+        let finding = self.at(value, message);
+        finding.part = part;
+        finding
     }
 
     /// Marks a value, or what a caller supplied for it.
@@ -164,6 +184,7 @@ impl<'a> Reporter<'a> {
         self.findings.truncate(MAX_KEPT - 1);
         self.findings.push(FindingBuilder {
             mark,
+            part: None,
             message,
             help,
             severity: None,
@@ -185,6 +206,13 @@ pub(super) fn token_range(node: Node<'_>) -> Range<usize> {
 }
 
 impl<'a> FindingBuilder<'a> {
+    /// Where the marked value, or the marked part of it, stands.
+    pub(super) fn marked(&self) -> Option<Location> {
+        let Mark::Value(value) = self.mark else { return None };
+        let range = self.part.clone().unwrap_or_else(|| token_range(value.node));
+        Some(Location { file: value.file, range })
+    }
+
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help = help.into();
         self

@@ -154,7 +154,11 @@ pub(super) fn apply(
             let count = matching.map(|at| silenced[at] = true).count();
             match super::find(name) {
                 Some(rule) if rule == &UNUSED_IGNORE => excused.push(reach.clone()),
-                Some(rule) if count == 0 && settings.is_on(rule) && tree.errors().is_empty() => {
+                Some(rule)
+                    if count == 0
+                        && settings.is_certain_to_run(rule)
+                        && tree.errors().is_empty() =>
+                {
                     let message =
                         format!("`{name}` reports nothing here, so this ignore is unused");
                     report

@@ -10,6 +10,7 @@ mod links;
 mod placement;
 mod rule;
 mod runs;
+mod scripts;
 mod security;
 mod settings;
 mod shape;
@@ -26,6 +27,7 @@ pub use finding::{Change, Finding, FindingBuilder, Fix, Related, Reporter};
 pub use ignores::{UNUSED_IGNORE, ignore_file, ignore_line};
 pub use rule::{Check, Example, Rule, Severity};
 pub use runs::{FLAG, WORKSPACE_KEY};
+pub use scripts::SHELLCHECK;
 pub use security::{Risk, risk};
 pub use settings::{Settings, WorkspaceFacts};
 pub use shape::{LONGEST_LABEL, first_illegal, is_reserved};
@@ -49,6 +51,7 @@ pub static GROUPS: &[Group] = &[
     Group { name: "shape", rules: shape::RULES },
     Group { name: "expressions", rules: expressions::RULES },
     Group { name: "links", rules: links::RULES },
+    Group { name: "scripts", rules: scripts::RULES },
     Group { name: "security", rules: security::RULES },
     Group { name: "terraform", rules: terraform::RULES },
     Group { name: "general", rules: GENERAL },

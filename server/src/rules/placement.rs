@@ -14,13 +14,16 @@ use crate::syntax::{Node, Tree};
 pub(super) fn place(finding: &FindingBuilder<'_>, file: FileId, run: Option<&Run<'_>>) -> Location {
     let (mark, run) = match (&finding.mark, run) {
         (Mark::Value(mark), Some(run)) => (*mark, run),
-        (Mark::Value(mark), None) => return token(*mark),
+        (Mark::Value(mark), None) => return finding.marked().unwrap_or(token(*mark)),
         (Mark::Range(range), _) => return Location { file, range: range.clone() },
     };
     let own = || finding.causes.iter().copied().chain([mark]).filter(|value| value.is_own());
     let from_inputs = own().find(|value| value.file != run.id.file);
     let chosen = from_inputs.or(Some(mark).filter(|mark| mark.is_own())).or_else(|| own().next());
-    chosen.map_or_else(|| run.own_location(mark), token)
+    match chosen {
+        Some(value) => finding.marked().filter(|_| value.node == mark.node).unwrap_or(token(value)),
+        None => run.own_location(mark),
+    }
 }
 
 fn token(value: Value<'_>) -> Location {
@@ -35,11 +38,12 @@ pub(super) fn finish(
     settings: &Settings,
 ) -> Finding {
     let tree = project.document(at.file).tree();
+    let marked = finding.marked();
     let mut related = finding.related;
-    if let Mark::Value(mark) = finding.mark {
+    if let (Mark::Value(mark), Some(marked)) = (&finding.mark, marked) {
         let message =
             if mark.is_own() { "the value is used here" } else { "the template has it here" };
-        related.insert(0, (message.to_owned(), Some(mark.file), token(mark).range));
+        related.insert(0, (message.to_owned(), Some(mark.file), marked.range));
     }
     let related = related.into_iter().map(|(message, file, range)| Related {
         message,

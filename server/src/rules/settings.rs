@@ -45,6 +45,11 @@ impl Settings {
         self.enforced.contains(&rule.name)
     }
 
+    /// Whether a lack of its findings shows that an ignore of it is unused.
+    pub fn is_certain_to_run(&self, rule: &Rule) -> bool {
+        self.is_on(rule) && rule != &super::SHELLCHECK
+    }
+
     pub fn catalogue(&self) -> &Catalogue {
         self.catalogue.as_deref().unwrap_or_else(|| Catalogue::builtin())
     }

@@ -87,7 +87,7 @@ pub(super) fn placeholders(text: &str) -> Placeholders {
 }
 
 /// The first placeholder that starts in `within`. It may end on a later line.
-fn next_placeholder(text: &str, within: Range<usize>) -> Option<Range<usize>> {
+pub fn next_placeholder(text: &str, within: Range<usize>) -> Option<Range<usize>> {
     const LONGEST: usize = 2_000;
     let bytes = text.as_bytes();
     let brace = memchr::memchr_iter(b'{', &bytes[within.clone()])

@@ -16,6 +16,7 @@ mod offsets;
 mod position_map;
 mod recovery;
 mod repaired;
+pub mod shell;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -25,7 +26,7 @@ mod tree;
 pub use block_parser::block_parser_agrees;
 pub use hosted::{Embedding, Filling, HostReader, HostText, Knowledge, Part};
 pub use incremental::ItemLines;
-pub use masks::{has_directive, has_placeholder, may_be_masked};
+pub use masks::{has_directive, has_placeholder, may_be_masked, next_placeholder};
 pub use node::{Kind, Node};
 pub use position_map::PositionMap;
 pub use text::{

@@ -21,6 +21,7 @@ mod modules;
 mod names;
 mod revision;
 mod save;
+mod shellcheck;
 mod since;
 mod state;
 mod walk;

@@ -6,11 +6,13 @@
 mod misreads;
 mod missing;
 mod names;
+mod pasted;
 mod path;
 mod possible;
 mod reads;
 mod sites;
 mod suggestions;
+mod trace;
 mod value;
 
 pub use misreads::{Misread, MisreadKind};
@@ -22,4 +24,6 @@ pub use possible::Possible;
 pub use reads::Read;
 pub use sites::{Owners, Site};
 pub use suggestions::{Suggestion, is_plain};
+pub use trace::Trace;
+pub(super) use trace::{Origin, Tracer};
 pub use value::{Certainty, Resolved};

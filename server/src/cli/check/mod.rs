@@ -12,10 +12,11 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use super::Outcome;
-use super::inputs::{self, Loaded, Request};
+use super::inputs::{self, Failure, Loaded, Request};
 use super::output;
 use super::progress::Progress;
 use super::stdin::Stdin;
+use crate::rules::SHELLCHECK;
 use crate::workspace;
 pub use args::Args;
 use fix::FixOutcome;
@@ -31,6 +32,7 @@ pub fn run(args: &Args) -> Result<Outcome, String> {
         filter.map(|stdin| stdin.answer(None));
     })?;
     let fixed = fix::run(&mut loaded, stdin.as_ref().map(|it| &*it.path), args, &progress);
+    run_shellcheck(&mut loaded, args);
     let mut checked = collect::check(&mut loaded, args, &progress);
     let notes = std::mem::take(&mut checked.notes);
     let texts = collect::texts(&loaded);
@@ -98,6 +100,16 @@ fn save(Output { format, path }: &Output, report: &CheckResult) -> Result<(), St
     });
     written
         .map_err(|error| format!("cannot write {}: {}", path.display(), workspace::reason(&error)))
+}
+
+/// If it fails, the other rules' findings are still reported.
+fn run_shellcheck(loaded: &mut Loaded, args: &Args) {
+    let targets = if args.reports(&SHELLCHECK) { &loaded.targets[..] } else { &[] };
+    match loaded.workspace.shellcheck_job(targets).map(|job| job.run()) {
+        Some(Ok(answers)) => loaded.workspace.set_shellcheck_answers(answers),
+        Some(Err(message)) => loaded.failures.push(Failure { path: ".".into(), message }),
+        None => {}
+    }
 }
 
 fn stdin_and_paths(args: &Args) -> Result<(Option<Stdin>, Vec<PathBuf>), String> {

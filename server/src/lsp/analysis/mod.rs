@@ -20,10 +20,12 @@ use super::client_support::ClientSupport;
 use super::disk::{Disk, DiskEvent};
 use super::settings::DiagnosticScope;
 use super::threads::{self, guarded};
+use crate::analysis::scripts::shellcheck::Answers;
 pub(super) use publish::diagnostic;
 use requests::Waiting;
 pub(super) use requests::{Request, WaitFor};
 pub(super) use session::Session;
+use session::ShellCheckQueue;
 pub(super) use view::{ClientFile, OpenConfig, OtherFile, RequestedFile};
 
 pub(super) enum Event {
@@ -43,6 +45,7 @@ pub(super) enum Event {
     ClientWatches,
     Scope(DiagnosticScope),
     Disk(DiskEvent),
+    ShellChecked(Result<Answers, String>),
     Request(Request),
 }
 
@@ -53,7 +56,8 @@ pub(super) fn start(
     let (events, queue) = mpsc::channel();
     let reports = events.clone();
     let disk = Disk::start(move |report| drop(reports.send(Event::Disk(report))))?;
-    let work = move || run(Session::new(client, disk, refresh_annotations), &queue);
+    let shellcheck = ShellCheckQueue::new(events.clone());
+    let work = move || run(Session::new(client, disk, shellcheck, refresh_annotations), &queue);
     threads::spawn("analysis", work)?;
     Ok(events)
 }
@@ -96,6 +100,7 @@ fn handle(event: Event, session: &mut Session, waiting: &mut Waiting) {
         Event::ClientWatches => session.rely_on_client_watches(),
         Event::Scope(scope) => session.set_scope(scope),
         Event::Disk(report) => session.on_disk_event(report),
+        Event::ShellChecked(result) => session.on_shellcheck(result),
         Event::Request(request) => waiting.admit(request, session),
     }
 }

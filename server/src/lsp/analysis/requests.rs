@@ -113,9 +113,11 @@ mod tests {
     use crate::lsp::disk::{Disk, DiskEvent};
 
     fn session() -> Session {
+        let shellcheck = crate::lsp::analysis::ShellCheckQueue::new(std::sync::mpsc::channel().0);
         Session::new(
             ClientSupport::of(&Default::default()),
             Disk::start(drop).unwrap(),
+            shellcheck,
             Box::new(|| {}),
         )
     }

@@ -12,4 +12,4 @@ pub mod vocabulary;
 
 pub use lexer::{Syntax, TokenKind, tokens};
 pub use parser::{Expressions, Path, Segment, SegmentKind, parse};
-pub use spans::outermost;
+pub use spans::{all_outermost, outermost};

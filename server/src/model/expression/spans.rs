@@ -23,3 +23,18 @@ pub fn outermost(text: &str) -> impl Iterator<Item = Range<usize>> {
         None
     })
 }
+
+/// The same with v1's `${{ }}` among them, in order.
+pub fn all_outermost(text: &str) -> Vec<Range<usize>> {
+    let mut spans: Vec<_> = outermost(text).collect();
+    let mut from = 0;
+    while let Some(start) = text[from..].find("${{").map(|at| from + at)
+        && let Some(length) = text[start..].find("}}")
+    {
+        from = start + length + "}}".len();
+        spans.push(start..from);
+    }
+    spans.sort_by_key(|span| span.start);
+    spans.dedup_by(|inner, outer| inner.start < outer.end);
+    spans
+}

@@ -1,5 +1,7 @@
 //! Lowers the classic syntax into typed units.
 
+mod container;
+mod scripts;
 mod settings;
 
 use super::expand::Expander;
@@ -7,6 +9,8 @@ use super::{Approvers, Chain, Infra, Outputs, Queue, Spec, StageSpec};
 use super::{Condition, Flow, Unit, UnitKind, Value, View};
 use crate::model::{Action, EntityKind, Scope, command_paths};
 use crate::syntax::has_placeholder;
+pub(super) use container::container;
+pub(super) use scripts::add_scripts;
 pub(super) use settings::settings;
 
 const PROVISIONERS: [&str; 2] =
@@ -137,6 +141,8 @@ fn approvers<'a>(spec: &View<'a>) -> Spec<'a> {
         groups: spec.value_at("approvers.userGroups"),
         service_accounts: spec.value_at("approvers.serviceAccounts"),
         minimum_count: spec.value_at("approvers.minimumCount"),
+        excludes_starter_key: "disallowPipelineExecutor",
+        excludes_starter: spec.value_at("approvers.disallowPipelineExecutor"),
         inputs: names_under(spec, "approverInputs"),
     }))
 }

@@ -1,10 +1,14 @@
 //! Lowers the v1 syntax into the same typed units, leniently: its schema and its docs disagree.
 
+mod container;
+mod scripts;
 mod settings;
 
 use super::expand::Expander;
 use super::{Approvers, Chain, Flow, Infra, Queue, Spec, StageSpec, UnitKind, View};
 use crate::model::{Action, EntityKind, Scope, v1_step_type};
+pub(super) use container::container;
+pub(super) use scripts::{add_scripts, image};
 pub(super) use settings::settings;
 
 /// The keys under which a step may name the template that it uses.
@@ -150,6 +154,8 @@ fn step_spec<'a>(type_name: &str, step: &View<'a>) -> Option<Spec<'a>> {
                 groups: with.value_at("user-groups"),
                 service_accounts: with.value_at("service-accounts"),
                 minimum_count: with.value_at("approvers-min-count"),
+                excludes_starter_key: "block-executor",
+                excludes_starter: with.value_at("block-executor"),
                 inputs: inputs.map(|(name, _)| with.value.with(name)).collect(),
             }))
         }

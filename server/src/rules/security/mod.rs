@@ -1,10 +1,25 @@
 //! Rules about what an outsider can run or read, and the policies that a team may turn on.
 
+mod environment_fix;
+mod privileged_container;
+mod script_injection;
 mod secret_in_plain_text;
+mod secret_leak;
+mod self_approval;
+mod unpinned_image;
+mod unverified_download;
 
 use super::Rule;
 
-pub static RULES: &[&Rule] = &[&secret_in_plain_text::RULE];
+pub static RULES: &[&Rule] = &[
+    &script_injection::RULE,
+    &secret_in_plain_text::RULE,
+    &secret_leak::RULE,
+    &privileged_container::RULE,
+    &unpinned_image::RULE,
+    &self_approval::RULE,
+    &unverified_download::RULE,
+];
 
 /// From 0 to 10, as code scanning ranks alerts, and the number of the weakness in the CWE list.
 pub struct Risk {

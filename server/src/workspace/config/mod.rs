@@ -274,7 +274,9 @@ impl Config {
         let rule = &rules::UNUSED_IGNORE;
         let Some(severity) = self.severity(rule) else { return Vec::new() };
         (self.ignores.iter().filter(|ignore| *ignore.file == self.path))
-            .filter(|ignore| !used.contains(&ignore.offset) && self.settings.is_on(ignore.rule))
+            .filter(|ignore| {
+                !used.contains(&ignore.offset) && self.settings.is_certain_to_run(ignore.rule)
+            })
             .map(|ignore| ConfigFinding {
                 rule,
                 severity,

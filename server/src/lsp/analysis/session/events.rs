@@ -26,6 +26,7 @@ impl Session {
         });
         // Nothing watches the folders above a project, where its configuration may be.
         self.workspace.recheck_layout(&path);
+        self.shellcheck.is_due = true;
         self.backlog.edited.insert(path);
     }
 
@@ -42,6 +43,7 @@ impl Session {
     pub(in crate::lsp::analysis) fn save(&mut self, uri: &Url) {
         let path = self.workspace.resolve(&address(uri));
         self.workspace.recheck_layout(&path);
+        self.shellcheck.is_due = true;
         if is_config(&path) {
             self.mark_stale(path);
         }

@@ -3,6 +3,7 @@
 
 mod checks;
 mod events;
+mod shellcheck;
 mod work;
 
 use std::borrow::Cow;
@@ -25,6 +26,7 @@ use crate::rules::Finding;
 use crate::workspace::{
     ConfigOverrides, Content, FindingFixes, IgnoreUse, Verify, Workspace, is_config,
 };
+pub(super) use shellcheck::ShellCheckQueue;
 
 pub(in crate::lsp) struct Session {
     pub client: ClientSupport,
@@ -39,6 +41,7 @@ pub(in crate::lsp) struct Session {
     announced_configs: FxHashSet<Arc<Path>>,
     publisher: Publisher,
     disk: Disk,
+    shellcheck: ShellCheckQueue,
     /// The projects of the files that are open or in a workspace folder. All of each is read.
     roots: BTreeSet<Arc<Path>>,
     backlog: Backlog,
@@ -68,6 +71,7 @@ impl Session {
     pub(super) fn new(
         client: ClientSupport,
         disk: Disk,
+        shellcheck: ShellCheckQueue,
         refresh_annotations: Box<dyn Fn() + Send>,
     ) -> Self {
         Self {
@@ -82,6 +86,7 @@ impl Session {
             announced_configs: FxHashSet::default(),
             publisher: Publisher::default(),
             disk,
+            shellcheck,
             roots: BTreeSet::new(),
             backlog: Backlog::default(),
         }

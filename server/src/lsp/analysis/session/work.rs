@@ -21,6 +21,8 @@ impl Session {
         } else if let Some(path) = self.backlog.open.pop_first() {
             self.backlog.annotations = true;
             self.publish(&path);
+        } else if self.shellcheck.is_ready() {
+            self.start_shellcheck();
         } else if !self.backlog.from_disk.is_empty() {
             self.apply_disk_batch();
         } else if !self.is_indexed() {
