@@ -136,7 +136,7 @@ pub fn check_then_fix(data: &[u8]) {
 pub fn terraform(data: &[u8]) {
     let Source { text, .. } = Source::decode(data.to_vec());
     let file = TerraformFile::new(text.clone());
-    let module = Module::new(vec![file.clone()]);
+    let module = Module::new("".as_ref(), vec![file.clone()]);
     let as_terraform = Document::terraform(&file, &module, module.contents_of(&file));
     for document in [as_terraform, Document::used(text, FileUse::template())] {
         for node in document.tree().nodes() {

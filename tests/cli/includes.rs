@@ -50,3 +50,14 @@ fn a_missing_folder_is_an_error() {
     let repo = repo.with("app/.harnesslint.yaml", "include: [../absent]");
     repo.run("check app").ends(2, "app/.harnesslint.yaml:1:11: cannot include `../absent`");
 }
+
+#[test]
+fn including_a_folder_of_ones_own_hides_no_enforced_rule() {
+    let config = "enforce: [queue-after-plan]\ninclude: [vendor]";
+    let repo = checkouts("app/vendor").with("app/.harnesslint.yaml", config);
+    assert_eq!(
+        repo.findings("app --select queue-after-plan"),
+        ["app/vendor/c.yaml queue-after-plan"]
+    );
+    assert_eq!(repo.with("app/vendor/.git", "").findings("app --select queue-after-plan"), NONE);
+}

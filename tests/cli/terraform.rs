@@ -108,3 +108,38 @@ fn hcl_past_a_limit_is_refused() {
         assert_eq!(repo.with("main.tf", format!("locals {{ a = {value} }}")).findings(""), NONE);
     }
 }
+
+#[test]
+fn a_verdict_counts_one_unknown_as_one_value_and_a_queue_in_a_branch_as_no_proof() {
+    let verdict = |first: &str, second: &str| {
+        let both = [("a", first), ("b", second)]
+            .map(|(name, stage)| resource(&heredoc(&pipeline(name, stage))));
+        let repo =
+            Repo::new().with("a.tf", &both[0]).with("b.tf", both[1].replace("\"p\"", "\"q\""));
+        repo.run("locks --format json").json()["workspaces"][0]["exclusive"]["answer"].clone()
+    };
+    let locked = |key| stage("net", key, 0).replace("workspace: net", "workspace: ${var.ws}");
+    assert_eq!(verdict(&locked("${var.key}"), &locked("${var.key}")), "yes");
+    assert_eq!(verdict(&locked("${var.key}"), &locked("${var.other}")), "unknown");
+    assert_eq!(verdict(&locked("one"), &locked("two")), "no");
+    let optional = locked("one")
+        .replace("# One run", "%{ if var.lock }\n# One run")
+        .replace("scope: Stage\n", "scope: Stage\n%{ endif }\n");
+    assert_eq!(verdict(&locked("one"), &optional), "unknown");
+}
+
+#[test]
+fn a_finding_that_a_module_had_at_a_revision_is_not_new() {
+    let main = resource(&heredoc(&clean("a").replace("2h", "${local.wait}")));
+    let locals = |wait| format!("locals {{ wait = \"{wait}\" }}");
+    for (before, new) in [("2 hours", 0), ("2h", 1)] {
+        let repo = Repo::without_git().with("main.tf", &main).with("locals.tf", locals(before));
+        let commit = "-c user.name=test -c user.email=test@example.invalid commit -qm start";
+        for words in ["init -q", "add .", commit] {
+            assert!(repo.command("git").args(words.split(' ')).status().unwrap().success());
+        }
+        let repo =
+            repo.with("locals.tf", locals("2 hours")).with("main.tf", format!("# Moved.\n{main}"));
+        assert_eq!(repo.findings("--since HEAD").len(), new, "{before}");
+    }
+}

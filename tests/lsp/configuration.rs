@@ -189,7 +189,10 @@ fn a_finding_in_the_baseline_is_a_hint_until_its_entry_goes() {
     assert_eq!(client.open(&uri, &text)[0]["severity"], 4);
 
     repo.write("old.json", &baseline(json!([])));
-    client.wait_until(|client| client.diagnostics[&uri][0]["severity"] == 1);
+    client.wait_until(|client| {
+        client.settle();
+        client.diagnostics[&uri][0]["severity"] == 1
+    });
 }
 
 #[test]

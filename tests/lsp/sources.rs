@@ -88,3 +88,30 @@ fn an_included_checkout_is_watched_and_never_edited() {
     assert!(client.refusal("textDocument/rename", rename).to_string().contains("read-only"));
     assert!(!client.diagnostics.contains_key(&shared.uri("lock.yaml")));
 }
+
+#[test]
+fn a_services_names_complete_lead_to_it_and_follow_its_edits() {
+    let service = "service:\n  name: shop\n  identifier: shop\n  serviceDefinition:\n    type: Kubernetes\n    spec:\n      variables: [{name: replicas, type: String, value: three}]\n";
+    let stage = "stage:\n  identifier: a\n  type: Deployment\n  description: x\n  variables: [{name: n, type: String, value: <+serviceVariables.replicas>}]\n  spec:\n    service: {serviceRef: shop}\n";
+    let repo = Repo::new(&[("shop.yaml", service), ("stage.yaml", stage)]);
+    let (shop, uri) = (repo.uri("shop.yaml"), repo.uri("stage.yaml"));
+    let mut client = Client::at(&repo);
+    for (token, defined) in [("replicas", "replicas"), ("shop", "shop\n  serviceD")] {
+        let found = client.request("textDocument/definition", at(&uri, stage, token));
+        let line = &position(service, service.find(defined).unwrap())["line"];
+        let target = found[0].get("targetRange").unwrap_or(&found[0]["range"]);
+        assert!(found.to_string().contains(&shop) && target["start"]["line"] == *line, "{found}");
+        let items = client.request("textDocument/completion", at(&uri, stage, token));
+        assert_eq!(items["items"][0]["label"], token, "{items}");
+        let mut params = at(&shop, service, defined);
+        params["context"] = json!({"includeDeclaration": false});
+        assert_eq!(client.request("textDocument/references", params)[0]["uri"], uri, "{token}");
+    }
+    let hover = client.request("textDocument/hover", at(&uri, stage, "replicas"));
+    assert!(hover.to_string().contains("three"), "{hover}");
+
+    client.open(&shop, &service.replace("replicas", "replica"));
+    client.wait_for_rules(&uri, &["undefined-reference"]);
+    client.replace(&shop, 2, &service.replace("shop", "shops"));
+    client.wait_for_rules(&uri, &["deployment-target"]);
+}

@@ -75,7 +75,7 @@ fn near_names<'a>(name: &str, names: Vec<&'a str>) -> Vec<&'a str> {
 }
 
 /// `deploy_us` beside `deploy_eu` differs in a whole short word, as sibling pipelines do.
-fn has_no_other_word(name: &str, other: &str) -> bool {
+pub(super) fn has_no_other_word(name: &str, other: &str) -> bool {
     let (own, others): (Vec<_>, Vec<_>) = (name.split('_').collect(), other.split('_').collect());
     match own.len() == others.len() {
         true => own
@@ -98,7 +98,7 @@ fn identity(entity: Entity<'_>) -> Option<Identity<'_>> {
         EntityKind::InputSet | EntityKind::Overlay => {
             (EntityKind::InputSet, Some(entity.target()?.text()?))
         }
-        EntityKind::Fragment => return None,
+        EntityKind::Fragment | EntityKind::Deployment(_) => return None,
     };
     let parts = [Some(identifier), scope.org, scope.project, within];
     (!parts.into_iter().flatten().any(has_placeholder)).then_some((kind, identifier, scope, within))

@@ -6,6 +6,7 @@ mod cases;
 mod chains;
 pub mod clocks;
 mod conditions;
+mod deployments;
 pub mod expressions;
 mod failures;
 mod identities;
@@ -24,6 +25,7 @@ mod unchecked;
 
 pub use approvals::{Approvals, Lapse};
 pub use cases::Case;
+pub use deployments::Deployed;
 pub use expressions::{Certainty, Resolved};
 pub use infra::{InheritablePlans, Operations};
 pub use inputs::RefusedInput;

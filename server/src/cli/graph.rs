@@ -76,6 +76,9 @@ fn why_empty(document: &Document) -> &'static str {
         Some(EntityKind::InputSet | EntityKind::Overlay) => {
             "an input set has no run of its own; name the file of its pipeline"
         }
+        Some(EntityKind::Deployment(_)) => {
+            "it has no run of its own; name the file of a pipeline that deploys it"
+        }
         Some(EntityKind::Trigger) => {
             "a trigger has no run of its own; name the file of its pipeline"
         }

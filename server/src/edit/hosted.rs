@@ -26,7 +26,7 @@ pub(super) fn unverified_edits(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>>
 }
 
 /// Whether operations would write over what the host fills in, which is defined elsewhere.
-pub fn overwrites_hole(tree: &Tree, ops: &[Op]) -> bool {
+pub(super) fn overwrites_hole(tree: &Tree, ops: &[Op]) -> bool {
     tree.is_hosted()
         && ops.iter().any(|op| !matches!(op, Op::Comment { .. }) && in_part(tree, op).is_none())
 }

@@ -22,7 +22,6 @@ use std::ops::Range;
 
 pub use claims::Claims;
 pub use content::Content;
-pub use hosted::overwrites_hole;
 pub use layout::Layout;
 pub use origins::Origins;
 pub use scalar::reads_as_string;

@@ -59,7 +59,7 @@ fn names<'a>(run: &Run<'a>, site: &Site<'a>) -> FxHashMap<usize, TokenKind> {
             let noun = links.iter().find(|link| link.segment == index).map(|it| it.member.noun);
             let kind = match (segment.kind, noun) {
                 (SegmentKind::Method, _) => TokenKind::Method,
-                (_, Some(Noun::Variable | Noun::Axis)) => TokenKind::Variable,
+                (_, Some(Noun::Variable | Noun::Axis | Noun::Deployed(_))) => TokenKind::Variable,
                 (_, Some(_)) => TokenKind::Unit,
                 _ if index == 0 => TokenKind::Root,
                 _ => TokenKind::Property,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use memchr::memmem;
 
+use super::deployment::{self, DeploymentKind};
 use super::terraform::{self, Declaration, FileUse, Module, Resource, TerraformFile};
 use super::{Dialect, Entity, EntityKind, recognise, recognise_text};
 use crate::syntax::{HostReader, Node, NodeId, Tree};
@@ -100,7 +101,8 @@ impl Document {
 
     fn of(tree: Tree, reading: Reading) -> Self {
         let found = |root| {
-            let (kind, dialect, body) = recognise::entity(root)?;
+            let (kind, dialect, body) =
+                recognise::entity(root).or_else(|| reading.bare_overrides(root))?;
             let input_yaml = body.get("inputYaml").and_then(Tree::embedded);
             Some(Found { kind, dialect, root: root.id(), body: body.id(), input_yaml })
         };
@@ -216,6 +218,13 @@ impl Reading {
                     || is_unread && TerraformFile::declares_harness_resource(tree.text())
             }
         }
+    }
+
+    /// Only their resource tells what they are.
+    fn bare_overrides<'t>(&self, root: Node<'t>) -> Option<(EntityKind, Dialect, Node<'t>)> {
+        let kind = EntityKind::Deployment(DeploymentKind::Overrides);
+        let is_declared = self.declaration_of(root)?.kind.contains("overrides");
+        (is_declared && deployment::is_bare_overrides(root)).then_some((kind, Dialect::V0, root))
     }
 
     fn declaration_of(&self, root: Node<'_>) -> Option<&Declaration> {

@@ -1,9 +1,9 @@
-//! One pipeline, template, input set, overlay, trigger or fragment: a document of a file.
+//! One pipeline, template, input set, trigger, service or the like: a document of a file.
 
 use std::ops::Range;
 
 use super::terraform::Declaration;
-use crate::syntax::{Filling, Node, Tree, has_placeholder};
+use crate::syntax::{Filling, Knowledge, Node, Tree, has_placeholder};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntityKind {
@@ -14,6 +14,7 @@ pub enum EntityKind {
     Trigger,
     /// Stages or steps pasted without their pipeline.
     Fragment,
+    Deployment(super::DeploymentKind),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,6 +94,24 @@ impl<'a> Entity<'a> {
     /// What a template is for: `Pipeline`, `Stage`, `StepGroup`, `Step` or something else.
     pub fn template_type(self) -> Option<&'a str> {
         self.body.text_of("type").filter(|_| self.kind == EntityKind::Template)
+    }
+
+    /// Whether each unknown of its scope has one value throughout its Terraform module.
+    pub fn names_scope(self) -> bool {
+        let declared = self.declaration.map_or([&None; 2], |it| [&it.org, &it.project]);
+        let is_named = |(key, declared): (&str, &Option<Filling>)| {
+            let own = self.body.get(key).map(Node::filling);
+            let text = stated(self.body, key).filter(|it| has_placeholder(it));
+            let filling = own.unwrap_or_else(|| declared.clone());
+            filling.map_or(text.is_none(), |it| it.knowledge <= Knowledge::Named)
+        };
+        self.module().is_some()
+            && ["orgIdentifier", "projectIdentifier"].into_iter().zip(declared).all(is_named)
+    }
+
+    /// The Terraform module that declares it.
+    pub fn module(self) -> Option<&'a str> {
+        self.declaration.filter(|it| !it.kind.is_empty()).map(|it| &*it.module)
     }
 
     /// Whether Terraform makes this version of a template the stable one.

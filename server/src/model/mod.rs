@@ -1,6 +1,7 @@
 //! Harness entities as tolerant views of one file. Knows nothing of other files.
 
 pub mod catalogue;
+mod deployment;
 mod document;
 pub mod duration;
 mod entity;
@@ -18,6 +19,7 @@ mod step;
 pub mod terraform;
 pub mod trigger_filter;
 
+pub use deployment::{Collection, DeploymentKind};
 pub use document::{Document, Name};
 pub use entity::{Dialect, Entity, EntityKind, Scope};
 pub use recognise::may_be_harness;

@@ -45,11 +45,21 @@ pub fn may_be_harness(text: &str) -> bool {
         });
         let is_flow = key.starts_with(['{', '[']) && !key.starts_with("{{");
         if is_flow {
-            return ["pipeline", "identifier", "template", "stages"]
-                .iter()
-                .any(|word| text.contains(word));
+            return [
+                "pipeline",
+                "identifier",
+                "template",
+                "stages",
+                "overrides",
+                "serviceOverrides",
+            ]
+            .iter()
+            .any(|word| text.contains(word));
         }
         if is_root_key || key.trim_end() == "kind: pipeline" || super::misspelt_root::may_be(key) {
+            return true;
+        }
+        if super::deployment::may_begin(key, text) {
             return true;
         }
         if key.trim_end() == "spec:" && text.contains("execution:") {
@@ -93,6 +103,9 @@ pub(super) fn entity(root: Node<'_>) -> Option<(EntityKind, Dialect, Node<'_>)> 
     }
     if says_v1 && root.text_of("kind") == Some("pipeline") {
         return with("spec", &["stages"]).map(|body| (Pipeline, V1, body));
+    }
+    if let Some((kind, body)) = super::deployment::recognise(root) {
+        return Some((Deployment(kind), V0, body));
     }
     is_fragment(root).then_some((Fragment, V0, root))
 }

@@ -25,6 +25,8 @@ const KEY_PAIRS: [(&str, &[&str]); 7] = [
             "stepGroup",
             "projectIdentifier",
             "versionLabel",
+            "serviceDefinition",
+            "environmentRef",
         ],
     ),
 ];
@@ -56,6 +58,8 @@ pub(super) fn reads_like_harness(text: &str) -> bool {
         "- \"step",
         "stage",
         "inputSet",
+        "serviceDefinition",
+        "environmentRef",
     ];
     may_be_harness(text) && has("identifier") && !has("apiVersion") && signs.into_iter().any(has)
 }

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::deployments::Deployments;
 use super::roles::Role;
+use super::workspaces::Workspaces;
 use crate::model::{Document, Entity, Name};
 
 /// Below this many files, threads cost more than they save.
@@ -57,6 +59,8 @@ pub struct Index {
     definers: FxHashMap<Name, Files>,
     mentioners: FxHashMap<Name, Files>,
     players: FxHashMap<Role, Files>,
+    pub(super) deployments: Deployments,
+    pub(super) workspaces: Workspaces,
 }
 
 impl Index {
@@ -173,6 +177,8 @@ impl Index {
             self.relink(file, links);
         }
         stale.extend(self.reach(&changed));
+        stale.extend(self.refresh_workspaces(&changed));
+        files.extend(self.refresh_deployments(&changed));
         files.extend(self.with_input_sources(&stale));
         files.extend(self.templates_called_by(&stale));
         files.extend(self.namesakes_of(&changed));

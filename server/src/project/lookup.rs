@@ -24,7 +24,9 @@ impl Index {
         scope: Scope<'_>,
     ) -> Option<EntityId> {
         let Some(label) = version else {
-            return self.only(self.template_versions(reference, scope));
+            let versions = || self.template_versions(reference, scope);
+            let stable = self.only(versions().filter(|(_, it)| it.is_stable()));
+            return stable.or_else(|| self.only(versions()));
         };
         let (template, is_meant) = (Name::unscoped(reference), template_named(reference, scope));
         let labelled =

@@ -3,6 +3,7 @@
 
 mod bindings;
 mod container;
+mod deployments;
 mod expand;
 mod expansion;
 mod index;
@@ -17,9 +18,11 @@ mod unit;
 mod v0;
 mod v1;
 mod view;
+mod workspaces;
 
 pub use bindings::{Binding, input_set_names};
 pub use container::Container;
+pub use deployments::{belongs_to, is_at_level};
 pub use expand::{Overflow, OverflowKind};
 pub use expansion::Expansion;
 pub use index::{EntityId, FILES_PER_TASK, FileId, Index, Location, for_each_file};
@@ -28,7 +31,9 @@ pub use settings::{
     Axis, Failure, FailureAction, FailureStrategies, Handler, Loop, LoopKind, Reaction, RunsOn,
     Variable, When,
 };
-pub use spec::{Approvers, Chain, Infra, Outputs, Queue, Spec, StageSpec, StageType};
+pub use spec::{
+    Approvers, Chain, Deployment, Infra, Outputs, Queue, Spec, StageSpec, StageType, Target,
+};
 pub use trigger::Trigger;
 pub use unit::{Condition, Flow, Unit, UnitKind};
 pub use view::{Value, View};

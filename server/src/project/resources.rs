@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::{FileId, Index};
+use super::{EntityId, FileId, Index, Value};
 use crate::model::terraform::{Resource, YamlSource, path_from};
 use crate::model::{Entity, EntityKind};
+use crate::syntax::Knowledge;
 
 impl Index {
     /// `None` unless the resource, which stands in `file`, has one source of YAML, and that is here.
@@ -21,6 +22,14 @@ impl Index {
         let entity =
             self.document(file).entities().find(|it| range.contains(&it.root.range().start))?;
         (entity.kind != EntityKind::Fragment).then_some((file, entity))
+    }
+
+    /// Whether each unknown of a value has a name, and one that means the same in an entity, because
+    /// one Terraform module holds both.
+    pub fn is_named_in(&self, value: Value<'_>, entity: EntityId) -> bool {
+        let module = || self.document(value.file).entity_at(value.node.range().start)?.module();
+        value.node.filling().is_some_and(|it| it.knowledge == Knowledge::Named)
+            && module().is_some_and(|own| Some(own) == self.entity(entity).module())
     }
 
     /// The file that a Terraform file names in `file()` or `templatefile()`.

@@ -27,6 +27,7 @@ pub struct StageSpec<'a> {
     /// Where an IaCM stage names its workspace.
     pub workspace: Option<Value<'a>>,
     pub chain: Option<Box<Chain<'a>>>,
+    pub deployment: Option<Box<Deployment<'a>>>,
     /// Harness runs such a stage as a matrix of its services and environments.
     pub deploys_many: bool,
 }
@@ -57,6 +58,24 @@ impl StageType {
             _ => Self::Other,
         }
     }
+}
+
+/// What a stage deploys, and where.
+#[derive(Clone, Debug)]
+pub struct Deployment<'a> {
+    pub deployment_type: Option<Value<'a>>,
+    pub services: Vec<Target<'a>>,
+    pub environments: Vec<Target<'a>>,
+}
+
+/// A service, an environment or an infrastructure, as a stage names it.
+#[derive(Clone, Debug, Default)]
+pub struct Target<'a> {
+    pub reference: Option<Value<'a>>,
+    pub inputs: Option<View<'a>>,
+    /// The earlier stage that names it instead.
+    pub from_stage: Option<&'a str>,
+    pub infrastructures: Vec<Target<'a>>,
 }
 
 /// The pipeline that a stage starts.

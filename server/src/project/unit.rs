@@ -194,6 +194,10 @@ impl<'a> Unit<'a> {
         matches!(&self.spec, Spec::Stage(stage) if stage.deploys_many)
     }
 
+    pub fn deployment(&self) -> Option<&super::Deployment<'a>> {
+        if let Spec::Stage(stage) = &self.spec { stage.deployment.as_deref() } else { None }
+    }
+
     pub fn chain(&self) -> Option<&Chain<'a>> {
         if let Spec::Stage(stage) = &self.spec { stage.chain.as_deref() } else { None }
     }

@@ -144,7 +144,7 @@ fn opentofu_gives_a_heredoc_the_value_that_is_checked() {
             "{locals}resource \"harness_platform_pipeline\" \"p\" {{\n yaml = {heredoc}\n}}\n"
         );
         let file = TerraformFile::new(text);
-        let module = Module::new(vec![file.clone()]);
+        let module = Module::new("".as_ref(), vec![file.clone()]);
         let documents =
             [Document::terraform(&file, &module, module.contents_of(&file)), Document::new(value)];
         let [ours, theirs] = documents.each_ref().map(|it| {

@@ -110,7 +110,7 @@ impl Engine<'_> {
             shape: shape::Shared::default(),
         };
         for &rule in self.rules {
-            if let Check::File(check) = rule.check {
+            if let Check::File(check) | Check::EntityAndFile(_, check) = rule.check {
                 let report = self.guarded(rule, |report| check(&context, report));
                 let findings = self.finish(rule, report);
                 self.findings.extend(findings);
@@ -137,7 +137,9 @@ impl Engine<'_> {
         for &rule in self.rules {
             let check = match rule.check {
                 Check::Run(check) => check,
-                Check::Entity(check) if run.binding.is_none() => check,
+                Check::Entity(check) | Check::EntityAndFile(check, _) if run.binding.is_none() => {
+                    check
+                }
                 _ => continue,
             };
             for finding in self.guarded(rule, |report| check(&context, report)).findings {
@@ -202,7 +204,9 @@ impl Engine<'_> {
             let run = Run::new(self.project, id, None);
             let context = RunContext::new(&run, self.settings);
             let mut report = Reporter::default();
-            if let Check::Run(check) | Check::Entity(check) = rule.check {
+            if let Check::Run(check) | Check::Entity(check) | Check::EntityAndFile(check, _) =
+                rule.check
+            {
                 check(&context, &mut report);
             }
             let marks = report.findings.iter().filter_map(|finding| {

@@ -53,7 +53,7 @@ pub(super) fn finish(
     let offered = |(file, fix): (Option<FileId>, Fix)| {
         let is_possible = file.is_none_or(|file| file == at.file)
             && !touches_damage(&fix, tree, at.range.start)
-            && !edit::overwrites_hole(tree, &fix.ops);
+            && (!tree.is_hosted() || edit::is_allowed(tree, &fix.ops));
         is_possible.then_some(fix)
     };
     let around = tree.node_at(at.range.start).into_iter().flat_map(Node::ancestors);

@@ -27,6 +27,11 @@ pub enum Check {
     Entity(for<'a> fn(&'a RunContext<'a>, &mut Reporter<'a>)),
     /// On every run: bare, and with each input set, overlay, trigger and parent.
     Run(for<'a> fn(&'a RunContext<'a>, &mut Reporter<'a>)),
+    /// `Entity`, and `File` for what lies outside any entity.
+    EntityAndFile(
+        for<'a> fn(&'a RunContext<'a>, &mut Reporter<'a>),
+        for<'a> fn(&'a FileContext<'a>, &mut Reporter<'a>),
+    ),
     /// The engine reports it.
     Engine,
 }

@@ -46,7 +46,7 @@ impl Content {
         let Source { text, encoding } = source;
         let is_unnamed = path.extension().is_none();
         if is_terraform(path) || is_unnamed && TerraformFile::declares_harness_resource(&text) {
-            return Self::parse_terraform(text, encoding, before);
+            return Self::parse_terraform(path, text, encoding, before);
         }
         let document = match before.filter(|it| it.terraform_file().is_none()) {
             Some(before) if before.usage().is_some() => before.edited(text),
@@ -64,7 +64,12 @@ impl Content {
     }
 
     /// Reads it alone, or with the module that `before` had. A refresh brings in the present one.
-    fn parse_terraform(text: String, encoding: Encoding, before: Option<&Document>) -> Self {
+    fn parse_terraform(
+        path: &Path,
+        text: String,
+        encoding: Encoding,
+        before: Option<&Document>,
+    ) -> Self {
         if !TerraformFile::may_matter(&text) {
             return Self::Absent;
         }
@@ -72,7 +77,7 @@ impl Content {
             Some(before) => before.edited(text),
             None if TerraformFile::declares_harness_resource(&text) => {
                 let file = TerraformFile::new(text);
-                let module = Module::new(vec![file.clone()]);
+                let module = Module::new(path.parent().unwrap_or(path), vec![file.clone()]);
                 Document::terraform(&file, &module, module.contents_of(&file))
             }
             None => return Self::Terraform(TerraformFile::new(text), encoding),

@@ -93,9 +93,16 @@ pub fn entity_name(entity: Entity<'_>) -> Option<String> {
         EntityKind::Template => "template",
         EntityKind::InputSet | EntityKind::Overlay => "input-set",
         EntityKind::Trigger => "trigger",
+        EntityKind::Deployment(kind) => kind.word(),
         EntityKind::Fragment => return None,
     };
-    let (scope, pipeline) = (entity.scope(), entity.target().and_then(Node::text));
+    let (scope, pipeline) = (
+        entity.scope(),
+        entity
+            .target()
+            .and_then(Node::text)
+            .or(entity.owner(crate::model::DeploymentKind::Environment)),
+    );
     let parts = [scope.org, scope.project, pipeline, Some(identifier)];
     let path = parts.into_iter().flatten().collect::<Vec<_>>().join("/");
     let version = entity.version().map(|version| format!("@{version}")).unwrap_or_default();

@@ -113,7 +113,8 @@ impl Workspace {
         if members.iter().all(|(_, content, _)| content.document().is_none()) {
             return reading;
         }
-        let module = Module::new(members.iter().map(|(_, _, file)| Arc::clone(file)).collect());
+        let module =
+            Module::new(folder, members.iter().map(|(_, _, file)| Arc::clone(file)).collect());
         for ((path, content, file), contents) in members.into_iter().zip(module.contents()) {
             for source in contents.resources.iter().flat_map(|resource| &resource.sources) {
                 if let YamlSource::File { path: given, usage } = source {

@@ -3,6 +3,7 @@
 //! [`Owners::sites`] finds the values that hold expressions, `Run::follow` says what each segment
 //! of a path names, `Run::read` what the whole path reads, and `Run::resolve` gives a value's text.
 
+mod deployed;
 mod misreads;
 mod missing;
 mod names;
@@ -15,6 +16,7 @@ mod suggestions;
 mod trace;
 mod value;
 
+pub use deployed::DeployedNoun;
 pub use misreads::{Misread, MisreadKind};
 pub use missing::Missing;
 pub(super) use names::Names;

@@ -1,9 +1,11 @@
 //! The names that one list of stages, steps, variables or matrix axes defines.
 
 use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::deployed::{DeployedNames, DeployedNoun};
 use crate::analysis::Run;
 use crate::model::EntityKind;
 use crate::model::nearest::Comparisons;
@@ -17,11 +19,16 @@ pub enum Listing {
     Units(usize),
     Variables(usize),
     Axes(usize),
+    /// Of the service or the environment that a stage deploys.
+    Deployed(usize, DeployedNoun),
 }
 
 impl Listing {
     pub fn owner(self) -> usize {
-        let (Self::Units(owner) | Self::Variables(owner) | Self::Axes(owner)) = self;
+        let (Self::Units(owner)
+        | Self::Variables(owner)
+        | Self::Axes(owner)
+        | Self::Deployed(owner, _)) = self;
         owner
     }
 }
@@ -36,6 +43,7 @@ pub enum Noun {
     Axis,
     /// An output variable that a step declares, or an input that its approver fills in.
     Output,
+    Deployed(DeployedNoun),
 }
 
 impl Noun {
@@ -57,11 +65,12 @@ impl Noun {
             Self::Insert => "insert",
             Self::Axis => "matrix axis",
             Self::Output => "output",
+            Self::Deployed(noun) => noun.word(),
         }
     }
 
     pub fn is_unit(self) -> bool {
-        !matches!(self, Self::Variable | Self::Axis | Self::Output)
+        !matches!(self, Self::Variable | Self::Axis | Self::Output | Self::Deployed(_))
     }
 }
 
@@ -98,6 +107,7 @@ pub struct Names<'a> {
     /// The ids of the steps that export their outputs under an alias.
     pub(super) exporters: Vec<usize>,
     openness: RefCell<FxHashMap<Listing, Openness>>,
+    pub(super) deployed: RefCell<FxHashMap<(usize, DeployedNoun), Rc<DeployedNames>>>,
     pub(super) comparisons: Comparisons,
 }
 
@@ -139,6 +149,9 @@ impl<'a> Run<'a> {
     }
 
     pub fn member_of(&self, listing: Listing, name: &str) -> Option<Member<'a>> {
+        if let Listing::Deployed(..) = listing {
+            return self.members(listing).into_iter().find(|it| it.name == name);
+        }
         let positions: &FxHashMap<(Listing, &str), usize> = &self.names.positions;
         self.member_at(listing, *positions.get(&(listing, name))?)
     }
@@ -183,6 +196,9 @@ impl<'a> Run<'a> {
                     .as_member(&self.units[at])
                     .filter(|it| literal(it.definition).is_some());
             }
+            Listing::Deployed(owner, noun) => {
+                return self.deployed_member(owner, noun, at);
+            }
             Listing::Variables(_) => {
                 (Noun::Variable, owner.variables[at].name?, owner.variables[at].value)
             }
@@ -204,6 +220,9 @@ impl<'a> Run<'a> {
             Listing::Variables(_) if self.stands_in(owner) => Vec::new(),
             Listing::Variables(_) => (0..owner.variables.len()).collect(),
             Listing::Axes(_) => (0..owner.axes().len()).collect(),
+            Listing::Deployed(owner, noun) => {
+                (0..self.deployed_names(owner, noun).members.len()).collect()
+            }
         }
     }
 
@@ -213,6 +232,9 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn openness(&self, listing: Listing) -> Openness {
+        if let Listing::Deployed(owner, noun) = listing {
+            return self.deployed_names(owner, noun).openness;
+        }
         let judge = || {
             let owner = &self.units[listing.owner()];
             // A list of steps may be pasted without its stage.
@@ -264,6 +286,7 @@ impl<'a> Run<'a> {
                 };
                 owner.variables.is_empty() && owner.may_mean("variables") || lists.any(is_unread)
             }
+            Listing::Deployed(..) => true,
             Listing::Axes(_) => match owner.strategy.as_ref().map(|it| &it.kind) {
                 _ if !matches!(owner.kind, UnitKind::Stage | UnitKind::Group | UnitKind::Step) => {
                     false

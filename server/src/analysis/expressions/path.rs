@@ -72,6 +72,9 @@ impl<'a> Run<'a> {
             let start = segments[at].range.start;
             Link { segment: at, range: start..start + member.name.len(), member }
         };
+        if let Some((length, listing)) = self.deployed_list(site, segments) {
+            (trail.length, trail.position) = (length, Position::List(listing));
+        }
         while let Some(segment) = segments.get(trail.length).filter(|it| it.is_name()) {
             let (mut at, mut member) = (trail.length, None);
             let mut next = match trail.position {
@@ -263,6 +266,7 @@ impl<'a> Run<'a> {
                     (unit.kind == UnitKind::Group).then_some(Listing::Variables(unit.id))
                 }
                 Listing::Axes(_) => Some(Listing::Axes(unit.id)),
+                Listing::Deployed(..) => None,
             })
         });
         first.into_iter().chain(outer)

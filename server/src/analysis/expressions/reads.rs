@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Link, Member, Noun, Position, Site, Trail};
+use super::{Link, Listing, Member, Noun, Position, Site, Trail};
 use crate::analysis::{Order, Run};
 use crate::model::expression::{Path, Segment, SegmentKind};
 use crate::project::{Flow, Unit, UnitKind, Value};
@@ -90,6 +90,9 @@ impl<'a> Run<'a> {
         let (next, last) = (segments.get(trail.length), trail.links.last().map(|it| it.member));
         let here = &self.units[site.unit];
         match (trail.position, last) {
+            // An override that only Harness has may change any of these.
+            (Position::List(Listing::Deployed(..)), _)
+            | (_, Some(Member { noun: Noun::Deployed(_), .. })) => Read::Outside,
             (Position::Inside, Some(member)) if member.noun == Noun::Axis => Read::Axis(member),
             (Position::Inside, Some(member)) => Read::Variable(member),
             (Position::Start, _) => match (segments[0].name, self.exported(site, segments)) {

@@ -32,6 +32,8 @@ pub enum Certainty {
     Known,
     /// Rests on a `.default(...)`, which a run may override.
     Default,
+    /// Terraform fills in a part, with the same value wherever its module writes the same text.
+    SameInModule,
     /// Partly unknown, but the same text means the same value throughout one run.
     SameInRun,
     Unknown,
@@ -110,6 +112,17 @@ impl<'a> Run<'a> {
         writer.out
     }
 
+    /// For a stage's `workspace: <+input>`: the workspaces that start this pipeline as a default of
+    /// theirs, and the input itself, because anyone may start it with another.
+    fn default_workspaces(&self, value: Value<'a>, unit: &Unit<'a>) -> Option<Vec<Item>> {
+        let is_open = self.binding.is_none() && value.text() == Some(input::INPUT);
+        self.workspace_value(unit)
+            .filter(|it| is_open && self.is_pipeline() && it.node == value.node)?;
+        let names = self.project.workspaces_defaulting_to(self.entity);
+        (!names.is_empty())
+            .then(|| loops::texts(names.into_iter().chain([input::INPUT.to_owned()])))
+    }
+
     /// The parts of a list that is written `<+PATH.split(",")>` or `<+<+PATH>.split(",")>`.
     pub(in crate::analysis) fn split_list(
         &self,
@@ -151,6 +164,9 @@ impl<'r, 'a> TextWriter<'r, 'a> {
     fn value(&mut self, value: Value<'a>, unit: &Unit<'a>) -> Option<()> {
         let text =
             value.text().filter(|it| it.len() <= MAX_LENGTH && !value.node.has_alternative())?;
+        let filling = value.node.filling();
+        let default = filling.as_ref().and_then(|it| it.default.as_deref());
+        let text = default.inspect(|_| self.lower(Certainty::Default)).unwrap_or(text);
         let is_input = input::is_input(text);
         let chosen = is_input.then(|| self.choice(value, unit)).flatten();
         let text = match &chosen {
@@ -180,7 +196,10 @@ impl<'r, 'a> TextWriter<'r, 'a> {
         let variation = (Variation::new(value, unit, false), unit.id..unit.end);
         self.case.pick(variation, name.unwrap_or("input"), || {
             let input = runtime_input::parse(value.text()?)?;
-            let values = input.choices()?.values();
+            let Some(choices) = input.choices() else {
+                return self.run.default_workspaces(value, unit);
+            };
+            let values = choices.values();
             let is_left = input.call("default").is_some() && self.run.trigger().is_some();
             (!is_left).then(|| loops::texts(values.into_iter().map(str::to_owned)))
         })
@@ -197,8 +216,11 @@ impl<'r, 'a> TextWriter<'r, 'a> {
             copied = span.end;
         }
         self.out.text += &text[copied..];
-        if has_placeholder(text) || text[copied..].contains("<+") {
+        if text[copied..].contains("<+") {
             self.lower(Certainty::Unknown);
+        } else if has_placeholder(text) {
+            let is_named = self.run.project.is_named_in(value, self.run.id);
+            self.lower(if is_named { Certainty::SameInModule } else { Certainty::Unknown });
         }
     }
 

@@ -119,7 +119,11 @@ impl<'a> Run<'a> {
             return Ok(Effect::PerRun);
         }
         let name = queue.label();
-        let mut doubt = None;
+        let is_optional = |it: &Unit<'a>| it.item.is_some_and(|item| item.node.is_optional());
+        let mut apart =
+            self.ancestors(queue).take_while(|it| !work.iter().all(|step| it.contains(step)));
+        let mut doubt =
+            apart.any(is_optional).then(|| format!("Terraform may leave out Queue `{name}`"));
         let has_change = work.iter().any(|it| it.action.changes());
         let decisive =
             work.iter().filter(|it| it.action.changes() == has_change && self.precedes(queue, it));
@@ -141,7 +145,7 @@ impl<'a> Run<'a> {
         let may_skip_stages =
             matches!(self.root().spec, Spec::Pipeline { may_skip_stages: true, .. });
         match &guard.key {
-            Some(key) if key.likely().is_some() => {}
+            Some(key) if key.certainty <= crate::analysis::Certainty::SameInModule => {}
             key => return Err(why_unresolved("key", key.as_ref().map_or("", |key| &key.text))),
         }
         if !is_own && lock.scope == LockScope::Unknown {

@@ -17,6 +17,8 @@ pub struct WorkspaceId {
     pub org: String,
     pub project: String,
     pub name: String,
+    /// The Terraform module whose unknowns the other parts hold, if they hold any.
+    pub module: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -179,7 +181,20 @@ impl<'a> Run<'a> {
                 };
                 for outcome in outcomes {
                     match outcome {
-                        Ok(found) => uses.known.extend(found),
+                        Ok(found) => {
+                            // Terraform may fill in the name of any other workspace.
+                            let open = found.iter().find(|(it, _)| {
+                                it.access.is_some() && has_placeholder(&it.workspace.name)
+                            });
+                            if let Some((it, _)) =
+                                open.filter(|_| uses.unresolved_in(unit).is_none())
+                            {
+                                let reason = why_unresolved("workspace", &it.workspace.name);
+                                uses.unresolved
+                                    .push(unresolved(Obstacle::UnknownWorkspace, reason));
+                            }
+                            uses.known.extend(found);
+                        }
                         Err(it) if uses.unresolved_in(unit).is_none() => uses.unresolved.push(it),
                         // Its copies may differ in how they start and end.
                         Err(_) => uses
@@ -292,14 +307,19 @@ impl<'a> Run<'a> {
     }
 
     fn identify(&self, workspace: &Resolved<'_>) -> Result<WorkspaceId, String> {
-        let name =
-            workspace.likely().ok_or_else(|| why_unresolved("workspace", &workspace.text))?;
+        let is_named = workspace.certainty == Certainty::SameInModule;
+        let name = (workspace.likely().or(is_named.then_some(&workspace.text)))
+            .ok_or_else(|| why_unresolved("workspace", &workspace.text))?;
         let part = |what, text: Option<&str>| match text.unwrap_or_default() {
-            text if has_placeholder(text) || text.contains("<+") => Err(why_unresolved(what, text)),
+            text if text.contains("<+") || has_placeholder(text) && !self.entity.names_scope() => {
+                Err(why_unresolved(what, text))
+            }
             text => Ok(text.to_owned()),
         };
         let (org, project) = (part("org", self.scope.org)?, part("project", self.scope.project)?);
-        Ok(WorkspaceId { org, project, name: name.to_owned() })
+        let has_unknown = [&*org, &project, name].into_iter().any(has_placeholder);
+        let module = self.entity.module().filter(|_| has_unknown).map(str::to_owned);
+        Ok(WorkspaceId { org, project, name: name.to_owned(), module })
     }
 
     fn add_locks(&self, own: &mut StageUse, work: &[&Unit<'a>], case: &Case) {
@@ -309,6 +329,16 @@ impl<'a> Run<'a> {
             own.doubt(format!("only the last {MAX_LOCKS} of its locks are compared"));
         }
         for Guard { lock, key, effect, .. } in guards {
+            // Only within its module does the text of an unknown key say which key it is.
+            let is_comparable =
+                |key: &Resolved<'_>| key.likely().is_some() || own.workspace.module.is_some();
+            let effect = match key
+                .as_ref()
+                .filter(|it| effect == Ok(Effect::Protects) && !is_comparable(it))
+            {
+                Some(key) => Err(why_unresolved("key", &key.text)),
+                None => effect,
+            };
             let effect = effect.unwrap_or_else(|reason| {
                 own.doubt(reason);
                 Effect::Unknown
@@ -324,8 +354,11 @@ impl<'a> Run<'a> {
             let value = key.as_ref().map_or(self.units[lock.step].mark, |it| it.value);
             let is_resolved = key.as_ref().is_some_and(|it| it.likely().is_some());
             own.uses_defaults |= key.as_ref().is_some_and(|it| it.certainty == Certainty::Default);
-            own.has_unknown_key |=
-                !is_resolved && matches!(effect, Effect::Unknown | Effect::Bypassed);
+            own.has_unknown_key |= !is_resolved && !matches!(effect, Effect::Late | Effect::PerRun);
+            // It keeps apart the stages that have the same text, and may equal any other key.
+            if let Some(key) = key.as_ref().filter(|_| !is_resolved && effect == Effect::Protects) {
+                own.doubt(why_unresolved("key", &key.text));
+            }
             own.locks.push(StageLock {
                 step: lock.step,
                 is_resolved,

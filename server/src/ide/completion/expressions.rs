@@ -80,7 +80,9 @@ impl<'a> Paths<'_, 'a> {
             "strategy" => run.ancestors(here).any(Unit::is_looped),
             "workspace" => is_in(&[StageType::Iacm]),
             "codebase" => is_in(&[StageType::Ci, StageType::SecurityTests]),
-            "service" | "serviceVariables" | "artifacts" => is_in(&[StageType::Deployment]),
+            "service" | "serviceVariables" | "artifacts" | "manifests" => {
+                is_in(&[StageType::Deployment])
+            }
             "env" | "infra" => is_in(&[StageType::Deployment, StageType::Custom]),
             _ => true,
         };
@@ -137,7 +139,18 @@ impl<'a> Paths<'_, 'a> {
                 let own = self.members(trail.position).into_iter().map(|it| self.member(it));
                 own.chain(self.of_callers(trail.position)).collect()
             }
-            (Position::Inside, []) => TEXT_METHODS.map(|it| method(it, String::new())).into(),
+            (Position::Inside, []) => match trail.links.last().map(|it| it.member) {
+                // A manifest or a sidecar has the fields of its `spec`.
+                Some(Member { noun: Noun::Deployed(noun), definition, .. })
+                    if !noun.is_variable() =>
+                {
+                    let spec = definition.node.parent().and_then(|it| it.get("spec"));
+                    let keys =
+                        spec.into_iter().flat_map(Node::entries).filter_map(|it| it.0.text());
+                    keys.map(|key| segment(key, CompletionKind::Key, String::new())).collect()
+                }
+                _ => TEXT_METHODS.map(|it| method(it, String::new())).into(),
+            },
             (Position::Unit(id), [_, ..]) if run.units[id].kind == UnitKind::Step => {
                 self.in_step(&run.units[id], &rest)
             }
@@ -214,6 +227,7 @@ impl<'a> Paths<'_, 'a> {
         let Cursor { run, probe, unit: here, .. } = self.cursor;
         let is_readable = |member: &Member<'a>| match member.noun {
             Noun::Variable | Noun::Axis => member.value.is_none_or(|it| !it.node.contains(*probe)),
+            Noun::Deployed(_) => member.value.is_none_or(|it| !it.node.contains(*probe)),
             Noun::Step => self.has_run(&run.units[member.unit]),
             _ => run.units[member.unit].contains(here) || self.has_run(&run.units[member.unit]),
         };
@@ -256,8 +270,8 @@ impl<'a> Paths<'_, 'a> {
     fn detail(&self, member: Member<'a>) -> String {
         let (unit, noun) = (&self.cursor.run.units[member.unit], member.noun.word());
         match (member.noun, member.value.and_then(|it| it.text()), unit.type_name) {
-            (Noun::Variable, Some(INPUT), _) => "A runtime input".to_owned(),
-            (Noun::Variable, Some(value), _) => format!("= {value}"),
+            (Noun::Variable | Noun::Deployed(_), Some(INPUT), _) => "A runtime input".to_owned(),
+            (Noun::Variable | Noun::Deployed(_), Some(value), _) => format!("= {value}"),
             (Noun::Stage | Noun::Step, _, Some(type_name)) => format!("{type_name} {noun}"),
             _ => noun.to_owned(),
         }

@@ -4,8 +4,8 @@ use super::{Cursor, Offer, items, queue_keys};
 use crate::analysis::Order;
 use crate::ide::CompletionKind;
 use crate::model::catalogue::{Mapping, Role};
-use crate::model::{Dialect, Entity, EntityKind, Scope};
-use crate::project::Unit;
+use crate::model::{DeploymentKind, Dialect, Entity, EntityKind, Scope};
+use crate::project::{Unit, belongs_to, is_at_level};
 use crate::syntax::Node;
 
 pub fn offers<'a>(cursor: &Cursor<'a>, owner: Mapping<'a>, key: &str) -> Vec<Offer> {
@@ -19,6 +19,14 @@ pub fn offers<'a>(cursor: &Cursor<'a>, owner: Mapping<'a>, key: &str) -> Vec<Off
             workspaces(cursor)
         }
         (_, "templateRef") => references(cursor, owner),
+        (_, "serviceRef") => deployments(cursor, DeploymentKind::Service, |_| true),
+        (_, "environmentRef") => deployments(cursor, DeploymentKind::Environment, |_| true),
+        (_, "identifier") if &*owner.form.shape.name == "InfraStructureDefinitionYaml" => {
+            let environment = holder.ancestors().find_map(|it| it.text_of("environmentRef"));
+            let environment = environment.filter(|it| !it.contains("<+"));
+            let is_its = |it: Entity<'_>| environment.is_none_or(|own| belongs_to(it, own));
+            deployments(cursor, DeploymentKind::Infrastructure, is_its)
+        }
         (_, "versionLabel") => versions(cursor, holder),
         (_, "barrierRef") | ("barrier", "name") => {
             barriers(cursor).map(|name| plain(name, CompletionKind::Value, "A barrier")).collect()
@@ -66,6 +74,24 @@ pub fn templates<'a>(cursor: &Cursor<'a>, template_type: &str) -> Vec<(String, E
     let mut found: Vec<_> = wanted.filter_map(reachable).collect();
     found.sort_by_key(|(reference, it)| (reference.clone(), newest_first(*it)));
     found
+}
+
+/// Those that suit the stage's deployment type, each as it is referred to.
+fn deployments(
+    cursor: &Cursor<'_>,
+    kind: DeploymentKind,
+    is_wanted: impl Fn(Entity<'_>) -> bool,
+) -> Vec<Offer> {
+    let wanted = cursor.stage().and_then(|it| it.deployment()?.deployment_type?.text());
+    let offer = |(_, entity): (_, Entity<'_>)| {
+        let own = entity.deployment_type().and_then(Node::text);
+        let suits = own.zip(wanted).is_none_or(|(own, wanted)| own == wanted);
+        let identifier = entity.identifier().filter(|_| suits && is_wanted(entity))?;
+        let prefix = if is_at_level(entity, identifier) { "" } else { "org." };
+        let name = entity.body.text_of("name").unwrap_or_default();
+        Some(cursor.value(&format!("{prefix}{identifier}"), CompletionKind::Entity, name))
+    };
+    cursor.run.project.deployments(kind, cursor.run.scope).filter_map(offer).collect()
 }
 
 /// Puts `v10` before `v9`.

@@ -93,6 +93,10 @@ fn explain<'a>(
                 Some(run.resolve(run.member_of(Listing::Variables(owner.id), name)?.value?, owner))
             });
         }
+        Some(Member { noun: Noun::Deployed(_), value: Some(own), unit, .. }) => {
+            variable(&run.resolve(own, &run.units[unit]), page);
+            page.add("An override in Harness may change it.".to_owned());
+        }
         Some(Member { noun: Noun::Axis, value: Some(list), .. }) => {
             let values: Vec<_> =
                 list.node.items().filter_map(Node::text).chain(list.text()).collect();
@@ -120,6 +124,7 @@ fn definition<'a>(run: &Run<'a>, member: Member<'a>) -> String {
     let noun = member.noun.word();
     let what = match (member.noun, unit.type_name) {
         (Noun::Variable | Noun::Axis, _) => format!("{noun} of {owner}"),
+        (Noun::Deployed(_), _) => noun.to_owned(),
         (_, Some(type_name)) => format!("{noun} of type {}", code(type_name)),
         _ => noun.to_owned(),
     };

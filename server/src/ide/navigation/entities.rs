@@ -1,8 +1,8 @@
-//! The mentions of templates, pipelines and input sets.
+//! The mentions of templates, pipelines, input sets, services, environments and infrastructure.
 
 use super::mention::{Found, Sort};
 use crate::analysis::Project;
-use crate::model::{Dialect, Entity, EntityKind, Name, Scope};
+use crate::model::{DeploymentKind, Dialect, Entity, EntityKind, Name, Scope};
 use crate::project::{EntityId, Value};
 use crate::syntax::{Node, Tree};
 
@@ -37,6 +37,7 @@ pub fn identifier(project: &Project, id: EntityId) -> Option<(Sort, Value<'_>)> 
         EntityKind::Pipeline => Sort::Pipeline,
         EntityKind::Template => Sort::Template,
         EntityKind::InputSet | EntityKind::Overlay => Sort::InputSet,
+        EntityKind::Deployment(kind) => Sort::Deployment(kind),
         EntityKind::Trigger | EntityKind::Fragment => return None,
     };
     let node = entity.body.get("identifier").or_else(|| entity.body.get("id"))?;
@@ -49,6 +50,8 @@ fn targets<'a>(project: &'a Project, entity: Entity<'a>, node: Node<'a>) -> Opti
     let holder = key.parent()?;
     let is_under = |wanted: &str| holder.key().and_then(Node::text) == Some(wanted);
     let chained = || Scope { org: holder.text_of("org"), project: holder.text_of("project") };
+    let deployed =
+        |kind| project.deployments_named(kind, text, entity.scope()).map(|(id, _)| id).collect();
     Some(match key.text()? {
         "templateRef" => versions(
             project.template_versions(text, entity.scope()),
@@ -60,6 +63,16 @@ fn targets<'a>(project: &'a Project, entity: Entity<'a>, node: Node<'a>) -> Opti
         "uses" if entity.dialect == Dialect::V1 => {
             let (name, version) = text.split_once('@').map_or((text, None), |(a, b)| (a, Some(b)));
             versions(project.named(Name::Template(Name::unscoped(name).into())), version)
+        }
+        "serviceRef" => deployed(DeploymentKind::Service),
+        "environmentRef" => deployed(DeploymentKind::Environment),
+        "identifier"
+            if key_above(holder)?.text()?.starts_with("infrastructureDefinition")
+                && holder != entity.body =>
+        {
+            let environment = holder.ancestors().find_map(|it| it.text_of("environmentRef"))?;
+            let found = project.infrastructure(text, environment, entity.scope());
+            found.map_or_else(|| deployed(DeploymentKind::Infrastructure), |id| vec![id])
         }
         "pipeline" if is_under("spec") => pipelines(project, text, chained()),
         "identifier" if is_under("inputs") => {

@@ -55,6 +55,7 @@ pub enum Sort {
     Template,
     Pipeline,
     InputSet,
+    Deployment(crate::model::DeploymentKind),
 }
 
 impl Sort {
@@ -70,6 +71,7 @@ impl Sort {
             Self::Template => "template",
             Self::Pipeline => "pipeline",
             Self::InputSet => "input set",
+            Self::Deployment(kind) => kind.word(),
         }
     }
 }

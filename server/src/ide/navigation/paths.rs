@@ -176,6 +176,7 @@ fn lists(field: &str, noun: Noun) -> bool {
         Noun::Variable => field == "variables",
         Noun::Axis => field == "matrix",
         Noun::Output => matches!(field, "outputVariables" | "approverInputs"),
+        Noun::Deployed(_) => false,
         Noun::Stage => field == "stages",
         Noun::Step | Noun::Group | Noun::Insert => matches!(field, "steps" | "rollbackSteps"),
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::entities::{self, key_above};
 use super::mention::{Doubt, Found, Namespace, Role, Sort, has_word};
 use crate::analysis::Run;
-use crate::analysis::expressions::{Listing, Member, Noun, Owners, Position};
+use crate::analysis::expressions::{DeployedNoun, Listing, Member, Noun, Owners, Position};
 use crate::model::Entity;
 use crate::project::{FileId, Unit, UnitKind, Value, View};
 use crate::syntax::Node;
@@ -94,6 +94,12 @@ impl<'r, 'a> MentionReader<'r, 'a> {
         if unit.is_looped() {
             members.extend(self.run.members(Listing::Axes(unit.id)));
         }
+        for noun in DeployedNoun::ALL
+            .into_iter()
+            .filter(|it| self.run.entity.deployment_kind() == Some(it.owner()))
+        {
+            members.extend(self.run.members(Listing::Deployed(unit.id, noun)));
+        }
         members.retain(|it| it.definition.text().is_some_and(is_literal));
         members
     }
@@ -113,7 +119,7 @@ impl<'r, 'a> MentionReader<'r, 'a> {
         for member in self.defined_by(unit) {
             let sort = Sort::Member(member.noun);
             let among = match member.noun {
-                Noun::Variable | Noun::Axis => self.namespace(unit.id, sort),
+                Noun::Variable | Noun::Axis | Noun::Deployed(_) => self.namespace(unit.id, sort),
                 _ => {
                     echoes(&unit.head, "identifier", sort, found);
                     self.namespace(self.siblings(unit), Sort::Member(Noun::Step))

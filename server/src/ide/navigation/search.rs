@@ -88,6 +88,11 @@ fn users(project: &Project, entity: Entity<'_>, listed: &mut FxHashSet<Name>) ->
         let spelling = all.filter(|(_, it)| it.root.tree().text().contains(name));
         return spelling.map(|(id, _)| id.file).collect();
     }
+    if entity.deployment_kind().is_some() {
+        // Any file that deploys may name any of them, so they share one name.
+        let is_new = listed.insert(Name::Template(Box::default()));
+        return project.deploying_files().take(if is_new { usize::MAX } else { 0 }).collect();
+    }
     // An input set is named by the overlays, triggers and parents of its pipeline.
     let pipeline = entity.target().filter(|_| entity.kind != EntityKind::Trigger);
     let name = Name::of(entity).or_else(|| Some(Name::Pipeline(pipeline?.text()?.into())));

@@ -73,6 +73,7 @@ fn symbols_of(entity: Entity<'_>, with_echoes: bool) -> Vec<Symbol> {
         EntityKind::InputSet => "input set",
         EntityKind::Overlay => "overlay",
         EntityKind::Trigger => "trigger",
+        EntityKind::Deployment(kind) => kind.word(),
     };
     let mut children = Vec::new();
     if with_echoes || entity.target().is_none() {

@@ -64,6 +64,8 @@ fn subject(project: &Project, file: FileId, offset: usize) -> Result<Subject, St
         };
     };
     let reason = match first.sort {
+        Sort::Member(Noun::Deployed(_)) => "values files and overrides in Harness may read it",
+        Sort::Deployment(_) => "Harness keeps it under its identifier",
         Sort::Output => "its step's script sets it by name",
         Sort::Member(Noun::Axis) => "the identifiers of the loop's copies may depend on it",
         _ => return Ok(Subject::Name(here)),

@@ -2,6 +2,7 @@
 
 use super::{Catalogue, Completeness, Form, Key, Role, Value};
 use crate::model::Dialect;
+use crate::model::deployment::is_bare_overrides;
 use crate::model::format::Format;
 use crate::model::recognise::is_bare_inputs;
 use crate::syntax::{Kind, Node};
@@ -35,6 +36,7 @@ impl Catalogue {
             (Dialect::V0, Kind::Sequence) if root.items().any(holds_stage) => "stages",
             (Dialect::V0, Kind::Sequence) => "steps",
             (Dialect::V0, _) if root.at("template.templateRef").is_some() => "link",
+            (Dialect::V0, _) if is_bare_overrides(root) => "overrides",
             (Dialect::V0, _) => "v0",
         };
         let form = Form { shape: self.named("Root")?, variant: None };

@@ -163,7 +163,7 @@ const SYNONYMS: &[(&str, &str)] = &[
 const MORE_FIELDS: &[(&str, Coverage, &str)] = &[
     ("", Coverage::Common, "INFRA_KEY INFRA_KEY_SHORT_ID approval artifact configFile configFiles eventPayload \
         exportedVariables expression fileStore httpMethod httpResponseBody httpResponseCode httpUrl inputSet instance json \
-        kubernetes manifest manifestConfig manifests notification output pcf properties regex rollbackArtifact rollbackSteps \
+        kubernetes manifest manifestConfig notification output pcf properties regex rollbackArtifact rollbackSteps \
         secretManager serviceConfig serviceVariableOverrides shell spec stageVariables stages ticket variables xml"),
     ("*", Coverage::Nothing, "identifier name description type tags timeout when variables spec template strategy matrix repeat \
         delegateSelectors failureStrategies status currentStatus liveStatus startTs endTs executionId executionUrl \
@@ -188,7 +188,7 @@ const MORE_FIELDS: &[(&str, Coverage, &str)] = &[
     ("service", Coverage::Common, "description gitOpsEnabled tags type variables"),
     ("env", Coverage::Common, "description envGroupName envGroupRef tags"),
     ("infra", Coverage::Common, "connector connectorRef infraIdentifier releaseName tags variables"),
-    ("artifacts", Coverage::Common, "sidecars"),
+    ("artifacts", Coverage::Common, ""),
     ("artifacts.primary", Coverage::Common, "connectorRef filePath identifier imagePath imagePullSecret label metadata path tags type"),
     ("artifact", Coverage::Common, "connectorRef filePath identifier image imagePath imagePullSecret label metadata path tag tags type"),
     ("workspace", Coverage::Common, "provisionerVersion tags"),
@@ -291,7 +291,9 @@ const PATHS: &[(&str, &str)] = &[
     ("infra", "The infrastructure that this stage deploys to."),
     ("infra.name", "The infrastructure's name."),
     ("infra.namespace", "The Kubernetes namespace."),
+    ("manifests", "The service's manifests, by identifier."),
     ("artifacts", "The service's artifacts."),
+    ("artifacts.sidecars", "The service's sidecar artifacts, by identifier."),
     ("artifacts.primary", "The main artifact."),
     ("artifacts.primary.image", "The image with its tag."),
     ("artifacts.primary.tag", "The artifact's tag."),

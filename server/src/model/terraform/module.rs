@@ -21,7 +21,10 @@ const MAX_SOURCES: usize = 32;
 
 /// Cheap to clone.
 #[derive(Clone, Debug)]
-pub struct Module(Arc<[Arc<TerraformFile>]>);
+pub struct Module {
+    folder: Arc<str>,
+    files: Arc<[Arc<TerraformFile>]>,
+}
 
 /// What one file of a module holds.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,29 +36,30 @@ pub struct Contents {
 }
 
 impl Module {
-    pub fn new(files: Vec<Arc<TerraformFile>>) -> Self {
-        Self(files.into())
+    pub fn new(folder: &Path, files: Vec<Arc<TerraformFile>>) -> Self {
+        Self { folder: folder.to_string_lossy().into(), files: files.into() }
     }
 
     pub fn replacing(&self, old: &Arc<TerraformFile>, new: &Arc<TerraformFile>) -> Self {
-        Self(self.0.iter().map(|it| if Arc::ptr_eq(it, old) { new } else { it }).cloned().collect())
+        let files = self.files.iter().map(|it| if Arc::ptr_eq(it, old) { new } else { it });
+        Self { folder: self.folder.clone(), files: files.cloned().collect() }
     }
 
     pub fn contents_of(&self, file: &Arc<TerraformFile>) -> Contents {
-        let position = self.0.iter().position(|it| Arc::ptr_eq(it, file));
+        let position = self.files.iter().position(|it| Arc::ptr_eq(it, file));
         position.map(|at| self.contents().swap_remove(at)).unwrap_or_default()
     }
 
     /// For each file in turn. A heredoc may stand in another file than its resource.
     pub fn contents(&self) -> Vec<Contents> {
-        let evaluator = Evaluator::new(&self.0);
-        let mut reader = Reader { evaluator, heredocs: BTreeMap::new(), files: &self.0, budget: 0 };
-        let mut all: Vec<_> = self.0.iter().map(|file| reader.file(file)).collect();
+        let evaluator = Evaluator::new(&self.files);
+        let mut reader = Reader { evaluator, heredocs: BTreeMap::new(), module: self, budget: 0 };
+        let mut all: Vec<_> = self.files.iter().map(|file| reader.file(file)).collect();
         for ((file, _), (embedding, declaration)) in reader.heredocs {
             all[file].text.embeddings.push(embedding);
             all[file].declarations.push(declaration);
         }
-        for (file, contents) in self.0.iter().zip(&mut all) {
+        for (file, contents) in self.files.iter().zip(&mut all) {
             let has_use = !contents.resources.is_empty() || !contents.declarations.is_empty();
             if let Some(body) = file.body().ok().filter(|_| has_use) {
                 contents.text.comments = hcl::comments(file.text(), body);
@@ -66,7 +70,7 @@ impl Module {
 }
 
 struct Reader<'m> {
-    files: &'m [Arc<TerraformFile>],
+    module: &'m Module,
     evaluator: Evaluator<'m>,
     /// By file and start.
     heredocs: BTreeMap<(usize, usize), (Embedding, Declaration)>,
@@ -159,9 +163,12 @@ impl<'m> Reader<'m> {
                         })
                     });
                     let own = Arc::ptr_eq(written.file, home).then(|| embedding.range.clone());
-                    let file = self.files.iter().position(|it| Arc::ptr_eq(it, written.file));
+                    let file =
+                        self.module.files.iter().position(|it| Arc::ptr_eq(it, written.file));
                     let place = (file.unwrap_or_default(), embedding.range.start);
-                    self.heredocs.entry(place).or_insert((embedding, resource.declaration()));
+                    self.heredocs
+                        .entry(place)
+                        .or_insert((embedding, resource.declaration(&self.module.folder)));
                     YamlSource::Heredoc(own)
                 }
             },
@@ -174,7 +181,10 @@ impl<'m> Reader<'m> {
                         self.evaluator.members(written.with(object), "", &mut members);
                     }
                     let arguments = (name == "templatefile").then(|| members.into_iter().collect());
-                    let usage = FileUse { declaration: resource.declaration(), arguments };
+                    let usage = FileUse {
+                        declaration: resource.declaration(&self.module.folder),
+                        arguments,
+                    };
                     let path = self.evaluator.path(written.with(path));
                     path.map_or(YamlSource::Computed, |path| YamlSource::File { path, usage })
                 }

@@ -48,6 +48,8 @@ pub enum YamlSource {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Declaration {
     pub kind: String,
+    /// The module's folder, within which an unknown of one name has one value.
+    pub module: String,
     pub org: Option<Filling>,
     pub project: Option<Filling>,
     pub is_stable: bool,
@@ -74,11 +76,12 @@ impl Resource {
         self.attribute(name)?.value.literal().filter(|it| !it.is_empty())
     }
 
-    pub(super) fn declaration(&self) -> Declaration {
+    pub(super) fn declaration(&self, module: &str) -> Declaration {
         let value =
             |name| Some(self.attribute(name)?.value.clone()).filter(|it| !it.text.is_empty());
         Declaration {
             kind: self.kind.clone(),
+            module: module.into(),
             org: value("org_id"),
             project: value("project_id"),
             is_stable: self.literal("is_stable") == Some("true"),
@@ -101,19 +104,23 @@ impl FileUse {
     /// What holds for both of two resources that read one file.
     pub fn shared_with(mut self, other: &Self) -> Self {
         let (own, others) = (&mut self.declaration, &other.declaration);
+        let is_one_module = own.module == others.module;
+        let is_same = |own: &Filling, others: Option<&Filling>| {
+            Some(own) == others && (is_one_module || own.literal().is_some())
+        };
         for (own, others) in [
             (&mut own.org, &others.org),
             (&mut own.project, &others.project),
             (&mut own.service, &others.service),
             (&mut own.environment, &others.environment),
         ] {
-            if own != others {
+            if own.as_ref().map_or(others.is_some(), |own| !is_same(own, others.as_ref())) {
                 *own = Some(Filling::unknown("${...}"));
             }
         }
         own.is_stable &= others.is_stable;
         let given = |name: &String| other.arguments.as_ref()?.get(name);
-        self.arguments.iter_mut().for_each(|own| own.retain(|name, it| given(name) == Some(it)));
+        self.arguments.iter_mut().for_each(|own| own.retain(|name, it| is_same(it, given(name))));
         self
     }
 

@@ -24,7 +24,7 @@ data "harness_platform_organization" "o" { identifier = "default" }
 
 fn read(text: &str) -> Document {
     let file = TerraformFile::new(text.into());
-    let module = Module::new(vec![file.clone(), TerraformFile::new(OTHERS.into())]);
+    let module = Module::new("".as_ref(), vec![file.clone(), TerraformFile::new(OTHERS.into())]);
     Document::terraform(&file, &module, module.contents_of(&file))
 }
 

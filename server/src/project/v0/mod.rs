@@ -1,6 +1,7 @@
 //! Lowers the classic syntax into typed units.
 
 mod container;
+mod deployment;
 mod scripts;
 mod settings;
 
@@ -187,6 +188,7 @@ fn stage_spec<'a>(stage: &Unit<'a>, body: &View<'a>) -> StageSpec<'a> {
             .then(|| workspace().or_else(|| body.value_at("workspace")))
             .flatten(),
         chain: spec.as_ref().filter(|_| stage.is_chain()).map(chain).map(Box::new),
+        deployment: spec.as_ref().and_then(deployment::deployment),
         deploys_many: ["services", "environments", "environmentGroup"].into_iter().any(has),
     }
 }

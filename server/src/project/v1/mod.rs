@@ -75,7 +75,7 @@ fn stage<'a>(out: &mut Expander<'_, 'a>, item: View<'a>) {
         let unit = out.current();
         unit.type_name = workspace.map(|_| "IACM");
         let chain = chain.map(Box::new);
-        unit.spec = Spec::Stage(StageSpec { workspace, chain, deploys_many: false });
+        unit.spec = Spec::Stage(StageSpec { workspace, chain, ..StageSpec::default() });
         flows(out, body);
     });
 }

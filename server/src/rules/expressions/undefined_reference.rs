@@ -31,6 +31,10 @@ The rule is silent on other roots and outputs, on which suffix a copy has, on co
 not in the project, an unfilled insert or an unread line may supply the name. In a template or a \
 fragment, whose caller may add variables, it reports only near misses of the names that are there.
 
+Overrides may be kept in Harness alone. So under `serviceVariables`, `env.variables`, `manifests` and \
+`artifacts.sidecars` it reports only near misses, and only if the stage's service or environment is in \
+the project.
+
 The fixes are unsafe, because they make the expression read another name.",
     bad: &[("pipeline.yaml", "\
 pipeline:
@@ -92,7 +96,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                 member.name
             );
             // An identifier with such a character has a finding of its own.
-            matches!(member.noun, Noun::Variable | Noun::Axis)
+            matches!(member.noun, Noun::Variable | Noun::Axis | Noun::Deployed(_))
                 .then(|| (name.start..quoted.range.end, (path, message, vec![quoted])))
         });
         for (range, (path, message, suggestions)) in located(site, faults) {
@@ -170,6 +174,12 @@ fn message(run: &Run<'_>, path: &Path<'_>, missing: Missing) -> String {
     let fault = match run.listings(missing.position).next() {
         None if missing.position == Position::Start => "this step is in no step group".to_owned(),
         None => format!("`{}` has no `{name}`", path.segments[missing.segment - 1].name),
+        Some(Listing::Deployed(_, noun)) => {
+            return format!(
+                "no {} here is called `{name}`, so the expression becomes null unless an override in Harness defines it",
+                noun.word()
+            );
+        }
         Some(Listing::Axes(_)) => format!("no matrix around this value has an axis `{name}`"),
         Some(Listing::Variables(owner)) => {
             format!("{} has no variable `{name}`", described(&run.units[owner]))

@@ -6,6 +6,7 @@ mod approval_not_gating;
 mod approval_outlives_pod;
 mod approval_without_approvers;
 mod barrier;
+mod deployment_target;
 mod drift_without_refresh;
 mod iacm_approval_timeout;
 mod iacm_step_order;
@@ -55,6 +56,7 @@ pub static RULES: &[&Rule] = &[
     &drift_without_refresh::RULE,
     &pr_automation::RULE,
     &template_input::RULE,
+    &deployment_target::RULE,
     &barrier::RULE,
     &not_checked::RULE,
 ];

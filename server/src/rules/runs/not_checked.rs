@@ -1,7 +1,8 @@
 //! `not-checked`: the places that the other rules cannot see.
 
 use crate::analysis::Obstacle;
-use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
+use crate::model::terraform::YamlSource;
+use crate::rules::{Check, FileContext, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "not-checked",
@@ -13,7 +14,10 @@ The rules are silent on what they cannot see: a template or a chained pipeline t
 the project, a workspace, a key or a command that is given at run time, and loops and choices with \
 too many combinations. The summary of `check` counts those stages. This rule, off by default, \
 reports each place with what would resolve it, for a team that wants a clean result to cover \
-every run.",
+every run.
+
+It also reports a Terraform resource whose YAML is built by `yamlencode` or another expression, or \
+is in a file that cannot be read.",
     bad: &[(
         "pipeline.yaml",
         "\
@@ -42,7 +46,7 @@ stage:
         - step: {type: IACMTerraformPlugin, identifier: plan, spec: {command: plan}}
 ",
     )],
-    check: Check::Entity(check),
+    check: Check::EntityAndFile(check, check_resources),
 };
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
@@ -69,5 +73,29 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             Obstacle::TooManyCases => "make the workspace and the key depend on fewer values",
         };
         report.at(place.mark, format!("this is not checked: {}", place.reason)).help(help);
+    }
+}
+
+fn check_resources<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
+    const WRITE_IT_OUT: &str =
+        "write it as a heredoc, or in a file for `file()` or `templatefile()`";
+    for resource in context.document.resources() {
+        let obstacle = resource.sources.iter().find_map(|source| match source {
+            YamlSource::Heredoc(_) => None,
+            YamlSource::Encoded => Some(("is built by `yamlencode`".to_owned(), WRITE_IT_OUT)),
+            YamlSource::Computed => Some(("is computed".to_owned(), WRITE_IT_OUT)),
+            YamlSource::File { path, .. } => {
+                context.project.file_read_by(context.file, path).is_none().then(|| {
+                    (
+                        format!("is in `{path}`, which was not read"),
+                        "keep the file in the project, and do not exclude it",
+                    )
+                })
+            }
+        });
+        if let Some(((reason, help), range)) = obstacle.zip(resource.yaml_key.clone()) {
+            let message = format!("this is not checked: the YAML of `{}` {reason}", resource.label);
+            report.at_range(range, message).help(help);
+        }
     }
 }

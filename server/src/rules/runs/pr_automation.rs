@@ -12,7 +12,8 @@ pub static RULE: Rule = Rule {
 Harness posts the plan as a comment only when the trigger uses the workspace's own Git \
 connector. For a public repository the stage also needs a Git token in \
 `HARNESS_PASSWORD_API`. Pipeline YAML holds neither fact, so these two checks need \
-`workspaces:` in `.harnesslint.yaml` and are silent without it.
+`workspaces:` in `.harnesslint.yaml` and are silent without it. A Terraform \
+`harness_platform_workspace` in the project gives the connector too.
 
 The rule also fires when a pull request that is still open starts a run that applies with no \
 approval. An apply with a `when` condition is left alone.
@@ -156,12 +157,12 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
 
         let workspace = run.workspace(stage).filter(|_| stage.is_iacm_stage());
         let Some(workspace) = workspace else { continue };
-        let Some(facts) = workspace.likely().and_then(|name| context.settings.workspaces.get(name))
-        else {
-            continue;
-        };
+        let Some(identifier) = workspace.likely() else { continue };
+        let facts = context.settings.workspaces.get(identifier);
+        let wanted = (facts.and_then(|it| it.connector.as_deref()))
+            .or_else(|| run.project.workspace_connector(identifier, run.scope));
         let connector = request.connector.map(|it| run.resolve(it, run.root()));
-        if let Some((own, wanted)) = connector.as_ref().zip(facts.connector.as_deref())
+        if let Some((own, wanted)) = connector.as_ref().zip(wanted)
             && own.known().is_some_and(|own| own != wanted)
         {
             let message = format!(
@@ -177,7 +178,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                     Change::of(&[own.value], [Op::set(own.value.node, wanted)]),
                 );
         }
-        if facts.public_repository == Some(true) && !may_have_token(run, stage) {
+        if facts.and_then(|it| it.public_repository) == Some(true) && !may_have_token(run, stage) {
             let message = format!(
                 "workspace `{}` is in a public repository and {TOKEN} is not set, so the plan is not posted on the pull request",
                 workspace.text,

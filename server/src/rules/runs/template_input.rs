@@ -2,6 +2,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::Run;
 use crate::edit::Op;
+use crate::model::DeploymentKind;
 use crate::model::input::is_input;
 use crate::project::{Overflow, OverflowKind, Value, View};
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
@@ -129,11 +130,44 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             }
         }
     }
+    compare_deployed(run, report);
     if let Some((given, id)) = run.entity.inputs().zip(project.target_of(run.entity)) {
         let pipeline = project.entity(id);
         let owner = format!("pipeline `{}`", pipeline.identifier().unwrap_or_default());
         Comparison { owner, definition: Value::new(id.file, pipeline.body), report }
             .compare(given, pipeline.body);
+    }
+}
+
+/// The inputs that an entity gives to the services, environments and infrastructure of its run.
+fn compare_deployed<'a>(own: &Run<'a>, report: &mut Reporter<'a>) {
+    let fed = own.project.run_reading(own.id);
+    let run = fed.as_ref().unwrap_or(own);
+    let is_given_here = |it: &Value<'a>| {
+        own.entity.root.contains(it.node)
+            || own.entity.inputs().is_some_and(|all| all.contains(it.node))
+    };
+    for stage in run.stages() {
+        let all = run.deployed_by(stage);
+        for deployed in &all {
+            let Some((inputs, id)) = deployed.inputs.as_ref().zip(deployed.definition) else {
+                continue;
+            };
+            let entity = own.project.entity(id);
+            // Overrides have taken over from an environment's own variables, and have inputs too.
+            if deployed.kind == DeploymentKind::Environment
+                && (entity.body.get("variables").is_none_or(|it| it.items().next().is_none())
+                    || !run.overrides_for(&all).is_empty())
+            {
+                continue;
+            }
+            let owner = format!("{} `{}`", deployed.kind.word(), entity.label());
+            let mut comparison =
+                Comparison { owner, definition: Value::new(id.file, entity.body), report };
+            for given in inputs.layers().into_iter().filter(is_given_here) {
+                comparison.compare(given.node, entity.body);
+            }
+        }
     }
 }
 
@@ -303,7 +337,10 @@ fn removal(given: Node<'_>) -> Option<Change> {
             .is_some(),
     };
     let is_whole_input = |node: Node<'_>| {
-        matches!(node.key().and_then(Node::text), Some("templateInputs" | "pipeline"))
+        matches!(
+            node.key().and_then(Node::text),
+            Some("templateInputs" | "pipeline" | "serviceInputs" | "environmentInputs" | "inputs")
+        )
     };
     let is_last_to_go = |node: &Node<'_>| {
         is_whole_input(*node)

@@ -1,0 +1,43 @@
+//! Lowers what a stage deploys, and where.
+
+use crate::project::{Deployment, Target, View};
+
+/// `None` for a stage that names neither a service nor an environment.
+pub(super) fn deployment<'a>(spec: &View<'a>) -> Option<Box<Deployment<'a>>> {
+    let services = targets(spec, ["service", "services"], ["serviceRef", "serviceInputs"]);
+    let mut environments =
+        targets(spec, ["environment", "environments"], ["environmentRef", "environmentInputs"]);
+    environments.extend(spec.get("environmentGroup").map(|_| Target::default()));
+    (!services.is_empty() || !environments.is_empty()).then(|| {
+        Box::new(Deployment {
+            deployment_type: spec.value_at("deploymentType"),
+            services,
+            environments,
+        })
+    })
+}
+
+fn targets<'a>(spec: &View<'a>, [one, many]: [&str; 2], keys: [&str; 2]) -> Vec<Target<'a>> {
+    let several = spec.get(many).map(|holder| {
+        let values: Vec<_> = holder.items_at("values").collect();
+        let is_listed = !values.is_empty() && !holder.node().has_gap();
+        values.into_iter().chain((!is_listed).then_some(holder))
+    });
+    spec.get(one)
+        .into_iter()
+        .chain(several.into_iter().flatten())
+        .map(|it| target(&it, keys))
+        .collect()
+}
+
+fn target<'a>(view: &View<'a>, [reference, inputs]: [&str; 2]) -> Target<'a> {
+    let infrastructures =
+        view.items_at("infrastructureDefinitions").chain(view.get("infrastructureDefinition"));
+    Target {
+        // Another branch may define it differently.
+        reference: view.value_at(reference).filter(|_| view.text_at("gitBranch").is_none()),
+        inputs: view.get(inputs),
+        from_stage: view.text_at("useFromStage.stage"),
+        infrastructures: infrastructures.map(|it| target(&it, ["identifier", "inputs"])).collect(),
+    }
+}
