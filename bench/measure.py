@@ -2,6 +2,7 @@
 
 import argparse
 import statistics
+import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -161,6 +162,35 @@ class Bench:
         measure = "The same with 5,000 `.tf` files of other providers, over without"
         yield times(measure, with_terraform.seconds, two.seconds, 1.25)
 
+    def gate(self) -> Iterator[Row]:
+        root = self.repository("gate", 5000, lambda number: typical(number, faulty_every=2))
+        git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@example.com"]
+        for words in ["init", "add --all", "commit --no-gpg-sign --message old"]:
+            subprocess.run([*git, *words.split()], cwd=root, check=True, stdout=subprocess.DEVNULL)
+        record = self.check(root, "--quiet", "--write-baseline", "old.json")
+        subprocess.run(record.words, cwd=root, check=True)
+        for number in range(0, 5000, 100):
+            member(root, number).write_text("# Changed.\n" + member(root, number).read_text())
+        # With these, no run spends time on showing findings or on their fixes.
+        brief = ["--quiet", "--format", "concise"]
+        plain, since, baseline, rules_off = compare(
+            9,
+            self.check(root, *brief),
+            self.check(root, *brief, "--since", "HEAD", exit_code=0),
+            self.check(root, *brief, "--baseline", "old.json", exit_code=0),
+            self.check(root, *brief, "--config", self.without_policy_rules()),
+        )
+        measure = "over a plain check, 5,000 pipelines, half with mistakes"
+        yield times(f"`--since` {measure}", since.seconds, plain.seconds, 2.5)
+        yield times(f"`--baseline` {measure}", baseline.seconds, plain.seconds, 1.2)
+        measure = "That plain check, with no policies, over one with the policy rules off"
+        yield times(measure, plain.seconds, rules_off.seconds, None)
+
+    def without_policy_rules(self) -> Path:
+        path = self.scratch / "no-policy-rules.yaml"
+        path.write_text(EVERY_RULE.replace("{", "{policy: off, policy-not-evaluated: off, "))
+        return path
+
     def growth(self) -> Iterator[Row]:
         def long(lines: int, faulty: bool) -> Command:
             text = pipeline("long", lines, faulty=faulty)
@@ -237,7 +267,15 @@ class Bench:
 
 PARTS = {
     part.__name__: part
-    for part in (Bench.server, Bench.file, Bench.monorepo, Bench.growth, Bench.variety, Bench.index)
+    for part in (
+        Bench.server,
+        Bench.file,
+        Bench.monorepo,
+        Bench.gate,
+        Bench.growth,
+        Bench.variety,
+        Bench.index,
+    )
 }
 
 

@@ -162,10 +162,11 @@ def member(root: Path, number: int) -> Path:
     return root / ".harness" / f"pipeline_{number}.yaml"
 
 
-def typical(number: int) -> str:
+def typical(number: int, faulty_every: int = 20) -> str:
     """Five pipelines share each workspace, and one in twenty has mistakes."""
     workspace = f"network_{number // 5}"
-    return pipeline(f"pipeline_{number}", REPOSITORY_LINES, workspace, faulty=number % 20 == 7)
+    faulty = number % faulty_every == 7 % faulty_every
+    return pipeline(f"pipeline_{number}", REPOSITORY_LINES, workspace, faulty)
 
 
 def crowded(number: int) -> str:

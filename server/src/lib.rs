@@ -14,6 +14,7 @@ pub mod fuzzing;
 mod ide;
 mod lsp;
 mod model;
+mod policy;
 mod project;
 #[cfg(test)]
 mod properties;

@@ -4,6 +4,7 @@ mod adoption;
 mod baseline;
 mod commands;
 mod configuration;
+mod expand;
 mod extends;
 #[cfg(unix)]
 mod faults;
@@ -14,6 +15,7 @@ mod forms;
 mod includes;
 mod limits;
 mod pipelines;
+mod policies;
 mod repo;
 mod reports;
 #[cfg(unix)]

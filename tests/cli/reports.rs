@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::pipelines::{clean, keyed, late_queue, reformatted};
-use crate::repo::Repo;
+use crate::repo::{Repo, Run};
 
 fn sample() -> Repo {
     let typos = clean("d").replace("timeout: 10m", "timeout: soon");
@@ -85,6 +85,24 @@ fn a_sarif_message_links_to_each_related_place() {
     for place in related {
         let link = format!("[{}]({})", place["message"]["text"].as_str().unwrap(), place["id"]);
         assert!(result["message"]["text"].as_str().unwrap().contains(&link), "{result}");
+    }
+}
+
+#[test]
+#[ignore = "needs `check-jsonschema` on PATH, and SARIF_SCHEMA"]
+fn sarif_is_valid_by_its_schema() {
+    let schema = std::env::var("SARIF_SCHEMA").expect("SARIF_SCHEMA must name the schema's file");
+    let repo = sample().with("é [a].yaml", late_queue("e"));
+    repo.run("check --output sarif=all.sarif . gone").ends(2, "");
+    repo.run("check --output sarif=none.sarif --select barrier").ends(0, "");
+    let wrong = repo.read("all.sarif").replace("\"startLine\"", "\"firstLine\"");
+    let repo = repo.with("wrong.sarif", wrong);
+    for (file, code) in [("all.sarif", 0), ("none.sarif", 0), ("wrong.sarif", 1)] {
+        let mut validator = repo.command("check-jsonschema");
+        // One of the schema's patterns is not valid in Unicode mode.
+        validator.args(["--regex-variant", "nonunicode"]);
+        validator.args(["--default-filetype", "json", "--schemafile", &schema, file]);
+        Run::from(validator.output().expect("cannot run `check-jsonschema`")).ends(code, "");
     }
 }
 

@@ -1,6 +1,6 @@
 //! `check --since`: only what is new against a Git revision.
 
-use crate::pipelines::{clean, keyed, late_queue, reformatted};
+use crate::pipelines::{CALLING_STAGE, clean, keyed, late_queue, reformatted, wait_template};
 use crate::repo::{BINARY, NONE, Repo, Run};
 
 const SINCE: &str = "--since HEAD";
@@ -109,6 +109,33 @@ fn a_submodule_is_compared_with_the_commit_that_the_revision_had() {
             ["lib/d.yaml queue-after-plan"]
         );
     }
+}
+
+#[test]
+fn an_included_submodule_is_put_back_and_another_checkout_is_not() {
+    let repo = (Repo::with_history()
+        .with("a.yaml", keyed("a", "one"))
+        .with("b.yaml", clean("b") + CALLING_STAGE))
+    .with(".harnesslint.yaml", "include: [lib, other]")
+    .with(".gitignore", "other/")
+    .with("other/c.yaml", keyed("c", "two"))
+    .git("init other")
+    .with("lib/pause.yaml", wait_template("<+input>"))
+    .git("init lib")
+    .git("-C lib add --all")
+    .git("-C lib commit --message first")
+    .commit()
+    .git("tag before");
+    assert_eq!(repo.findings(""), ["a.yaml queue-key-mismatch"]);
+    assert_eq!(repo.findings("--since before"), NONE);
+    let repo = repo
+        .with("lib/pause.yaml", wait_template("1m"))
+        .git("-C lib commit --all --message second");
+    assert_eq!(repo.findings("--since before"), ["b.yaml template-input"]);
+
+    let beside = Repo::with_history().with("d.yaml", keyed("d", "three")).commit();
+    let include = repo.path("other");
+    beside.run(&format!("check --since HEAD --include {}", include.display())).ends(0, "hides 1");
 }
 
 #[test]

@@ -222,3 +222,19 @@ fn an_ignored_file_is_checked_if_git_tracks_it() {
     }
     assert_eq!(Client::at(&repo).rules(&repo.uri("gen/a.yaml")), [LATE_QUEUE]);
 }
+
+#[test]
+fn policies_are_followed_as_they_change() {
+    let text = pipeline("a", "k");
+    let denies = "package p\ndeny[\"no\"] { input.pipeline }\n";
+    let repo =
+        Repo::new(&[(CONFIG, "policies: rego\n"), ("rego/a.rego", denies), ("a.yaml", &text)]);
+    let (mut client, uri) = (Client::at(&repo), repo.uri("a.yaml"));
+    assert_eq!(rules(&client.open(&uri, &text)), ["policy"]);
+
+    repo.write("rego/a.rego", "package p\ndeny { input.metadata.user }\n");
+    client.wait_for_rules(&uri, &[]);
+    client.wait_for_rules(&repo.uri(CONFIG), &["policy-not-evaluated"]);
+    repo.write("rego/b.rego", denies);
+    client.wait_for_rules(&uri, &["policy"]);
+}

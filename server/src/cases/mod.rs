@@ -163,7 +163,9 @@ fn cases_hold() {
 #[test]
 fn examples_hold() {
     let has_examples = |rule: &&Rule| !rule.bad.is_empty() || !matches!(rule.check, Check::Engine);
-    assert_examples(rules::all().filter(has_examples).filter(|&rule| rule != &SHELLCHECK));
+    // An example cannot hold a Rego file, which is read from the disk.
+    let rules = rules::grouped().filter(|(group, _)| *group != "policies").map(|(_, rule)| rule);
+    assert_examples(rules.filter(has_examples).filter(|&rule| rule != &SHELLCHECK));
 }
 
 #[test]

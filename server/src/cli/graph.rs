@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use clap::builder::styling::{AnsiColor, Style};
 
-use super::inputs::{self, IncludeArgs, Request};
+use super::inputs::{self, IncludeArgs};
 use super::output;
-use super::progress::Progress;
-use crate::ide::graph::{Picture, Tone, input_sets};
+use crate::ide::graph::{Picture, Tone};
 use crate::model::{Document, EntityKind};
 
 #[derive(clap::Args)]
@@ -38,28 +37,10 @@ enum Format {
 pub fn run(args: Args) -> Result<(), String> {
     output::choose_color(args.color);
     let refusal = |reason: &str| format!("cannot draw {}: {reason}", args.file.display());
-    if args.file.is_dir() {
-        return Err(refusal("it is a folder; name one file"));
-    }
-    let request = Request {
-        paths: std::slice::from_ref(&args.file),
-        include: &args.context.include,
-        ..Request::default()
-    };
-    let loaded = inputs::load(&request, &Progress::new(true))?;
-    loaded.warnings.iter().for_each(|warning| output::warning(warning));
-    if let Some(failure) = loaded.failures.first() {
-        return Err(failure.message.clone());
-    }
-    let target = loaded.targets.first().and_then(|path| loaded.workspace.project_of(path));
-    let (files, id) = target
-        .ok_or_else(|| refusal("it is not a Harness file, or the configuration excludes it"))?;
+    let input_set = args.input_set.as_deref();
+    let loaded = inputs::load_file(&args.file, &args.context, refusal)?;
+    let (files, id) = loaded.only_file(input_set).map_err(|why| refusal(&why))?;
     let findings = loaded.workspace.check(&files.paths[&id]).findings;
-    let (input_set, known) = (args.input_set.as_deref(), input_sets(&files.project, id));
-    if let Some(name) = input_set.filter(|name| !known.contains(name)) {
-        let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
-        return Err(refusal(&format!("it has no input set `{name}`; it has {known}")));
-    }
     let picture = Picture::under(&files.project, id, &findings, input_set)
         .ok_or_else(|| refusal(why_empty(files.project.document(id))))?;
     let color = output::stdout_has_color();

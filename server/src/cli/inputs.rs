@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::output::INTERNAL_ERROR;
 use super::progress::Progress;
 use super::stdin::Stdin;
+use crate::ide::graph::input_sets;
 use crate::model::catalogue::Catalogue;
 use crate::project::FileId;
 use crate::rules::Rule;
@@ -119,7 +120,39 @@ pub fn load(request: &Request, progress: &Progress) -> Result<Loaded, String> {
     Ok(Loaded { workspace, targets, named_configs, failures, warnings, working_folder })
 }
 
+/// For a subcommand that takes one file. `refusal` words a reason as its error.
+pub fn load_file(
+    path: &PathBuf,
+    context: &IncludeArgs,
+    refusal: impl Fn(&str) -> String,
+) -> Result<Loaded, String> {
+    if path.is_dir() {
+        return Err(refusal("it is a folder; name one file"));
+    }
+    let request = Request {
+        paths: std::slice::from_ref(path),
+        include: &context.include,
+        ..Request::default()
+    };
+    let loaded = load(&request, &Progress::new(true))?;
+    loaded.warnings.iter().for_each(|warning| super::output::warning(warning));
+    loaded.failures.first().map(|failure| failure.message.clone()).map_or(Ok(loaded), Err)
+}
+
 impl Loaded {
+    /// The file that `load_file` was given, which must have `input_set`. The error is a reason.
+    pub fn only_file(&self, input_set: Option<&str>) -> Result<(&ProjectFiles, FileId), String> {
+        let target = self.targets.first().and_then(|path| self.workspace.project_of(path));
+        let (files, id) =
+            target.ok_or("it is not a Harness file, or the configuration excludes it")?;
+        let known = input_sets(&files.project, id);
+        if let Some(name) = input_set.filter(|name| !known.contains(name)) {
+            let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+            return Err(format!("it has no input set `{name}`; it has {known}"));
+        }
+        Ok((files, id))
+    }
+
     /// Relative to the working directory, with `/`. Not yet safe for a terminal.
     pub fn shown(&self, path: &Path) -> String {
         shown(path, &self.working_folder)

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod check;
+mod expand;
 mod explain;
 mod graph;
 mod inputs;
@@ -54,6 +55,8 @@ enum Command {
     Graph(graph::Args),
     /// Print a new pipeline, template, input set or trigger to start from
     New(new::Args),
+    /// Print a pipeline or template with its templates expanded, as policies see it
+    Expand(expand::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Derive the catalogue from a copy of Harness's schema
@@ -94,6 +97,7 @@ fn dispatch(command: Command) -> Result<ExitCode, String> {
         Command::Locks(args) => locks::run(args)?,
         Command::Graph(args) => graph::run(args)?,
         Command::New(args) => new::run(args)?,
+        Command::Expand(args) => expand::run(&args)?,
         Command::Completions { shell } => completions(shell)?,
         Command::Catalogue(args) => catalogue::run(args)?,
     }

@@ -1,6 +1,6 @@
 //! What a rule is given to look at.
 
-use super::{Settings, expressions, runs, scripts, shape};
+use super::{Settings, expressions, policies, runs, scripts, shape};
 use crate::analysis::{Project, Run};
 use crate::model::Document;
 use crate::project::FileId;
@@ -19,6 +19,7 @@ pub struct RunContext<'a> {
     pub(super) expressions: expressions::Shared<'a>,
     pub(super) scripts: scripts::Shared<'a>,
     pub(super) edits: runs::Edits<'a>,
+    pub(super) policies: policies::Shared<'a>,
 }
 
 impl<'a> RunContext<'a> {
@@ -29,6 +30,7 @@ impl<'a> RunContext<'a> {
             expressions: expressions::Shared::default(),
             scripts: scripts::Shared::default(),
             edits: runs::Edits::default(),
+            policies: policies::Shared::default(),
         }
     }
 }

@@ -75,7 +75,10 @@ pub fn check(project: &Project, file: FileId, settings: &Settings) -> Vec<Findin
     findings.sort_by_key(|it| {
         (it.range.start, it.range.end, it.rule.name, std::cmp::Reverse(it.severity))
     });
-    findings.dedup_by(|later, first| (&later.range, later.rule) == (&first.range, first.rule));
+    findings.dedup_by(|later, first| {
+        (&later.range, later.rule) == (&first.range, first.rule)
+            && (later.policy.is_none() || later.message == first.message)
+    });
     ignores::apply(document, settings, &mut findings, |rule, report| engine.finish(rule, report));
     if findings.len() > MAX_FINDINGS {
         let mut report = Reporter::default();

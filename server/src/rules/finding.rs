@@ -6,6 +6,7 @@ use super::{Rule, Severity};
 use crate::analysis::Resolved;
 use crate::edit::{self, Op};
 use crate::model::Document;
+use crate::policy::Policy;
 use crate::project::{FileId, Location, Value};
 use crate::syntax::{Node, NodeId, PositionMap};
 
@@ -221,6 +222,12 @@ impl<'a> FindingBuilder<'a> {
     /// Departs from the rule's usual severity.
     pub fn severity(&mut self, severity: Severity) -> &mut Self {
         self.severity = Some(severity);
+        self
+    }
+
+    /// Names the policy that it comes from.
+    pub fn policy(&mut self, policy: &Policy) -> &mut Self {
+        self.policy = policy.name.rsplit('/').next().map(str::to_owned);
         self
     }
 

@@ -8,6 +8,7 @@ mod finding;
 mod ignores;
 mod links;
 mod placement;
+mod policies;
 mod rule;
 mod runs;
 mod scripts;
@@ -25,6 +26,7 @@ pub use enforced_rule::{ATTEMPT_HELP, ENFORCED_RULE};
 pub use engine::check;
 pub use finding::{Change, Finding, FindingBuilder, Fix, Related, Reporter};
 pub use ignores::{UNUSED_IGNORE, ignore_file, ignore_line};
+pub use policies::{POLICY_NOT_EVALUATED, not_evaluated};
 pub use rule::{Check, Example, Rule, Severity};
 pub use runs::{FLAG, WORKSPACE_KEY};
 pub use scripts::SHELLCHECK;
@@ -54,6 +56,7 @@ pub static GROUPS: &[Group] = &[
     Group { name: "scripts", rules: scripts::RULES },
     Group { name: "security", rules: security::RULES },
     Group { name: "terraform", rules: terraform::RULES },
+    Group { name: "policies", rules: policies::RULES },
     Group { name: "general", rules: GENERAL },
 ];
 

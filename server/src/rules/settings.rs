@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Rule, Severity};
 use crate::model::catalogue::Catalogue;
+use crate::policy::Policy;
 
 #[derive(Clone, Default)]
 pub struct Settings {
@@ -18,6 +19,7 @@ pub struct Settings {
     pub stage_timeout_flag: Option<bool>,
     pub workspaces: HashMap<String, WorkspaceFacts>,
     pub catalogue: Option<Arc<Catalogue>>,
+    pub policies: Vec<Arc<Policy>>,
 }
 
 /// What pipeline YAML does not say about a workspace.

@@ -130,7 +130,7 @@ impl Configs {
 
     /// Reads again those that may be made from the file at `path`. Returns whether any has changed.
     pub fn read_users_of(&mut self, path: &Path) -> bool {
-        let uses = |config: &Arc<Config>| config.inputs().iter().any(|it| it.path == path);
+        let uses = |config: &Arc<Config>| config.inputs().iter().any(|it| it.covers(path));
         let users = self.files.iter().filter(|(_, file)| {
             // A broken one may be waiting for a file that it names.
             file.error.is_some() || file.last_valid.as_ref().is_some_and(uses)

@@ -51,6 +51,10 @@ pub(super) struct Included {
 }
 
 impl Included {
+    pub fn holds(&self, path: &Path) -> bool {
+        self.folders.iter().any(|folder| path.starts_with(folder))
+    }
+
     pub fn add_folders_of(&mut self, config: &Config) {
         for include in config.includes() {
             self.has_other_folders |= self.folders.insert(include.folder.clone());
@@ -109,7 +113,7 @@ impl Workspace {
 }
 
 fn share(files: &mut ProjectFiles, path: &Arc<Path>, file: Option<&File>) {
-    let is_included = files.included.folders.iter().any(|folder| path.starts_with(folder));
+    let is_included = files.included.holds(path);
     match file.filter(|file| is_included && file.id.is_some()).and_then(|it| it.content.document())
     {
         Some(document) => {

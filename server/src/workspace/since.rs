@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::configs::ConfigOverrides;
 use super::content::Content;
@@ -23,11 +24,20 @@ impl Workspace {
         &mut self,
         revision: &str,
         working_folder: &Path,
+        targets: &[Arc<Path>],
         unsaved: &[&Path],
     ) -> Result<(), String> {
         let (home, mut differences) = (repository_of(working_folder), Vec::new());
         let used = self.modules.used_files().cloned().collect();
-        for root in self.projects.keys().cloned().collect::<Vec<_>>() {
+        let checked: FxHashSet<_> =
+            targets.iter().filter_map(|it| self.root_of(it)).cloned().collect();
+        // Another checkout that is included has no part in the revision, but a submodule has.
+        let is_compared = |root: &&Arc<Path>| {
+            checked.contains(*root)
+                || home.is_some_and(|it| root.starts_with(it) && **root != it.into())
+        };
+        // A submodule comes before the project that includes it.
+        for root in self.projects.keys().rev().filter(is_compared).cloned().collect::<Vec<_>>() {
             if !root.is_absolute() || !root.join(".git").exists() {
                 return Err("the files are not in a Git repository".into());
             }
@@ -57,8 +67,20 @@ impl Workspace {
             if difference.is_unchanged(path) {
                 let (config, name) = (self.files[path].config.clone(), self.name_from_root(path));
                 earlier.files.insert(path.clone(), EarlierFile { id, config, name });
-            } else if path.starts_with(root) {
+            } else if self
+                .root_of(path)
+                .is_some_and(|it| it == root || self.earlier.contains_key(it))
+            {
                 earlier.project.remove(id);
+            }
+        }
+        for other in self.earlier.values() {
+            let mut files: Vec<_> =
+                other.files.iter().filter(|it| today.included.holds(it.0)).collect();
+            files.sort_unstable_by_key(|(path, _)| *path);
+            for (path, file) in files {
+                let document = other.project.document(file.id).clone();
+                earlier.project.insert(&name_in_project(path), document);
             }
         }
         for (path, content) in self.earlier_contents(root, difference) {

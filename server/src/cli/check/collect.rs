@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::args::Args;
 use super::baseline;
@@ -12,7 +12,7 @@ use super::report::{CheckResult, Diagnostic, FileSpan, Format, Hidden, Text};
 use crate::cli::inputs::Loaded;
 use crate::cli::progress::Progress;
 use crate::project::FILES_PER_TASK;
-use crate::rules::{Finding, Rule};
+use crate::rules::Finding;
 use crate::workspace::{FileCheck, FindingFixes, Identity, IgnoreUse, Verify};
 
 /// The findings and their fixes, for each target in turn.
@@ -72,7 +72,12 @@ pub fn texts(loaded: &Loaded) -> Texts<'_> {
         files.paths.iter().map(|(&id, path)| (&**path, files.project.document(id).text()))
     });
     let configs = loaded.configs().into_iter().map(|config| (config.path(), config.text()));
-    files.chain(configs).map(|(path, text)| (path, Text::new(loaded.shown(path), text))).collect()
+    let policies = loaded.configs().into_iter().flat_map(|config| &config.settings().policies);
+    files
+        .chain(configs)
+        .chain(policies.map(|policy| (&*policy.path, &*policy.text)))
+        .map(|(path, text)| (path, Text::new(loaded.shown(path), text)))
+        .collect()
 }
 
 pub fn result<'a>(
@@ -114,6 +119,7 @@ pub fn result<'a>(
             });
         }
     }
+    let mut refused_policies = FxHashSet::default();
     for config in loaded.configs() {
         let mut findings = config.findings();
         // After a failure, what an ignore is there for may be in a file that was not checked.
@@ -121,23 +127,31 @@ pub fn result<'a>(
         if is_named && loaded.failures.is_empty() {
             findings.extend(loaded.workspace.unused_ignores(config, &checked.ignore_use));
         }
-        findings.retain(|it| args.reports(it.rule));
-        if loaded.workspace.is_unchanged_config(config.path()) {
-            hidden.at_revision += findings.len();
-            continue;
+        for it in findings.into_iter().filter(|it| args.reports(it.rule)) {
+            let (path, range) = match &it.policy {
+                // Many configurations may have the policy.
+                Some((policy, _)) if !refused_policies.insert(policy.path.clone()) => continue,
+                Some((policy, range)) => (&*policy.path, range.clone()),
+                None if loaded.workspace.is_unchanged_config(config.path()) => {
+                    hidden.at_revision += 1;
+                    continue;
+                }
+                None => (config.path(), it.range),
+            };
+            diagnostics.push(Diagnostic {
+                rule: it.rule,
+                severity: it.severity,
+                message: it.message,
+                help: it.help.to_owned(),
+                place: span(path, range),
+                related: Vec::new(),
+                fixes: Vec::new(),
+                fixed_by: None,
+                fingerprint: fingerprint(
+                    has_fingerprints.then(|| Identity::in_file(path, it.rule)),
+                ),
+            });
         }
-        let identity = |rule: &Rule| Identity::in_file(config.path(), rule);
-        diagnostics.extend(findings.into_iter().map(|it| Diagnostic {
-            rule: it.rule,
-            severity: it.severity,
-            message: it.message,
-            help: it.help.to_owned(),
-            place: span(config.path(), it.range),
-            related: Vec::new(),
-            fixes: Vec::new(),
-            fixed_by: None,
-            fingerprint: fingerprint(has_fingerprints.then(|| identity(it.rule))),
-        }));
     }
     diagnostics.sort_by_key(|finding| (&finding.place.file.path, finding.place.range.start));
 

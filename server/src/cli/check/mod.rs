@@ -79,8 +79,13 @@ fn load(
         inputs::load(&Request { paths, stdin, config, enable, baseline, include }, progress)?;
     if let Some(revision) = &args.since {
         let unsaved: Vec<_> = stdin.iter().map(|it| &*it.path).collect();
-        (loaded.workspace.compare_with(revision, &loaded.working_folder, &unsaved))
-            .map_err(|why| format!("cannot compare with `{revision}`: {why}"))?;
+        (loaded.workspace.compare_with(
+            revision,
+            &loaded.working_folder,
+            &loaded.targets,
+            &unsaved,
+        ))
+        .map_err(|why| format!("cannot compare with `{revision}`: {why}"))?;
     }
     Ok(loaded)
 }

@@ -10,7 +10,7 @@ mod picture;
 mod svg;
 mod text;
 
-pub use input_sets::input_sets;
+pub use input_sets::{input_sets, run_under};
 pub(super) use label::label;
 pub use picture::{Picture, Positions};
 pub use text::Tone;

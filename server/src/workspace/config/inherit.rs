@@ -65,6 +65,7 @@ impl Config {
             own.connector = own.connector.take().or(facts.connector);
             own.public_repository = own.public_repository.or(facts.public_repository);
         }
+        from.policies.into_iter().for_each(|policy| self.add_policy(policy, range.clone()));
         self.baseline_path =
             self.baseline_path.take().or(parent.baseline_path.map(|(path, _)| (path, range)));
         self.excludes.extend(parent.excludes);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-/// A file as it was when it was read.
+/// A file, or a folder of policies, as it was when it was read.
 #[derive(Clone, PartialEq)]
 pub struct Input {
     pub path: PathBuf,
@@ -15,6 +15,12 @@ impl Input {
     pub fn of(path: &Path) -> Self {
         let stamp = path.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len())));
         Self { path: path.to_owned(), stamp }
+    }
+
+    /// Whether a change to `path` may be a change to it.
+    pub fn covers(&self, path: &Path) -> bool {
+        self.path == path
+            || (path.extension().is_some_and(|end| end == "rego") && path.starts_with(&self.path))
     }
 
     pub fn has_changed(&self) -> bool {

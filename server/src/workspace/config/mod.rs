@@ -6,6 +6,7 @@ mod inherit;
 mod input;
 mod parse;
 mod patterns;
+mod policies;
 #[cfg(test)]
 mod tests;
 
@@ -19,6 +20,7 @@ use rustc_hash::FxHashSet;
 use super::baseline::Baseline;
 use super::includes::Include;
 use crate::analysis::Project;
+use crate::policy::Policy;
 use crate::project::FileId;
 use crate::rules::{self, Finding, Rule, Settings, Severity};
 use crate::syntax::LineIndex;
@@ -45,6 +47,8 @@ pub struct Config {
     /// With the place in `text` that names it, or names the file that does.
     baseline_path: Option<(PathBuf, Range<usize>)>,
     baseline: Option<Arc<Baseline>>,
+    /// For each policy, the place in `text` that names it, or names the file that does.
+    policy_places: Vec<Range<usize>>,
     inputs: Vec<Input>,
     /// How many files it extends, directly or not.
     extended: usize,
@@ -83,6 +87,8 @@ pub struct ConfigFinding {
     pub message: String,
     pub help: &'static str,
     pub range: Range<usize>,
+    /// For one about a policy, that policy and the place in its own text.
+    pub policy: Option<(Arc<Policy>, Range<usize>)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -283,18 +289,41 @@ impl Config {
                 message: format!("this ignore of `{}` matches no finding", ignore.rule.name),
                 help: "remove it, or correct its paths and identifiers",
                 range: ignore.range.clone(),
+                policy: None,
             })
             .collect()
     }
 
-    /// Its attempts to lower or silence an enforced rule.
+    /// Its attempts to lower or silence an enforced rule, and its policies that cannot be evaluated.
     pub fn findings(&self) -> Vec<ConfigFinding> {
         let rule = &rules::ENFORCED_RULE;
         let finding = |Attempt { message, range }: &Attempt| {
             let (severity, message, range) = (self.severity(rule)?, message.clone(), range.clone());
-            Some(ConfigFinding { rule, severity, message, help: rules::ATTEMPT_HELP, range })
+            Some(ConfigFinding {
+                rule,
+                severity,
+                message,
+                help: rules::ATTEMPT_HELP,
+                range,
+                policy: None,
+            })
         };
-        self.attempts.iter().filter_map(finding).collect()
+        let refusal = |(policy, range): (&Arc<Policy>, &Range<usize>)| {
+            let rule = &rules::POLICY_NOT_EVALUATED;
+            let (severity, (message, help, line)) =
+                (self.severity(rule)?, rules::not_evaluated(policy)?);
+            let policy = Some((policy.clone(), policy.line_range(line.unwrap_or(1))));
+            Some(ConfigFinding { rule, severity, message, help, range: range.clone(), policy })
+        };
+        let refusals = self.settings.policies.iter().zip(&self.policy_places).filter_map(refusal);
+        self.attempts.iter().filter_map(finding).chain(refusals).collect()
+    }
+
+    fn add_policy(&mut self, policy: Arc<Policy>, place: Range<usize>) {
+        if self.settings.policies.iter().all(|known| known.path != policy.path) {
+            self.settings.policies.push(policy);
+            self.policy_places.push(place);
+        }
     }
 
     fn severity(&self, rule: &Rule) -> Option<Severity> {

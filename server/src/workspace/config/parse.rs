@@ -15,10 +15,11 @@ use crate::syntax::Tree;
 use crate::workspace::names::{nearest_rule, rule_named};
 use crate::workspace::{file, layout::absolute};
 
-pub const KEYS: [&str; 10] = [
+pub const KEYS: [&str; 11] = [
     "extends",
     "enforce",
     "baseline",
+    "policies",
     "rules",
     "exclude",
     "include",
@@ -73,8 +74,19 @@ fn syntax_message(error: &serde_yaml::Error, from_there: &str) -> String {
 }
 
 fn read(root: &Field, config: &mut Config, children: &[&Path]) -> Result<(), Problem> {
-    let [extends, enforce, baseline, rules, exclude, include, ignore, flags, workspaces, schema] =
-        root.fields(KEYS)?;
+    let [
+        extends,
+        enforce,
+        baseline,
+        policies,
+        rules,
+        exclude,
+        include,
+        ignore,
+        flags,
+        workspaces,
+        schema,
+    ] = root.fields(KEYS)?;
     let file: Arc<Path> = config.path.as_path().into();
     let settings = &mut config.settings;
     let mut levels = Vec::new();
@@ -86,7 +98,7 @@ fn read(root: &Field, config: &mut Config, children: &[&Path]) -> Result<(), Pro
         let patterns = patterns(&exclude.items())?;
         config.excludes.push(Exclude { file: file.clone(), patterns, spares_enforced: false });
     }
-    let folder = config.path.parent().unwrap_or(Path::new(""));
+    let folder = file.parent().unwrap_or(Path::new(""));
     for item in include.iter().flat_map(Field::items) {
         let given = item.text()?;
         let include = Include::new(Path::new(given), folder);
@@ -113,6 +125,10 @@ fn read(root: &Field, config: &mut Config, children: &[&Path]) -> Result<(), Pro
     }
     if let Some(baseline) = baseline {
         config.baseline_path = Some((path_from(&file, &baseline)?, baseline.range()));
+    }
+    let patterns = policies.map(|it| it.items()).unwrap_or_default();
+    for (policy, pattern) in super::policies::read(&patterns, folder, &mut config.inputs)? {
+        config.add_policy(policy, pattern.range());
     }
     let enforce = enforced(&enforce.map(|it| it.items()).unwrap_or_default(), config)?;
     let parents = parents(&extends.map(|it| it.items()).unwrap_or_default(), &file, children)?;
