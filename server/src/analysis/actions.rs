@@ -2,6 +2,7 @@
 
 use super::{Case, Run};
 use crate::model::catalogue::Catalogue;
+use crate::model::input::has_expression;
 use crate::model::nearest::nearest;
 use crate::model::{self, Action, Operation, Tool};
 use crate::project::{Condition, Unit, UnitKind};
@@ -23,7 +24,7 @@ impl<'a> Run<'a> {
                 continue;
             }
             let mut action = self.action_in(step, &Case::none());
-            if step.command().and_then(|it| it.text()).is_some_and(|it| it.contains("<+")) {
+            if step.command().and_then(|it| it.text()).is_some_and(has_expression) {
                 let all = self.cases(step, |case| Some(self.action_in(step, case)));
                 let all = all.unwrap_or_default();
                 action = all.iter().copied().reduce(in_common).unwrap_or(action);

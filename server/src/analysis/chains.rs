@@ -10,6 +10,7 @@ use super::locks::HeldKey;
 use super::scripts::{Outsider, ParentRuns};
 use super::starts::Start;
 use super::{Case, Project, Run};
+use crate::model::input::{has_expression, is_input};
 use crate::project::{Binding, EntityId, FileId, Location, Unit, Value};
 use crate::syntax::NodeId;
 
@@ -137,7 +138,7 @@ impl<'a> Run<'a> {
         keys.extend((locks.next().is_some() || self.may_hold_hidden_lock(stage)).then_some(None));
         let values = inputs.iter().flat_map(|it| it.node.descendants().map(|node| it.with(node)));
         let texts = values.filter(|it| !it.node.is_key()).filter_map(|value| {
-            value.text().filter(|it| it.contains("<+") && !crate::model::input::is_input(it))?;
+            value.text().filter(|it| has_expression(it) && !is_input(it))?;
             let resolved = self.resolve_in(value, stage, case);
             resolved.likely()?;
             Some(((value.file, value.node.id()), resolved.text, resolved.certainty))

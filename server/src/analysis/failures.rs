@@ -11,7 +11,13 @@ impl<'a> Run<'a> {
         error: Failure,
     ) -> Option<(&Unit<'a>, &FailureAction<'a>)> {
         for owner in self.ancestors(step) {
-            let Some(strategies) = &owner.failure_strategies else { continue };
+            let Some(strategies) = &owner.failure_strategies else {
+                // An absent template may have strategies of its own.
+                if owner.lacks_template() {
+                    return None;
+                }
+                continue;
+            };
             let lists = |wanted| strategies.handlers.iter().find(|it| it.errors.contains(&wanted));
             if let Some(handler) = lists(error).or_else(|| lists(Failure::Any)) {
                 return Some((owner, handler.action.as_ref()?));
@@ -33,6 +39,25 @@ impl<'a> Run<'a> {
     pub fn ignored_by(&self, step: &Unit<'a>, error: Failure) -> Option<(&Unit<'a>, Value<'a>)> {
         let (owner, action) = self.outcome(step, error)?;
         matches!(action.reaction, Reaction::Continue).then_some((owner, action.value))
+    }
+
+    /// Whether anything can start a stage's rollback: a strategy, or a person who is asked.
+    pub fn may_roll_back(&self, stage: &Unit<'a>) -> bool {
+        self.units.iter().any(|unit| {
+            let is_own = stage.contains(unit) || unit.contains(stage);
+            let starts_it = |action: &FailureAction<'a>| {
+                let word = action.value.text().unwrap_or_default().to_lowercase();
+                matches!(action.reaction, Reaction::Ask)
+                    || word.contains("rollback") && (is_own || word.starts_with("pipeline"))
+            };
+            unit.lacks_template()
+                || unit.failure_strategies.as_ref().is_some_and(|strategies| {
+                    let first = strategies.handlers.iter().map(|it| it.action.as_ref());
+                    let mut all =
+                        first.flat_map(|it| std::iter::successors(it, |it| it.then.as_deref()));
+                    strategies.value.text().is_some() || all.any(starts_it)
+                })
+        })
     }
 
     /// The `when` that makes `later` run although `step` has failed with this error, and whether

@@ -28,7 +28,13 @@ impl Project {
         near.into_iter().find_map(|it| Some((self.pipeline(it, scope)?, it)))
     }
 
-    /// The same for a pipeline's input sets and overlays.
+    /// The identifiers of the templates that were probably meant by one which is not here.
+    pub fn near_templates(&self, name: &str) -> Vec<&str> {
+        let names: Vec<_> = self.template_names().take(MAX_CANDIDATES + 1).collect();
+        if names.len() > MAX_CANDIDATES { Vec::new() } else { near_names(name, names) }
+    }
+
+    /// The input set or overlay of a pipeline that was probably meant.
     pub fn near_input_set(&self, name: &str, pipeline: EntityId) -> Option<(EntityId, &str)> {
         if self.input_set(pipeline, name).is_some() {
             return None;

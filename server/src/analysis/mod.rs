@@ -22,6 +22,7 @@ pub mod scripts;
 mod stage_links;
 mod starts;
 mod unchecked;
+mod versions;
 
 pub use approvals::{Approvals, Lapse};
 pub use cases::Case;

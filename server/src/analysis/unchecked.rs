@@ -15,7 +15,11 @@ pub enum Obstacle {
     UnknownKey,
     UnknownStep,
     TooManyCases,
+    Concurrency,
 }
+
+pub(super) const WHY_CONCURRENCY: &str =
+    "it relies on `concurrency`, which Harness documents but its schema lacks";
 
 #[derive(Clone, Debug)]
 pub struct Unchecked<'a> {
@@ -32,10 +36,15 @@ impl<'a> Run<'a> {
         let mut found = Vec::new();
         for unit in self.units.iter().filter(|it| it.condition != Condition::Never) {
             let obstacle = match unit.kind {
-                _ if unit.is_unknown() || unit.action.operation() == Some(Operation::Unknown) => {
+                _ if unit.is_unknown()
+                    || unit.lacks_template()
+                    || unit.action.operation() == Some(Operation::Unknown) =>
+                {
                     self.unknown_unit(unit)
                 }
-                UnitKind::Stage => self.unknown_workspace(unit).or_else(|| self.absent_child(unit)),
+                UnitKind::Stage => (self.unknown_workspace(unit))
+                    .or_else(|| self.absent_child(unit))
+                    .or_else(|| self.unproven_concurrency(unit)),
                 _ => self.unknown_key(unit),
             };
             let stage = unit.stage.unwrap_or(unit.id);
@@ -51,7 +60,7 @@ impl<'a> Run<'a> {
 
     fn unknown_unit(&self, unit: &Unit<'a>) -> Option<(Obstacle, Value<'a>, String)> {
         let (obstacle, mark) = match &unit.template {
-            Some(call) if unit.is_unknown() => (Obstacle::AbsentTemplate, call.reference),
+            Some(call) if unit.lacks_template() => (Obstacle::AbsentTemplate, call.reference),
             _ if self.has_varying_command(unit) => return None,
             // A stage of a type that has no steps hides none.
             _ if unit.kind == UnitKind::Unknown
@@ -73,6 +82,12 @@ impl<'a> Run<'a> {
             stage.mark,
             format!("the chained pipeline `{name}` is absent"),
         ))
+    }
+
+    fn unproven_concurrency(&self, stage: &Unit<'a>) -> Option<(Obstacle, Value<'a>, String)> {
+        let group = self.concurrency_around(stage).filter(|_| stage.is_iacm_stage())?;
+        let is_only_guard = self.guarding_locks(stage).next().is_none();
+        is_only_guard.then(|| (Obstacle::Concurrency, group, WHY_CONCURRENCY.to_owned()))
     }
 
     fn unknown_workspace(&self, stage: &Unit<'a>) -> Option<(Obstacle, Value<'a>, String)> {
@@ -129,7 +144,7 @@ pub(super) fn why_unresolved(what: &str, text: &str) -> String {
 
 pub(super) fn why_unknown(unit: &Unit<'_>) -> String {
     match &unit.template {
-        Some(call) if unit.is_unknown() => {
+        Some(call) if unit.lacks_template() => {
             let name = call.reference.text().unwrap_or_default();
             match call.definition {
                 None => format!("template `{name}` is absent, or its version cannot be told"),

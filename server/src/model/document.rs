@@ -1,4 +1,4 @@
-//! A file's tree, the entities in it, and the names that tie it to other files.
+//! A file's tree, and the entities in it.
 
 use std::sync::Arc;
 
@@ -11,13 +11,6 @@ use crate::syntax::{HostReader, Node, NodeId, Tree};
 
 /// Checking one takes about 500 bytes of memory.
 const MAX_EXPRESSIONS: usize = 200_000;
-
-/// A name by which files find each other, without its scope.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Name {
-    Template(Box<str>),
-    Pipeline(Box<str>),
-}
 
 #[derive(Debug)]
 struct Found {
@@ -172,6 +165,7 @@ impl Document {
             root: self.tree().node(found.root),
             body: self.tree().node(found.body),
             input_yaml: found.input_yaml.as_ref(),
+            path: "",
             declaration: self.0.reading.declaration_of(self.tree().node(found.root)),
         }
     }
@@ -184,24 +178,6 @@ impl Document {
     pub fn entity_at(&self, offset: usize) -> Option<Entity<'_>> {
         let earlier = self.entities().take_while(|entity| entity.root.range().start <= offset);
         earlier.last().or_else(|| self.entities().next())
-    }
-
-    /// The templates that this file calls and the pipelines that it feeds or chains.
-    pub fn mentions(&self) -> Vec<Name> {
-        let linked = |key: Node<'_>| match key.text()? {
-            "templateRef" => Some(Name::Template(Name::unscoped(key.value()?.text()?).into())),
-            "pipeline" => Some(Name::Pipeline(key.value()?.text()?.into())),
-            _ => None,
-        };
-        let keys =
-            self.entities().flat_map(|entity| entity.root.descendants()).filter(|it| it.is_key());
-        let targets = self
-            .entities()
-            .filter_map(|entity| Some(Name::Pipeline(entity.target()?.text()?.into())));
-        let mut names: Vec<_> = keys.filter_map(linked).chain(targets).collect();
-        names.sort();
-        names.dedup();
-        names
     }
 }
 
@@ -237,29 +213,6 @@ impl Reading {
                 contents.declarations[..started].last()
             }
         }
-    }
-}
-
-impl Name {
-    pub fn of(entity: Entity<'_>) -> Option<Self> {
-        match entity.kind {
-            EntityKind::Pipeline => Some(Self::Pipeline(entity.identifier()?.into())),
-            EntityKind::Template => Some(Self::Template(entity.identifier()?.into())),
-            _ => None,
-        }
-    }
-
-    pub fn text(&self) -> &str {
-        let (Self::Template(text) | Self::Pipeline(text)) = self;
-        text
-    }
-
-    /// A reference without its `account.` or `org.`.
-    pub fn unscoped(reference: &str) -> &str {
-        reference
-            .strip_prefix("account.")
-            .or_else(|| reference.strip_prefix("org."))
-            .unwrap_or(reference)
     }
 }
 

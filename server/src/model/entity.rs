@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::terraform::Declaration;
+use super::v1;
 use crate::syntax::{Filling, Knowledge, Node, Tree, has_placeholder};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +50,8 @@ pub struct Entity<'a> {
     pub body: Node<'a>,
     /// A trigger's `inputYaml`, parsed.
     pub input_yaml: Option<&'a Tree>,
+    /// The name of its file; empty outside a project.
+    pub path: &'a str,
     /// What the Terraform resource that holds or reads it says.
     pub declaration: Option<&'a Declaration>,
 }
@@ -59,12 +62,32 @@ fn stated<'a>(node: Node<'a>, key: &str) -> Option<&'a str> {
 
 impl<'a> Entity<'a> {
     pub fn identifier(self) -> Option<&'a str> {
+        let implied = || {
+            let of_folder = self.v1_template_at().map(|(identifier, _)| identifier);
+            of_folder.or_else(|| v1::implied_identifier(self.body, self.path))
+        };
+        self.stated_identifier().or_else(|| (self.dialect == Dialect::V1).then(implied)?)
+    }
+
+    fn stated_identifier(self) -> Option<&'a str> {
         stated(self.body, "identifier").or_else(|| stated(self.body, "id"))
+    }
+
+    fn v1_template_at(self) -> Option<(&'a str, &'a str)> {
+        let is_v1_template = (self.kind, self.dialect) == (EntityKind::Template, Dialect::V1);
+        is_v1_template.then(|| v1::template_at(self.path))?
+    }
+
+    /// Whether it is a v1 input set or overlay, which gives values by the names of inputs.
+    pub fn is_v1_input_set(self) -> bool {
+        self.dialect == Dialect::V1
+            && matches!(self.kind, EntityKind::InputSet | EntityKind::Overlay)
     }
 
     /// The name for messages.
     pub fn label(self) -> &'a str {
-        self.identifier().or_else(|| self.body.text_of("name")).unwrap_or("unnamed")
+        let written = self.stated_identifier().or_else(|| self.body.text_of("name"));
+        written.or_else(|| self.identifier()).unwrap_or("unnamed")
     }
 
     pub fn scope(self) -> Scope<'a> {
@@ -146,7 +169,8 @@ impl<'a> Entity<'a> {
 
     /// A template's version.
     pub fn version(self) -> Option<&'a str> {
-        stated(self.body, "versionLabel")
+        let in_v1 = || stated(self.body, "version").or(self.v1_template_at().map(|it| it.1));
+        stated(self.body, "versionLabel").or_else(|| (self.dialect == Dialect::V1).then(in_v1)?)
     }
 
     /// The identifier of the pipeline that an input set, overlay or trigger is for.
@@ -158,9 +182,19 @@ impl<'a> Entity<'a> {
         }
     }
 
-    /// The sparse pipeline in which an input set or a trigger gives its values.
+    /// The same as text. In v1 only the folder tells it.
+    pub fn target_name(self) -> Option<&'a str> {
+        match self.is_v1_input_set() {
+            true => v1::pipeline_above(self.path),
+            false => self.target()?.text(),
+        }
+    }
+
+    /// The sparse pipeline in which an input set or a trigger gives its values; in v1, a mapping
+    /// from the names of inputs.
     pub fn inputs(self) -> Option<Node<'a>> {
         match self.kind {
+            EntityKind::InputSet if self.dialect == Dialect::V1 => self.body.get("spec"),
             EntityKind::InputSet => self.body.get("pipeline"),
             _ => self.input_yaml?.documents().next()?.get("pipeline"),
         }

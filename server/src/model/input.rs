@@ -7,6 +7,11 @@ pub fn is_input(text: &str) -> bool {
     text.strip_prefix(INPUT).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
+/// In v0's spelling or in v1's.
+pub fn has_expression(text: &str) -> bool {
+    text.contains("<+") || text.contains("${{")
+}
+
 /// The argument of `.default(...)`.
 pub fn default_of(text: &str) -> Option<&str> {
     const METHOD: &str = ".default(";

@@ -50,13 +50,17 @@ pub fn may_be_harness(text: &str) -> bool {
                 "identifier",
                 "template",
                 "stages",
+                "input-set",
                 "overrides",
                 "serviceOverrides",
             ]
             .iter()
             .any(|word| text.contains(word));
         }
-        if is_root_key || key.trim_end() == "kind: pipeline" || super::misspelt_root::may_be(key) {
+        let kind = key.strip_prefix("kind:").map(|it| it.split('#').next().unwrap_or(it));
+        let kind = kind.map(|it| it.trim().trim_matches(['"', '\'']));
+        let is_v1_kind = matches!(kind, Some("pipeline" | "input-set" | "overlay-input-set"));
+        if is_root_key || is_v1_kind || super::misspelt_root::may_be(key) {
             return true;
         }
         if super::deployment::may_begin(key, text) {
@@ -88,7 +92,12 @@ pub(super) fn entity(root: Node<'_>) -> Option<(EntityKind, Dialect, Node<'_>)> 
             || (has_any(body, &["identifier"])
                 && has_any(body, &["type"])
                 && has_any(body, &["spec"]));
-        let is_v1 = ["step", "stage"].iter().any(|key| body.get(key).is_some_and(is_v1_body));
+        let is_v1 =
+            ["step", "stage", "group"].iter().any(|key| body.get(key).is_some_and(is_v1_body))
+                || ["step.uses", "stage.chain.uses", "group.stages"]
+                    .iter()
+                    .any(|it| body.at(it).is_some())
+                || body.get("pipeline").is_some_and(has_v1_steps);
         return (is_v0 || is_v1).then_some((Template, if is_v0 { V0 } else { V1 }, body));
     }
     if let Some(body) = with("inputSet", &["identifier", "pipeline"]) {
@@ -101,8 +110,11 @@ pub(super) fn entity(root: Node<'_>) -> Option<(EntityKind, Dialect, Node<'_>)> 
     if let Some(body) = with("trigger", &["pipelineIdentifier", "projectIdentifier", "inputYaml"]) {
         return Some((Trigger, V0, body));
     }
-    if says_v1 && root.text_of("kind") == Some("pipeline") {
-        return with("spec", &["stages"]).map(|body| (Pipeline, V1, body));
+    match root.text_of("kind").filter(|_| says_v1) {
+        Some("pipeline") => return with("spec", &["stages"]).map(|body| (Pipeline, V1, body)),
+        Some("input-set") => return Some((InputSet, V1, root)),
+        Some("overlay-input-set") => return Some((Overlay, V1, root)),
+        _ => {}
     }
     if let Some((kind, body)) = super::deployment::recognise(root) {
         return Some((Deployment(kind), V0, body));
@@ -143,12 +155,16 @@ fn has_any(node: Node<'_>, keys: &[&str]) -> bool {
 
 fn is_v1_body(body: Node<'_>) -> bool {
     has_any(body, &["run", "steps", "group", "parallel", "queue", "approval", "action", "template"])
+        || ["barrier.name", "wait.duration", "iacm.uses"].iter().any(|it| body.at(it).is_some())
 }
 
 fn pipeline_dialect(body: Node<'_>, says_v1: bool) -> Option<Dialect> {
     let stages = || body.get("stages").into_iter().flat_map(Node::items);
     let is_v1_stage = |stage: Node<'_>| {
         stage.get("steps").is_some_and(|steps| steps.kind() == Kind::Sequence)
+            || stage
+                .at("spec.steps")
+                .is_some_and(|steps| steps.items().any(|it| has_any(it, &["uses"])))
             || ["chain", "group", "parallel", "approval", "template"]
                 .iter()
                 .any(|key| stage.get(key).is_some_and(|it| it.kind() == Kind::Mapping))
@@ -157,7 +173,9 @@ fn pipeline_dialect(body: Node<'_>, says_v1: bool) -> Option<Dialect> {
     let is_placed = has_any(body, &["projectIdentifier", "orgIdentifier"]);
     if stages().any(holds_v0_unit) || body.at("template.templateRef").is_some() {
         Some(Dialect::V0)
-    } else if has_work && (says_v1 || stages().any(is_v1_stage)) {
+    } else if has_work && (says_v1 || stages().any(is_v1_stage))
+        || body.at("template.uses").is_some()
+    {
         Some(Dialect::V1)
     } else if is_placed || (has_any(body, &["identifier"]) && has_any(body, &["stages", "name"])) {
         Some(Dialect::V0)

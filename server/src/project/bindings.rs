@@ -2,14 +2,14 @@
 
 use super::roles::Role;
 use super::{EntityId, Index, Value};
-use crate::model::{Entity, EntityKind};
+use crate::model::{Entity, EntityKind, Name};
 use crate::syntax::Node;
 
 #[derive(Clone, Debug)]
 pub struct Binding<'a> {
     /// The input set, overlay, trigger or parent pipeline.
     pub source: EntityId,
-    /// Sparse pipelines; the first that gives a value wins.
+    /// Sparse pipelines, or in v1 mappings of inputs; the first that gives a value wins.
     pub layers: Vec<Value<'a>>,
     /// A trigger's `stagesToExecute`; empty for all.
     pub(super) stages: Vec<&'a str>,
@@ -104,11 +104,13 @@ impl Index {
             |it: &Entity<'_>| it.kind != EntityKind::Trigger && it.identifier() == Some(identifier);
         let role = |pipeline| Some(Role::Source { pipeline, identifier: identifier.into() });
         self.only(self.input_sources_playing(pipeline, role).filter(|(_, source)| named(source)))
+            .or_else(|| self.only(self.named(Name::InputSet(identifier.into()))))
     }
 }
 
 /// The names in a trigger's or an overlay's list.
 pub fn input_set_names(source: Entity<'_>) -> impl Iterator<Item = Node<'_>> {
     let list = source.body.get("inputSetReferences").or_else(|| source.body.get("inputSetRefs"));
-    list.into_iter().flat_map(Node::items)
+    let in_v1 = || source.body.at("spec.input_sets").filter(|_| source.kind == EntityKind::Overlay);
+    list.or_else(in_v1).into_iter().flat_map(Node::items)
 }

@@ -1,9 +1,7 @@
 //! Builds an expansion's units, putting each template's definition in place of its call.
 
-use super::unit::TemplateUse;
 use super::{Condition, EntityId, Expansion, Flow, Index, Spec, Unit, UnitKind, Value, View};
 use crate::model::{Action, EntityKind};
-use crate::syntax::has_placeholder;
 
 /// Harness gives up at this many nested templates.
 const MAX_TEMPLATE_DEPTH: usize = 10;
@@ -29,12 +27,12 @@ pub enum OverflowKind {
 }
 
 pub(super) struct Expander<'r, 'a> {
-    index: &'a Index,
+    pub index: &'a Index,
     pub run: &'r mut Expansion<'a>,
     /// Reads what a unit has even when its template is absent.
     lower_settings: fn(&mut Unit<'a>),
     open: Vec<usize>,
-    templates: Vec<EntityId>,
+    pub templates: Vec<EntityId>,
     expanded_units: usize,
 }
 
@@ -86,6 +84,7 @@ impl<'r, 'a> Expander<'r, 'a> {
             strategy: None,
             failure_strategies: None,
             depends_on: None,
+            concurrency: None,
             container_type: None,
             variables: Vec::new(),
             outputs: None,
@@ -97,7 +96,7 @@ impl<'r, 'a> Expander<'r, 'a> {
         let depth = self.templates.len();
         self.expanded_units += usize::from(!unit.head.value.is_own());
         self.follow_templates(&mut unit);
-        let (body, is_known) = (unit.body.clone(), !unit.is_unknown());
+        let (body, is_known) = (unit.body.clone(), !unit.is_unknown() && !unit.lacks_template());
         self.run.units.push(unit);
         self.open.push(id);
         if !matches!(kind, UnitKind::Flow(_) | UnitKind::Unknown) {
@@ -139,34 +138,7 @@ impl<'r, 'a> Expander<'r, 'a> {
         list.items().for_each(|item| add(self, item));
     }
 
-    fn follow_templates(&mut self, unit: &mut Unit<'a>) {
-        while let Some(link) = unit.body.get("template")
-            && let Some(reference) = link.value_at("templateRef")
-        {
-            let version = link.text_at("versionLabel");
-            let name = reference.text().filter(|name| !has_placeholder(name));
-            let found = name.and_then(|name| self.index.template(name, version, self.run.scope));
-            let definition = found.filter(|&found| self.may_enter(found, reference));
-            unit.template.get_or_insert(TemplateUse { reference, definition: found });
-            let spec = definition.and_then(|id| {
-                let node = self.index.entity(id).body.get("spec")?;
-                let via = reference.via.or(Some(unit.id as u32));
-                Some((id, Value { via, ..Value::new(id.file, node) }))
-            });
-            let Some((id, spec)) = spec else {
-                (unit.action, unit.mark) = (Action::Unknown, reference);
-                unit.type_name = link.text_at("templateInputs.type");
-                return;
-            };
-            self.templates.push(id);
-            unit.body = View::new(
-                spec,
-                link.get("templateInputs").map(|it| it.layers()).unwrap_or_default(),
-            );
-        }
-    }
-
-    fn may_enter(&mut self, template: EntityId, reference: Value<'a>) -> bool {
+    pub(super) fn may_enter(&mut self, template: EntityId, reference: Value<'a>) -> bool {
         let is_too_large = |it: &Overflow<'_>| matches!(it.kind, OverflowKind::Size { .. });
         let kind = if self.run.overflows.iter().any(is_too_large) {
             return false;

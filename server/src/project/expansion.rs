@@ -1,7 +1,10 @@
 //! An entity with its templates expanded and one set of inputs applied: a tree of units.
 
 use super::expand::{Expander, Overflow, OverflowKind};
-use super::{Binding, Condition, EntityId, Index, Location, Unit, UnitKind, Value, View, v0, v1};
+use super::{
+    AssumedVersions, Binding, Condition, EntityId, Index, Location, Unit, UnitKind, Value, View,
+    v0, v1,
+};
 use crate::model::{Dialect, Entity, EntityKind, Scope};
 use crate::syntax::Kind;
 
@@ -13,6 +16,7 @@ pub struct Expansion<'a> {
     pub entity: Entity<'a>,
     pub scope: Scope<'a>,
     pub binding: Option<Binding<'a>>,
+    pub assumed: AssumedVersions<'a>,
     /// In the order written. The first is the root.
     pub units: Vec<Unit<'a>>,
     pub overflows: Vec<Overflow<'a>>,
@@ -26,11 +30,29 @@ impl<'a> Expansion<'a> {
         entity: Entity<'a>,
         binding: Option<Binding<'a>>,
     ) -> Self {
-        let layers = binding.as_ref().map(|binding| binding.layers.clone()).unwrap_or_default();
+        Self::assuming(index, (id, entity), binding, Vec::new())
+    }
+
+    pub fn assuming(
+        index: &'a Index,
+        (id, entity): (EntityId, Entity<'a>),
+        binding: Option<Binding<'a>>,
+        assumed: AssumedVersions<'a>,
+    ) -> Self {
+        // In v1, values go to the inputs by name.
+        let overlaid = binding.as_ref().filter(|_| entity.dialect == Dialect::V0);
+        let layers = overlaid.map(|binding| binding.layers.clone()).unwrap_or_default();
         let body = View::new(Value::new(id.file, entity.body), layers);
         let units = Vec::with_capacity(entity.body.descendants().size_hint().0 / NODES_PER_UNIT);
-        let mut run =
-            Self { id, entity, scope: entity.scope(), binding, units, overflows: Vec::new() };
+        let mut run = Self {
+            id,
+            entity,
+            scope: entity.scope(),
+            binding,
+            assumed,
+            units,
+            overflows: Vec::new(),
+        };
         let lower = |run: &mut Self| match entity.dialect {
             Dialect::V0 => v0::lower(&mut Expander::new(index, run, v0::settings), body.clone()),
             Dialect::V1 => v1::lower(&mut Expander::new(index, run, v1::settings), body.clone()),

@@ -59,6 +59,7 @@ pub struct Index {
     definers: FxHashMap<Name, Files>,
     mentioners: FxHashMap<Name, Files>,
     players: FxHashMap<Role, Files>,
+    template_names: BTreeSet<Box<str>>,
     pub(super) deployments: Deployments,
     pub(super) workspaces: Workspaces,
 }
@@ -105,11 +106,13 @@ impl Index {
     }
 
     pub fn entity(&self, id: EntityId) -> Entity<'_> {
-        self.document(id.file).entity(id.index)
+        Entity { path: self.name(id.file), ..self.document(id.file).entity(id.index) }
     }
 
     pub fn entities_in(&self, file: FileId) -> impl Iterator<Item = (EntityId, Entity<'_>)> {
-        self.document(file).entities().map(move |it| (EntityId { file, index: it.index }, it))
+        let path = self.name(file);
+        let entities = self.document(file).entities();
+        entities.map(move |it| (EntityId { file, index: it.index }, Entity { path, ..it }))
     }
 
     /// In no order.
@@ -133,6 +136,16 @@ impl Index {
     /// The names of all pipelines and templates, in no order.
     pub fn defined_names(&self) -> impl Iterator<Item = &Name> {
         self.definers.keys()
+    }
+
+    /// The identifiers of all templates.
+    pub fn template_names(&self) -> impl Iterator<Item = &str> {
+        self.template_names.iter().map(|name| &**name)
+    }
+
+    /// What a file calls, feeds or chains.
+    pub fn mentions(&self, file: FileId) -> &[Name] {
+        &self.file(file).links.mentions
     }
 
     /// The files that call a template, or that feed or chain a pipeline, of this name.
@@ -162,19 +175,23 @@ impl Index {
         let changed: Vec<_> = self.changed.drain().collect();
         let mut stale = self.reach(&changed);
         let links = for_each_file(&changed, |file| {
-            let document = self.document(file);
-            let mentions = document.mentions();
+            let entities = || self.entities_in(file).map(|(_, entity)| entity);
+            let mentions = Name::mentioned_by(entities());
             Links {
-                defines: document.entities().filter_map(Name::of).collect(),
-                roles: Role::all_of(document, &mentions),
+                defines: entities().filter_map(Name::of).collect(),
+                roles: Role::all_of(&entities().collect::<Vec<_>>(), &mentions),
                 mentions,
             }
         });
         let mut files = self.with_input_sources(&stale);
         files.extend(self.templates_called_by(&stale));
         files.extend(self.namesakes_of(&changed));
+        let mut has_other_templates = false;
         for (&file, links) in changed.iter().zip(links) {
-            self.relink(file, links);
+            has_other_templates |= self.relink(file, links);
+        }
+        if has_other_templates {
+            files.extend(self.callers_of_absent_templates());
         }
         stale.extend(self.reach(&changed));
         stale.extend(self.refresh_workspaces(&changed));
@@ -185,13 +202,30 @@ impl Index {
         (stale.into_iter().collect(), files.into_iter().collect())
     }
 
-    fn relink(&mut self, id: FileId, links: Links) {
+    /// Their calls may be near misses of any template.
+    fn callers_of_absent_templates(&self) -> impl Iterator<Item = FileId> {
+        let is_absent =
+            |name: &&Name| matches!(name, Name::Template(_)) && !self.definers.contains_key(name);
+        self.mentioners.keys().filter(is_absent).flat_map(|name| self.files_mentioning(name))
+    }
+
+    /// Says whether a template came or went.
+    fn relink(&mut self, id: FileId, links: Links) -> bool {
         let file = &mut self.files[id.0 as usize];
         let old = std::mem::replace(&mut file.links, Arc::new(links));
         let entry = (file.name.clone(), id);
         relist(&mut self.definers, &entry, &old.defines, &file.links.defines);
         relist(&mut self.mentioners, &entry, &old.mentions, &file.links.mentions);
         relist(&mut self.players, &entry, &old.roles, &file.links.roles);
+        let templates = old.defines.iter().chain(&file.links.defines);
+        let mut has_changed = false;
+        for name in templates.filter(|name| matches!(name, Name::Template(_))) {
+            has_changed |= match self.definers.contains_key(name) {
+                true => self.template_names.insert(name.text().into()),
+                false => self.template_names.remove(name.text()),
+            };
+        }
+        has_changed
     }
 
     /// The files whose runs take anything from these.
@@ -226,7 +260,7 @@ impl Index {
         names.into_iter().flat_map(|name| listed(&self.definers, name)).collect()
     }
 
-    /// These files and those that call their templates, however indirectly.
+    /// These files and those that call their templates or name their input sets, however indirectly.
     pub fn with_callers(&self, files: impl Iterator<Item = FileId>) -> FxHashSet<FileId> {
         let mut pending: Vec<_> = files.collect();
         let mut found: FxHashSet<_> = pending.iter().copied().collect();
@@ -234,7 +268,7 @@ impl Index {
         while let Some(file) = pending.pop() {
             let defined = self.file(file).links.defines.iter();
             for name in
-                defined.filter(|name| matches!(name, Name::Template(_)) && seen.insert(*name))
+                defined.filter(|name| !matches!(name, Name::Pipeline(_)) && seen.insert(*name))
             {
                 pending.extend(self.files_mentioning(name).filter(|&caller| found.insert(caller)));
             }

@@ -2,7 +2,7 @@
 
 use super::roles::Role;
 use super::{EntityId, Index};
-use crate::model::{Entity, EntityKind, Name, Scope};
+use crate::model::{Dialect, Entity, EntityKind, Name, Scope};
 
 impl Index {
     /// Every version of the template that a `templateRef` names, seen from `scope`.
@@ -36,6 +36,11 @@ impl Index {
                 && (it.identifier(), it.version()) == (Some(template), version)
                 && is_meant(it)
         }))
+        .or_else(|| {
+            let unlabelled = |it: &Entity<'_>| it.dialect == Dialect::V1 && it.version().is_none();
+            self.only(self.template_versions(reference, scope))
+                .filter(|&id| unlabelled(&self.entity(id)))
+        })
     }
 
     pub fn pipeline(&self, identifier: &str, scope: Scope<'_>) -> Option<EntityId> {
@@ -45,7 +50,7 @@ impl Index {
 
     /// The pipeline that an input set, overlay or trigger is for.
     pub fn target_of(&self, source: Entity<'_>) -> Option<EntityId> {
-        self.pipeline(source.target()?.text()?, source.scope())
+        self.pipeline(source.target_name()?, source.scope())
     }
 
     /// A pipeline's input sets, overlays and triggers.
@@ -101,6 +106,10 @@ fn template_named<'a>(reference: &str, scope: Scope<'a>) -> impl Fn(&Entity<'_>)
     };
     move |template| {
         let own = template.scope();
+        // A v1 template does not say where it lies.
+        if template.dialect == Dialect::V1 {
+            return true;
+        }
         (own.org.or(own.project).is_some(), own.project.is_some()) == level
             && own.agrees_with(scope)
     }

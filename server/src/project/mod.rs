@@ -2,6 +2,7 @@
 //! stages and steps. Knows nothing of what is a mistake.
 
 mod bindings;
+mod calls;
 mod container;
 mod deployments;
 mod expand;
@@ -14,6 +15,7 @@ mod roles;
 mod script;
 mod settings;
 mod spec;
+mod template_use;
 mod trigger;
 mod unit;
 mod v0;
@@ -36,6 +38,7 @@ pub use settings::{
 pub use spec::{
     Approvers, Chain, Deployment, Infra, Outputs, Queue, Spec, StageSpec, StageType, Target,
 };
+pub use template_use::{AssumedVersions, OpenVersion, TemplateUse, override_permission};
 pub use trigger::Trigger;
 pub use unit::{Condition, Flow, Unit, UnitKind};
 pub use view::{Value, View};

@@ -2,7 +2,7 @@
 //! versions, finding one of them must not take a pass over all.
 
 use super::bindings::input_set_names;
-use crate::model::{Document, EntityKind, Name};
+use crate::model::{Entity, EntityKind, Name};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Role {
@@ -27,18 +27,18 @@ pub(super) enum Role {
 }
 
 impl Role {
-    pub fn all_of(document: &Document, mentions: &[Name]) -> Vec<Self> {
+    pub fn all_of(entities: &[Entity<'_>], mentions: &[Name]) -> Vec<Self> {
         let mut roles = Vec::new();
-        if document.entities().any(|entity| entity.kind == EntityKind::Pipeline) {
+        if entities.iter().any(|entity| entity.kind == EntityKind::Pipeline) {
             let pipelines = mentions.iter().filter(|name| matches!(name, Name::Pipeline(_)));
             roles.extend(pipelines.map(|name| Self::Parent { pipeline: name.text().into() }));
         }
-        for entity in document.entities() {
+        for &entity in entities {
             if let Some((Name::Template(template), label)) = Name::of(entity).zip(entity.version())
             {
                 roles.push(Self::Version { template, label: label.into() });
             }
-            let Some(pipeline) = entity.target().and_then(|it| it.text()) else { continue };
+            let Some(pipeline) = entity.target_name() else { continue };
             let own = entity.identifier();
             roles.extend(
                 own.map(|it| Self::Source { pipeline: pipeline.into(), identifier: it.into() }),

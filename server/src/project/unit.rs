@@ -1,7 +1,7 @@
 //! One part of a run: the pipeline, a stage, a group, a step.
 
 use super::{Approvers, Chain, Infra, Outputs, Queue, Spec, StageType};
-use super::{EntityId, FailureStrategies, Loop, Value, Variable, View, When};
+use super::{FailureStrategies, Loop, TemplateUse, Value, Variable, View, When};
 use crate::model::Action;
 use crate::model::nearest::nearest;
 
@@ -34,14 +34,6 @@ pub enum Condition {
     Sometimes,
     OnFailure,
     Never,
-}
-
-#[derive(Clone, Debug)]
-pub struct TemplateUse<'a> {
-    /// The `templateRef`.
-    pub reference: Value<'a>,
-    /// `None` when the template is absent or its version cannot be told.
-    pub definition: Option<EntityId>,
 }
 
 #[derive(Clone, Debug)]
@@ -81,6 +73,8 @@ pub struct Unit<'a> {
     pub failure_strategies: Option<FailureStrategies<'a>>,
     /// The list, or the one name, of what it waits for.
     pub depends_on: Option<Value<'a>>,
+    /// The `group` of a v1 `concurrency` that may let only one run in at a time.
+    pub concurrency: Option<Value<'a>>,
     /// For a container step group, the `type` of its infrastructure.
     pub container_type: Option<Value<'a>>,
     pub variables: Vec<Variable<'a>>,
@@ -92,13 +86,21 @@ impl<'a> Unit<'a> {
     /// A field as it is written, for lowering it and for copying it. The caller's wins over the
     /// template's.
     pub fn setting(&self, key: &str) -> Option<View<'a>> {
-        if self.template.is_none() {
-            return self.body.get(key);
-        }
-        let may_override = key != "timeout" || self.kind == UnitKind::Root;
-        let overridden =
-            || self.head.at("template.templateOverrides")?.get(key).filter(|_| may_override);
-        self.head.get(key).or_else(overridden).or_else(|| self.body.get(key))
+        let Some(call) = &self.template else { return self.body.get(key) };
+        let overridden = || {
+            let value = self.head.at("template.templateOverrides")?.get(key);
+            value.filter(|_| call.allows_override(key, self.kind))
+        };
+        let given = || {
+            let value = self.body.at("template.templateInputs")?.get(key);
+            value.filter(|_| self.kind == UnitKind::Step)
+        };
+        self.head.get(key).or_else(overridden).or_else(|| self.body.get(key)).or_else(given)
+    }
+
+    /// Whether it calls a template whose contents are not known.
+    pub fn lacks_template(&self) -> bool {
+        self.template.as_ref().is_some_and(|call| !call.is_expanded)
     }
 
     /// The name for messages.
@@ -155,16 +157,28 @@ impl<'a> Unit<'a> {
         self.container_type.is_some()
     }
 
-    /// Whether a key that it seems to lack may be there, but unread, misspelt or misplaced. That is
-    /// one mistake; what follows from the lack is not another.
+    /// The same, or a group whose infrastructure is an input, is misspelt or cannot be read.
+    pub fn may_be_container_group(&self) -> bool {
+        let is_plain = |infra: View<'a>| {
+            infra.node().is_null() || matches!(infra.text_at("type"), Some("Delegate" | "Noop"))
+        };
+        self.kind == UnitKind::Group
+            && self
+                .setting("stepGroupInfra")
+                .map_or_else(|| self.may_mean("stepGroupInfra"), |it| !is_plain(it))
+    }
+
+    /// Whether a key that it seems to lack may be there, but unread, misspelt, misplaced or in an
+    /// absent template. That is one mistake; what follows from the lack is not another.
     pub fn may_mean(&self, key: &str) -> bool {
         let is_near = |own: &str| !nearest(own, [key]).is_empty();
         let holders = [&self.body].into_iter().chain(self.template.as_ref().map(|_| &self.head));
-        holders.map(View::node).any(|mapping| {
-            mapping.has_gap()
-                || mapping.get("spec").is_some_and(|spec| spec.get(key).is_some())
-                || mapping.entries().any(|(own, _)| own.text().is_some_and(is_near))
-        })
+        self.lacks_template()
+            || holders.map(View::node).any(|mapping| {
+                mapping.has_gap()
+                    || mapping.get("spec").is_some_and(|spec| spec.get(key).is_some())
+                    || mapping.entries().any(|(own, _)| own.text().is_some_and(is_near))
+            })
     }
 
     /// Whether it surely has no timeout of its own, rather than one that cannot be read.

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rustc_hash::FxHashMap;
 
 use super::finding::Mark;
+use super::versions::in_every_version;
 use super::{
     Check, FileContext, Finding, FindingBuilder, Reporter, Rule, RunContext, Settings, Severity,
 };
@@ -136,6 +137,12 @@ impl Engine<'_> {
     }
 
     fn check_run(&mut self, run: &Run<'_>) {
+        let findings = in_every_version(run, self.settings, &mut |run| self.findings_in(run));
+        self.findings.extend(findings);
+    }
+
+    fn findings_in(&mut self, run: &Run<'_>) -> Vec<Finding> {
+        let mut findings = Vec::new();
         let context = RunContext::new(run, self.settings);
         for &rule in self.rules {
             let check = match rule.check {
@@ -151,7 +158,7 @@ impl Engine<'_> {
                     && !self.belongs_to_template(&finding, rule, run)
                     && !self.belongs_to_pipeline(&finding, rule, run)
                 {
-                    self.findings.push(placement::finish(
+                    findings.push(placement::finish(
                         finding,
                         rule,
                         place,
@@ -161,6 +168,7 @@ impl Engine<'_> {
                 }
             }
         }
+        findings
     }
 
     /// A mistake wholly inside a template is reported there, not at each call.

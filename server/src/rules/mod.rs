@@ -19,6 +19,7 @@ mod terraform;
 #[cfg(test)]
 mod tests;
 mod typos;
+mod versions;
 mod yaml_syntax;
 
 pub use context::{FileContext, RunContext};

@@ -301,11 +301,8 @@ impl<'a> Run<'a> {
 
     /// Whether a unit's identifier may gain a suffix when it runs.
     pub(super) fn may_be_copied(&self, unit: &Unit<'a>) -> bool {
-        let loops = |unit: &Unit<'a>| {
-            unit.is_looped()
-                || unit.deploys_many()
-                || (unit.is_unknown() && unit.template.is_some())
-        };
+        let loops =
+            |unit: &Unit<'a>| unit.is_looped() || unit.deploys_many() || unit.lacks_template();
         !self.is_pipeline() || self.ancestors(unit).any(loops)
     }
 }

@@ -78,6 +78,11 @@ impl<'a> Run<'a> {
         while let Some(segment) = segments.get(trail.length).filter(|it| it.is_name()) {
             let (mut at, mut member) = (trail.length, None);
             let mut next = match trail.position {
+                Position::Start if segment.name == "inputs" && self.is_in_called_template(site) => {
+                    (at, member) =
+                        (1, segments.get(1).and_then(|it| self.template_input(site, it)));
+                    Position::Unknown
+                }
                 Position::Start => self.first_position(site, segment.name),
                 Position::List(_) | Position::Nearest(_) => {
                     member = self.member(trail.position, segment.name);
@@ -112,6 +117,24 @@ impl<'a> Run<'a> {
             _ => None,
         };
         trail
+    }
+
+    fn is_in_called_template(&self, site: &Site<'_>) -> bool {
+        self.is_v1() && !self.entity.root.contains(site.node)
+    }
+
+    /// An input of the v1 template in whose text the expression stands.
+    fn template_input(&self, site: &Site<'_>, name: &Segment<'_>) -> Option<Member<'a>> {
+        self.ancestors(&self.units[site.unit]).find_map(|unit| {
+            unit.template.as_ref()?.inputs.iter().find_map(|input| {
+                let (definition, value) = (input.name?, input.value);
+                let own = definition.text().filter(|it| name.is_name() && *it == name.name)?;
+                let header = definition.node.parent()?.parent()?;
+                let member =
+                    Member { noun: Noun::Variable, name: own, definition, unit: unit.id, value };
+                header.contains(site.node).then_some(member)
+            })
+        })
     }
 
     /// A unit that is named without its list, and the segment that does: `strategy.node.ID`,

@@ -302,9 +302,34 @@ impl<'r, 'a> TextWriter<'r, 'a> {
     }
 
     fn variable(&mut self, member: Member<'a>) -> Option<()> {
-        let variable = self.run.variable(member).filter(|it| it.is_text())?;
-        // What a v1 input has is only its default.
-        self.value(variable.value.filter(|_| !self.run.is_v1())?, &self.run.units[member.unit])
+        let owner = &self.run.units[member.unit];
+        if self.run.is_v1() {
+            return self.v1_input(member, owner);
+        }
+        self.value(self.run.variable(member).filter(|it| it.is_text())?.value?, owner)
+    }
+
+    /// The value that it is given, else one of those that it allows, else its default.
+    fn v1_input(&mut self, input: Member<'a>, owner: &Unit<'a>) -> Option<()> {
+        let definition = input.definition.with(input.definition.node.value()?);
+        if definition.node.text_of("type") == Some("secret") {
+            return None;
+        } else if let Some(value) = input.value {
+            return self.value(value, owner);
+        }
+        let field = |key| Some(definition.with(definition.node.get(key)?));
+        let chosen = field("enum").or_else(|| field("options")).and_then(|list| {
+            let variation = (Variation::new(list, owner, false), owner.id..owner.end);
+            let texts = list.node.items().filter_map(|it| Some(it.text()?.to_owned()));
+            self.case.pick(variation, input.name, || Some(loops::texts(texts)))
+        });
+        if let Some(item) = chosen {
+            self.out.varies = true;
+            return self.literal(&item.text);
+        }
+        self.value(field("default")?, owner)?;
+        self.lower(Certainty::Default);
+        Some(())
     }
 
     /// A field of a loop's copy.

@@ -152,6 +152,14 @@ impl<'a> Run<'a> {
     pub fn may_hold_hidden_lock(&self, unit: &Unit<'a>) -> bool {
         self.maybe_before(&self.lock_index.hidden, unit, self.root())
             .any(|it| may_both_run(it, unit))
+            || self.concurrency_around(unit).is_some()
+    }
+
+    /// The group of a v1 `concurrency` that may keep other runs out while a unit runs.
+    pub(in crate::analysis) fn concurrency_around(&self, unit: &Unit<'a>) -> Option<Value<'a>> {
+        self.ancestors(unit).find_map(|owner| {
+            owner.concurrency.filter(|&group| self.resolve(group, owner).per_run.is_none())
+        })
     }
 
     /// Where a stage names its IaCM workspace.

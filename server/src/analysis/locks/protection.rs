@@ -122,8 +122,10 @@ impl<'a> Run<'a> {
         let is_optional = |it: &Unit<'a>| it.item.is_some_and(|item| item.node.is_optional());
         let mut apart =
             self.ancestors(queue).take_while(|it| !work.iter().all(|step| it.contains(step)));
-        let mut doubt =
-            apart.any(is_optional).then(|| format!("Terraform may leave out Queue `{name}`"));
+        let mut doubt = apart
+            .any(is_optional)
+            .then(|| format!("Terraform may leave out Queue `{name}`"))
+            .or_else(|| queue.lacks_template().then(|| why_unknown(queue)));
         let has_change = work.iter().any(|it| it.action.changes());
         let decisive =
             work.iter().filter(|it| it.action.changes() == has_change && self.precedes(queue, it));

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 
 use super::protection::{Guard, MAX_LOCKS};
 use super::{Effect, LockScope, exclusion};
-use crate::analysis::unchecked::{why_too_many, why_unknown, why_unresolved};
+use crate::analysis::unchecked::{WHY_CONCURRENCY, why_too_many, why_unknown, why_unresolved};
 use crate::analysis::{Case, Certainty, Obstacle, Resolved, Run};
 use crate::model::{Action, Operation};
 use crate::project::{Condition, EntityId, Location, Unit, UnitKind};
@@ -372,7 +372,13 @@ impl<'a> Run<'a> {
         let last = work.iter().copied().find(|it| it.action.changes()).or(work.last().copied());
         let last = last.or(self.descendants(stage).last()).unwrap_or(stage);
         own.has_unknown_key |= has_more || last.is_unknown() || self.may_hold_hidden_lock(last);
-        if work.first().is_some_and(|step| self.may_hold_hidden_lock(step)) {
+        if self.concurrency_around(stage).is_some() {
+            // Beside a Queue that protects, it only adds to what is held.
+            own.may_hold_more = true;
+            if own.protecting_keys().next().is_none() {
+                own.doubt(WHY_CONCURRENCY.to_owned());
+            }
+        } else if work.first().is_some_and(|step| self.may_hold_hidden_lock(step)) {
             own.doubt("something unknown runs before it, and may take a lock".to_owned());
         }
         if let Some(binding) = self.binding.as_ref().filter(|_| !self.parent.keys.is_empty()) {

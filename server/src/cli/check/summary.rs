@@ -57,6 +57,7 @@ fn not_checked(obstacles: &[Obstacle]) -> Option<String> {
             Obstacle::UnknownWorkspace => ("unknown workspace", ""),
             Obstacle::UnknownKey => ("unknown queue key", ""),
             Obstacle::UnknownStep => ("unknown step", ""),
+            Obstacle::Concurrency => ("stage", " under `concurrency`"),
             Obstacle::TooManyCases => ("stage", " with too many combinations"),
         };
         format!("{}{rest}", count(number, noun))

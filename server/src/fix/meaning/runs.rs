@@ -16,14 +16,24 @@ pub(super) fn compare(old: &Project, new: &Project, trees: &Trees<'_>, id: Entit
     // Both come in the same order, and a fix may add one.
     for before in old.runs_of(id) {
         let after = new_runs.iter_mut().flatten().find(|it| source(it) == source(&before));
-        let is_kept = |after: Run<'_>| {
-            let pair = RunPair::new(&before, &after, trees);
-            pair.keeps_steps() && pair.keeps_reads()
-        };
-        verdict.cost += before.entity.root.range().len();
-        if !catch_unwind(AssertUnwindSafe(|| after.is_some_and(is_kept))).unwrap_or(false) {
-            verdict.suspects.extend(files_of(&before));
-        }
+        let compared = after.and_then(|after| {
+            catch_unwind(AssertUnwindSafe(|| compare_run(&before, &after, trees))).ok()
+        });
+        let failed = || Verdict { suspects: files_of(&before).collect(), cost: 0 };
+        verdict = verdict.and(compared.unwrap_or_else(failed));
+    }
+    verdict
+}
+
+fn compare_run<'a>(old: &Run<'a>, new: &Run<'a>, trees: &Trees<'_>) -> Verdict {
+    let pair = RunPair::new(old, new, trees);
+    let mut verdict = Verdict { cost: old.entity.root.range().len(), ..Verdict::default() };
+    if !(pair.keeps_steps() && pair.keeps_reads()) {
+        verdict.suspects.extend(files_of(old));
+    } else if let Some(((_, old), (_, new))) = old.by_version().zip(new.by_version()) {
+        // The edited file may be any version of a template.
+        let each = old.zip(new).map(|(old, new)| compare_run(&old, &new, trees));
+        verdict = each.fold(verdict, Verdict::and);
     }
     verdict
 }

@@ -33,7 +33,7 @@ impl<'a> RunPair<'_, 'a> {
                 .zip(self.new.ancestors(new).filter_map(status))
                 .all(keeps_status)
             // An absent template may read anything.
-            && !(new.is_unknown() && self.is_moved[new.id])
+            && !((new.is_unknown() || new.lacks_template()) && self.is_moved[new.id])
     }
 
     /// What the unit is made of: its own text, its template's, and the inputs laid over each.

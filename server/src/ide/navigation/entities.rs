@@ -2,7 +2,7 @@
 
 use super::mention::{Found, Sort};
 use crate::analysis::Project;
-use crate::model::{DeploymentKind, Dialect, Entity, EntityKind, Name, Scope};
+use crate::model::{DeploymentKind, Dialect, Entity, EntityKind, Name, Scope, v1};
 use crate::project::{EntityId, Value};
 use crate::syntax::{Node, Tree};
 
@@ -58,10 +58,11 @@ fn targets<'a>(project: &'a Project, entity: Entity<'a>, node: Node<'a>) -> Opti
             holder.text_of("versionLabel"),
         ),
         "uses" if entity.dialect == Dialect::V1 && is_under("chain") => {
-            pipelines(project, text.rsplit('/').next()?, entity.scope())
+            let (name, scope) = v1::pipeline_reference(text);
+            pipelines(project, name, scope)
         }
         "uses" if entity.dialect == Dialect::V1 => {
-            let (name, version) = text.split_once('@').map_or((text, None), |(a, b)| (a, Some(b)));
+            let (name, version) = v1::template_reference(text)?;
             versions(project.named(Name::Template(Name::unscoped(name).into())), version)
         }
         "serviceRef" => deployed(DeploymentKind::Service),

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::mention::{Found, Mention, Wanted};
 use super::{entities, reading};
 use crate::analysis::{Project, Run};
-use crate::model::{Dialect, Entity, EntityKind, Name};
+use crate::model::{Entity, EntityKind, Name};
 use crate::project::{EntityId, FileId};
 
 pub struct Search<'p> {
@@ -81,13 +81,6 @@ pub fn run_of(project: &Project, id: EntityId) -> Option<Run<'_>> {
 }
 
 fn users(project: &Project, entity: Entity<'_>, listed: &mut FxHashSet<Name>) -> Vec<FileId> {
-    if entity.dialect == Dialect::V1 {
-        // The index does not hold v1's `uses`.
-        let Some(name) = entity.identifier() else { return Vec::new() };
-        let all = project.entities().filter(|(_, it)| it.dialect == Dialect::V1);
-        let spelling = all.filter(|(_, it)| it.root.tree().text().contains(name));
-        return spelling.map(|(id, _)| id.file).collect();
-    }
     if entity.deployment_kind().is_some() {
         // Any file that deploys may name any of them, so they share one name.
         let is_new = listed.insert(Name::Template(Box::default()));

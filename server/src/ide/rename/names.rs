@@ -180,7 +180,7 @@ fn changed_meaning(
 fn with_dependencies(project: &Project, files: &FxHashSet<FileId>) -> FxHashSet<FileId> {
     let (mut all, mut pending) = (files.clone(), Vec::from_iter(files.iter().copied()));
     while let Some(file) = pending.pop() {
-        let named = project.document(file).mentions().into_iter().flat_map(|it| project.named(it));
+        let named = project.mentions(file).iter().flat_map(|it| project.named(it.clone()));
         pending.extend(named.map(|(id, _)| id.file).filter(|&file| all.insert(file)));
     }
     all

@@ -5,10 +5,11 @@ mod deployment;
 mod scripts;
 mod settings;
 
+use super::calls::Call;
 use super::expand::Expander;
 use super::{Approvers, Chain, Infra, Outputs, Queue, Spec, StageSpec};
 use super::{Condition, Flow, Unit, UnitKind, Value, View};
-use crate::model::{Action, EntityKind, Scope, command_paths};
+use crate::model::{Action, EntityKind, Scope, classify, command_paths};
 use crate::syntax::has_placeholder;
 pub(super) use container::container;
 pub(super) use scripts::add_scripts;
@@ -117,7 +118,39 @@ fn typed<'a>(out: &mut Expander<'_, 'a>, body: &View<'a>) {
 fn step<'a>(out: &mut Expander<'_, 'a>, body: &View<'a>) {
     typed(out, body);
     let unit = out.current();
-    let Some(type_name) = unit.type_name else { return unit.action = Action::Unknown };
+    match unit.type_name {
+        Some(type_name) => step_spec(unit, type_name, body),
+        None => unit.action = Action::Unknown,
+    }
+}
+
+pub(super) fn call<'a>(unit: &Unit<'a>) -> Option<Call<'a>> {
+    let link = unit.body.get("template")?;
+    let reference = link.value_at("templateRef")?;
+    let (version, label) = (link.text_at("versionLabel"), link.text_at("label"));
+    Some(Call { reference, name: reference.text(), version, label, link })
+}
+
+pub(super) fn template_body<'a>(header: Value<'a>, link: &View<'a>) -> Option<View<'a>> {
+    let inputs = link.get("templateInputs").map(|it| it.layers()).unwrap_or_default();
+    Some(View::new(header.with(header.node.get("spec")?), inputs))
+}
+
+/// With its template absent, a step is still what its `templateInputs` say that it is.
+pub(super) fn echoed_step<'a>(unit: &mut Unit<'a>, link: &View<'a>) {
+    let Some((inputs, type_name)) = link.get("templateInputs").zip(unit.type_name) else { return };
+    unit.mark = inputs.value_at("type").unwrap_or(unit.mark);
+    if matches!(classify(type_name, None, None), Action::Other) {
+        return;
+    }
+    unit.action = Action::Other;
+    // The inputs hold only some of the approvers' settings.
+    if type_name != "HarnessApproval" {
+        step_spec(unit, type_name, &inputs);
+    }
+}
+
+fn step_spec<'a>(unit: &mut Unit<'a>, type_name: &str, body: &View<'a>) {
     let spec = body.get("spec");
     let field = |path| spec.as_ref()?.value_at(path);
     unit.spec = match type_name {

@@ -1,33 +1,51 @@
 //! Lowers the settings that any v1 stage, group or step may have.
 
 use crate::project::{Condition, Failure, FailureAction, FailureStrategies, Handler, Loop};
-use crate::project::{LoopKind, Reaction, RunsOn, Unit, UnitKind, Value, Variable, View, When};
+use crate::project::{LoopKind, Reaction, RunsOn, Unit, UnitKind, Value, View, When};
 
 pub fn settings(unit: &mut Unit<'_>) {
-    let body = unit.body.clone();
-    unit.identifier_value = body.own("id");
+    let (head, body) = (unit.head.clone(), unit.body.clone());
+    // The schema's spelling, or the documentation's. A caller's wins over its template's.
+    let setting =
+        |keys: &[&str]| keys.iter().find_map(|key| head.get(key).or_else(|| body.get(key)));
+    let value = |keys: &[&str]| setting(keys).map(|it| it.value);
+    unit.identifier_value = unit.head.own("id").or_else(|| unit.body.own("id"));
     unit.identifier = unit.identifier_value.and_then(Value::text);
-    let written = body.value_at("if").or_else(|| body.value_at("when"));
-    unit.when = written.map(|value| When { value, status: RunsOn::Success, condition: written });
-    unit.condition = unit.condition.max(match written.map(|it| it.node.text()) {
-        _ if body.text_at("disabled") == Some("true") => Condition::Never,
-        None | Some(Some("true")) => Condition::Always,
-        Some(Some("false")) => Condition::Never,
-        Some(_) => Condition::Sometimes,
+    let written = value(&["if", "when"]);
+    unit.when = written.map(when);
+    unit.condition = unit.condition.max(match unit.when.map(|it| (it.status, it.condition)) {
+        _ if value(&["disabled"]).and_then(Value::text) == Some("true") => Condition::Never,
+        Some((RunsOn::Failure, _)) => Condition::OnFailure,
+        None | Some((_, None)) => Condition::Always,
+        Some((_, Some(condition))) => match condition.node.text() {
+            Some("true") => Condition::Always,
+            Some("false") => Condition::Never,
+            _ => Condition::Sometimes,
+        },
     });
-    let in_with = || body.value_at("approval.with.timeout").filter(|_| unit.kind == UnitKind::Step);
-    unit.timeout = body.value_at("timeout").or_else(in_with);
-    unit.strategy = body.get("strategy").filter(|it| !it.node().is_null()).map(strategy);
-    unit.failure_strategies = body.get("on-failure").map(failure_strategies);
-    unit.depends_on = body.value_at("needs");
-    if let Some(inputs) = body.get("inputs").filter(|_| unit.kind == UnitKind::Root) {
-        let input = |(key, _): (crate::syntax::Node<'_>, _)| {
-            let (key, item) = (inputs.node().entry(key.text()?)?.0, inputs.get(key.text()?)?);
-            let (value, type_name) = (item.value_at("default"), item.text_at("type"));
-            Some(Variable { name: Some(inputs.value.with(key)), value, type_name, item })
-        };
-        unit.variables = inputs.node().entries().filter_map(input).collect();
+    let in_with =
+        unit.body.value_at("approval.with.timeout").filter(|_| unit.kind == UnitKind::Step);
+    unit.timeout = value(&["timeout"]).or(in_with);
+    unit.strategy = setting(&["strategy"]).filter(|it| !it.node().is_null()).map(strategy);
+    unit.failure_strategies = setting(&["on-failure", "on_failure"]).map(failure_strategies);
+    unit.depends_on = value(&["needs"]);
+    unit.concurrency = setting(&["concurrency"]).and_then(concurrency);
+}
+
+fn when(value: Value<'_>) -> When<'_> {
+    let text = value.text().unwrap_or_default();
+    let inner = text.strip_prefix("${{").and_then(|it| it.strip_suffix("}}")).unwrap_or(text);
+    match inner.trim() {
+        "always()" => When { value, status: RunsOn::Always, condition: None },
+        "failure()" => When { value, status: RunsOn::Failure, condition: None },
+        _ => When { value, status: RunsOn::Success, condition: Some(value) },
     }
+}
+
+fn concurrency(written: View<'_>) -> Option<Value<'_>> {
+    let limit = written.text_at("limit").and_then(|it| it.parse::<usize>().ok());
+    let group = written.value_at("group").unwrap_or(written.value);
+    (limit.is_none_or(|limit| limit <= 1) && !group.is_blank()).then_some(group)
 }
 
 fn strategy(strategy: View<'_>) -> Box<Loop<'_>> {
@@ -42,7 +60,8 @@ fn strategy(strategy: View<'_>) -> Box<Loop<'_>> {
     } else {
         LoopKind::Unknown
     };
-    let max_concurrency = strategy.value_at("max-parallel");
+    let limits = ["max-parallel", "max_concurrency", "for.max_concurrency"];
+    let max_concurrency = limits.iter().find_map(|path| strategy.value_at(path));
     Box::new(Loop { value: strategy.value, kind, max_concurrency })
 }
 
@@ -65,8 +84,8 @@ fn action(written: View<'_>) -> Option<FailureAction<'_>> {
     let key = written.node().entries().next().map(|(key, _)| written.value.with(key));
     let value = key.unwrap_or(written.value);
     let (reaction, then) = match value.text()? {
-        "success" | "ignore" => (Reaction::Continue, None),
-        "abort" | "stage-rollback" | "pipeline-rollback" => (Reaction::Stop, None),
+        "success" | "mark-as-success" | "ignore" => (Reaction::Continue, None),
+        "abort" | "rollback" | "stage-rollback" | "pipeline-rollback" => (Reaction::Stop, None),
         "retry" => {
             let count = written.value_at("retry.attempts");
             let intervals = written.value_at("retry.interval").into_iter();

@@ -1,10 +1,11 @@
+use crate::analysis::Run;
 use crate::edit::{Content, Op};
 use crate::model::input::INPUT;
 use crate::model::nearest::nearest;
 use crate::model::{Action, Approval, EntityKind};
 use crate::project::{Unit, Value};
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
-use crate::syntax::Kind;
+use crate::syntax::{Kind, Node};
 
 pub static RULE: Rule = Rule {
     name: "approval-without-approvers",
@@ -13,7 +14,7 @@ pub static RULE: Rule = Rule {
     summary: "A HarnessApproval has no user group, or needs fewer than one approval.",
     explanation: "\
 Harness refuses to start such an approval, so the run fails when it gets there. Runtime \
-inputs and expressions are fine.
+inputs and expressions are fine. In v1 it is a warning.
 
 The safe fix sets the minimum count to 1. The unsafe fix asks for the user groups at run \
 time; no fix chooses approvers.",
@@ -45,10 +46,11 @@ steps:
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     let steps = run.units.iter().filter(|unit| unit.action == Action::Approval(Approval::Harness));
-    for step in steps.filter(|step| !run.is_v1() && !step.body.node().has_gap()) {
-        check_groups(step, run.entity.kind == EntityKind::Fragment, report);
+    for step in steps.filter(|step| !step.body.node().has_gap()) {
+        check_groups(run, step, report);
         let Some(count) = step.approvers().and_then(|it| it.minimum_count) else { continue };
         if count.text().and_then(|text| text.parse::<i64>().ok()).is_some_and(|count| count < 1) {
+            let key = count.node.key().and_then(Node::text).unwrap_or("minimumCount");
             report
                 .at(
                     count,
@@ -57,22 +59,31 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                         step.label()
                     ),
                 )
-                .help("`minimumCount` must be at least 1")
+                .warning_unless(!run.is_v1())
+                .help(format!("`{key}` must be at least 1"))
                 .safe_fix(
-                    "Set `minimumCount` to 1",
+                    format!("Set `{key}` to 1"),
                     Change::of(&[count], [Op::set(count.node, "1")]),
                 );
         }
     }
 }
 
-fn check_groups<'a>(step: &Unit<'a>, is_sparse: bool, report: &mut Reporter<'a>) -> Option<()> {
+fn check_groups<'a>(run: &Run<'a>, step: &Unit<'a>, report: &mut Reporter<'a>) -> Option<()> {
+    let is_sparse = run.entity.kind == EntityKind::Fragment;
     // A misspelt key is another rule's finding.
     let lacks = |owner: Value<'a>, key: &str| {
         let mut keys = owner.node.entries().filter_map(|(key, _)| key.text());
         !is_sparse && owner.text().is_none() && !keys.any(|other| !nearest(other, [key]).is_empty())
     };
     let spec = step.approvers()?;
+    // v1's documentation names approvers under other keys than its schema does.
+    if run.is_v1()
+        && ["approvers", "groups", "users"].iter().any(|key| spec.settings.node.get(key).is_some())
+    {
+        return None;
+    }
+    let place = if run.is_v1() { "user-groups" } else { "approvers.userGroups" };
     let (mark, change) = match (spec.holder, spec.groups) {
         _ if spec.service_accounts.is_some_and(|it| !is_empty(it)) => {
             return None;
@@ -98,7 +109,8 @@ fn check_groups<'a>(step: &Unit<'a>, is_sparse: bool, report: &mut Reporter<'a>)
     };
     report
         .at(mark, format!("approval `{}` has no user group, so nobody can grant it", step.label()))
-        .help("list at least one group under `approvers.userGroups`")
+        .warning_unless(!run.is_v1())
+        .help(format!("list at least one group under `{place}`"))
         .unsafe_fix("Ask for the user groups at run time", change);
     Some(())
 }

@@ -1,12 +1,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Resolved;
-use crate::analysis::Run;
 use crate::analysis::locks::LockScope;
+use crate::analysis::{Case, Order, Run};
 use crate::edit::{Content, Op};
 use crate::model::Action;
 use crate::model::nearest::{Comparisons, is_sibling};
-use crate::project::{Condition, Spec, Unit, Value};
+use crate::project::{Condition, Flow, Spec, Unit, Value};
 use crate::rules::typos::Typo;
 use crate::rules::{Change, Check, FindingBuilder, Reporter, Rule, RunContext, Severity};
 
@@ -18,9 +18,10 @@ pub static RULE: Rule = Rule {
     explanation: "\
 A Barrier step waits until every step with the same `barrierRef` has arrived. Harness \
 refuses a reference that `flowControl.barriers` does not declare, which is an error. Uses \
-that run one after another, that sit behind one Stage-scope lock, or that meet two barriers in \
-opposite order, wait for each other \
-until they time out.
+that can never meet wait for each other until they time out: those that run one after another, \
+sit behind one Stage-scope lock or meet two barriers in opposite order; copies of a loop that \
+`maxConcurrency` does not let run all at once; and a rollback that waits on a parallel stage which \
+does not roll back.
 
 The safe fix corrects a slip in the reference. The unsafe fix declares the barrier.",
     bad: &[(
@@ -82,7 +83,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     let declared = declared(run);
     let comparisons = Comparisons::default();
-    let mut previous: FxHashMap<String, (&Unit<'a>, Value<'a>)> = FxHashMap::default();
+    let mut previous: FxHashMap<String, (&Unit<'a>, Resolved<'a>)> = FxHashMap::default();
     let mut sound = Vec::new();
     for step in run.active_in(run.root()).filter(|unit| unit.action == Action::Barrier) {
         let reference = step.barrier();
@@ -98,8 +99,17 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             report_undeclared(run, &reference, &comparisons, report);
             continue;
         }
-        let last = previous.insert(reference.text.clone(), (step, reference.value));
-        let apart = last.and_then(|(other, at)| Some((why_apart(run, other, step)?, at)));
+        let last = previous.insert(reference.text.clone(), (step, reference.clone()));
+        if let Some((rollback, other)) =
+            last.as_ref().and_then(|last| lone_rollback(run, last, (step, &reference)))
+        {
+            report_lone_rollback(run, rollback, other, report);
+            continue;
+        }
+        let apart = last.and_then(|(other, at)| Some((why_apart(run, other, step)?, at.value)));
+        if apart.is_none() && report_limited_copies(run, step, &reference, report).is_some() {
+            continue;
+        }
         let reason = apart
             .or_else(|| Some((why_copies_apart(run, step)?, reference.value)))
             .or_else(|| crossing(run, &sound, step, &reference.text));
@@ -116,6 +126,72 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             .related(other, "the other use")
             .help("use one barrier only in steps that run at the same time");
     }
+}
+
+/// A Barrier step and its reference.
+type Use<'r, 'a> = (&'r Unit<'a>, &'r Resolved<'a>);
+
+/// Of two uses in parallel stages, the one in a rollback if the other's stage does not roll back
+/// to it; then the other.
+fn lone_rollback<'r, 'a>(
+    run: &Run<'a>,
+    (step, reference): &'r (&'r Unit<'a>, Resolved<'a>),
+    second: Use<'r, 'a>,
+) -> Option<(Use<'r, 'a>, Use<'r, 'a>)> {
+    let first = (*step, reference);
+    let in_rollback = |step: &Unit<'a>| step.flow == Some(Flow::Rollback);
+    let is_lone = |((rollback, _), (other, _)): &(Use<'r, 'a>, Use<'r, 'a>)| {
+        in_rollback(rollback)
+            && (!in_rollback(other) || run.stage_of(other).is_some_and(|it| !run.may_roll_back(it)))
+    };
+    let is_parallel =
+        run.order(first.0, second.0) == Order::Beside && first.0.stage != second.0.stage;
+    [(first, second), (second, first)].into_iter().filter(|_| is_parallel).find(is_lone)
+}
+
+fn report_lone_rollback<'a>(
+    run: &Run<'a>,
+    (_, reference): Use<'_, 'a>,
+    (other, at): Use<'_, 'a>,
+    report: &mut Reporter<'a>,
+) {
+    let stage = run.stage_of(other).unwrap_or(other).label();
+    let (why, help) = match other.flow {
+        Some(Flow::Rollback) => (
+            "no failure strategy rolls back",
+            "give that stage a failure strategy that rolls it back, or remove the Barrier",
+        ),
+        _ => ("uses it outside its rollback", "give the rollback a barrier of its own"),
+    };
+    let message = format!(
+        "barrier `{}` can never fill: this rollback waits on stage `{stage}`, which {why}",
+        reference.text
+    );
+    report.at_resolved(reference, message).related(at.value, "the other use").help(help);
+}
+
+fn report_limited_copies<'a>(
+    run: &Run<'a>,
+    step: &Unit<'a>,
+    reference: &Resolved<'a>,
+    report: &mut Reporter<'a>,
+) -> Option<()> {
+    // A condition inside the loop may spare some copies the barrier.
+    let has_condition = |unit: &&Unit<'a>| unit.when.is_some_and(|it| !it.is_default());
+    let mut owners = run.ancestors(step).take_while(|unit| !has_condition(unit));
+    let (owner, copies, limit) = owners.find_map(|owner| {
+        let limit = run.max_concurrency(owner, &Case::none())?;
+        Some((owner, run.copies(owner, &Case::none()).filter(|it| *it > limit)?, limit))
+    })?;
+    let message = format!(
+        "barrier `{}` can never fill: it waits for {copies} copies of `{}`, but at most {limit} can run at once",
+        reference.text,
+        owner.label()
+    );
+    let finding = report.at_resolved(reference, message);
+    finding.related(owner.strategy.as_ref()?.max_concurrency?, "the limit");
+    finding.help(format!("raise the limit to {copies}, or remove it"));
+    Some(())
 }
 
 /// A use of another barrier that this step waits for, and that cannot fill until this one has.
@@ -157,12 +233,16 @@ fn report_undeclared<'a>(
     report: &mut Reporter<'a>,
 ) {
     let name = &reference.text;
+    let (list, verb) = match run.is_v1() {
+        true => ("barriers", "may refuse"),
+        false => ("flowControl.barriers", "refuses"),
+    };
     let message = format!(
-        "barrier `{name}` is not declared in `flowControl.barriers`, so Harness refuses to run the pipeline"
+        "barrier `{name}` is not declared in `{list}`, so Harness {verb} to run the pipeline"
     );
     let finding =
         report.at_resolved(reference, message).help("declare it, or use a declared barrier");
-    if run.project.possible_parents(run.id).next().is_none() {
+    if !run.is_v1() && run.project.possible_parents(run.id).next().is_none() {
         finding.severity(Severity::Error);
     }
     let declared = run.root().declared_barriers();
@@ -177,22 +257,30 @@ fn report_undeclared<'a>(
     if is_typo {
         correct(finding);
     }
-    let barrier =
-        Content::mapping([("name", Content::text(name)), ("identifier", Content::text(name))]);
-    let body = &run.root().body;
-    let change = match body.at("flowControl.barriers") {
-        Some(list) => {
-            Change::of(&[list.value], [Op::insert_item(list.node(), declared.len(), barrier)])
-        }
-        None => {
-            let control = Content::mapping([("barriers", Content::Sequence(vec![barrier]))]);
-            Change::of(&[body.value], [Op::insert_entry(body.node(), "", "flowControl", control)])
-        }
-    };
-    finding.unsafe_fix(format!("Declare barrier `{name}`"), change);
+    finding.unsafe_fix(format!("Declare barrier `{name}`"), declare(run, name));
     if !is_typo {
         correct(finding);
     }
+}
+
+fn declare(run: &Run<'_>, name: &str) -> Option<Change> {
+    let (root, text) = (run.root(), || Content::text(name));
+    let (path, barrier) = match run.is_v1() {
+        true => ("barriers", text()),
+        false => {
+            ("flowControl.barriers", Content::mapping([("name", text()), ("identifier", text())]))
+        }
+    };
+    if let Some(list) = root.body.value_at(path) {
+        let end = root.declared_barriers().len();
+        return Change::of(&[list], [Op::insert_item(list.node, end, barrier)]);
+    }
+    let list = Content::Sequence(vec![barrier]);
+    let (key, content) = match path.split_once('.') {
+        Some((outer, inner)) => (outer, Content::mapping([(inner, list)])),
+        None => (path, list),
+    };
+    Change::of(&[root.body.value], [Op::insert_entry(root.body.node(), "", key, content)])
 }
 
 fn why_apart<'a>(run: &Run<'a>, first: &Unit<'a>, second: &Unit<'a>) -> Option<String> {

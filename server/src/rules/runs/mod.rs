@@ -26,6 +26,7 @@ mod stage_timeout_below_approval;
 mod support;
 mod template_input;
 mod timeout_budget;
+mod unknown_template;
 mod unsupported_approval_in_container_group;
 
 pub use support::{edits::Edits, keys::WORKSPACE_KEY, timeouts::FLAG};
@@ -56,6 +57,7 @@ pub static RULES: &[&Rule] = &[
     &drift_without_refresh::RULE,
     &pr_automation::RULE,
     &template_input::RULE,
+    &unknown_template::RULE,
     &deployment_target::RULE,
     &barrier::RULE,
     &not_checked::RULE,

@@ -70,6 +70,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                 "build the key from the workspace, or list its values with `.allowedValues(...)`"
             }
             Obstacle::UnknownStep => "write it out, or list its values with `.allowedValues(...)`",
+            Obstacle::Concurrency => "add a Queue at the start of the stage",
             Obstacle::TooManyCases => "make the workspace and the key depend on fewer values",
         };
         report.at(place.mark, format!("this is not checked: {}", place.reason)).help(help);

@@ -4,7 +4,7 @@ use crate::analysis::Run;
 use crate::edit::Op;
 use crate::model::DeploymentKind;
 use crate::model::input::is_input;
-use crate::project::{Overflow, OverflowKind, Value, View};
+use crate::project::{Overflow, OverflowKind, Unit, Value, View, override_permission};
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 use crate::syntax::{Kind, Node, has_placeholder};
 
@@ -17,7 +17,8 @@ pub static RULE: Rule = Rule {
 Only a field that is `<+input>` takes a value from `templateInputs`, an input set or a \
 trigger. Harness drops any other value in silence, so the run does not do what the file \
 says. A value equal to the fixed one, an empty one, and the inputs of services and \
-environments are left alone. `templateInputs` of another `type` than the template are one finding.
+environments are left alone. `templateInputs` of another `type` than the template are one finding. \
+`templateOverrides` sets only what the template lists in `allowedOverrides`.
 
 Templates that call each other in a cycle, nest more than ten deep, or expand past \
 harnesslint's limit are errors.
@@ -116,7 +117,11 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     run.overflows.iter().for_each(|overflow| report_overflow(run, overflow, report));
     let project = run.project;
+    if run.is_v1() {
+        return;
+    }
     for unit in run.units.iter().filter(|unit| unit.head.value.is_own()) {
+        report_overrides(run, unit, report);
         let Some(id) = unit.template.as_ref().and_then(|call| call.definition) else { continue };
         let template = project.entity(id);
         if let Some((given, spec)) =
@@ -169,6 +174,36 @@ fn compare_deployed<'a>(own: &Run<'a>, report: &mut Reporter<'a>) {
             }
         }
     }
+}
+
+fn report_overrides<'a>(run: &Run<'a>, unit: &Unit<'a>, report: &mut Reporter<'a>) -> Option<()> {
+    let (call, given) =
+        (unit.template.as_ref()?, unit.head.node().at("template.templateOverrides")?);
+    let name = call.reference.text()?;
+    for (key, value) in given.entries() {
+        let Some(field) = key.text().filter(|it| !call.allows_override(it, unit.kind)) else {
+            continue;
+        };
+        let (why, help) = match override_permission(field, unit.kind) {
+            Some(permission) => (
+                format!("template `{name}` does not allow `{field}` to be overridden"),
+                format!("add `{permission}` to its `allowedOverrides`, or remove the override"),
+            ),
+            None => (
+                format!("no template of this type allows `{field}` to be overridden"),
+                "make it `<+input>` in the template, and give it under `templateInputs`".to_owned(),
+            ),
+        };
+        let finding = report.at_node(key, format!("{why}, so Harness ignores this value"));
+        if let Some(id) = call.definition {
+            let header = run.project.entity(id).body;
+            let allowed = header.get("allowedOverrides").or_else(|| header.get("identifier"))?;
+            finding.related(Value::new(id.file, allowed), "the template");
+        }
+        let whole = if given.entries().nth(1).is_some() { value } else { given };
+        finding.help(help).unsafe_fix("Remove the override", Change::here([Op::remove(whole)]));
+    }
+    Some(())
 }
 
 fn report_overflow<'a>(run: &Run<'a>, overflow: &Overflow<'a>, report: &mut Reporter<'a>) {

@@ -81,7 +81,8 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             };
             finding.unsafe_fix(title, change);
         }
-        let conversion = convert(step).filter(|_| !outlives_pod(context, step));
+        let conversion =
+            convert(step).filter(|_| !step.lacks_template() && !outlives_pod(context, step));
         finding.unsafe_fix(format!("Turn `{name}` into a HarnessApproval"), conversion);
     }
 }

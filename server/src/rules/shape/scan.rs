@@ -54,7 +54,8 @@ pub struct Scan<'a> {
 impl<'a> Scan<'a> {
     pub fn new(document: &'a Document, catalogue: &'a Catalogue) -> Self {
         let mut scanner = Scanner { catalogue, scan: Self::default() };
-        for entity in document.entities() {
+        // The keys of a v1 input set are the names of inputs.
+        for entity in document.entities().filter(|it| !it.is_v1_input_set()) {
             let inputs = entity.input_yaml.and_then(|tree| tree.documents().next());
             for root in [entity.root].into_iter().chain(inputs) {
                 scanner.root(root, entity.dialect);

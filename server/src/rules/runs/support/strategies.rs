@@ -27,6 +27,9 @@ pub fn fail_on<'a>(
     if let Some(list) = own.filter(|list| list.node.items().next().is_some()) {
         return Change::of(&[list], [Op::insert_item(list.node, 0, strategy)]);
     }
+    if step.lacks_template() {
+        return None;
+    }
     let (body, list) = (step.body.value, Content::Sequence(vec![strategy]));
     let insertion = Op::insert_entry(body.node, "failureStrategies", "failureStrategies", list);
     Change::of(&[body], own.map(|empty| Op::remove(empty.node)).into_iter().chain([insertion]))
