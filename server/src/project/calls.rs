@@ -54,10 +54,11 @@ impl<'a> Expander<'_, 'a> {
     /// The template, or else what the server would choose its version by.
     fn find(&self, call: &Call<'a>) -> (Option<EntityId>, Option<OpenVersion<'a>>) {
         let (index, scope) = (self.index, self.run.scope);
-        let Some(name) = call.name.filter(|name| !has_placeholder(name)) else {
-            return (None, None);
-        };
+        let Some(name) = call.name else { return (None, None) };
         let named = index.template(name, call.version, scope);
+        if has_placeholder(name) {
+            return (named.filter(|&found| index.is_named_in(call.reference, found)), None);
+        }
         if call.version.is_some() || (named.is_some() && call.label.is_none()) {
             return (named, None);
         }

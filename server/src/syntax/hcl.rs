@@ -62,6 +62,9 @@ fn parse<T>(
         if let Some((_, limit)) = LIMITS.iter().find(|(words, _)| error.message().contains(words)) {
             return refused((*limit).into());
         }
+        if let Some(error) = stray_directive(text, &error) {
+            return Box::new(HostText { error: Some(error), ..HostText::default() });
+        }
         // At the end of the text, the last line that has any is marked.
         let last = text.trim_end().char_indices().next_back().map_or(0, |(at, _)| at);
         let at = (0..=error.location().offset().min(last)).rfind(|&at| text.is_char_boundary(at));
@@ -70,6 +73,33 @@ fn parse<T>(
         let error =
             SyntaxError { range: start..end, message: error.message().replace('\n', "\\n") };
         Box::new(HostText { error: Some(error), ..HostText::default() })
+    })
+}
+
+/// For a `%{` that opens nothing, such as curl's `%{http_code}`, hcl-edit blames the whole heredoc.
+fn stray_directive(text: &str, error: &hcl_edit::parser::Error) -> Option<SyntaxError> {
+    let from = (0..=error.location().offset()).rfind(|&at| text.is_char_boundary(at))?;
+    let blames_heredoc = error.message().contains("heredoc end");
+    let to = if blames_heredoc { text.len() } else { content_end(text, from) };
+    let from = line_start(text, from);
+    // How many are open is known only from the start of a heredoc.
+    let mut depth = usize::from(!blames_heredoc);
+    text[from..to].match_indices("%{").map(|(at, _)| from + at).find_map(|at| {
+        let inside = text[at + "%{".len()..].trim_start_matches(['~', ' ', '\t', '\r', '\n']);
+        let word = inside.split(|c: char| !c.is_alphanumeric() && c != '_').next();
+        let is_escaped = text[..at].ends_with('%');
+        match word.filter(|_| !is_escaped)? {
+            "if" | "for" => depth += 1,
+            "else" if depth > 0 => {}
+            "endif" | "endfor" if depth > 0 => depth -= 1,
+            _ => {
+                let line = &text[at..content_end(text, at)];
+                let range = at..at + line.find('}').map_or(line.len(), |end| end + 1);
+                let message = "this `%{` starts no `if` or `for`, and belongs to none".into();
+                return Some(SyntaxError { range, message });
+            }
+        }
+        None
     })
 }
 

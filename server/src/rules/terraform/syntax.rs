@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
 HCL with no Harness resource is skipped in silence.
 
 In a heredoc or a template, Terraform takes every `${` and `%{` for its own. Write `$${` for a shell's \
-`${NAME:-default}` and for v1's `${{ }}`.
+`${NAME:-default}` and for v1's `${{ }}`, and `%%{` for curl's `%{http_code}`.
 
 A key that is repeated in an object is a warning, because Terraform takes the last.",
     bad: &[("main.tf", r#"
@@ -33,18 +33,16 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
         let is_repeated_key = error.message.contains("redefined object key");
         let (message, help) = match is_repeated_key {
             true => ("this key is repeated in its object".into(), "remove one of the two"),
-            false if crate::syntax::has_placeholder(line_up_to(tree.text(), error.range.start)) => {
-                (
-                    format!("invalid HCL: {}", error.message),
-                    "if the `${` or `%{` is not meant for Terraform, write `$${` or `%%{`",
-                )
-            }
-            false => (format!("invalid HCL: {}", error.message), "mend it"),
+            false if crate::syntax::has_placeholder(line_up_to(tree.text(), error.range.end)) => (
+                format!("invalid HCL: {}", error.message),
+                "if the `${` or `%{` is not meant for Terraform, write `$${` or `%%{`",
+            ),
+            false => (format!("invalid HCL: {}", error.message), "Terraform cannot read the file"),
         };
         report
             .at_range(error.range.clone(), message)
             .warning_unless(!is_repeated_key)
-            .help(format!("{help}; until then no YAML in this file is checked"));
+            .help(format!("{help}; no YAML here is checked until this is mended"));
     }
 }
 
