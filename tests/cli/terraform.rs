@@ -143,3 +143,13 @@ fn a_finding_that_a_module_had_at_a_revision_is_not_new() {
         assert_eq!(repo.findings("--since HEAD").len(), new, "{before}");
     }
 }
+
+#[test]
+fn a_secret_is_reported_in_the_yaml_and_not_in_the_terraform_around_it() {
+    let token = format!("ghp_{}", "a1B2c3D4e5F6".repeat(3));
+    let outside = format!("provider \"github\" {{ token = \"{token}\" }}\n");
+    let repo = Repo::new().with("main.tf", outside + &resource(&heredoc(&clean("a"))));
+    assert_eq!(repo.findings(""), NONE);
+    let repo = repo.with("main.tf", resource(&heredoc(&format!("# {token}\n{}", clean("a")))));
+    assert_eq!(repo.findings(""), ["main.tf secret-in-plain-text"]);
+}

@@ -48,7 +48,10 @@ or a stand-in such as `password`.
 };
 
 fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
-    for secret in secrets::find(context.document.text()) {
+    let is_in_yaml = |offset| context.document.tree().is_yaml_at(offset);
+    for secret in
+        secrets::find(context.document.text()).into_iter().filter(|it| is_in_yaml(it.range.start))
+    {
         let message = format!(
             "{} is written in this file, so anyone who can read the file can use it",
             secret.kind
