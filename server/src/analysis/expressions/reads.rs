@@ -107,6 +107,11 @@ impl<'a> Run<'a> {
                 // The root of `<+<+a>.length()>` is the inner expression, which is read by itself.
                 ("", _) => Read::Outside,
                 (root, _) if RELATIVE_ROOTS.contains(&root) => Read::Unknown,
+                // These hold what steps write, by ways that the resolver does not follow.
+                ("env", _) if self.is_v1() => Read::Unknown,
+                ("workspace", _) if segments.get(1).is_some_and(|it| it.name == "outputs") => {
+                    Read::Unknown
+                }
                 _ if segments[0].kind == SegmentKind::Computed => Read::Unknown,
                 // Harness may find a step by its bare identifier.
                 (root, _)

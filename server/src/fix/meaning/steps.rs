@@ -2,7 +2,8 @@
 
 use super::pairing::{Origin, RunPair};
 use crate::analysis::Run;
-use crate::project::{Condition, LoopKind, RunsOn, Unit, UnitKind, Value};
+use crate::model::input::has_expression;
+use crate::project::{Condition, LoopKind, RunsOn, Unit, UnitKind, Value, When};
 
 fn does_work(unit: &Unit<'_>) -> bool {
     matches!(unit.kind, UnitKind::Stage | UnitKind::Step)
@@ -32,8 +33,17 @@ impl<'a> RunPair<'_, 'a> {
             && (self.old.ancestors(old).filter_map(status))
                 .zip(self.new.ancestors(new).filter_map(status))
                 .all(keeps_status)
-            // An absent template may read anything.
-            && !((new.is_unknown() || new.lacks_template()) && self.is_moved[new.id])
+            && !(self.is_moved[new.id] && self.may_read_anything(new))
+    }
+
+    /// An absent template may, and so may a v1 condition that is written without `${{ }}`.
+    fn may_read_anything(&self, unit: &Unit<'a>) -> bool {
+        let is_bare = |when: When<'a>| {
+            when.condition_text().is_some_and(|it| it != "true" && !has_expression(it))
+        };
+        unit.is_unknown()
+            || unit.lacks_template()
+            || (self.new.is_v1() && unit.when.is_some_and(is_bare))
     }
 
     /// What the unit is made of: its own text, its template's, and the inputs laid over each.

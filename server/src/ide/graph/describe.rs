@@ -156,6 +156,7 @@ fn template(unit: &Unit<'_>) -> Option<String> {
     let call = unit.template.as_ref()?;
     let name = call.reference.text().unwrap_or("with no name");
     let note = match (call.definition, unit.is_unknown()) {
+        (None, _) if call.open_version.is_some() => " (version not known)",
         (None, _) => " (not found)",
         (Some(_), true) => " (not expanded)",
         (Some(_), false) => "",

@@ -2,14 +2,15 @@
 
 use super::markdown::{Page, code, codes, place};
 use crate::analysis::Run;
-use crate::model::input::is_input;
+use crate::model::input::{INPUT, is_input};
 use crate::project::{Location, Unit, Value, View};
 use crate::syntax::{Kind, Node};
 
 pub fn describe<'a>(run: &Run<'a>, unit: &Unit<'a>, page: &mut Page) {
     let Some(call) = &unit.template else { return };
     let (project, reference) = (run.project, call.reference.text().unwrap_or_default());
-    let versions = project.template_versions(reference, run.scope);
+    let versions =
+        project.template_versions(reference.split('@').next().unwrap_or(reference), run.scope);
     let versions: Vec<_> = versions.filter_map(|(_, it)| it.version()).collect();
     let Some(id) = call.definition else {
         let name = code(reference);
@@ -35,6 +36,12 @@ pub fn describe<'a>(run: &Run<'a>, unit: &Unit<'a>, page: &mut Page) {
             unit.head.at("template.templateInputs").map(|it| it.layers()).unwrap_or_default();
         collect(spec, &View::new(Value::new(id.file, spec), given), "", &mut inputs);
     }
+    let given_by_name = call.inputs.iter().filter_map(|input| {
+        let (name, value) = (input.name?, input.value.or(input.name)?);
+        let defined = input.item.text_at("default").unwrap_or(INPUT);
+        Some(Input { path: name.text()?.to_owned(), defined, given: value })
+    });
+    inputs.extend(given_by_name);
     if inputs.is_empty() {
         page.add("It has no inputs.");
     }
