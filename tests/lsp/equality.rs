@@ -14,7 +14,9 @@ use crate::fixtures::*;
 type Findings = BTreeSet<(String, String, String, u64, u64, String)>;
 
 const INVALID: &str = "invalid-configuration";
-const FILES: [&str; 5] = ["a.yaml", "b.yaml", "lock.yaml", "team/c.yaml", "team/d.yaml"];
+const FILES: [&str; 6] = ["main.tf", "a.yaml", "b.yaml", "lock.yaml", "team/c.yaml", "team/d.yaml"];
+/// The server reads an extended file as it was last saved, so nobody opens this one.
+const BASE: &str = "ci/base.yaml";
 const CONFIGS: [&str; 3] =
     [".harnesslint.yaml", "team/.harnesslint.yaml", "empty/.harnesslint.yaml"];
 
@@ -58,9 +60,9 @@ pub fn shown(client: &Client) -> Findings {
 
 fn harness_text(rng: &mut Rng, name: &str) -> String {
     let key = ["one", "two"][rng.usize(..2)];
-    let own = name.trim_start_matches("team/").trim_end_matches(".yaml");
+    let own = name.trim_start_matches("team/").trim_end_matches(".yaml").trim_end_matches(".tf");
     let text = match rng.usize(..7) {
-        0 => return "replicas: 2\n".into(),
+        0 => return "# Nothing.\n".into(),
         _ if own == "lock" => lock_template(key),
         1 | 2 => late_queue(own, key),
         3 | 4 => caller(own),
@@ -76,7 +78,7 @@ fn harness_text(rng: &mut Rng, name: &str) -> String {
     }
 }
 
-fn config_text(rng: &mut Rng) -> String {
+fn config_text(rng: &mut Rng, name: &str) -> String {
     let mut pick = |choices: &[&'static str]| choices[rng.usize(..choices.len())];
     let (rules, paths) =
         ([LATE_QUEUE, MISMATCH, "unused-ignore"], ["a.yaml", "c.yaml", "team", "'*'"]);
@@ -86,8 +88,13 @@ fn config_text(rng: &mut Rng) -> String {
         format!("ignore:\n  - {{rules: [{}], paths: [{}]}}\n", pick(&rules[..2]), pick(&paths)),
     ];
     let mut text: String = sections.into_iter().filter(|_| rng.u8(..5) < 3).collect();
-    if rng.u8(..10) == 0 {
-        text += "exlude: []\n";
+    match rng.u8(..10) {
+        0 => text += "exlude: []\n",
+        1 | 2 => text += &format!("enforce: [{LATE_QUEUE}]\n"),
+        3..6 if name != BASE => {
+            text += &format!("extends: [{}{BASE}]\n", "../".repeat(name.matches('/').count()))
+        }
+        _ => {}
     }
     text
 }
@@ -103,9 +110,13 @@ struct User {
 
 impl User {
     fn act(&mut self, rng: &mut Rng) {
+        if rng.u8(..12) == 0 {
+            self.history.push(format!("overwrite {BASE}"));
+            return self.store(BASE, Some(config_text(rng, BASE)));
+        }
         let is_config = rng.u8(..5) < 2;
-        let name = if is_config { CONFIGS[rng.usize(..3)] } else { FILES[rng.usize(..5)] };
-        let text = if is_config { config_text(rng) } else { harness_text(rng, name) };
+        let name = if is_config { CONFIGS[rng.usize(..3)] } else { FILES[rng.usize(..6)] };
+        let text = if is_config { config_text(rng, name) } else { harness_text(rng, name) };
         let (uri, version) = (self.repo.uri(name), self.history.len() as i32 + 2);
         let did = match (self.buffers.get(name).cloned(), rng.u8(..6)) {
             (_, 0) => {
@@ -179,7 +190,8 @@ fn after_random_edits_saves_and_configuration_changes() {
         client.told("client/registerCapability");
         let (disk, buffers, history) = Default::default();
         let mut user = User { repo, client, disk, buffers, history };
-        for _ in 0..25 {
+        user.store(BASE, Some(String::new()));
+        for _ in 0..15 {
             (0..rng.usize(1..6)).for_each(|_| user.act(&mut rng));
             user.client.settle();
             let (mut expected, mut actual) = (user.expected(), shown(&user.client));

@@ -28,10 +28,7 @@ fn a_template_keeps_its_scope_prefix_and_version() {
     assert_eq!(apply(&v0, &edits[&uri]), v0.replace("org.lock", "org.guard"));
     let renamed = template.replace("identifier: lock", "identifier: guard");
     assert_eq!(apply(&template, &edits[repo.uri("lock.yaml")]), renamed);
-    assert!(
-        warnings.contains("as a new template") && !warnings.contains("not renamed"),
-        "{warnings}"
-    );
+    assert!(warnings.contains("as a new template") && !warnings.contains("old name"), "{warnings}");
 
     let template = "template:\n  id: lock\n  step:\n    run: echo\n";
     let v1 = "pipeline:\n  stages:\n    - steps:\n        - template:\n            uses: account.lock@1\n";
@@ -71,9 +68,12 @@ fn a_queue_key_and_the_configuration_are_named_too() {
     let repo = Repo::new(&[(".harnesslint.yaml", &config), ("b.yaml", &pipeline("b", "old_key"))]);
     let (mut client, uri) = (Client::at(&repo), repo.uri("a.yaml"));
     let (_, warnings) = rename(&mut client, &uri, &text, "old_key", "new_key");
-    assert!(warnings.contains("b.yaml (excluded)."), "{warnings}");
+    assert!(warnings.contains("b.yaml (excluded) still has"), "{warnings}");
     let (_, warnings) = rename(&mut client, &uri, &text, "provision\n        type", "build");
-    assert!(warnings.contains("`provision` was not renamed in .harnesslint.yaml."), "{warnings}");
+    assert!(
+        warnings.contains(" .harnesslint.yaml still has the old name `provision`"),
+        "{warnings}"
+    );
 }
 
 #[test]

@@ -73,7 +73,7 @@ class GraphPanel {
       }),
       // Any YAML file may be a template that this run uses.
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (document.languageId === "yaml") redraw();
+        if (vscode.languages.match(DOCUMENTS, document)) redraw();
       }),
       vscode.languages.onDidChangeDiagnostics(({ uris }) => {
         if (uris.map(String).includes(this.subject.uri)) redraw();

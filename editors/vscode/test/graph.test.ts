@@ -18,7 +18,7 @@ editor.start(() => {
       .replace("  stages:", "  variables: [{name: region, type: String, value: <+input>}]\n$&"),
   );
   const inputs = original("europe.yaml").replace("smoke", "regional");
-  editor.write(".harness/asia.yaml", inputs.replace(/europe|eu-.*/gi, "asia"));
+  editor.write(".harness/asia.yaml", inputs.replace(/europe|eu-west-1/g, "asia"));
   editor.write(
     ".harness/nightly.yaml",
     "trigger: {name: nightly, identifier: nightly, pipelineIdentifier: network}\n",

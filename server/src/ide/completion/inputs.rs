@@ -1,6 +1,6 @@
 //! What a template or a pipeline leaves open, for `templateInputs`, input sets, triggers and chains.
 
-use super::{Cursor, Offer, Stub, keys};
+use super::{Cursor, Offer, Stub};
 use crate::edit::yaml_string;
 use crate::ide::CompletionKind;
 use crate::model::Scope;
@@ -18,7 +18,7 @@ pub fn keys<'a>(cursor: &Cursor<'a>, given: Node<'a>) -> Option<Vec<Offer>> {
             Stub::Map(_) | Stub::List(_) => "Holds inputs",
             _ => "An input",
         };
-        keys::offer(cursor, &key, detail.to_owned(), || stub)
+        cursor.key(&key, detail.to_owned(), || stub)
     };
     Some(entries.into_iter().filter(|(key, _)| given.get(key).is_none()).map(offer).collect())
 }

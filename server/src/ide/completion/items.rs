@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
+use super::identifiers::{free_identifier, snake_case};
 use super::required::Filler;
 use super::{Cursor, Offer, Stub, inputs, names, steps};
 use crate::ide::{CompletionKind, glossary};
-use crate::model::catalogue::{Form, Role, Scalar, Shape, Variant};
+use crate::model::catalogue::{Form, Role, Shape, Variant};
 use crate::model::duration::Duration;
 use crate::model::{Action, Approval, classify};
 use crate::project::UnitKind;
-use crate::rules::is_reserved;
 use crate::syntax::Node;
 
 pub fn offers<'a>(cursor: &Cursor<'a>, item: Node<'a>) -> Option<Vec<Offer>> {
@@ -135,26 +135,4 @@ impl<'a> Items<'_, 'a> {
         entries.splice(at..at, label);
         Stub::map([(wrapper, Stub::Map(entries))])
     }
-}
-
-/// The stem itself if it will do, or else with a number.
-pub fn free_identifier(stem: &str, taken: &FxHashSet<&str>) -> String {
-    let numbered = (2..taken.len() + 3).map(|number| format!("{stem}_{number}"));
-    let is_free = |it: &String| !taken.contains(&**it) && !is_reserved(&Scalar::Identifier, it);
-    [stem.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
-}
-
-/// `IACMApproval` becomes `iacm_approval`, and `Wait a bit` becomes `wait_a_bit`.
-pub fn snake_case(name: &str) -> String {
-    let letters: Vec<_> = name.chars().collect();
-    let mut spaced = String::new();
-    for (at, &c) in letters.iter().enumerate() {
-        let is_lower = |at: usize| letters.get(at).is_some_and(char::is_ascii_lowercase);
-        if c.is_ascii_uppercase() && at > 0 && (is_lower(at - 1) || is_lower(at + 1)) {
-            spaced.push(' ');
-        }
-        spaced.push(if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
-    }
-    let joined = spaced.split_whitespace().collect::<Vec<_>>().join("_");
-    if joined.starts_with(char::is_alphabetic) { joined } else { format!("_{joined}") }
 }

@@ -2,7 +2,7 @@
 
 use super::required::{Filler, rank};
 use super::{Cursor, Offer, Stub, inputs};
-use crate::ide::{CompletionKind, glossary};
+use crate::ide::glossary;
 use crate::model::catalogue::{Completeness, Key, Mapping, Role};
 use crate::syntax::Node;
 
@@ -27,7 +27,7 @@ fn from_catalogue<'a>(cursor: &Cursor<'a>, node: Node<'a>) -> Option<Vec<Offer>>
             (true, None) => format!("Required: {}", glossary::kinds(&key.value)),
             (false, about) => about.unwrap_or_else(|| glossary::kinds(&key.value)),
         };
-        offer(cursor, &key.name, detail, || value(cursor, mapping, key))
+        cursor.key(&key.name, detail, || value(cursor, mapping, key))
     };
     Some(keys.into_iter().map(offer).collect())
 }
@@ -57,13 +57,4 @@ fn value<'a>(cursor: &Cursor<'a>, mapping: Mapping<'a>, key: &'a Key) -> Stub {
             Filler { cursor, is_whole }.value(mapping.form, key)
         }
     }
-}
-
-pub fn offer(
-    cursor: &Cursor<'_>,
-    key: &str,
-    detail: String,
-    value: impl FnOnce() -> Stub,
-) -> Offer {
-    Offer::new(key, CompletionKind::Key, detail, cursor.probed.entry(cursor.probe, key, value))
 }

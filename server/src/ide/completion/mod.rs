@@ -3,6 +3,7 @@
 
 mod configuration;
 mod expressions;
+mod identifiers;
 mod inputs;
 mod items;
 mod keys;
@@ -154,6 +155,10 @@ impl<'a> Cursor<'a> {
     fn is_at(&self, place: &Location) -> bool {
         let Range { start, end } = self.probed.word;
         place.file == self.file && place.range.start <= end && start <= place.range.end
+    }
+
+    fn key(&self, key: &str, detail: String, value: impl FnOnce() -> Stub) -> Offer {
+        Offer::new(key, CompletionKind::Key, detail, self.probed.entry(self.probe, key, value))
     }
 
     /// Offers a text of the user's own as the value.

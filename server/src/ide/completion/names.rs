@@ -1,6 +1,6 @@
 //! Values that name something else in the project.
 
-use super::{Cursor, Offer, items, queue_keys};
+use super::{Cursor, Offer, identifiers, queue_keys};
 use crate::analysis::Order;
 use crate::ide::CompletionKind;
 use crate::model::catalogue::{Mapping, Role};
@@ -46,7 +46,8 @@ pub fn offers<'a>(cursor: &Cursor<'a>, owner: Mapping<'a>, key: &str) -> Vec<Off
         }
         (_, "inputSetReferences" | "inputSetRefs") => input_sets(cursor, holder, chained),
         (_, "identifier") if owner.role() != Role::Other => {
-            let made = holder.text_of("name").filter(|it| !it.is_empty()).map(items::snake_case);
+            let made =
+                holder.text_of("name").filter(|it| !it.is_empty()).map(identifiers::snake_case);
             made.iter().map(|it| Offer::word(it, CompletionKind::Value, "From the name")).collect()
         }
         _ => Vec::new(),

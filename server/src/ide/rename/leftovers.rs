@@ -48,6 +48,7 @@ pub fn leftovers(
         tree.nodes().any(|node| !node.is_key() && node.text() == Some(&old))
     };
     left.extend(configuration.filter(|it| holds_name(it)).map(|_| ".harnesslint.yaml".to_owned()));
+    let verb = if left.len() == 1 { "has" } else { "have" };
     let list = (!left.is_empty()).then(|| warning::list(left.into_iter()))?;
-    Some(format!("`{old}` was not renamed in {list}."))
+    Some(format!("{list} still {verb} the old name `{old}`."))
 }

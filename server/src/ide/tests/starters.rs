@@ -102,7 +102,7 @@ fn elsewhere_they_wait_for_a_root_key() {
 #[test]
 fn what_is_typed_already_is_not_repeated() {
     let whole = first(&Editor::new(""), NEW);
-    for text in ["pipeline‸", "pipeline: ‸", "terra‸", "pipeline:\n‸", "pipeline:\n  ia‸\n"]
+    for text in ["pipeline‸", "pipeline: ‸", "iac‸", "pipeline:\n‸", "pipeline:\n  ia‸\n"]
     {
         assert_eq!(first(&Editor::new(text), NEW), whole, "{text}");
     }

@@ -22,7 +22,7 @@ pub(in crate::lsp) const KINDS: [CodeActionKind; 3] =
 pub(in crate::lsp) const APPLY_EDIT: &str = "harnesslint.applyEdit";
 
 /// Each fix is verified by parsing, and editors ask whenever the selection changes.
-pub(super) const MAX_FINDINGS: usize = 50;
+const MAX_FINDINGS: usize = 50;
 /// An ignore comment is verified in the whole file.
 const MAX_IGNORED_LINES: usize = 8;
 
@@ -42,7 +42,9 @@ pub(in crate::lsp) fn actions(
     let (path, mut actions) = (session.focus(uri), Vec::new());
     if is_wanted(context, &CodeActionKind::QUICKFIX) {
         actions = match (session.open_config(uri), &path) {
-            (Some(config), _) => configuration::quick_fixes(session, &config, params.range),
+            (Some(config), _) => configuration::quick_fixes(session, &config, params.range)
+                .take(MAX_FINDINGS)
+                .collect(),
             (_, Some(path)) => quick_fixes(session, path, params.range).unwrap_or_default(),
             _ => Vec::new(),
         };

@@ -8,10 +8,14 @@ use crate::rules::UNUSED_IGNORE;
 use crate::workspace::ConfigFix;
 
 /// For the diagnostics on the range's lines.
-pub(super) fn quick_fixes(session: &Session, config: &OpenConfig, range: Range) -> Vec<CodeAction> {
+pub(super) fn quick_fixes(
+    session: &Session,
+    config: &OpenConfig,
+    range: Range,
+) -> impl Iterator<Item = CodeAction> {
     let OpenConfig { file, error, diagnostics } = config;
     let text = file.text.contents();
-    let action = |diagnostic: &Diagnostic| {
+    let action = move |diagnostic: &Diagnostic| {
         let is_unused = diagnostic.code == Some(NumberOrString::String(UNUSED_IGNORE.name.into()));
         let ConfigFix { title, edits } = match is_unused {
             true => ConfigFix::of_unused_ignore(&text, file.text.offset(diagnostic.range.start)),
@@ -26,11 +30,6 @@ pub(super) fn quick_fixes(session: &Session, config: &OpenConfig, range: Range) 
         })
     };
     let is_asked =
-        |it: &&Diagnostic| (range.start.line..=range.end.line).contains(&it.range.start.line);
-    diagnostics
-        .iter()
-        .filter(is_asked)
-        .take(super::actions::MAX_FINDINGS)
-        .filter_map(action)
-        .collect()
+        move |it: &&Diagnostic| (range.start.line..=range.end.line).contains(&it.range.start.line);
+    diagnostics.iter().filter(is_asked).filter_map(action)
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::Starter;
 use crate::analysis::Project;
 use crate::edit::yaml_string;
-use crate::ide::completion::{Stub, inputs, items, queue_keys};
+use crate::ide::completion::{Stub, identifiers, inputs, queue_keys};
 use crate::model::catalogue::Scalar;
 use crate::model::duration::Duration;
 use crate::model::input::INPUT;
@@ -43,10 +43,10 @@ impl<'a> Defaults<'a> {
         let is_legal = |it: &String| {
             it.starts_with(char::is_alphabetic) && !is_reserved(&Scalar::Identifier, it)
         };
-        let stem = file_stem.map(items::snake_case).filter(is_legal);
-        let stem = stem.unwrap_or_else(|| items::snake_case(starter.name));
+        let stem = file_stem.map(identifiers::snake_case).filter(is_legal);
+        let stem = stem.unwrap_or_else(|| identifiers::snake_case(starter.name));
         let taken = project.entities().filter_map(|(_, it)| it.identifier()).collect();
-        let identifier = items::free_identifier(&stem, &taken);
+        let identifier = identifiers::free_identifier(&stem, &taken);
         Self { identifier, org, project: name, queue: Queue::of(project, org, name), target }
     }
 

@@ -27,25 +27,25 @@ pub static STARTERS: [Starter; 7] = [
     Starter {
         name: "iacm",
         title: "IaCM pipeline",
-        summary: "Terraform behind a Queue: init, plan, approval, apply",
+        summary: "Queue, init, plan, approval, apply",
         text: include_str!("iacm.yaml.in"),
     },
     Starter {
         name: "drift",
         title: "Drift detection pipeline",
-        summary: "Fails if a workspace's infrastructure differs from its state",
+        summary: "Checks a workspace",
         text: include_str!("drift.yaml.in"),
     },
     Starter {
         name: "deployment",
         title: "Deployment pipeline",
-        summary: "A deployment with an approval in a container step group",
+        summary: "Approval in a container group",
         text: include_str!("deployment.yaml.in"),
     },
     Starter {
         name: "ci",
         title: "CI build pipeline",
-        summary: "Clones a repository and runs its tests on Harness Cloud",
+        summary: "Tests on Harness Cloud",
         text: include_str!("ci.yaml.in"),
     },
     Starter {
@@ -57,13 +57,13 @@ pub static STARTERS: [Starter; 7] = [
     Starter {
         name: "input-set",
         title: "Input set",
-        summary: "Values for the runtime inputs of a pipeline",
+        summary: "Runtime inputs",
         text: include_str!("input-set.yaml.in"),
     },
     Starter {
         name: "trigger",
         title: "Trigger",
-        summary: "Starts a pipeline on a schedule",
+        summary: "On a schedule",
         text: include_str!("trigger.yaml.in"),
     },
 ];
