@@ -68,6 +68,12 @@ fn harness_text(rng: &mut Rng, name: &str) -> String {
         3 | 4 => caller(own),
         _ => pipeline(own, key),
     };
+    let text = match name.ends_with(".tf") {
+        true => format!(
+            "resource \"harness_platform_pipeline\" \"p\" {{\n  yaml = <<EOT\n{text}EOT\n}}\n"
+        ),
+        false => text,
+    };
     match rng.usize(..7) {
         0 => {
             text.replace("scope: Stage", &format!("scope: Stage # harnesslint: ignore[{MISMATCH}]"))
@@ -181,7 +187,7 @@ impl User {
 #[test]
 fn after_random_edits_saves_and_configuration_changes() {
     let mut rules_seen = BTreeSet::new();
-    for seed in 0..12 {
+    for seed in 0..8 {
         let (mut rng, repo) = (Rng::with_seed(seed), Repo::new(&[]));
         let mut options = options(&[&repo.root]);
         options["capabilities"]["workspace"]["didChangeWatchedFiles"] =

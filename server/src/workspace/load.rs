@@ -287,8 +287,10 @@ impl Loader<'_> {
     fn find_named_configs(&mut self) {
         let configs = &self.workspace.configs;
         let valid = configs.files.values().filter_map(|file| file.last_valid.as_ref());
-        let with_ignores = valid.chain([&configs.base]).filter(|config| config.has_ignores());
-        for config in with_ignores.cloned().collect::<Vec<_>>() {
+        let may_have_findings = |it: &&Arc<Config>| it.has_ignores() || !it.findings().is_empty();
+        for config in
+            valid.chain([&configs.base]).filter(may_have_findings).cloned().collect::<Vec<_>>()
+        {
             let is_named = |path: &Path| self.named_paths.iter().any(|it| path.starts_with(it));
             if !is_named(config.path()) {
                 continue;
