@@ -116,13 +116,13 @@ editor.step("draws the run under the input set that is picked", async () => {
   await editor.open(".harness/regional.yaml");
   await unit("queue").waitFor();
   await editor.webview().getByLabel("Input set").selectOption("asia");
-  await editor.webview().getByText("lock-asia").first().waitFor();
+  await editor.webview().locator("text", { hasText: "lock-asia" }).first().waitFor();
   await editor.screenshot("graph-input-set");
 });
 
 editor.step("outlasts a reload of the window, with its input set", async () => {
   await editor.reload();
-  await editor.webview().getByText("lock-asia").first().waitFor();
+  await editor.webview().locator("text", { hasText: "lock-asia" }).first().waitFor();
   assert.equal(await editor.webview().getByLabel("Input set").inputValue(), "asia");
 });
 
