@@ -3,70 +3,59 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::{Cursor, Offer};
 use crate::analysis::Project;
 use crate::ide::graph::label;
+use crate::ide::navigation::keys::is_literal;
 use crate::ide::{Completion, CompletionKind};
+use crate::model::format::reference::*;
+use crate::model::format::{Format, Use};
 use crate::model::{Entity, Scope};
 use crate::project::FileId;
-use crate::syntax::{Kind, Node, has_placeholder, line_start};
+use crate::syntax::{Kind, Node, line_start};
 
 /// What stands before the quoted name of a secret.
 const SECRET_CALL: &str = "secrets.getValue(";
 
-#[derive(Clone, Copy, PartialEq)]
-enum Resource {
-    Org,
-    Project,
-    Connector,
-    Secret,
-    UserGroup,
-    DelegateSelector,
-    Service,
-    Environment,
-    EnvironmentGroup,
-    Infrastructure,
+/// Tells what a value or a list item names. It goes by keys, because asking the catalogue about
+/// every node of a project would be slow.
+#[derive(Default)]
+struct Resources<'a>(FxHashMap<&'a str, Option<Use>>);
+
+impl<'a> Resources<'a> {
+    fn at(&mut self, node: Node<'a>) -> Option<Resource> {
+        let (key, holder) = key_and_holder(node)?;
+        let is_under = |wanted| key_and_holder(holder).is_some_and(|(key, _)| key == wanted);
+        let usage = match key {
+            "delegateSelectors" => return Some(DELEGATE_SELECTOR),
+            "connector" => return Some(CONNECTOR),
+            "identifier" => return is_under("infrastructureDefinitions").then_some(INFRASTRUCTURE),
+            "org" | "project" if is_under("spec") && holder.get("pipeline").is_some() => {
+                Use::of("PipelineStageConfig", key)
+            }
+            _ => *self.0.entry(key).or_insert_with(|| Use::of("Variable", key)),
+        };
+        match usage?.within(holder)? {
+            // These are offered from their definitions.
+            Format::Reference(TEMPLATE | PIPELINE | INPUT_SET) => None,
+            Format::Reference(resource) => Some(resource),
+            _ => None,
+        }
+    }
 }
 
-impl Resource {
-    /// What a value or a list item names.
-    fn at(node: Node<'_>) -> Option<Self> {
-        let (key, holder) = key_and_holder(node)?;
-        let outer = || key_and_holder(holder).map(|(key, _)| key);
-        Some(match key {
-            "orgIdentifier" => Self::Org,
-            "projectIdentifier" => Self::Project,
-            "org" if outer() == Some("spec") && holder.get("pipeline").is_some() => Self::Org,
-            "project" if outer() == Some("spec") && holder.get("pipeline").is_some() => {
-                Self::Project
-            }
-            "connector" | "secretManagerRef" => Self::Connector,
-            _ if key.ends_with("onnectorRef") => Self::Connector,
-            "value" | "default" if holder.text_of("type") == Some("Secret") => Self::Secret,
-            "credentialsRef" => Self::Secret,
-            _ if key.ends_with("ecretRef") || key.ends_with("asswordRef") => Self::Secret,
-            "userGroups" => Self::UserGroup,
-            "delegateSelectors" => Self::DelegateSelector,
-            "serviceRef" => Self::Service,
-            "environmentRef" => Self::Environment,
-            "envGroupRef" => Self::EnvironmentGroup,
-            "identifier" if outer() == Some("infrastructureDefinitions") => Self::Infrastructure,
-            _ => return None,
-        })
-    }
-
-    /// Whether a name that is written in one scope means the same in another.
-    fn reaches(self, name: &str, from: Scope<'_>, to: Scope<'_>) -> bool {
-        let org = |scope| Scope { project: None, ..scope };
-        match self {
-            Self::Org | Self::DelegateSelector => true,
-            _ if name.starts_with("account.") => true,
-            _ if self == Self::Project || name.starts_with("org.") => {
-                org(from).agrees_with(org(to))
-            }
-            _ => from.agrees_with(to),
-        }
+/// Whether a name that is written in one scope means the same in another.
+fn reaches(resource: Resource, name: &str, from: Scope<'_>, to: Scope<'_>) -> bool {
+    let org = |scope| Scope { project: None, ..scope };
+    match resource {
+        ORGANISATION | DELEGATE_SELECTOR => true,
+        _ if name.starts_with("account.") => true,
+        _ if resource == PROJECT || name.starts_with("org.") => org(from).agrees_with(org(to)),
+        _ => from.agrees_with(to),
     }
 }
 
@@ -77,23 +66,20 @@ fn key_and_holder(node: Node<'_>) -> Option<(&str, Node<'_>)> {
 }
 
 /// What tells one use of a resource from another: a Jira connector is no use to a Run step.
-fn purpose(node: Node<'_>) -> Option<&str> {
-    let beside = |key| node.ancestors().find_map(|it| it.text_of(key));
-    match Resource::at(node)? {
-        Resource::Infrastructure => beside("environmentRef"),
-        _ => beside("type"),
-    }
+fn purpose(resource: Resource, node: Node<'_>) -> Option<&str> {
+    let key = if resource == INFRASTRUCTURE { "environmentRef" } else { "type" };
+    node.ancestors().find_map(|it| it.text_of(key))
 }
 
 /// `node` stands where the value goes.
 pub fn offers<'a>(cursor: &Cursor<'a>, node: Node<'a>) -> Vec<Offer> {
-    let Some(resource) = Resource::at(node) else { return Vec::new() };
+    let Some(resource) = Resources::default().at(node) else { return Vec::new() };
     let mut scope = cursor.entity.scope();
     if let Some((_, holder)) = key_and_holder(node).filter(|(key, _)| *key == "project") {
         scope.org = holder.text_of("org");
     }
     let place = (cursor.file, cursor.probed.word.start);
-    let used = most_used(cursor.run.project, resource, scope, purpose(node), place);
+    let used = most_used(cursor.run.project, resource, scope, purpose(resource, node), place);
     used.into_iter()
         .map(|(name, detail)| cursor.value(name, CompletionKind::Value, detail))
         .collect()
@@ -111,7 +97,7 @@ pub fn secret_in_expression(
     let typed = after_quote(argument).filter(|it| secret_name(it) == *it)?;
     let range = offset - typed.len()..offset + secret_name(&text[offset..]).len();
     let scope = document.entity_at(offset)?.scope();
-    let used = most_used(project, Resource::Secret, scope, None, (file, offset));
+    let used = most_used(project, SECRET, scope, None, (file, offset));
     let offer = |(name, detail): (&str, String)| Completion {
         label: label(name),
         kind: CompletionKind::Value,
@@ -144,17 +130,18 @@ fn most_used<'a>(
     place: (FileId, usize),
 ) -> Vec<(&'a str, String)> {
     let mut uses: BTreeMap<&str, (bool, usize, Entity<'_>)> = BTreeMap::new();
+    let mut resources = Resources::default();
     for (id, entity) in project.entities() {
         for node in entity.root.descendants().filter(|it| !it.is_key()) {
-            for (name, at) in names_in(node, resource) {
+            for (name, at) in names_in(node, resource, &mut resources) {
                 let is_typed = id.file == place.0 && (at.start..=at.end).contains(&place.1);
-                let is_literal = !(name.is_empty()
-                    || name.contains("<+")
-                    || name.contains("${")
-                    || has_placeholder(name));
-                if is_literal && !is_typed && resource.reaches(name, entity.scope(), scope) {
+                if !name.is_empty()
+                    && is_literal(name)
+                    && !is_typed
+                    && reaches(resource, name, entity.scope(), scope)
+                {
                     let (fits, count, _) = uses.entry(name).or_insert((false, 0, entity));
-                    (*fits, *count) = (*fits || purpose(node) == wanted, *count + 1);
+                    (*fits, *count) = (*fits || purpose(resource, node) == wanted, *count + 1);
                 }
             }
         }
@@ -163,19 +150,23 @@ fn most_used<'a>(
     uses.sort_by_key(|(_, (fits, count, _))| Reverse((*fits, *count)));
     let detail = |count, first: Entity<'_>| match count {
         1 => format!("Used by {}", first.label()),
-        _ => format!("Used {count} times, as by {}", first.label()),
+        _ => format!("Used {count} times, first by {}", first.label()),
     };
     uses.into_iter().map(|(name, (_, count, first))| (name, detail(count, first))).collect()
 }
 
 /// With their places in the file.
-fn names_in(node: Node<'_>, resource: Resource) -> Vec<(&str, std::ops::Range<usize>)> {
+fn names_in<'a>(
+    node: Node<'a>,
+    resource: Resource,
+    resources: &mut Resources<'a>,
+) -> Vec<(&'a str, Range<usize>)> {
     let Some(text) = node.text().filter(|_| !node.is_null()) else { return Vec::new() };
     let mut names = Vec::new();
-    if Resource::at(node) == Some(resource) {
+    if resources.at(node) == Some(resource) {
         names.push((text, node.range()));
     }
-    if resource == Resource::Secret {
+    if resource == SECRET {
         for (at, _) in text.match_indices(SECRET_CALL) {
             let Some(rest) = after_quote(&text[at + SECRET_CALL.len()..]) else { continue };
             let (name, start) = (secret_name(rest), text.len() - rest.len());

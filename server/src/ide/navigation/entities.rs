@@ -41,7 +41,8 @@ pub fn identifier(project: &Project, id: EntityId) -> Option<(Sort, Value<'_>)> 
         EntityKind::Trigger | EntityKind::Fragment => return None,
     };
     let node = entity.body.get("identifier").or_else(|| entity.body.get("id"))?;
-    Some((sort, Value::new(id.file, node)))
+    // That of bare inputs is their pipeline's.
+    (entity.target() != Some(node)).then(|| (sort, Value::new(id.file, node)))
 }
 
 /// What a value refers to. Where the files cannot tell which of several is meant, all of them.

@@ -29,6 +29,8 @@ macro_rules! resource {
 }
 
 pub const CONNECTOR: Resource = resource!("a" "connector", scoped: true, hyphens: false);
+pub const DELEGATE_SELECTOR: Resource =
+    resource!("a" "delegate selector", scoped: false, hyphens: true);
 pub const ENVIRONMENT: Resource = resource!("an" "environment", scoped: true, hyphens: false);
 pub const ENVIRONMENTS: Resource =
     resource!("an" "environment group", scoped: true, hyphens: false);

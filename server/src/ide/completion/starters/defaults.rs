@@ -7,12 +7,12 @@ use super::Starter;
 use crate::analysis::Project;
 use crate::edit::yaml_string;
 use crate::ide::completion::{Stub, identifiers, inputs, queue_keys};
+use crate::ide::navigation::keys::is_literal;
 use crate::model::catalogue::Scalar;
 use crate::model::duration::Duration;
 use crate::model::input::INPUT;
 use crate::model::{Dialect, Entity, Scope};
 use crate::rules::{WORKSPACE_KEY, is_reserved};
-use crate::syntax::has_placeholder;
 
 pub struct Defaults<'a> {
     identifier: String,
@@ -117,12 +117,11 @@ fn scope_in<'a>(project: &'a Project, folder: &'a Path) -> Scope<'a> {
             return Scope { org: Some(org), project: Some(name) };
         }
     }
-    let is_known = |name: &str| !name.contains("<+") && !has_placeholder(name);
     let stated = project.entities().filter_map(|(id, entity)| {
         let Scope { org, project: name } = entity.scope();
         let depth = shared_depth(project.name(id.file), folder);
-        let org = org.filter(|it| is_known(it))?;
-        Some((name.is_some_and(is_known), depth, org, name.filter(|it| is_known(it))))
+        let org = org.filter(|it| is_literal(it))?;
+        Some((name.is_some_and(is_literal), depth, org, name.filter(|it| is_literal(it))))
     });
     let mut stated: Vec<_> = stated.collect();
     stated.sort_unstable();

@@ -10,6 +10,7 @@ use std::path::Path;
 use super::Stub;
 use crate::analysis::Project;
 use crate::edit::Layout;
+use crate::ide::navigation::keys::is_literal;
 use crate::model::{Entity, EntityKind};
 use crate::syntax::Tree;
 use defaults::Defaults;
@@ -109,7 +110,10 @@ impl Starter {
         found.retain(|it| it.kind == EntityKind::Pipeline && it.identifier().is_some());
         // An input set is of use where there are inputs, and a trigger is whole where there are none.
         let wants_inputs = self.root() == "inputSet";
-        found.sort_by_cached_key(|it| it.root.tree().text().contains("<+input>") != wants_inputs);
+        found.sort_by_cached_key(|it| {
+            let is_scaffold = !it.scope().project.is_none_or(is_literal);
+            (is_scaffold, it.root.tree().text().contains("<+input>") != wants_inputs)
+        });
         found
     }
 }
