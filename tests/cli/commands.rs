@@ -135,3 +135,15 @@ fn new_prints_starters_that_fit_the_repository_and_pass_the_check() {
     repo.run("new ci --pipeline a").ends(2, "only an input set or a trigger");
     repo.run("new deploy").ends(2, "a similar value exists: 'deployment'");
 }
+
+#[test]
+fn graph_draws_the_run_under_an_input_set() {
+    let variable = "  variables: [{name: zone, type: String, value: <+input>}]\n  stages:";
+    let pipeline = clean("a").replace("  stages:", variable);
+    let pipeline = pipeline.replace("key: ", "key: <+pipeline.variables.zone>-");
+    let set = "inputSet: {identifier: far, pipeline: {identifier: a, variables: [{name: zone, value: asia}]}}";
+    let repo = Repo::new().with("a.yaml", pipeline).with("far.yaml", set);
+    assert!(repo.run("graph a.yaml --input-set far").stdout.contains("asia-"));
+    assert!(!repo.run("graph a.yaml").stdout.contains("asia-"));
+    repo.run("graph a.yaml --input-set near").ends(2, "no input set `near`; it has far");
+}
