@@ -94,7 +94,9 @@ editor.step("follows a change on disk, and applies all safe fixes on command", a
 
 editor.step("fixes a pipeline inside a Terraform file", async () => {
   const resource = (yaml: string) => {
-    const lines = yaml.replace(/^(?=.)/gm, "    ").replace("identifier: network", "identifier: copy");
+    const lines = yaml
+      .replace(/^(?=.)/gm, "    ")
+      .replace("identifier: network", "identifier: copy");
     return `resource "harness_platform_pipeline" "copy" {\n  yaml = <<-EOT\n${lines}  EOT\n}\n`;
   };
   editor.write("main.tf", resource(original("network.yaml")));
