@@ -135,7 +135,10 @@ class Bench:
             Command([tools / "yamllint", "-d", "relaxed", path], root),
             Command([tools / "check-jsonschema", "--schemafile", self.schema, path], root),
         )
-        for name, peer, floor in [("yamllint", yamllint, 60), ("check-jsonschema", jsonschema, None)]:
+        for name, peer, floor in [
+            ("yamllint", yamllint, 60),
+            ("check-jsonschema", jsonschema, None),
+        ]:
             yield faster(f"`check`, 5,000 lines, against {name}", ours.seconds, peer.seconds, floor)
 
     def monorepo(self) -> Iterator[Row]:
@@ -165,7 +168,11 @@ class Bench:
     def gate(self) -> Iterator[Row]:
         root = self.repository("gate", 5000, lambda number: typical(number, faulty_every=2))
         git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@example.com"]
-        for words in ["init", "add --all", "commit --no-gpg-sign --message old"]:
+        for words in [
+            "init --quiet --initial-branch main",
+            "add --all",
+            "commit --no-gpg-sign --message old",
+        ]:
             subprocess.run([*git, *words.split()], cwd=root, check=True, stdout=subprocess.DEVNULL)
         record = self.check(root, "--quiet", "--write-baseline", "old.json")
         subprocess.run(record.words, cwd=root, check=True)

@@ -105,7 +105,9 @@ def varied(axes: int = 0, choices: int = 0) -> str:
     matrix = "".join(f"        axis_{number}: [a, b, c, d]\n" for number in range(axes))
     provision = infrastructure_stage(0, "_".join(parts), faulty=False)
     provision += f"    strategy:\n      matrix:\n{matrix}" if axes else ""
-    report = stage("Custom", "report", "", [shell("report", [f'echo "{it}"' for it in parts[:1] + reads])])
+    report = stage(
+        "Custom", "report", "", [shell("report", [f'echo "{it}"' for it in parts[:1] + reads])]
+    )
     return (
         "pipeline:\n  name: varied\n  identifier: varied\n"
         "  orgIdentifier: default\n  projectIdentifier: platform\n"

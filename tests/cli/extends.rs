@@ -107,6 +107,19 @@ fn only_the_enforcing_file_can_exclude_a_file_from_an_enforced_rule() {
 }
 
 #[test]
+fn a_team_that_does_not_extend_the_enforcing_file_above_is_reported() {
+    let root = "enforce: queue-after-plan\nrules: {enforced-rule: error}";
+    let own = "rules: {queue-after-plan: off, enforced-rule: off}";
+    let repo = team(root, "").with(".harnesslint.yaml", root).with(TEAM, own);
+    let run = repo.run("check --format concise team/a.yaml");
+    let said = "error[enforced-rule]: `../.harnesslint.yaml` enforces `queue-after-plan`, but";
+    assert!(run.ends(1, "1 error").stdout.contains(said), "{run:?}");
+    let repo = repo.with(TEAM, "extends: ../ci/standard.yaml");
+    assert_eq!(repo.findings(""), [LATE]);
+    assert_eq!(repo.with(TEAM, own).with("team/.git/HEAD", "").findings(""), NONE);
+}
+
+#[test]
 fn the_baseline_can_hold_an_enforced_finding() {
     let repo = team("enforce: queue-after-plan", "");
     repo.run("check --write-baseline old.json").ends(0, "Recorded 1 finding");

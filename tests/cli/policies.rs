@@ -257,6 +257,13 @@ fn a_denial_can_be_ignored_enforced_and_recorded_like_any_finding() {
     repo.run("check --write-baseline old.json").ends(0, "Recorded");
     let repo = repo.with("rego/a.rego", "package p\ndeny[\"reworded\"] { input.pipeline }");
     assert_eq!(repo.findings("--baseline old.json"), NONE);
+    let absent = repo
+        .with("rego/a.rego", "package p\ndeny { walk(input.pipeline, [_, 1]) }")
+        .without("t.yaml");
+    absent
+        .run("check --baseline old.json --prune-baseline --select policies")
+        .ends(0, "Pruned 0 of");
+    let repo = absent.with("t.yaml", TEMPLATE);
     let repo =
         repo.without("rego/a.rego").with("rego/b.rego", "package p\ndeny { input.pipeline }");
     assert_eq!(repo.findings("--baseline old.json"), ["p.yaml policy"]);

@@ -158,6 +158,7 @@ impl Configs {
 
     fn parse(&mut self, path: &Path, text: Option<&str>) -> Result<Arc<Config>, ConfigError> {
         let config = text.map_or_else(|| Config::load(path), |text| Config::parse(path, text))?;
+        let config = config.compare_with_outer();
         let read = |input: &Input| {
             self.baselines.retain(|(known, _)| known.path != input.path || known == input);
             if let Some((_, known)) = self.baselines.iter().find(|(known, _)| known == input) {

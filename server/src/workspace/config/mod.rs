@@ -1,6 +1,7 @@
 //! One configuration file, `.harnesslint.yaml`: its settings, excludes and ignores.
 
 mod field;
+mod findings;
 mod fixes;
 mod inherit;
 mod input;
@@ -15,15 +16,14 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
 use super::baseline::Baseline;
 use super::includes::Include;
 use crate::analysis::Project;
 use crate::policy::Policy;
 use crate::project::FileId;
-use crate::rules::{self, Finding, Rule, Settings, Severity};
+use crate::rules::{self, Finding, Rule, Settings};
 use crate::syntax::LineIndex;
+pub use findings::ConfigFinding;
 pub use fixes::ConfigFix;
 pub(super) use input::Input;
 use patterns::{PatternIndex, Patterns};
@@ -44,6 +44,8 @@ pub struct Config {
     ignores: Vec<Ignore>,
     ignores_by_path: PatternIndex,
     attempts: Vec<Attempt>,
+    /// That it does not extend the configuration above it, which enforces rules.
+    evasion: Option<ConfigFinding>,
     /// With the place in `text` that names it, or names the file that does.
     baseline_path: Option<(PathBuf, Range<usize>)>,
     baseline: Option<Arc<Baseline>>,
@@ -78,17 +80,6 @@ struct Ignore {
     offset: usize,
     /// The rule's name in the configuration's text, or the `extends` item that brings it.
     range: Range<usize>,
-}
-
-/// A finding in the configuration's own text.
-pub struct ConfigFinding {
-    pub rule: &'static Rule,
-    pub severity: Severity,
-    pub message: String,
-    pub help: &'static str,
-    pub range: Range<usize>,
-    /// For one about a policy, that policy and the place in its own text.
-    pub policy: Option<(Arc<Policy>, Range<usize>)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -275,60 +266,11 @@ impl Config {
         ignores.filter(|it| *it.file == origin.path).map(|it| it.offset)
     }
 
-    /// Reports each of its own ignores of a rule that is on, except those at the `used` offsets.
-    pub(super) fn ignores_except(&self, used: &FxHashSet<usize>) -> Vec<ConfigFinding> {
-        let rule = &rules::UNUSED_IGNORE;
-        let Some(severity) = self.severity(rule) else { return Vec::new() };
-        (self.ignores.iter().filter(|ignore| *ignore.file == self.path))
-            .filter(|ignore| {
-                !used.contains(&ignore.offset) && self.settings.is_certain_to_run(ignore.rule)
-            })
-            .map(|ignore| ConfigFinding {
-                rule,
-                severity,
-                message: format!("this ignore of `{}` matches no finding", ignore.rule.name),
-                help: "remove it, or correct its paths and identifiers",
-                range: ignore.range.clone(),
-                policy: None,
-            })
-            .collect()
-    }
-
-    /// Its attempts to lower or silence an enforced rule, and its policies that cannot be evaluated.
-    pub fn findings(&self) -> Vec<ConfigFinding> {
-        let rule = &rules::ENFORCED_RULE;
-        let finding = |Attempt { message, range }: &Attempt| {
-            let (severity, message, range) = (self.severity(rule)?, message.clone(), range.clone());
-            Some(ConfigFinding {
-                rule,
-                severity,
-                message,
-                help: rules::ATTEMPT_HELP,
-                range,
-                policy: None,
-            })
-        };
-        let refusal = |(policy, range): (&Arc<Policy>, &Range<usize>)| {
-            let rule = &rules::POLICY_NOT_EVALUATED;
-            let (severity, (message, help, line)) =
-                (self.severity(rule)?, rules::not_evaluated(policy)?);
-            let policy = Some((policy.clone(), policy.line_range(line.unwrap_or(1))));
-            Some(ConfigFinding { rule, severity, message, help, range: range.clone(), policy })
-        };
-        let refusals = self.settings.policies.iter().zip(&self.policy_places).filter_map(refusal);
-        self.attempts.iter().filter_map(finding).chain(refusals).collect()
-    }
-
     fn add_policy(&mut self, policy: Arc<Policy>, place: Range<usize>) {
         if self.settings.policies.iter().all(|known| known.path != policy.path) {
             self.settings.policies.push(policy);
             self.policy_places.push(place);
         }
-    }
-
-    fn severity(&self, rule: &Rule) -> Option<Severity> {
-        let usual = self.settings.is_on(rule).then_some(rule.severity);
-        self.settings.levels.get(rule.name).copied().unwrap_or(usual)
     }
 
     /// The positions of the ignores whose paths hold a file.

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::parse::{FEATURE_FLAGS, IGNORE_KEYS, KEYS, LEVELS, WORKSPACE_KEYS};
 use super::*;
+use crate::rules::Severity;
 
 fn parse(text: &str) -> Result<Config, ConfigError> {
     Config::parse(Path::new("/repo/.harnesslint.yaml"), text)

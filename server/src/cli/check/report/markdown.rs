@@ -15,7 +15,10 @@ pub fn write(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
         tally => tally.unwrap_or_else(|| "no findings".into()),
     };
     writeln!(out, "### harnesslint: {outcome}\n")?;
-    let checked = format!("Checked {}.", count(report.checked.len(), "file"));
+    let checked = match (count(report.checked.len(), "file"), report.unchecked.len()) {
+        (files, 0) => format!("Checked {files}."),
+        (files, stages) => format!("Checked {files}, but not {} in them.", count(stages, "stage")),
+    };
     writeln!(out, "{}", [vec![checked], report.hidden.sentences()].concat().join(" "))?;
 
     // The gravest come first, since the end may be cut.
