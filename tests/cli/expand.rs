@@ -64,6 +64,19 @@ fn nested_templates_take_each_callers_own_values() {
 }
 
 #[test]
+fn only_the_overrides_that_a_template_allows_are_applied() {
+    let overrides = "versionLabel: v2\n              templateOverrides: {when: {pipelineStatus: All}, strategy: {parallelism: 2}}";
+    let repo = (project().with("p.yaml", PIPELINE.replace("versionLabel: v2", overrides)))
+        .with("t.yaml", format!("{TEMPLATE}  allowedOverrides: [ConditionalExecution]\n"));
+    let stage = expanded(&repo, "p.yaml", SHIP);
+    assert_eq!(
+        [&stage["when"], &stage["strategy"]],
+        [&json!({"pipelineStatus": "All"}), &Value::Null]
+    );
+    assert_eq!(stage["template"].get("templateOverrides"), None);
+}
+
+#[test]
 fn scalars_keep_their_types_and_aliases_are_resolved() {
     let text = "pipeline:\n  name: p\n  identifier: p\n  x: &x {a: 1, b: '1', c: 1.5, d: true, e: no}\n  \
                 tags: {<<: *x, a: 010, f: ~}\n  stages: []\n";

@@ -217,6 +217,19 @@ fn only_a_policy_that_may_look_into_an_absent_template_is_not_evaluated() {
 }
 
 #[test]
+fn with_no_version_named_a_denial_must_hold_in_every_version() {
+    let denies =
+        |text| format!("package p\ndeny[\"no\"] {{ walk(input.pipeline, [_, \"{text}\"]) }}");
+    let repo = (project().with("p.yaml", PIPELINE.replace("              versionLabel: v2\n", "")))
+        .with("t3.yaml", TEMPLATE.replace("v2", "v3").replace("Bash", "PowerShell"))
+        .with("rego/a.rego", denies("Bash"))
+        .with("rego/b.rego", denies("PowerShell"));
+    assert_eq!(repo.findings("--select policies"), ["p.yaml policy-not-evaluated"]);
+    let repo = repo.with("rego/c.rego", denies("./push.sh"));
+    assert_eq!(repo.findings("--select policy"), ["p.yaml policy"]);
+}
+
+#[test]
 fn what_harness_would_not_get_as_it_stands_is_not_judged() {
     let repo = with_policy("deny[\"no\"] { input.pipeline }");
     let repo = repo.with("p.yaml", PIPELINE.replace("connectorRef: hub", "connectorRef: '${hub}'"));

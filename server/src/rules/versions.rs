@@ -5,10 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Finding, Settings, Severity};
 use crate::analysis::Run;
 
-type Key = (&'static str, usize, usize);
+type Key = (&'static str, Option<String>, usize, usize);
 
 fn key(finding: &Finding) -> Key {
-    (finding.rule.name, finding.range.start, finding.range.end)
+    (finding.rule.name, finding.policy.clone(), finding.range.start, finding.range.end)
 }
 
 /// What `check` finds in a run, and what more it finds with every version of its templates.
