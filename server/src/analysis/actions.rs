@@ -27,7 +27,7 @@ impl<'a> Run<'a> {
             if step.command().and_then(|it| it.text()).is_some_and(has_expression) {
                 let all = self.cases(step, |case| Some(self.action_in(step, case)));
                 let all = all.unwrap_or_default();
-                action = all.iter().copied().reduce(in_common).unwrap_or(action);
+                action = all.iter().copied().reduce(gravest).unwrap_or(action);
                 self.steps.varying.extend(all.iter().any(|it| *it != action).then_some(id));
             }
             let step = &mut self.expansion.units[id];
@@ -41,8 +41,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Whether a step's command is a choice or a loop's value, so that its `action` is only what
-    /// they all have in common.
+    /// Whether a step's command is a choice or a loop's value, so that its `action` is only the
+    /// gravest of them.
     pub fn has_varying_command(&self, step: &Unit<'_>) -> bool {
         self.steps.varying.binary_search(&step.id).is_ok()
     }
@@ -62,13 +62,16 @@ impl<'a> Run<'a> {
     }
 }
 
-fn in_common(a: Action, b: Action) -> Action {
+/// Of two things that one step may do, what needs more protection.
+fn gravest(a: Action, b: Action) -> Action {
     let Action::Infra(tool, _) = a else { return a };
+    let is_unknown = |it: Action| it.operation() == Some(Operation::Unknown);
     match a {
         _ if a == b => a,
-        _ if a.plans() && b.plans() => Action::Infra(tool, Operation::Plan),
-        _ if a.changes() && b.changes() => Action::Infra(tool, Operation::Change),
-        _ => Action::Infra(tool, Operation::Unknown),
+        _ if is_unknown(a) || is_unknown(b) => Action::Infra(tool, Operation::Unknown),
+        _ if a.changes() || b.changes() => Action::Infra(tool, Operation::Change),
+        _ if a.plans() || b.plans() => Action::Infra(tool, Operation::Plan),
+        _ => a,
     }
 }
 

@@ -7,10 +7,13 @@ use rustc_hash::FxHashMap;
 use super::infra::{is_in_rollback, is_infra_type};
 use super::{Case, Order, Run, Selection};
 use crate::model::{Action, Approval, Operation};
-use crate::project::{Condition, Failure, Unit, UnitKind, Value};
+use crate::project::{Condition, Failure, RunsOn, Unit, UnitKind, Value};
 
 /// Steps that tell or wait, and change nothing that an approval would guard.
 const PASSIVE: [&str; 7] = ["Wait", "Barrier", "Queue", "Email", "Jira", "ServiceNow", "Policy"];
+
+/// How many of the changes after an approval are looked at.
+const MAX_CHANGES: usize = 16;
 
 /// How an approval fails to hold back a step.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +22,7 @@ pub enum Lapse<'a> {
     BeforePlan,
     AfterChange,
     Beside,
-    /// The step has this `when`, and runs after a rejection too.
+    /// The step has this status in its `when`, and runs after a rejection too.
     RunsAnyway(Value<'a>),
     OnlyOnFailure,
     /// The step is a plan that replaces the reviewed one.
@@ -55,10 +58,23 @@ impl<'r, 'a> Approvals<'r, 'a> {
                     || unit.is_chain()
                     || unit.may_hide(|it| it.ends_with("Approval"))
             }),
-            changes: active(|unit| unit.action.changes() && unit.condition < Condition::OnFailure),
+            changes: Selection::new(run, |unit| {
+                let in_child = || {
+                    run.chained_run(unit)
+                        .is_some_and(|it| it.stages().any(|stage| it.first_change(stage).is_some()))
+                };
+                unit.condition < Condition::OnFailure
+                    && (unit.action.changes()
+                        || unit.is_chain()
+                            && unit.when.is_some_and(|it| it.status == RunsOn::Always)
+                            && in_child())
+            }),
             maybe_work: active(|unit| is_work(unit) || unit.is_unknown()),
-            unclear: active(|unit| {
-                unit.may_hide(is_infra_type) || unit.action.operation() == Some(Operation::Unknown)
+            unclear: Selection::new(run, |unit| {
+                let is_unclear = unit.may_hide(is_infra_type)
+                    || unit.action.operation() == Some(Operation::Unknown)
+                    || run.has_varying_command(unit);
+                is_unclear && unit.condition != Condition::Never
             }),
             ungated: RefCell::default(),
         }
@@ -141,15 +157,21 @@ impl<'r, 'a> Approvals<'r, 'a> {
             let is_lapse = !is_in_rollback(approval) && is_other(next) && is_only_gate;
             return is_lapse.then_some((Lapse::OnlyOnFailure, change));
         }
-        let (when, _) = run.runs_despite(change, approval, Failure::Rejection).filter(|it| it.1)?;
-        let is_clean_up = change.action.operation() == Some(Operation::Destroy)
-            && self.changes.any_may_precede(approval, root)
-            && !run.stage_of(approval).is_some_and(|stage| {
-                let last = run.infra_steps_running(Order::Before, approval, stage).next_back();
-                last.is_some_and(|it| it.action.plans())
-            });
-        let is_bypassed = run.ignored_by(approval, Failure::Rejection).is_some();
-        (!is_clean_up && !is_bypassed).then_some((Lapse::RunsAnyway(when), change))
+        if run.ignored_by(approval, Failure::Rejection).is_some() {
+            return None;
+        }
+        let last_before =
+            |stage| run.infra_steps_running(Order::Before, approval, stage).next_back();
+        let reviewed =
+            run.stage_of(approval).and_then(last_before).and_then(|it| it.action.operation());
+        self.changes.running(Order::After, approval, root).take(MAX_CHANGES).find_map(|change| {
+            let (status, _) =
+                run.runs_despite(change, approval, Failure::Rejection).filter(|it| it.1)?;
+            let is_clean_up = change.action.operation() == Some(Operation::Destroy)
+                && reviewed != Some(Operation::PlanDestroy)
+                && self.changes.any_may_precede(change, root);
+            (!is_clean_up).then_some((Lapse::RunsAnyway(status), change))
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 //! Nothing is expanded ahead. When the resolver meets a choice or a loop's value, it asks the
 //! [`Case`], which picks the first option and remembers the others for the next tries.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -13,6 +13,8 @@ use crate::syntax::NodeId;
 
 /// With more combinations than this, the answer is "not known".
 pub const MAX_CASES: usize = 1_024;
+/// How many lists may each be made from the next.
+const MAX_PENDING: usize = 4;
 
 /// A runtime input with a list of values, or the list that a loop goes through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +65,10 @@ enum Scope {
 pub struct Case {
     picks: RefCell<Vec<Pick>>,
     scope: Scope,
+    /// Whether choices are left alone for now, whatever the scope.
+    skips_choices: Cell<bool>,
+    /// The variations whose options are being worked out, which may read others.
+    pending: RefCell<Vec<Variation>>,
 }
 
 impl Case {
@@ -73,7 +79,15 @@ impl Case {
 
     /// The values picked so far, and no more.
     pub fn settled(&self) -> Self {
-        Self { picks: self.picks.clone(), scope: Scope::None }
+        Self { picks: self.picks.clone(), ..Self::none() }
+    }
+
+    /// Asks a question that may pick the values of loops, but no further choice.
+    pub(super) fn without_choices<T>(&self, question: impl FnOnce() -> T) -> T {
+        let before = self.skips_choices.replace(true);
+        let answer = question();
+        self.skips_choices.set(before);
+        answer
     }
 
     /// Such as `ws = net_prod`; `None` when nothing varies.
@@ -100,7 +114,7 @@ impl Case {
         let picks = [self, other].into_iter().flat_map(|it| it.picks.borrow().clone());
         Self {
             picks: RefCell::new(picks.filter(|it| !it.variation.is_loop).collect()),
-            scope: Scope::None,
+            ..Self::none()
         }
     }
 
@@ -128,12 +142,20 @@ impl Case {
     ) -> Option<Item> {
         let is_open = match self.scope {
             Scope::None => false,
+            _ if !variation.is_loop && self.skips_choices.get() => false,
             Scope::Around(unit) => !variation.is_loop || owner.contains(&unit),
             Scope::LoopsBeside(unit) => variation.is_loop && !owner.contains(&unit),
             Scope::All => true,
         };
         self.picked(variation).or_else(|| {
-            let options: Rc<[_]> = is_open.then(options)??.into();
+            let is_cycle = |it: &[_]| it.contains(&variation) || it.len() >= MAX_PENDING;
+            if !is_open || is_cycle(&self.pending.borrow()) {
+                return None;
+            }
+            self.pending.borrow_mut().push(variation);
+            let options = options();
+            self.pending.borrow_mut().pop();
+            let options: Rc<[_]> = options?.into();
             let first = options.first()?.clone();
             self.picks.borrow_mut().push(Pick { variation, name: name.into(), options, at: 0 });
             Some(first)

@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use super::expressions::{Certainty, Trace};
 use super::locks::HeldKey;
 use super::scripts::{Outsider, ParentRuns};
-use super::starts::Start;
 use super::{Case, Project, Run};
 use crate::model::input::{has_expression, is_input};
 use crate::project::{Binding, EntityId, FileId, Location, Unit, Value};
@@ -28,6 +27,13 @@ pub struct FromParent {
     pub(super) texts: Vec<((FileId, NodeId), String, Certainty)>,
     /// The inputs that hold an outsider's text, in any run of the parent.
     pub(super) outsider_texts: Vec<(Location, Trace<Outsider>)>,
+}
+
+/// The values with which one run begins.
+#[derive(Clone, Default)]
+pub(super) struct Start<'a> {
+    pub binding: Option<Binding<'a>>,
+    pub parent: FromParent,
 }
 
 /// By parent. Any change to the project makes it stale.

@@ -1,7 +1,9 @@
 //! Whether units can run, or be skipped, in one run, going by their conditions.
 
 use super::cases::MAX_CASES;
+use super::expressions::{Read, Site};
 use super::{Case, Run};
+use crate::model::expression::Syntax;
 use crate::model::expression::condition::{self, Literal, Term, TermKind};
 use crate::model::input::is_input;
 use crate::project::{Condition, RunsOn, Unit, Value};
@@ -31,24 +33,18 @@ impl<'r, 'a> Clause<'r, 'a> {
         self.value.text().is_none_or(is_input)
     }
 
-    fn is_same(&self, other: &Self) -> bool {
-        let words = |it: &Self| it.value.text().unwrap_or_default().split_whitespace();
-        !self.is_input() && words(self).eq(words(other))
-    }
-
     fn terms(&self) -> impl Iterator<Item = &Term<'a>> {
         self.term.iter().flat_map(Term::descendants)
     }
 }
 
 impl<'a> Run<'a> {
-    /// Whether nothing that is fixed, or that the case has picked, switches a unit off.
+    /// Whether nothing that is fixed, a loop's value or a choice already made switches a unit off.
     pub fn may_run(&self, unit: &Unit<'a>, case: &Case) -> bool {
         let is_false = |clause: Clause<'_, 'a>| {
-            let case = case.settled();
             let mut read =
-                |path: &condition::Embedded<'_>| self.operand(&clause, path.path, &case).ok();
-            clause.term.as_ref().and_then(|term| term.evaluate(&mut read)) == Some(false)
+                |path: &condition::Embedded<'_>| self.operand(&clause, path.path, case).ok();
+            case.without_choices(|| clause.term.as_ref()?.evaluate(&mut read)) == Some(false)
         };
         match unit.condition {
             Condition::Always => true,
@@ -80,7 +76,7 @@ impl<'a> Run<'a> {
         let around = running.iter().flat_map(|unit| self.ancestors(unit));
         let holding: Vec<_> = around.filter_map(Clause::of).collect();
         let is_open = |it: &Clause<'_, 'a>| {
-            !holding.iter().any(|own| own.unit.id == it.unit.id || own.is_same(it))
+            !holding.iter().any(|own| own.unit.id == it.unit.id || self.is_same(own, it))
         };
         let reasons = |unit: &&Unit<'a>| {
             self.ancestors(unit).filter_map(Clause::of).filter(is_open).collect()
@@ -147,13 +143,35 @@ impl<'a> Run<'a> {
         }))
     }
 
+    fn is_same(&self, a: &Clause<'_, 'a>, b: &Clause<'_, 'a>) -> bool {
+        let [one, other] = [a, b].map(|it| it.value.text().unwrap_or_default());
+        !a.is_input()
+            && one.split_whitespace().eq(other.split_whitespace())
+            && self.holders(a, one) == self.holders(b, other)
+    }
+
+    /// For each path in a text, the unit that has what it reads. One text can read different things
+    /// in different places.
+    fn holders(&self, clause: &Clause<'_, 'a>, text: &str) -> Vec<Option<usize>> {
+        let syntax = Syntax { is_condition: !self.is_v1(), is_v1: self.is_v1() };
+        let site = Site::of_text(clause.value.node, text, syntax, clause.unit);
+        let holder = |(_, read)| match read {
+            Read::Variable(member) | Read::Axis(member) => Some(member.unit),
+            Read::Loop(unit) | Read::Result(unit) | Read::Definition(unit) => Some(unit),
+            Read::Outside => None,
+            Read::Unknown => clause.unit.stage,
+        };
+        self.reads(&site).map(holder).collect()
+    }
+
     /// What a path in a condition reads, or else a name for the open value.
     fn operand(&self, clause: &Clause<'_, 'a>, path: &str, case: &Case) -> Result<String, String> {
         let resolved = self.resolve_path(path, clause.value, clause.unit, case);
+        let name = |text: &str| format!("{text} {:?}", self.holders(clause, &format!("<+{path}>")));
         match resolved.likely() {
-            Some(_) if resolved.known().is_none() => Err(path.to_owned()),
+            Some(_) if resolved.known().is_none() => Err(name(path)),
             Some(_) => Ok(resolved.text),
-            None => Err(resolved.text),
+            None => Err(name(&resolved.text)),
         }
     }
 }

@@ -29,7 +29,15 @@ impl<'a> Run<'a> {
         None
     }
 
-    /// The same with its last action, once retries and people have had their turn.
+    /// Whether a failure strategy that is given at run time may handle a step's error.
+    pub(super) fn is_handling_open(&self, step: &Unit<'a>, error: Failure) -> bool {
+        let is_open = |it: &Unit<'a>| {
+            it.failure_strategies.as_ref().is_some_and(|it| it.value.text().is_some())
+        };
+        self.handling(step, error).is_none() && self.ancestors(step).any(is_open)
+    }
+
+    /// The unit that handles it with its last action, once retries and people have had their turn.
     fn outcome(&self, step: &Unit<'a>, error: Failure) -> Option<(&Unit<'a>, &FailureAction<'a>)> {
         let (owner, first) = self.handling(step, error)?;
         Some((owner, std::iter::successors(Some(first), |it| it.then.as_deref()).last()?))
@@ -60,7 +68,7 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// The `when` that makes `later` run although `step` has failed with this error, and whether
+    /// The status that makes `later` run although `step` has failed with this error, and whether
     /// that is sure: a condition may ask how the step went.
     pub(super) fn runs_despite(
         &self,
@@ -84,7 +92,8 @@ impl<'a> Run<'a> {
                     || site.text.to_lowercase().contains("status")
             })
         };
-        let is_always = stated.iter().all(|(_, when)| when.status == RunsOn::Always);
-        is_always.then_some((stated.first()?.1.value, !stated.iter().any(asks_outcome)))
+        let goes_on =
+            stated.iter().all(|(_, when)| matches!(when.status, RunsOn::Always | RunsOn::Failure));
+        goes_on.then_some((stated.first()?.1.status_value?, !stated.iter().any(asks_outcome)))
     }
 }

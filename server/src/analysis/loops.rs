@@ -149,7 +149,10 @@ impl<'a> Run<'a> {
             let offered = input.choices().filter(|_| case.makes_choices())?.values();
             return Some(texts(offered.into_iter().map(str::to_owned)));
         }
-        self.split_list(list, unit, case).map(|parts| texts(parts.into_iter()))
+        // In a loop's own list, `repeat.item` is that of the loop around it.
+        let outer =
+            || self.split_list(list, self.parent(unit).filter(|it| it.stage.is_some())?, case);
+        self.split_list(list, unit, case).or_else(outer).map(|parts| texts(parts.into_iter()))
     }
 }
 

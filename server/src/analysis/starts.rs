@@ -2,19 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::chains::FromParent;
+use super::chains::Start;
 use super::{Project, Run};
 use crate::model::{Entity, EntityKind};
 use crate::project::{Binding, EntityId, Expansion, FileId, Trigger, Value};
 
 /// Of a pipeline, counted for each run. For less, waking another thread costs more than it saves.
 const BYTES_PER_SHARE: usize = 64 << 10;
-
-#[derive(Clone, Default)]
-pub(super) struct Start<'a> {
-    pub binding: Option<Binding<'a>>,
-    pub parent: FromParent,
-}
 
 impl Project {
     /// The bare run first, then one for each way of giving it values.

@@ -1,6 +1,9 @@
 //! What the files do not let the rules see, so that silence about it is not taken for safety.
 
+use rustc_hash::FxHashSet;
+
 use super::cases::MAX_CASES;
+use super::locks::Effect;
 use super::{Resolved, Run};
 use crate::model::{Operation, input};
 use crate::project::{Condition, Unit, UnitKind, Value};
@@ -13,6 +16,9 @@ pub enum Obstacle {
     RuntimeWorkspace,
     UnknownWorkspace,
     UnknownKey,
+    /// Whether a Queue holds its lock for the work.
+    UnknownLock,
+    UnknownTimeout,
     UnknownStep,
     TooManyCases,
     Concurrency,
@@ -31,7 +37,7 @@ pub struct Unchecked<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// In the order written.
+    /// Those of one stage are next to each other.
     pub fn unchecked(&self) -> Vec<Unchecked<'a>> {
         let mut found = Vec::new();
         for unit in self.units.iter().filter(|it| it.condition != Condition::Never) {
@@ -45,6 +51,7 @@ impl<'a> Run<'a> {
                 UnitKind::Stage => (self.unknown_workspace(unit))
                     .or_else(|| self.absent_child(unit))
                     .or_else(|| self.unproven_concurrency(unit)),
+                _ if unit.action.is_approval() => self.unknown_timeout(unit),
                 _ => self.unknown_key(unit),
             };
             let stage = unit.stage.unwrap_or(unit.id);
@@ -55,7 +62,46 @@ impl<'a> Run<'a> {
                 reason,
             }));
         }
+        let stages: FxHashSet<_> = found.iter().map(|it| it.stage).collect();
+        let mut in_doubt: Vec<_> = self
+            .stage_uses()
+            .known
+            .iter()
+            .filter_map(|(it, _)| {
+                let lock = it
+                    .locks
+                    .iter()
+                    .find(|lock| lock.effect == Effect::Unknown && lock.is_resolved)?;
+                let is_new = !stages.contains(&it.stage) && it.protecting_keys().next().is_none();
+                let (obstacle, mark) = (Obstacle::UnknownLock, self.units[lock.step].mark);
+                is_new.then_some(Unchecked {
+                    stage: it.stage,
+                    obstacle,
+                    mark,
+                    reason: it.doubts.first()?.clone(),
+                })
+            })
+            .collect();
+        in_doubt.dedup_by_key(|it| it.stage);
+        found.extend(in_doubt);
         found
+    }
+
+    /// It matters only under a clock that is set.
+    fn unknown_timeout(&self, approval: &Unit<'a>) -> Option<(Obstacle, Value<'a>, String)> {
+        let mut clocks = self
+            .ancestors(approval)
+            .filter_map(|it| Some((it, it.timeout.filter(|it| !it.is_blank())?)));
+        clocks.clone().find(|(unit, _)| unit.id != approval.id)?;
+        clocks.find_map(|(unit, value)| {
+            let open = self.cases(approval, |case| {
+                Some(self.resolve_in(value, unit, case)).filter(|it| it.likely().is_none())
+            });
+            let reason = open.map_or(Some(why_too_many()), |open| {
+                Some(why_unresolved("timeout", &open.first()?.text))
+            })?;
+            Some((Obstacle::UnknownTimeout, value, reason))
+        })
     }
 
     fn unknown_unit(&self, unit: &Unit<'a>) -> Option<(Obstacle, Value<'a>, String)> {
@@ -98,16 +144,23 @@ impl<'a> Run<'a> {
 
     fn unknown_key(&self, queue: &Unit<'a>) -> Option<(Obstacle, Value<'a>, String)> {
         let lock = self.locks_in(queue).first().filter(|it| it.step == queue.id)?;
-        let key = lock.key.as_ref().filter(|it| it.likely().is_none() && it.per_run.is_none())?;
+        let key = lock.key.as_ref().filter(|it| it.known().is_none() && it.per_run.is_none())?;
         // A key made of an unknown workspace is no obstacle of its own.
         let stage = self.stage_of(queue).filter(|it| self.stage_uses().unresolved_in(it).is_none());
         let unknown = |case: &_| {
-            Some(self.resolve_in(key.value, queue, case)).filter(|it| it.likely().is_none())
+            Some(self.resolve_in(key.value, queue, case)).filter(|it| it.known().is_none())
         };
         match stage.map(|_| self.cases(queue, unknown))? {
-            Some(keys) => {
-                Some((Obstacle::UnknownKey, key.value, why_unresolved("key", &keys.first()?.text)))
-            }
+            Some(keys) => Some((
+                Obstacle::UnknownKey,
+                key.value,
+                match keys.first()? {
+                    key if key.likely().is_some() => {
+                        "the key rests on a default that a run may override".to_owned()
+                    }
+                    key => why_unresolved("key", &key.text),
+                },
+            )),
             None => Some((Obstacle::TooManyCases, key.value, why_too_many())),
         }
     }

@@ -96,7 +96,10 @@ impl<'a> Expansion<'a> {
     }
 
     /// The unit, then its parent, and so on up to the root.
-    pub fn ancestors(&self, unit: &Unit<'_>) -> impl Iterator<Item = &Unit<'a>> + use<'_, 'a> {
+    pub fn ancestors(
+        &self,
+        unit: &Unit<'_>,
+    ) -> impl Iterator<Item = &Unit<'a>> + Clone + use<'_, 'a> {
         std::iter::successors(Some(&self.units[unit.id]), |unit| self.parent(unit))
     }
 

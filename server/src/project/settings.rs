@@ -8,6 +8,8 @@ pub struct When<'a> {
     /// The whole `when` or `if`.
     pub value: Value<'a>,
     pub status: RunsOn,
+    /// The word that gives the status.
+    pub status_value: Option<Value<'a>>,
     pub condition: Option<Value<'a>>,
 }
 

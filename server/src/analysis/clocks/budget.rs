@@ -77,9 +77,15 @@ impl<'a> Run<'a> {
             false => case.for_each_copy(parent, |case| Some(one(case))),
         };
         let each = each.filter(|it| !it.is_empty()).unwrap_or_else(|| vec![one(case)]);
-        let mean =
-            each.iter().fold(0, |sum: u64, it| sum.saturating_add(it.seconds)) / each.len() as u64;
-        let in_turns = Duration { seconds: mean.saturating_mul(self.turns(unit, case) as u64) };
+        // The least time in which the copies can take their turns.
+        let (turns, shortest) =
+            (self.turns(unit, case), each.iter().min().map_or(0, |it| it.seconds));
+        let sum = each.iter().fold(0, |sum: u64, it| sum.saturating_add(it.seconds));
+        let shares = self.copies(unit, case).zip(self.max_concurrency(unit, case));
+        let spread = shares.map_or(0, |(copies, limit)| {
+            sum.saturating_mul(copies as u64) / each.len() as u64 / limit as u64
+        });
+        let in_turns = Duration { seconds: shortest.saturating_mul(turns as u64).max(spread) };
         each.into_iter().fold(in_turns, Duration::max)
     }
 
@@ -138,19 +144,43 @@ impl<'a> Run<'a> {
             }
             return ends.into_values().max().unwrap_or_default();
         }
-        // Different conditions may exclude each other, so only the longest of them counts.
-        let mut by_condition = FxHashMap::<_, Duration>::default();
-        for child in self.children(unit) {
+        let mut sum = Duration::default();
+        let mut conditional: Vec<(Option<&str>, &Unit<'a>, Duration)> = Vec::new();
+        for (child, time) in
+            self.children(unit).map(|it| (it, time(it))).filter(|it| it.1.seconds > 0)
+        {
             let condition =
                 self.conditions_apart(child, unit).next().filter(|_| counted == Counted::Waits);
-            let sum = by_condition.entry(condition.map(Value::text)).or_default();
-            *sum = *sum + time(child);
+            let Some(text) = condition.map(Value::text) else {
+                sum = sum + time;
+                continue;
+            };
+            match conditional
+                .iter_mut()
+                .take(MAX_CONDITIONS)
+                .find(|it| it.0 == text && it.1.stage == child.stage)
+            {
+                Some(same) => same.2 = same.2 + time,
+                None => conditional.push((text, child, time)),
+            }
         }
-        by_condition.remove(&None).unwrap_or_default()
-            + by_condition.into_values().max().unwrap_or_default()
+        // The longest counts, and then each that can run together with those before it.
+        conditional.sort_by_key(|it| std::cmp::Reverse(it.2));
+        let mut together = Vec::new();
+        for (_, child, time) in conditional.into_iter().take(MAX_CONDITIONS) {
+            together.push(child);
+            if together.len() == 1 || self.is_possible(&together, &[], case) == Some(true) {
+                sum = sum + time;
+            } else {
+                together.pop();
+            }
+        }
+        sum
     }
 }
 
+/// Of more different conditions in one list, those of the longest waits are compared.
+const MAX_CONDITIONS: usize = 8;
 /// More add nothing to the answer, which is past any timeout by then.
 const MAX_RETRIES: usize = 1_000;
 

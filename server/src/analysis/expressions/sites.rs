@@ -26,7 +26,12 @@ pub struct Site<'a> {
 
 impl<'a> Site<'a> {
     /// A part of a scalar's value, or a text made from it, as evaluated in a unit.
-    pub(super) fn of_text(node: Node<'a>, text: &'a str, syntax: Syntax, unit: &Unit<'a>) -> Self {
+    pub(in crate::analysis) fn of_text(
+        node: Node<'a>,
+        text: &'a str,
+        syntax: Syntax,
+        unit: &Unit<'a>,
+    ) -> Self {
         let expressions = expression::parse(text, syntax);
         Self { node, text, syntax, expressions, unit: unit.id, holder: Some(unit.body.node()) }
     }

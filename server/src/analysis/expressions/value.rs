@@ -134,8 +134,9 @@ impl<'a> Run<'a> {
         let path = whole_path(&site)?;
         let call = path.segments.last().filter(|it| it.name == "split")?;
         let separator = &site.text[string_argument(site.text, call)?];
-        let whole =
-            self.resolve_path(&site.text[path.range().start..call.whole.start], list, unit, case);
+        let mut writer = TextWriter { is_split: true, ..TextWriter::new(self, list, case) };
+        writer.expression(&site.text[path.range().start..call.whole.start], list, unit);
+        let whole = writer.out;
         // Any other sign may mean more to a regular expression.
         let text = whole.known().filter(|_| matches!(separator, "," | ";" | ":" | " " | ", "))?;
         Some(text.split(separator).map(str::to_owned).collect())
@@ -147,12 +148,14 @@ struct TextWriter<'r, 'a> {
     run: &'r Run<'a>,
     case: &'r Case,
     budget: usize,
+    /// Whether the text is split into a list, so that choosing several values makes sense.
+    is_split: bool,
     out: Resolved<'a>,
 }
 
 impl<'r, 'a> TextWriter<'r, 'a> {
     fn new(run: &'r Run<'a>, value: Value<'a>, case: &'r Case) -> Self {
-        Self { run, case, budget: BUDGET, out: Resolved::empty(value) }
+        Self { run, case, budget: BUDGET, is_split: false, out: Resolved::empty(value) }
     }
 
     fn lower(&mut self, certainty: Certainty) {
@@ -200,8 +203,9 @@ impl<'r, 'a> TextWriter<'r, 'a> {
                 return self.run.default_workspaces(value, unit);
             };
             let values = choices.values();
+            let all = (self.is_split && choices.name == "selectManyFrom").then(|| values.join(","));
             let is_left = input.call("default").is_some() && self.run.trigger().is_some();
-            (!is_left).then(|| loops::texts(values.into_iter().map(str::to_owned)))
+            (!is_left).then(|| loops::texts(values.into_iter().map(str::to_owned).chain(all)))
         })
     }
 

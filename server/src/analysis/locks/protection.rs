@@ -2,6 +2,7 @@
 
 use super::{Lock, LockScope};
 use crate::analysis::infra::is_in_rollback;
+use crate::analysis::order::may_both_run;
 use crate::analysis::unchecked::{why_unknown, why_unresolved};
 use crate::analysis::{Case, Order, Resolved, Run};
 use crate::model::{Name, Operation};
@@ -27,7 +28,7 @@ pub enum Effect {
 pub enum Bypass<'a> {
     /// The action of this unit's failure strategy, which turns a timeout into success.
     TimeoutIgnored(usize, Value<'a>),
-    /// The `when` with which this step runs after a failure too.
+    /// The status with which this step runs after a failure too.
     RunsAnyway(usize, Value<'a>),
     /// The Queue's condition, which can be false while this step runs.
     Skipped(usize, Value<'a>),
@@ -79,10 +80,13 @@ impl<'a> Run<'a> {
     ) -> (Vec<Guard<'r, 'a>>, bool) {
         let (locks, has_more) = self.locks_around(stage);
         let mut guards = Vec::new();
-        for &lock in &locks {
+        let may_meet = |queue| work.is_empty() || work.iter().any(|it| may_both_run(queue, it));
+        for &lock in locks.iter().filter(|it| may_meet(&self.units[it.step])) {
             let queue = &self.units[lock.step];
             let guard = |case: &Case| {
                 let key = self.key_in(lock, case);
+                // This picks the loop values that its condition reads.
+                self.may_run(queue, case);
                 let mut guard = Guard { lock, key, effect: Ok(Effect::Protects), bypass: None };
                 guard.effect = self.effect(stage, work, &mut guard, case);
                 guard
@@ -106,15 +110,16 @@ impl<'a> Run<'a> {
     ) -> Result<Effect, String> {
         let (lock, queue) = (guard.lock, &self.units[guard.lock.step]);
         let is_own = stage.contains(queue);
-        if is_own
-            && work
-                .iter()
-                .any(|step| !self.precedes(queue, step) && self.should_wait(step, queue, stage))
-        {
-            return work
-                .iter()
-                .find(|step| step.is_unknown())
-                .map_or(Ok(Effect::Late), |it| Err(why_unknown(it)));
+        let is_ahead = |step: &&&Unit<'a>| {
+            is_own && !self.precedes(queue, step) && self.should_wait(step, queue, stage)
+        };
+        let ahead: Vec<_> = work.iter().filter(is_ahead).take(MAX_LOCKS).collect();
+        if let Some(first) = ahead.first() {
+            return if ahead.iter().any(|it| is_known_work(it)) {
+                Ok(Effect::Late)
+            } else {
+                Err(why_unknown(first))
+            };
         } else if guard.key.as_ref().is_some_and(|key| key.per_run.is_some()) {
             return Ok(Effect::PerRun);
         }
@@ -127,8 +132,10 @@ impl<'a> Run<'a> {
             .then(|| format!("Terraform may leave out Queue `{name}`"))
             .or_else(|| queue.lacks_template().then(|| why_unknown(queue)));
         let has_change = work.iter().any(|it| it.action.changes());
-        let decisive =
-            work.iter().filter(|it| it.action.changes() == has_change && self.precedes(queue, it));
+        let decisive = work.iter().filter(|it| {
+            it.action.changes() == has_change
+                && (self.precedes(queue, it) || self.never_meet(queue, it))
+        });
         for step in decisive.take(MAX_LOCKS) {
             match self.bypass(queue, step, case) {
                 Some(None) => {}
@@ -167,6 +174,8 @@ impl<'a> Run<'a> {
             return Some(Some(Bypass::TimeoutIgnored(owner.id, action)));
         } else if let Some((when, is_sure)) = self.runs_despite(step, queue, Failure::Timeout) {
             return is_sure.then_some(Some(Bypass::RunsAnyway(step.id, when)));
+        } else if self.is_handling_open(queue, Failure::Timeout) {
+            return None;
         }
         let Some(condition) = self.conditions_apart(queue, step).next() else { return Some(None) };
         Some(
@@ -298,17 +307,25 @@ impl<'a> Run<'a> {
         };
         let replaces = |plan: &Unit<'a>| {
             plan.action.plans()
+                && !self.has_varying_command(plan)
                 && plan.condition <= step.condition
                 && self.is_before(step, plan)
                 && self.is_possible(&[step], &[plan], &Case::none()) != Some(true)
         };
         match step.action.changes() {
             true => is_iacm || !self.is_before(step, queue),
+            false if self.never_meet(queue, step) => false,
             false if step.action.plans() && after(queue).next().is_some_and(replaces) => false,
             false => {
                 is_iacm || !after(step).any(|it| it.action.changes() && self.is_before(it, queue))
             }
         }
+    }
+
+    /// Whether their conditions keep two steps out of one run.
+    fn never_meet(&self, a: &Unit<'a>, b: &Unit<'a>) -> bool {
+        [a, b].iter().all(|it| it.condition == Condition::Sometimes)
+            && self.is_possible(&[a, b], &[], &Case::none()) == Some(false)
     }
 
     /// Whether any lock holds, or may, when a step starts.
@@ -331,4 +348,8 @@ impl<'a> Run<'a> {
         let mut verdicts = verdicts.peekable();
         verdicts.peek().is_some() && verdicts.all(|holds| holds)
     }
+}
+
+pub(super) fn is_known_work(step: &Unit<'_>) -> bool {
+    !step.is_unknown() && step.action.operation() != Some(Operation::Unknown)
 }

@@ -3,7 +3,7 @@
 
 use std::cell::LazyCell;
 
-use super::protection::{Guard, MAX_LOCKS};
+use super::protection::{Guard, MAX_LOCKS, is_known_work};
 use super::{Effect, LockScope, exclusion};
 use crate::analysis::unchecked::{WHY_CONCURRENCY, why_too_many, why_unknown, why_unresolved};
 use crate::analysis::{Case, Certainty, Obstacle, Resolved, Run};
@@ -179,7 +179,13 @@ impl<'a> Run<'a> {
                     uses.unresolved.push(unresolved(Obstacle::TooManyCases, why_too_many()));
                     continue;
                 };
-                for outcome in outcomes {
+                let open = outcomes
+                    .iter()
+                    .flatten()
+                    .flatten()
+                    .any(|it| it.0.access.is_some())
+                    .then(|| self.overridable(unit));
+                for outcome in outcomes.into_iter().chain(open.flatten().map(Err)) {
                     match outcome {
                         Ok(found) => {
                             // Terraform may fill in the name of any other workspace.
@@ -224,7 +230,8 @@ impl<'a> Run<'a> {
         let workspace = self.resolve_in(self.workspace_value(stage)?, stage, case);
         let id = self.identify(&workspace);
         let action = |step: &Unit<'a>| {
-            if self.has_varying_command(step) { self.action_in(step, case) } else { step.action }
+            let picked = self.has_varying_command(step).then(|| self.action_in(step, case));
+            picked.filter(|it| it.operation() != Some(Operation::Unknown)).unwrap_or(step.action)
         };
         let work: Vec<_> = self
             .work_in(stage)
@@ -279,14 +286,15 @@ impl<'a> Run<'a> {
             overlaps: false,
             overlaps_a_change: false,
         };
-        let steps = if known.is_empty() { &unknown } else { &known };
+        let mut steps = [&known[..], &unknown].concat();
+        steps.sort_by_key(|it| it.id);
         let is_conditional =
             |it: &super::Lock<'a>| self.units[it.step].condition == Condition::Sometimes;
         let has_conditional_lock =
             self.locks_at(stage).take(MAX_LOCKS).chain(self.locks_in(stage)).any(is_conditional);
         let plans_alone = (own.changes() && has_conditional_lock).then(|| own.clone());
         let before_keys = case.choices();
-        self.add_locks(&mut own, steps, case);
+        self.add_locks(&mut own, &steps, case);
         own.is_certain = !own.uses_defaults && case.choices() == before_keys;
         // A condition may spare a run the Queue and the apply alike, while it still plans.
         let plans: Vec<_> = known.iter().copied().filter(|it| it.action.plans()).collect();
@@ -303,6 +311,19 @@ impl<'a> Run<'a> {
         let found = [own].into_iter().chain(plans_alone);
         self.may_run(stage, case).then(|| {
             Ok(found.map(|it| (StageUse { copy: case.describe(), ..it }, case.settled())).collect())
+        })
+    }
+
+    /// A workspace that rests on a default is also any other that a person may type.
+    fn overridable(&self, stage: &Unit<'a>) -> Option<Unresolved> {
+        let value = self.workspace_value(stage).filter(|_| self.trigger().is_none())?;
+        let defaults = self
+            .cases(stage, |case| self.resolve_in(value, stage, case).uses_default.then_some(()));
+        defaults?.first().map(|()| Unresolved {
+            unit: stage.id,
+            obstacle: Obstacle::RuntimeWorkspace,
+            reason: "the workspace rests on a default that a run may override".to_owned(),
+            affixes: Default::default(),
         })
     }
 
@@ -387,10 +408,6 @@ impl<'a> Run<'a> {
             own.doubt(format!("its parent pipeline `{parent}` may hold a lock for it"));
         }
     }
-}
-
-fn is_known_work(step: &Unit<'_>) -> bool {
-    !step.is_unknown() && step.action.operation() != Some(Operation::Unknown)
 }
 
 fn affixes(workspace: &Resolved<'_>) -> (String, String) {

@@ -56,6 +56,8 @@ fn not_checked(obstacles: &[Obstacle]) -> Option<String> {
             Obstacle::RuntimeWorkspace => ("workspace", " given at run time"),
             Obstacle::UnknownWorkspace => ("unknown workspace", ""),
             Obstacle::UnknownKey => ("unknown queue key", ""),
+            Obstacle::UnknownLock => ("lock", " that may not be held"),
+            Obstacle::UnknownTimeout => ("unknown timeout", ""),
             Obstacle::UnknownStep => ("unknown step", ""),
             Obstacle::Concurrency => ("stage", " under `concurrency`"),
             Obstacle::TooManyCases => ("stage", " with too many combinations"),

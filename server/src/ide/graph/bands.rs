@@ -1,6 +1,6 @@
 //! Which rows of a picture run under which lock, and which should and do not.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::label::label;
 use super::picture::{Band, Lanes, LockLabel, Picture};
@@ -15,6 +15,7 @@ const MAX_LANES: usize = 6;
 pub fn add<'a>(picture: &mut Picture, offset: usize, run: &Run<'a>, units: &[&Unit<'a>]) {
     let mut lanes = Lanes::up_to(MAX_LANES);
     let mut hues: FxHashMap<String, usize> = FxHashMap::default();
+    let bypassed: FxHashSet<_> = run.bypassed_locks().iter().map(|it| it.0.step).collect();
     let mut late = FxHashMap::default();
     for (at, &unit) in units.iter().enumerate() {
         let first = offset + at;
@@ -30,9 +31,10 @@ pub fn add<'a>(picture: &mut Picture, offset: usize, run: &Run<'a>, units: &[&Un
         };
         let key = lock.key.as_ref().map(|key| label(&key.text)).filter(|key| !key.is_empty());
         let key = key.unwrap_or_else(|| "(no key)".to_owned());
+        let until = if bypassed.contains(&unit.id) { "can be bypassed" } else { until(lock) };
         let next_hue = hues.len();
         let hue = *hues.entry(key.clone()).or_insert(next_hue);
-        picture.rows[first].lock = Some(LockLabel { key: key.clone(), until: until(lock), hue });
+        picture.rows[first].lock = Some(LockLabel { key: key.clone(), until, hue });
         let Some(lane) = lanes.free_at(first) else { continue };
 
         let lasts =

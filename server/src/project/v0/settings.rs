@@ -31,13 +31,14 @@ pub fn settings(unit: &mut Unit<'_>) {
 }
 
 fn when(when: View<'_>) -> When<'_> {
-    let status = match when.text_at("stageStatus").or_else(|| when.text_at("pipelineStatus")) {
+    let status_value = when.value_at("stageStatus").or_else(|| when.value_at("pipelineStatus"));
+    let status = match status_value.and_then(|it| it.text()) {
         Some("Success") => RunsOn::Success,
         Some("Failure") => RunsOn::Failure,
         Some("All") => RunsOn::Always,
         _ => RunsOn::Unknown,
     };
-    When { value: when.value, status, condition: when.value_at("condition") }
+    When { value: when.value, status, status_value, condition: when.value_at("condition") }
 }
 
 fn condition(when: When<'_>) -> Condition {
@@ -82,7 +83,7 @@ fn action(written: View<'_>) -> Option<FailureAction<'_>> {
     let (reaction, then) = match value.text()? {
         "MarkAsSuccess" | "Ignore" => (Reaction::Continue, None),
         "Abort" | "StageRollback" | "PipelineRollback" => (Reaction::Stop, None),
-        "Retry" => {
+        "Retry" | "RetryStepGroup" => {
             let count = written.value_at("spec.retryCount");
             let intervals = written.items_at("spec.retryIntervals").map(|it| it.value).collect();
             (Reaction::Retry { count, intervals }, written.at("spec.onRetryFailure.action"))

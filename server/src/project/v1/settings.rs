@@ -36,9 +36,13 @@ fn when(value: Value<'_>) -> When<'_> {
     let text = value.text().unwrap_or_default();
     let inner = text.strip_prefix("${{").and_then(|it| it.strip_suffix("}}")).unwrap_or(text);
     match inner.trim() {
-        "always()" => When { value, status: RunsOn::Always, condition: None },
-        "failure()" => When { value, status: RunsOn::Failure, condition: None },
-        _ => When { value, status: RunsOn::Success, condition: Some(value) },
+        "always()" => {
+            When { value, status: RunsOn::Always, status_value: Some(value), condition: None }
+        }
+        "failure()" => {
+            When { value, status: RunsOn::Failure, status_value: Some(value), condition: None }
+        }
+        _ => When { value, status: RunsOn::Success, status_value: None, condition: Some(value) },
     }
 }
 

@@ -2,7 +2,7 @@ use super::support::steps::{Slot, move_to};
 use crate::analysis::{Approvals, Lapse, Order};
 use crate::edit::Op;
 use crate::model::{Action, Approval};
-use crate::project::Unit;
+use crate::project::{Unit, Value};
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -20,8 +20,8 @@ The rule also fires when the apply has `stageStatus: All` and so runs after a re
 approval runs only on failure, and when the stage plans again after the approval, so that what is \
 applied is not what was reviewed.
 
-The unsafe fix moves the approval to just before the apply or ahead of the parallel, or removes \
-the `when`.",
+The unsafe fix moves the approval to just before the apply or ahead of the parallel, or sets \
+the status to `Success`.",
     bad: &[(
         "pipeline.yaml",
         "\
@@ -68,19 +68,26 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             }
         };
         let finding = report.at(approval.mark, format!("approval `{name}` {problem}"));
-        let removal =
-            |when: crate::project::Value<'a>| Change::of(&[when], [Op::remove(when.node)]);
+        let on_success = |status: Value<'a>| {
+            Change::of(
+                &[status],
+                [match run.is_v1() {
+                    true => Op::remove(status.node),
+                    false => Op::set(status.node, "Success"),
+                }],
+            )
+        };
         match lapse {
             Lapse::RunsAnyway(when) => finding
                 .related(when, "this runs it after a failure too")
                 .help(format!("run `{step}` only on success"))
-                .unsafe_fix(format!("Run `{step}` only on success"), removal(when)),
+                .unsafe_fix(format!("Run `{step}` only on success"), on_success(when)),
             Lapse::OnlyOnFailure => finding
                 .related(work.mark, "this does not wait for the approval")
                 .help("run the approval on success")
                 .unsafe_fix(
                     format!("Run `{name}` on success"),
-                    approval.when.and_then(|it| removal(it.value)),
+                    approval.when.and_then(|it| on_success(it.status_value?)),
                 ),
             _ => {
                 let is_review = approval.action == Action::Approval(Approval::Iacm)

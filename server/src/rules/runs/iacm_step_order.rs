@@ -70,7 +70,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         let mut reported = Vec::new();
         for step in run.active_in(stage) {
             match step.action {
-                Action::Infra(Tool::Terraform, operation) => {
+                Action::Infra(Tool::Terraform, operation) if !run.has_varying_command(step) => {
                     if let Some((command, steps)) = needs(operation)
                         && !reported.contains(&command)
                         && steps.surely_lack(step)

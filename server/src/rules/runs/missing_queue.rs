@@ -265,6 +265,8 @@ fn insert_queue<'a>(context: &RunContext<'a>, stage: &Unit<'a>, key: &str) -> Op
         StageType::Deployment | StageType::Custom => key != WORKSPACE_KEY,
         _ => false,
     };
+    // A chained pipeline would wait for ever on its parent's key.
+    let is_allowed = is_allowed && run.project.keys_of_parents(run.id).next().is_none();
     let slot = Slot::Before(
         run.descendants(stage).iter().find(|unit| unit.item.is_some()).filter(|_| is_allowed)?,
     );

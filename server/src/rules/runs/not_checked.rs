@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     summary: "A part of a run cannot be seen in the files, so no rule can vouch for it.",
     explanation: "\
 The rules are silent on what they cannot see: a template or a chained pipeline that is not in \
-the project, a workspace, a key or a command that is given at run time, and loops and choices with \
+the project, a workspace, a key, a timeout or a command that is given at run time, and loops and choices with \
 too many combinations. The summary of `check` counts those stages. This rule, off by default, \
 reports each place with what would resolve it, for a team that wants a clean result to cover \
 every run.
@@ -69,8 +69,13 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             Obstacle::UnknownKey => {
                 "build the key from the workspace, or list its values with `.allowedValues(...)`"
             }
-            Obstacle::UnknownStep => "write it out, or list its values with `.allowedValues(...)`",
             Obstacle::Concurrency => "add a Queue at the start of the stage",
+            Obstacle::UnknownLock => {
+                "take the lock in the stage itself, with no condition, scope or failure strategy left open"
+            }
+            Obstacle::UnknownTimeout | Obstacle::UnknownStep => {
+                "write it out, or list its values with `.allowedValues(...)`"
+            }
             Obstacle::TooManyCases => "make the workspace and the key depend on fewer values",
         };
         report.at(place.mark, format!("this is not checked: {}", place.reason)).help(help);

@@ -1,4 +1,6 @@
-use super::support::timeouts::{Nested, Timed, approvals, outlasting_in_pipeline};
+use super::support::timeouts::{
+    Nested, Timed, chained_runs, longest_chained, outlasting_in_pipeline,
+};
 use crate::project::UnitKind;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
@@ -71,12 +73,9 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let Some(pipeline) = Timed::of(run, run.root()) else { return };
     let own = outlasting_in_pipeline(run);
     let is_own = own.is_some();
-    let stages = run.active_in(run.root()).filter(|unit| unit.kind == UnitKind::Stage && !is_own);
-    let children: Vec<_> = stages.filter_map(|stage| run.chained_run(stage)).collect();
-    let chained = children.iter().flat_map(|child| approvals(child, child.root()));
-    let chained = chained.filter(|it| it.timeout.duration >= pipeline.timeout.duration);
-    let chained =
-        chained.max_by_key(|it| it.timeout.duration).map(|inner| Nested { outer: pipeline, inner });
+    let children = if is_own { Vec::new() } else { chained_runs(run) };
+    let chained = longest_chained(&children, pipeline.timeout.duration)
+        .map(|inner| Nested { outer: pipeline, inner });
     let Some(Nested { outer: pipeline, inner }) = own.or(chained) else { return };
     let kind = if inner.unit.kind == UnitKind::Stage { "stage" } else { "approval" };
     let message = format!(

@@ -4,6 +4,7 @@ use super::support::collisions::collision_with_itself;
 use super::support::strategies::fail_on;
 use crate::analysis::locks::Bypass;
 use crate::edit::Op;
+use crate::project::RunsOn;
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -14,13 +15,13 @@ pub static RULE: Rule = Rule {
     explanation: "\
 A Queue that times out or is skipped holds no lock. The run goes on all the same when a failure \
 strategy, the Queue's own or one inherited from its group or stage, turns `Timeout` into success; \
-when the apply has `stageStatus: All`; or when the Queue has a condition that can be false while \
+when the apply has `stageStatus: All` or `Failure`; or when the Queue has a condition that can be false while \
 the apply's is true. `harnesslint locks` counts such a stage as unprotected.
 
 The rule is silent when the apply's condition implies the Queue's, and when several conditional \
 Queues leave no run without one.
 
-The unsafe fixes let the Queue fail, or remove the `when`.",
+The unsafe fixes let the Queue fail, run the apply only on success, or remove the Queue's condition.",
     bad: &[(
         "pipeline.yaml",
         "\
@@ -82,20 +83,30 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             }
             Bypass::RunsAnyway(step, when) => {
                 let step = run.units[step].label();
-                let removal = Change::of(&[when], [Op::remove(when.node)]);
+                // A step that runs only on failure would change its purpose.
+                let change = Change::of(&[when], [Op::set(when.node, "Success")])
+                    .filter(|_| when.text() == Some("All"));
                 report
                     .at(queue.mark, format!("`{step}` runs even when Queue `{name}` has timed out, and then holds no lock"))
                     .related(when, "this runs it after a failure too")
-                    .help(format!("run `{step}` only on success{collision}"))
-                    .unsafe_fix(format!("Run `{step}` only on success"), removal);
+                    .help(format!("run `{step}` only on success, or abort the run when the Queue times out{collision}"))
+                    .unsafe_fix(format!("Run `{step}` only on success"), change);
             }
             Bypass::Skipped(step, condition) => {
                 let step = run.units[step].label();
                 let own = queue
                     .when
                     .filter(|it| it.condition.is_some_and(|it| it.node == condition.node));
-                let removal =
-                    own.and_then(|it| Change::of(&[it.value], [Op::remove(it.value.node)]));
+                let removal = own.and_then(|it| {
+                    match condition.is_supplied
+                        || !it.value.is_own()
+                        || it.value.is_supplied
+                        || it.status != RunsOn::Success
+                    {
+                        true => Change::of(&[condition], [Op::set(condition.node, "true")]),
+                        false => Change::of(&[it.value], [Op::remove(it.value.node)]),
+                    }
+                });
                 report
                     .at(queue.mark, format!("Queue `{name}` can be skipped while `{step}` runs{copy}, which then holds no lock"))
                     .related(condition, "this can be false")

@@ -1,6 +1,8 @@
 //! `timeout-budget`: waits that together outlast their stage or pipeline.
 
-use super::support::timeouts::{Timed, outlasting_approvals, outlasting_in_pipeline};
+use super::support::timeouts::{
+    Timed, chained_runs, longest_chained, outlasting_approvals, outlasting_in_pipeline,
+};
 use crate::analysis::Case;
 use crate::project::UnitKind;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
@@ -13,7 +15,7 @@ pub static RULE: Rule = Rule {
     explanation: "\
 Approvals and Wait steps spend the clocks of their stage and their pipeline. The rule adds up \
 those that run one after another, with their retries and with the copies that `maxConcurrency` \
-makes take turns. Of waits in parallel, or under different conditions, the longest counts. The \
+makes take turns. Of waits in parallel, or under conditions that exclude each other, the longest counts. The \
 timeouts of ordinary steps are not added, since those steps seldom use them up.
 
 One approval that is too long by itself is reported by `stage-timeout-below-approval` or \
@@ -58,9 +60,12 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     for unit in run.stages().chain([run.root()]) {
         let Some((timeout, waits)) = run.exceeded_by_waits(unit) else { continue };
         let (name, noun, is_reported) = match unit.kind {
-            UnitKind::Root => {
-                ("the pipeline".to_owned(), "pipeline", outlasting_in_pipeline(run).is_some())
-            }
+            UnitKind::Root => (
+                "the pipeline".to_owned(),
+                "pipeline",
+                outlasting_in_pipeline(run).is_some()
+                    || longest_chained(&chained_runs(run), timeout.duration).is_some(),
+            ),
             _ => (
                 format!("stage `{}`", unit.label()),
                 "stage",

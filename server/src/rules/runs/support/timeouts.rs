@@ -115,6 +115,16 @@ pub fn outlasting_in_pipeline<'r, 'a>(run: &'r Run<'a>) -> Option<Nested<'r, 'a>
     longest(pairs.filter(|it| it.inner.timeout.duration >= it.outer.timeout.duration))
 }
 
+pub fn chained_runs<'a>(run: &Run<'a>) -> Vec<Run<'a>> {
+    run.active_in(run.root()).filter_map(|stage| run.chained_run(stage)).collect()
+}
+
+/// The longest approval of those runs, if it may wait at least so long.
+pub fn longest_chained<'r, 'a>(runs: &'r [Run<'a>], least: Duration) -> Option<Timed<'r, 'a>> {
+    let all = runs.iter().flat_map(|child| approvals(child, child.root()));
+    all.filter(|it| it.timeout.duration >= least).max_by_key(|it| it.timeout.duration)
+}
+
 /// The approvals that can run in a container group and may wait longer than its pod's default life.
 pub fn long_waits_in_pods<'r, 'a>(run: &'r Run<'a>) -> impl Iterator<Item = Timed<'r, 'a>> {
     let is_supported = |unit: &&Unit<'a>| {
