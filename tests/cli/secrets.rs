@@ -34,7 +34,9 @@ fn no_format_prints_a_secret() {
         }
     }
     assert!(repo.run("check").stdout.contains(&format!("ghp_{}", "*".repeat(BODY.len()))));
-    assert_hidden(&repo.run("graph net.yaml").stdout);
+    for command in ["graph net.yaml", "expand net.yaml", "expand net.yaml --format json"] {
+        assert_hidden(&repo.run(command).ends(0, "").stdout);
+    }
 }
 
 #[test]
@@ -46,6 +48,12 @@ fn a_patch_is_masked_and_a_fix_keeps_the_secret() {
     repo.run("check --fix").ends(1, "");
     assert_eq!(repo.findings("--select queue-after-plan"), NONE);
     assert_eq!(repo.read("net.yaml").matches(BODY).count(), 2);
+}
+
+#[test]
+fn a_secret_in_a_comment_counts() {
+    let repo = Repo::new().with("a.yaml", format!("# Was ghp_{BODY}\n{}", clean("a")));
+    assert_eq!(repo.findings(""), ["a.yaml secret-in-plain-text"]);
 }
 
 #[test]

@@ -9,6 +9,7 @@ use super::{inputs, output};
 use crate::analysis::Run;
 use crate::ide::graph::run_under;
 use crate::model::EntityKind;
+use crate::model::secrets::Mask;
 use crate::project::MAX_EXPANDED_VALUES;
 
 #[derive(clap::Args)]
@@ -43,9 +44,13 @@ pub fn run(args: &Args) -> Result<(), String> {
     let entities = (files.project.entities_in(file))
         .filter(|(_, it)| matches!(it.kind, EntityKind::Pipeline | EntityKind::Template));
     let documents = entities.map(|(id, _)| document(&run_under(&files.project, id, input_set)));
-    let documents = documents.collect::<Result<Vec<_>, _>>().map_err(|why| refusal(&why))?;
+    let mut documents = documents.collect::<Result<Vec<_>, _>>().map_err(|why| refusal(&why))?;
     if documents.is_empty() {
         return Err(refusal("it holds no pipeline and no template"));
+    }
+    for document in &mut documents {
+        let text = document.to_string();
+        mask_strings(document, &Mask::of([&*text]));
     }
     output::print(|out| match args.format {
         Format::Json => documents.iter().try_for_each(|it| output::write_json(out, it)),
@@ -60,6 +65,15 @@ pub fn run(args: &Args) -> Result<(), String> {
             )
         }
     })
+}
+
+fn mask_strings(value: &mut Value, mask: &Mask<'_>) {
+    match value {
+        Value::String(text) => *text = mask.apply(text).into_owned(),
+        Value::Array(items) => items.iter_mut().for_each(|it| mask_strings(it, mask)),
+        Value::Object(entries) => entries.values_mut().for_each(|it| mask_strings(it, mask)),
+        _ => {}
+    }
 }
 
 /// Warns of what is left as it is written.

@@ -10,11 +10,12 @@ use crate::syntax::shell::Quoting;
 /// The bytes of the script to replace, and with what. `None` where no quoting would be right.
 pub fn read_from_environment(
     script: &Script<'_>,
+    shell: Option<&Shell>,
     part: &Range<usize>,
     name: &str,
 ) -> Option<(Range<usize>, String)> {
     match script.language {
-        Language::Sh | Language::Bash => in_shell(script, part, name),
+        Language::Sh | Language::Bash => in_shell(script, shell?, part, name),
         Language::PowerShell => in_powershell(script.text, part, name),
         Language::Python => in_python(script.text, part, name),
         Language::Unknown => None,
@@ -23,13 +24,14 @@ pub fn read_from_environment(
 
 fn in_shell(
     script: &Script<'_>,
+    shell: &Shell,
     part: &Range<usize>,
     name: &str,
 ) -> Option<(Range<usize>, String)> {
     // Another expression may follow, and give letters.
     let runs_on =
         script.text[part.end..].starts_with(|it: char| it.is_alphanumeric() || "_<[".contains(it));
-    Some(match Shell::of(script)?.program.quoting_at(part)? {
+    Some(match shell.program.quoting_at(part)? {
         Quoting::Bare => (part.clone(), format!("\"${name}\"")),
         Quoting::Double if runs_on && script.text.contains(ESCAPED_BRACE) => return None,
         Quoting::Double if runs_on => (part.clone(), format!("${{{name}}}")),

@@ -1,7 +1,7 @@
 //! The fix of `script-injection`: expressions move from a step's scripts into its environment.
 
 use crate::analysis::Run;
-use crate::analysis::scripts::{Injection, read_from_environment};
+use crate::analysis::scripts::{Injection, Shell, read_from_environment};
 use crate::edit::{Content, Op};
 use crate::project::{Script, ScriptStyle, StepVariable};
 use crate::rules::Change;
@@ -34,6 +34,7 @@ impl EnvironmentFix {
         let (mut ops, mut mended, mut added) =
             (Vec::new(), Vec::new(), Vec::<(String, &str)>::new());
         let (mut names, scripts) = (Vec::new(), run.scripts_of(&run.units[first.unit]));
+        let shells: Vec<_> = scripts.iter().map(Shell::of).collect();
         for (index, injection) in injections.iter().enumerate().take(MAX_EXPRESSIONS) {
             let Injection { script, part, .. } = injection;
             let expression = &script.text[part.clone()];
@@ -44,7 +45,10 @@ impl EnvironmentFix {
                 !taken.contains(name) && scripts.iter().all(|it| !it.text.contains(&**name))
             };
             let name = known.clone().or_else(|| candidates(injection).find(is_free))?;
-            let read = is_editable(run, script).then(|| read_from_environment(script, part, &name));
+            let own = scripts.iter().position(|it| it.value.node == script.value.node)?;
+            let shell = shells[own].as_ref();
+            let read =
+                is_editable(run, script).then(|| read_from_environment(script, shell, part, &name));
             let Some((replaced, text)) = read.flatten() else { continue };
             ops.push(Op::patch(script.value.node, replaced, text));
             mended.push(index);
