@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<(), String> {
     let loaded = inputs::load_file(&args.file, &args.context, refusal)?;
     let (files, id) = loaded.only_file(input_set).map_err(|why| refusal(&why))?;
     let findings = loaded.workspace.check(&files.paths[&id]).findings;
-    let picture = Picture::under(&files.project, id, &findings, input_set)
+    let picture = Picture::of(&files.project, id, &findings, input_set)
         .ok_or_else(|| refusal(why_empty(files.project.document(id))))?;
     let color = output::stdout_has_color();
     let drawn = match args.format {

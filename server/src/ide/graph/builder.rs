@@ -14,12 +14,8 @@ use crate::syntax::NodeId;
 
 impl Picture {
     /// `None` when the file holds no stage and no step. `findings` are the file's own.
-    pub fn of(project: &Project, file: FileId, findings: &[Finding]) -> Option<Self> {
-        Self::under(project, file, findings, None)
-    }
-
-    /// With the values of the input set or overlay that has this identifier.
-    pub fn under(
+    /// `input_set` names the input set or overlay whose values the run has.
+    pub fn of(
         project: &Project,
         file: FileId,
         findings: &[Finding],

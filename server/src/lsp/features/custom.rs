@@ -58,7 +58,7 @@ pub(in crate::lsp) fn graph(session: &mut Session, params: &GraphParams) -> Opti
     let path = session.focus(&params.text_document.uri)?;
     let (view, file) = session.view(&path)?;
     let (project, findings) = (view.project(), session.findings(&path));
-    let svg = Picture::under(project, file, &findings, params.input_set.as_deref())?.svg();
+    let svg = Picture::of(project, file, &findings, params.input_set.as_deref())?.svg();
     Some(Graph { svg, input_sets: input_sets(project, file).into_iter().map(From::from).collect() })
 }
 
