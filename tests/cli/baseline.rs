@@ -88,6 +88,16 @@ fn pruning_removes_only_what_matches_nothing() {
 }
 
 #[test]
+fn an_included_checkout_does_not_keep_a_deleted_entity_in_the_baseline() {
+    let other = Repo::new().with("c.yaml", clean("c"));
+    let prune = format!(
+        "check --prune-baseline --baseline old.json --include {}",
+        other.path("").display()
+    );
+    two_old_mistakes().without("b.yaml").run(&prune).ends(0, "Pruned 1 of 2 entries");
+}
+
+#[test]
 fn the_entries_of_a_broken_file_are_kept() {
     let broken = late_queue("b").replace("type: Queue", "type Queue");
     let repo = two_old_mistakes().with("b.yaml", broken);

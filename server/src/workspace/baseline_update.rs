@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::baseline::Baseline;
 use super::identity::{Entry, Identity, entity_names};
 use super::state::Workspace;
-use crate::rules::{self, POLICY_NOT_EVALUATED, Rule, Settings};
+use crate::rules::{self, POLICY_NOT_EVALUATED, Rule};
 
 /// One baseline, and the files of a run that it applies to.
 pub struct BaselineUse<'a> {
@@ -23,8 +23,6 @@ pub struct BaselineUse<'a> {
     /// Whether an entity that is not in the workspace is gone, rather than not read.
     is_whole: bool,
     is_wanted: &'a dyn Fn(&Rule) -> bool,
-    /// The settings of those files, each once.
-    settings: Vec<&'a Settings>,
 }
 
 impl Workspace {
@@ -35,22 +33,22 @@ impl Workspace {
         is_wanted: &'a dyn Fn(&Rule) -> bool,
     ) -> Vec<BaselineUse<'a>> {
         let mut uses: BTreeMap<&PathBuf, BaselineUse> = BTreeMap::new();
-        let mut paths: Vec<&Arc<Path>> = self.paths().collect();
+        // What is only included has no findings, so it has no entries either.
+        let roots: FxHashSet<_> = checked.keys().map(|path| self.root_of(path)).collect();
+        let is_own =
+            |path: &&Arc<Path>| roots.contains(&self.root_of(path)) && !self.is_read_only(path);
+        let mut paths: Vec<_> = self.paths().filter(is_own).collect();
         paths.sort_unstable_by_key(|path| path.as_os_str());
         for path in paths {
             let Some(baseline) = self.files[path].config.baseline() else { continue };
             let Some(document) = self.document(path) else { continue };
             let used = uses.entry(&baseline.path).or_insert_with(|| {
-                let (checked, is_seen, settings) = Default::default();
-                BaselineUse { baseline, checked, is_seen, is_whole: true, is_wanted, settings }
+                let (checked, is_seen) = Default::default();
+                BaselineUse { baseline, checked, is_seen, is_whole: true, is_wanted }
             });
             let (identities, names) =
                 (checked.get(&**path), entity_names(document, &self.name_from_root(path)));
             let is_damaged = !document.tree().errors().is_empty();
-            let settings = self.files[path].config.settings();
-            if !used.settings.iter().any(|known| std::ptr::eq(*known, settings)) {
-                used.settings.push(settings);
-            }
             used.checked.extend(identities);
             used.is_whole &= identities.is_some() && !(is_damaged && names.len() == 1);
             for name in names {
@@ -72,14 +70,12 @@ impl BaselineUse<'_> {
         let unevaluated = self.checked.iter().copied().flatten();
         let unevaluated = unevaluated.filter(|it| it.entry.rule == POLICY_NOT_EVALUATED.name);
         let unevaluated: FxHashSet<_> = unevaluated.map(|it| &it.entity).collect();
-        let identities = self.checked.iter().copied().flatten();
-        let seen_rules: FxHashSet<_> = identities.map(|it| it.entry.rule.as_str()).collect();
         let mut pruned = self.baseline.clone();
         for (entity, entries) in &mut pruned.entries {
             let mut is_matched = (0..).map(|position| matched.contains(&(&**entity, position)));
             entries.retain(|it| {
                 is_matched.next() == Some(true)
-                    || !self.can_judge(entity, it, &seen_rules)
+                    || !self.can_judge(entity, it)
                     || (it.rule == "policy" && unevaluated.contains(entity))
             });
         }
@@ -93,16 +89,9 @@ impl BaselineUse<'_> {
         baseline
     }
 
-    /// A rule that is not known may be that of a later version. One that needs another program has
-    /// surely run only if it found something.
-    fn can_judge(&self, entity: &str, entry: &Entry, seen_rules: &FxHashSet<&str>) -> bool {
+    /// A rule that is not known may be that of a later version.
+    fn can_judge(&self, entity: &str, entry: &Entry) -> bool {
         self.is_seen.get(entity).copied().unwrap_or(self.is_whole)
-            && rules::find(&entry.rule).is_some_and(|rule| {
-                let may_have_failed =
-                    |it: &&Settings| it.is_on(rule) && !it.is_certain_to_run(rule);
-                (self.is_wanted)(rule)
-                    && (seen_rules.contains(rule.name)
-                        || !self.settings.iter().any(may_have_failed))
-            })
+            && rules::find(&entry.rule).is_some_and(self.is_wanted)
     }
 }
