@@ -130,6 +130,14 @@ impl Op {
         [Self::remove(value), Self::insert_entry(mapping, after, key, Content::moved(value))]
     }
 
+    /// The node that an insertion takes from another place.
+    pub fn moved(&self) -> Option<NodeId> {
+        match self {
+            Self::Insert { content: Content::Moved(node), .. } => Some(*node),
+            _ => None,
+        }
+    }
+
     /// The node whose own text or children change.
     pub fn subject<'a>(&self, tree: &'a Tree) -> Node<'a> {
         match *self {

@@ -18,7 +18,7 @@ impl Budget {
         self.0 = self.0.saturating_sub(bytes);
     }
 
-    pub(super) fn add(&mut self, bytes: usize) {
-        self.0 = self.0.saturating_add(bytes);
+    pub(super) fn new(bytes: usize) -> Self {
+        Self(bytes)
     }
 }

@@ -14,8 +14,10 @@ use crate::model::Document;
 use crate::project::FileId;
 use crate::rules::{Finding, Fix};
 
-/// The search may cost this many times as much as trying all fixes once, on top of the budget.
+/// The search may cost this many times as much as trying all fixes once, on top of
+/// `SPARE_BYTES`.
 const RETRIES: usize = 16;
+const SPARE_BYTES: usize = 4 << 20;
 
 /// Of the fixes that answer one mistake in different ways, so many are judged.
 const MAX_RIVALS: usize = 3;
@@ -145,7 +147,11 @@ impl<'a> Search<'a> {
         if group.is_empty() || self.budget.as_ref().is_some_and(Budget::is_spent) {
             return;
         }
-        let Some(suspects) = self.attempt(group) else { return };
+        let Some((suspects, culprits)) = self.attempt(group) else { return };
+        if group.iter().any(|id| culprits.contains(id)) {
+            let rest: Vec<_> = group.iter().copied().filter(|id| !culprits.contains(id)).collect();
+            return self.accept(&rest);
+        }
         let (suspected, others): (Vec<_>, Vec<_>) =
             group.iter().partition(|id| suspects.contains(&id.file));
         if let [only] = *group {
@@ -158,23 +164,32 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Keeps the group's fixes if they pass, and otherwise gives the files that may be to blame.
-    fn attempt(&mut self, group: &[FindingId]) -> Option<FxHashSet<FileId>> {
+    /// Keeps the group's fixes if they pass. Otherwise gives the files that may be to blame, and the
+    /// fixes that are, since what they moved has changed its meaning.
+    fn attempt(
+        &mut self,
+        group: &[FindingId],
+    ) -> Option<(FxHashSet<FileId>, FxHashSet<FindingId>)> {
         group.iter().for_each(|id| _ = self.excluded.remove(id));
         let mut files: Vec<_> = group.iter().map(|id| id.file).collect();
         files.dedup();
         let mut settled = self.trial.settle(files, Fixes::Safe, &self.excluded);
-        let Verdict { suspects, cost } = meaning::check(self.fixer, &self.trial, &settled);
+        let Verdict { suspects, misplaced, cost } =
+            meaning::check(self.fixer, &self.trial, &settled);
         match &mut self.budget {
             Some(budget) => budget.spend(cost),
-            None => self.budget.insert(Budget::default()).add(cost * RETRIES),
+            None => self.budget = Some(Budget::new(SPARE_BYTES + cost * RETRIES)),
         }
         if suspects.is_empty() {
             self.applied.append(&mut settled.applied);
             return None;
         }
+        let misplaces =
+            |fix: &&AppliedFix| fix.moved.iter().any(|&it| misplaced.contains(&(fix.file, it)));
+        let culprits =
+            settled.applied.iter().filter(misplaces).filter_map(|fix| fix.finding).collect();
         self.trial.undo(settled);
         self.excluded.extend(group);
-        Some(suspects)
+        Some((suspects, culprits))
     }
 }

@@ -13,6 +13,7 @@ use crate::edit::Origins;
 use crate::model::Document;
 use crate::project::FileId;
 use crate::rules::{Finding, Rule};
+use crate::syntax::NodeId;
 
 /// Only fixes that never settle and never repeat themselves get this far.
 const MAX_ROUNDS: usize = 200;
@@ -52,6 +53,8 @@ pub(super) struct AppliedFix {
     pub file: FileId,
     pub finding: Option<FindingId>,
     pub title: String,
+    /// What it moves, in the original file.
+    pub moved: Vec<NodeId>,
 }
 
 impl<'a> Trial<'a> {
@@ -131,6 +134,7 @@ impl<'a> Trial<'a> {
             file,
             finding: self.nodes.finding(file, tree, finding),
             title: fix.title.clone(),
+            moved: fix.ops().iter().filter_map(|op| self.nodes.origin(file, op.moved()?)).collect(),
         }));
         let origins = match self.nodes.0.get(&file) {
             Some(earlier) => round.origins.after(earlier),

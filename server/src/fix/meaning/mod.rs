@@ -15,13 +15,15 @@ use crate::analysis::clocks::MAX_TIMEOUT;
 use crate::model::duration::Duration;
 use crate::project::FileId;
 use crate::rules::{Finding, Severity};
-use crate::syntax::Node;
+use crate::syntax::{Node, NodeId};
 use pairing::Trees;
 
 #[derive(Default)]
 pub(super) struct Verdict {
     /// The files that take part in a difference. There are none if the meaning is kept.
     pub suspects: FxHashSet<FileId>,
+    /// The list items, in the original files, that were moved and mean something else there.
+    pub misplaced: FxHashSet<(FileId, NodeId)>,
     /// About how many bytes of YAML were read to find out.
     pub cost: usize,
 }
@@ -29,6 +31,7 @@ pub(super) struct Verdict {
 impl Verdict {
     fn and(mut self, other: Self) -> Self {
         self.suspects.extend(other.suspects);
+        self.misplaced.extend(other.misplaced);
         Self { cost: self.cost + other.cost, ..self }
     }
 }
@@ -44,7 +47,7 @@ pub(super) fn check(fixer: Fixer<'_>, trial: &Trial<'_>, settled: &Settled) -> V
         {
             suspects.insert(file);
         }
-        Verdict { suspects, cost: trial.project.document(file).text().len() }
+        Verdict { suspects, cost: trial.project.document(file).text().len(), ..Verdict::default() }
     };
     let (original, trees) = (fixer.project, Trees::new(fixer.project, trial));
     let reached = original.reach(&settled.edited.keys().copied().collect::<Vec<_>>());

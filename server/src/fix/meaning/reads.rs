@@ -9,27 +9,31 @@ use crate::model::expression::{Path, SegmentKind};
 use crate::model::input::is_input;
 
 impl<'a> RunPair<'_, 'a> {
-    pub(super) fn keeps_reads(&self) -> bool {
+    /// The units of `new` with a value that differs. The root stands for one that is lost.
+    pub(super) fn changed_reads(&self) -> Vec<usize> {
         let origin = |site: &Site<'a>| self.trees.origin(site.node);
         let mut earlier = Unpaired::new(self.old.all_sites().map(|site| (origin(&site), site)));
         let has_moves = self.is_moved.contains(&true);
         let has_new_paths = self.new.units.iter().any(|unit| self.has_other_owner(unit));
         let mut texts = FxHashSet::default();
-        let is_kept = |new: Site<'a>| {
+        let mut is_kept = |new: &Site<'a>| {
             texts.insert(new.text);
-            match earlier.take(&origin(&new)) {
+            match earlier.take(&origin(new)) {
                 Some(old) => {
-                    self.reads_alike(&old, &new)
-                        && !(has_new_paths && self.computes_a_name(&new))
-                        && (!has_moves || self.keeps_sources(&old, &new))
+                    self.reads_alike(&old, new)
+                        && !(has_new_paths && self.computes_a_name(new))
+                        && (!has_moves || self.keeps_sources(&old, new))
                 }
                 // A corrected key may bring in more of a template.
-                None if origin(&new).is_some() => true,
-                None => self.has_sources(&new),
+                None if origin(new).is_some() => true,
+                None => self.has_sources(new),
             }
         };
+        let changed = self.new.all_sites().filter(|site| !is_kept(site));
+        let mut changed: Vec<_> = changed.map(|site| site.unit).collect();
         // Only a repeated value may go.
-        self.new.all_sites().all(is_kept) && earlier.rest().all(|old| texts.contains(old.text))
+        changed.extend(earlier.rest().any(|old| !texts.contains(old.text)).then_some(0));
+        changed
     }
 
     fn reads_alike(&self, old: &Site<'a>, new: &Site<'a>) -> bool {

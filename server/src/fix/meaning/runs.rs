@@ -19,7 +19,7 @@ pub(super) fn compare(old: &Project, new: &Project, trees: &Trees<'_>, id: Entit
         let compared = after.and_then(|after| {
             catch_unwind(AssertUnwindSafe(|| compare_run(&before, &after, trees))).ok()
         });
-        let failed = || Verdict { suspects: files_of(&before).collect(), cost: 0 };
+        let failed = || Verdict { suspects: files_of(&before).collect(), ..Verdict::default() };
         verdict = verdict.and(compared.unwrap_or_else(failed));
     }
     verdict
@@ -28,7 +28,11 @@ pub(super) fn compare(old: &Project, new: &Project, trees: &Trees<'_>, id: Entit
 fn compare_run<'a>(old: &Run<'a>, new: &Run<'a>, trees: &Trees<'_>) -> Verdict {
     let pair = RunPair::new(old, new, trees);
     let mut verdict = Verdict { cost: old.entity.root.range().len(), ..Verdict::default() };
-    if !(pair.keeps_steps() && pair.keeps_reads()) {
+    let changed = [pair.changed_steps(), pair.changed_reads()].concat();
+    if !changed.is_empty() {
+        let moved = changed.into_iter().filter(|&id| pair.is_moved[id]);
+        let items = moved.filter_map(|id| pair.old_unit(&new.units[id])?.item);
+        verdict.misplaced.extend(items.map(|item| (item.file, item.node.id())));
         verdict.suspects.extend(files_of(old));
     } else if let Some(((_, old), (_, new))) = old.by_version().zip(new.by_version()) {
         // The edited file may be any version of a template.

@@ -10,7 +10,8 @@ fn does_work(unit: &Unit<'_>) -> bool {
 }
 
 impl<'a> RunPair<'_, 'a> {
-    pub(super) fn keeps_steps(&self) -> bool {
+    /// The units of `new` that differ. The root stands for a step that is lost.
+    pub(super) fn changed_steps(&self) -> Vec<usize> {
         let is_kept = |new: &Unit<'a>| {
             self.old_unit(new).is_none_or(|old| {
                 (old.is_unknown() || self.definition(old) == self.definition(new))
@@ -19,8 +20,9 @@ impl<'a> RunPair<'_, 'a> {
         };
         // A group may go with its last step, and an empty `step:` may gain the keys beside it.
         let matters = |unit: &Unit<'a>| does_work(unit) && !unit.head.node().is_null();
-        !self.lost.iter().any(|&id| matters(&self.old.units[id]))
-            && self.new.units.iter().all(is_kept)
+        let has_lost = self.lost.iter().any(|&id| matters(&self.old.units[id]));
+        let changed = self.new.units.iter().filter(|unit| !is_kept(unit)).map(|unit| unit.id);
+        changed.chain(has_lost.then_some(0)).collect()
     }
 
     fn runs_alike(&self, old: &Unit<'a>, new: &Unit<'a>) -> bool {
