@@ -129,7 +129,8 @@ fn many_neighbouring_changes_are_made_in_one_run() {
     let variables = |prefix: &str| {
         let item = |n| {
             format!(
-                "    - {{name: region_{n}, type: String, value: <+pipeline.variables.{prefix}_{n}>}}\n"
+                "    - {{name: region_{n}, type: String, value: <+pipeline.variables.{prefix}_{}>}}\n",
+                (n + 1) % 600
             )
         };
         clean("a") + "  variables:\n" + &lines(&item)

@@ -68,6 +68,13 @@ impl<'a> Run<'a> {
             Test::Contains(place, path, part) => {
                 return given(place, path, &|text| text.is_some_and(|it| it.contains(part)));
             }
+            Test::Sets(path, keys) => {
+                return self.views(Place::Own, unit)?.find_map(|view| {
+                    let mapping = path.iter().try_fold(view.node(), |node, key| node.get(key))?;
+                    let mut values = keys.iter().filter_map(|key| mapping.get(key));
+                    values.find_map(|it| Some(view.value.with(it)).filter(|it| !is_empty(*it)))
+                });
+            }
             Test::Lacks(place, paths) => self.lacks(place, paths, unit),
             Test::OnKubernetes => self.is_on_kubernetes(unit),
             Test::OutsideLoops => self.is_surely_outside_loops(unit, |_| true),
@@ -125,19 +132,14 @@ impl<'a> Run<'a> {
 }
 
 fn is_about(subject: Subject, unit: &Unit<'_>) -> bool {
-    let is_of = |types: &str| {
-        unit.type_name
-            .is_some_and(|own| types.contains(own) && types.split([' ']).any(|it| it == own))
-    };
-    !unit.is_unknown()
-        && match (subject, unit.kind) {
-            (Subject::Stages(types), UnitKind::Stage) | (Subject::Steps(types), UnitKind::Step) => {
-                is_of(types)
-            }
-            (Subject::Pipeline, UnitKind::Root) | (Subject::Group, UnitKind::Group) => true,
-            (Subject::Any, UnitKind::Stage | UnitKind::Group | UnitKind::Step) => true,
-            _ => false,
+    match (subject, unit.kind) {
+        (Subject::Stages(types), UnitKind::Stage) | (Subject::Steps(types), UnitKind::Step) => {
+            unit.type_name.is_some_and(|own| types.contains(&own))
         }
+        (Subject::Pipeline, UnitKind::Root) | (Subject::Group, UnitKind::Group) => true,
+        (Subject::Any, UnitKind::Stage | UnitKind::Group | UnitKind::Step) => true,
+        _ => false,
+    }
 }
 
 fn is_empty(value: Value<'_>) -> bool {

@@ -5,13 +5,13 @@ use Place::*;
 use Subject::*;
 use Test::*;
 
-/// The units that a row is about, with their types separated by blanks.
+/// The units that a row is about, by their types.
 #[derive(Clone, Copy, Debug)]
 pub enum Subject {
     Pipeline,
-    Stages(&'static str),
+    Stages(&'static [&'static str]),
     Group,
-    Steps(&'static str),
+    Steps(&'static [&'static str]),
     Any,
 }
 
@@ -31,6 +31,8 @@ pub enum Test {
     /// With the texts that it may be, separated by blanks.
     Is(Place, &'static str, &'static str),
     Contains(Place, &'static str, &'static str),
+    /// One of these keys has a value, in the unit's own mapping at this path.
+    Sets(&'static [&'static str], &'static [&'static str]),
     /// In a stage or a step group that runs in a pod.
     OnKubernetes,
     OutsideLoops,
@@ -58,37 +60,48 @@ pub struct Conflict {
     pub help: &'static str,
 }
 
-const BUILDS: Subject = Stages("CI SecurityTests");
-const MACHINES: Subject = Stages("CI SecurityTests IACM IDP");
+const BUILDS: Subject = Stages(&["CI", "SecurityTests"]);
+const MACHINES: Subject = Stages(&["CI", "SecurityTests", "IACM", "IDP"]);
+const TERRAFORM: Subject =
+    Steps(&["IACMTerraformPlugin", "IACMOpenTofuPlugin", "IACMTerragruntPlugin"]);
+const FLAGS: &[&str] = &[
+    "TF_CLI_ARGS",
+    "TF_CLI_ARGS_init",
+    "TF_CLI_ARGS_plan",
+    "TF_CLI_ARGS_apply",
+    "TF_CLI_ARGS_destroy",
+];
+const NO_FLAGS: &str =
+    "IaCM ignores `TF_CLI_ARGS`; use `target`, `replace` or a `PLUGIN_` variable";
 const CODEBASE: &str = "properties.ci.codebase";
 
 #[rustfmt::skip]
 pub const REQUIREMENTS: &[Requirement] = &[
-    Requirement { subject: Steps("Run Background Plugin Test RunTests"), given: &[OnKubernetes, Lacks(Own, "spec.uses")],
+    Requirement { subject: Steps(&["Run", "Background", "Plugin", "Test", "RunTests"]), given: &[OnKubernetes, Lacks(Own, "spec.uses")],
         needs: (Own, &["spec.image", "spec.connectorRef spec.registryRef"]),
         because: "runs on Kubernetes", help: "each step there is a container; name its image and the registry's connector" },
-    Requirement { subject: Steps("Run"), given: &[Lacks(Own, "spec.command spec.script spec.source")], needs: (Own, &["spec.command spec.image"]),
+    Requirement { subject: Steps(&["Run"]), given: &[Lacks(Own, "spec.command spec.script spec.source")], needs: (Own, &["spec.command spec.image"]),
         because: "has nothing to run", help: "give it a command" },
-    Requirement { subject: Steps("Background"), given: &[], needs: (Own, &["spec.image spec.command spec.entrypoint"]),
+    Requirement { subject: Steps(&["Background"]), given: &[], needs: (Own, &["spec.image spec.command spec.entrypoint"]),
         because: "has nothing to run", help: "name the service's image, or give it a command" },
-    Requirement { subject: Steps("Plugin"), given: &[], needs: (Own, &["spec.image spec.uses"]),
+    Requirement { subject: Steps(&["Plugin"]), given: &[], needs: (Own, &["spec.image spec.uses"]),
         because: "has nothing to run", help: "name the plugin's image" },
-    Requirement { subject: Steps("Background"), given: &[Contains(Own, "spec.image", "dind"), OnKubernetes,
+    Requirement { subject: Steps(&["Background"]), given: &[Contains(Own, "spec.image", "dind"), OnKubernetes,
             Lacks(Stage, "spec.infrastructure.spec.containerSecurityContext")],
         needs: (Own, &["spec.privileged"]),
         because: "runs Docker in Docker", help: "the daemon starts only with `privileged: true`" },
-    Requirement { subject: Steps("BuildAndPushDockerRegistry"), given: &[],
+    Requirement { subject: Steps(&["BuildAndPushDockerRegistry"]), given: &[],
         needs: (Own, &["spec.repo", "spec.tags", "spec.connectorRef spec.registryRef"]),
         because: "pushes an image", help: "name the registry's connector, the repository and at least one tag" },
-    Requirement { subject: Steps("ShellScript"), given: &[Is(Own, "spec.onDelegate", "false")], needs: (Own, &["spec.executionTarget"]),
+    Requirement { subject: Steps(&["ShellScript"]), given: &[Is(Own, "spec.onDelegate", "false")], needs: (Own, &["spec.executionTarget"]),
         because: "does not run on the delegate", help: "name the host, or set `onDelegate: true`" },
-    Requirement { subject: Steps("Command"), given: &[Is(Own, "spec.onDelegate", "false"), Lacks(Own, "spec.host"), OutsideLoops],
+    Requirement { subject: Steps(&["Command"]), given: &[Is(Own, "spec.onDelegate", "false"), Lacks(Own, "spec.host"), OutsideLoops],
         needs: (Own, &["strategy.repeat"]),
         because: "runs on each host", help: "repeat it over `items: <+stage.output.hosts>`" },
-    Requirement { subject: Steps("TerraformApply TerraformDestroy TerragruntApply TerragruntDestroy"),
+    Requirement { subject: Steps(&["TerraformApply", "TerraformDestroy", "TerragruntApply", "TerragruntDestroy"]),
         given: &[Is(Own, "spec.configuration.type", "Inline")], needs: (Own, &["spec.configuration.spec"]),
         because: "inherits no configuration", help: "say where its files are, or use `InheritFromPlan`" },
-    Requirement { subject: Steps("Policy"), given: &[Is(Own, "spec.type", "Custom")], needs: (Own, &["spec.policySpec.payload"]),
+    Requirement { subject: Steps(&["Policy"]), given: &[Is(Own, "spec.type", "Custom")], needs: (Own, &["spec.policySpec.payload"]),
         because: "judges a payload of its own", help: "give the JSON that the policies read" },
 
     Requirement { subject: Group, given: &[Is(Own, "stepGroupInfra.type", "KubernetesDirect"), Has(Own, "stepGroupInfra.spec")],
@@ -111,18 +124,18 @@ pub const REQUIREMENTS: &[Requirement] = &[
     Requirement { subject: BUILDS, given: &[Has(Own, "spec.caching.paths"), Is(Own, "spec.caching.enabled", "true")],
         needs: (Own, &["spec.caching.key"]),
         because: "caches paths of its own", help: "Harness works out a key only for the build tools that it detects" },
-    Requirement { subject: Stages("Deployment"), given: &[Has(Own, "spec.service")],
+    Requirement { subject: Stages(&["Deployment"]), given: &[Has(Own, "spec.service")],
         needs: (Own, &["spec.service.serviceRef spec.service.useFromStage"]),
         because: "deploys a service", help: "name the service, or the stage to take it from" },
-    Requirement { subject: Stages("Deployment"), given: &[Has(Own, "spec.environment")],
+    Requirement { subject: Stages(&["Deployment"]), given: &[Has(Own, "spec.environment")],
         needs: (Own, &["spec.environment.environmentRef spec.environment.useFromStage"]),
         because: "deploys to an environment", help: "name the environment, or the stage to take it from" },
-    Requirement { subject: Stages("Deployment"),
+    Requirement { subject: Stages(&["Deployment"]),
         given: &[Has(Own, "spec.environment.environmentRef"), Is(Own, "spec.environment.deployToAll", "false"),
             Lacks(Own, "spec.gitOpsEnabled spec.environment.gitOpsClusters spec.environment.filters spec.environment.infrastructureDefinition")],
         needs: (Own, &["spec.environment.infrastructureDefinitions"]),
         because: "does not deploy to all of its environment", help: "list where it deploys, or set `deployToAll: true`" },
-    Requirement { subject: Stages("Deployment"), given: &[Is(Own, "spec.deploymentType", "CustomDeployment")],
+    Requirement { subject: Stages(&["Deployment"]), given: &[Is(Own, "spec.deploymentType", "CustomDeployment")],
         needs: (Own, &["spec.customDeploymentRef"]),
         because: "is a custom deployment", help: "name its deployment template" },
 
@@ -133,34 +146,31 @@ pub const REQUIREMENTS: &[Requirement] = &[
 
 #[rustfmt::skip]
 pub const CONFLICTS: &[Conflict] = &[
-    Conflict { subject: Any, given: &[Has(Own, "skipCondition")],
-        effect: "runs whatever its `skipCondition` says", help: "Harness ignores that key; put the opposite in `when.condition`" },
-    Conflict { subject: Steps("IACMTerraformPlugin IACMOpenTofuPlugin IACMTerragruntPlugin"),
-        given: &[Has(Own, "spec.env.TF_CLI_ARGS spec.env.TF_CLI_ARGS_init spec.env.TF_CLI_ARGS_plan spec.env.TF_CLI_ARGS_apply \
-            spec.env.TF_CLI_ARGS_destroy spec.envVariables.TF_CLI_ARGS spec.envVariables.TF_CLI_ARGS_init \
-            spec.envVariables.TF_CLI_ARGS_plan spec.envVariables.TF_CLI_ARGS_apply spec.envVariables.TF_CLI_ARGS_destroy")],
-        effect: "does not pass these flags on", help: "IaCM ignores `TF_CLI_ARGS`; use `target`, `replace` or a `PLUGIN_` variable" },
-    Conflict { subject: Any, given: &[Has(Own, "if when.expression when.jexlCondition")],
+    Conflict { subject: Any, given: &[Sets(&[], &["skipCondition", "if"])],
+        effect: "runs whatever this says", help: "Harness reads only `when.condition`, which says when to run" },
+    Conflict { subject: TERRAFORM, given: &[Sets(&["spec", "env"], FLAGS)], effect: "does not pass these flags on", help: NO_FLAGS },
+    Conflict { subject: TERRAFORM, given: &[Sets(&["spec", "envVariables"], FLAGS)], effect: "does not pass these flags on", help: NO_FLAGS },
+    Conflict { subject: Any, given: &[Sets(&["when"], &["expression", "jexlCondition"])],
         effect: "runs whatever this says", help: "Harness reads a condition only from `when.condition`" },
-    Conflict { subject: Steps("Run Background"), given: &[Has(Own, "spec.environmentVariables spec.env spec.environment")],
+    Conflict { subject: Steps(&["Run", "Background"]), given: &[Sets(&["spec"], &["environmentVariables", "env", "environment"])],
         effect: "does not get these variables", help: "this type takes them as a mapping under `envVariables`" },
-    Conflict { subject: Steps("ShellScript"), given: &[Has(Own, "spec.envVariables spec.env")],
+    Conflict { subject: Steps(&["ShellScript"]), given: &[Sets(&["spec"], &["envVariables", "env"])],
         effect: "does not get these variables", help: "this type takes them as a list under `environmentVariables`" },
-    Conflict { subject: Steps("Run"), given: &[Has(Own, "spec.script spec.source")],
+    Conflict { subject: Steps(&["Run"]), given: &[Sets(&["spec"], &["script", "source"])],
         effect: "does not run this script", help: "this type takes its script under `command`" },
-    Conflict { subject: Steps("IACMAwsCdkPlugin"), given: &[Is(Own, "spec.command", "approval")],
+    Conflict { subject: Steps(&["IACMAwsCdkPlugin"]), given: &[Is(Own, "spec.command", "approval")],
         effect: "fails with this command", help: "use an IACMApproval step" },
-    Conflict { subject: Steps("Command"), given: &[Is(Own, "spec.onDelegate", "false"), Is(Stage, "type", "Custom")],
+    Conflict { subject: Steps(&["Command"]), given: &[Is(Own, "spec.onDelegate", "false"), Is(Stage, "type", "Custom")],
         effect: "has no host to run on in a Custom stage", help: "move it to an SSH or WinRM deployment, or use a ShellScript step" },
-    Conflict { subject: Steps("GitClone"), given: &[Is(Own, "spec.cloneDirectory", "/harness /harness/"), Is(Stage, "spec.cloneCodebase", "true")],
+    Conflict { subject: Steps(&["GitClone"]), given: &[Is(Own, "spec.cloneDirectory", "/harness /harness/"), Is(Stage, "spec.cloneCodebase", "true")],
         effect: "clones into the folder of the stage's codebase", help: "choose another folder" },
-    Conflict { subject: Steps("RunTests"), given: &[Is(Own, "spec.runOnlySelectedTests", "true"), Is(Stage, "spec.cloneCodebase", "false")],
+    Conflict { subject: Steps(&["RunTests"]), given: &[Is(Own, "spec.runOnlySelectedTests", "true"), Is(Stage, "spec.cloneCodebase", "false")],
         effect: "cannot select tests without the stage's codebase", help: "set `cloneCodebase: true` on the stage" },
-    Conflict { subject: Steps("Test"), given: &[Is(Own, "spec.intelligenceMode", "true"), Is(Stage, "spec.cloneCodebase", "false")],
+    Conflict { subject: Steps(&["Test"]), given: &[Is(Own, "spec.intelligenceMode", "true"), Is(Stage, "spec.cloneCodebase", "false")],
         effect: "cannot select tests without the stage's codebase", help: "set `cloneCodebase: true` on the stage" },
-    Conflict { subject: Steps("Action Bitrise"), given: &[OnKubernetes],
+    Conflict { subject: Steps(&["Action", "Bitrise"]), given: &[OnKubernetes],
         effect: "is of a type that does not run on Kubernetes", help: "use Harness Cloud, or a Plugin step" },
-    Conflict { subject: Steps("Background"), given: &[Is(Own, "spec.privileged", "false"), Contains(Own, "spec.image", "dind"), OnKubernetes],
+    Conflict { subject: Steps(&["Background"]), given: &[Is(Own, "spec.privileged", "false"), Contains(Own, "spec.image", "dind"), OnKubernetes],
         effect: "cannot start Docker in Docker without privileges", help: "set `privileged: true`" },
 ];
 

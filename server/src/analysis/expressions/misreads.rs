@@ -40,6 +40,8 @@ pub enum MisreadKind {
     Field(String),
     /// A name with a hyphen, which JEXL reads as a subtraction.
     Hyphen,
+    /// A dot that no name follows.
+    Dot,
     /// Of this step.
     Output(usize),
     NoLoop,
@@ -74,6 +76,8 @@ impl<'a> Run<'a> {
         }
         let segments = &path.segments[..];
         hyphenated(site, path)
+            .or_else(|| stray_dot(segments))
+            .or_else(|| self.singular_root(site, segments))
             .or_else(|| variable_scope(segments))
             .or_else(|| self.read_in_itself(site, segments, trail))
             .or_else(|| self.not_in_event(segments))
@@ -295,6 +299,26 @@ impl<'a> Run<'a> {
         (!is_deferred() && !is_adrift()).then(|| Misread::of(kind, root))
     }
 
+    /// `step.ID.output` for `steps.ID.output`, and `artifact.primary` for `artifacts.primary`.
+    fn singular_root(&self, site: &Site<'_>, segments: &[Segment<'_>]) -> Option<Misread> {
+        let [root, name, _, ..] = segments else { return None };
+        let meant = match root.name {
+            "step" => "steps",
+            "stage" => "stages",
+            "artifact" => "artifacts",
+            _ => return None,
+        };
+        let is_taken =
+            vocabulary::has_field(root.name, name.name) || vocabulary::has_field("", name.name);
+        let is_meant = || {
+            vocabulary::has_field(meant, name.name)
+                || self.member(self.first_position(site, meant), name.name).is_some()
+        };
+        let misread = Misread::of(MisreadKind::Field(root.name.into()), name);
+        (!is_taken && is_meant())
+            .then(|| Misread { meant: Some((root.range.clone(), meant.into())), ..misread })
+    }
+
     fn read_in_itself(
         &self,
         site: &Site<'_>,
@@ -363,8 +387,18 @@ fn stray_field(
     }
     let meant = nearest(field.name, vocabulary::fields(parent)).first().copied();
     let meant = meant.or_else(|| vocabulary::meant(parent, field.name));
-    let is_sure = coverage == Coverage::All && field.kind == SegmentKind::Field;
+    // A method may be one of any object's, but `secrets` is no object.
+    let is_sure =
+        coverage == Coverage::All && (field.kind == SegmentKind::Field || parent == "secrets");
     (meant.is_some() || is_sure).then(|| misread.meaning(meant))
+}
+
+/// `<+pipeline..name>` or `<+pipeline.name.>`.
+fn stray_dot(segments: &[Segment<'_>]) -> Option<Misread> {
+    let dot =
+        segments[1..].iter().find(|it| it.kind == SegmentKind::Field && it.name.is_empty())?;
+    let misread = Misread { kind: MisreadKind::Dot, range: dot.whole.clone(), meant: None };
+    vocabulary::has_field("", segments[0].name).then_some(misread)
 }
 
 /// `<+account.variables.a>` or `<+variable.acount.a>`, for `<+variable.account.a>`.

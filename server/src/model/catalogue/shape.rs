@@ -112,10 +112,6 @@ pub struct ShapeRef {
 }
 
 impl ShapeRef {
-    pub fn is_free_form(&self) -> bool {
-        &*self.name == "Map"
-    }
-
     pub(super) fn new(name: &str) -> Self {
         Self { name: name.into(), index: OnceLock::new() }
     }

@@ -27,8 +27,11 @@ pub fn lacking_plus(text: &str) -> impl Iterator<Item = FalseOpening> {
         let end = start + text[start..].bytes().take_while(is_inside).count();
         let is_meant =
             text[end..].starts_with('>') && vocabulary::is_surely_a_path(&text[start..end]);
-        // Maven names its properties so: `<project.name>x</project.name>`.
-        let is_tag = || text[end..].split('<').nth(1).is_some_and(|it| it.starts_with('/'));
+        // Maven's `<project.name>x</project.name>`, or a blank that `sed` fills in.
+        let is_tag = || {
+            text[end..].split('<').nth(1).is_some_and(|it| it.starts_with('/'))
+                || ["'s/", "\"s/", "s|", "s#"].iter().any(|it| text[..at].ends_with(it))
+        };
         let opening = if text[..at].ends_with('+') { at - 1 } else { at };
         (is_meant && !is_tag())
             .then_some(FalseOpening { range: opening..end + 1, path: start..end })
@@ -44,7 +47,10 @@ pub fn surplus_closers(text: &str, is_script: bool) -> impl Iterator<Item = Rang
         let redirects = is_script
             && !after.trim_start_matches([' ', '\t', '\r']).starts_with('\n')
             && !after.trim().is_empty()
-            && !after.starts_with(['"', '\'', ')', ',', ';']);
+            && !after.starts_with([')', ',', ';'])
+            && after.strip_prefix(['"', '\'']).is_none_or(|file| {
+                file.starts_with(|c: char| c.is_alphanumeric() || "$/.<".contains(c))
+            });
         (!redirects
             && before.rfind('<') <= before.rfind('>')
             && !leaves_a_tag_open(text, expression.start))
@@ -93,6 +99,14 @@ fn has_own_closer(rest: &str) -> bool {
         }
     }
     false
+}
+
+/// Whether an expression is a path and no more, with no `>` after it. Most are, and have no slip.
+pub fn is_plain(text: &str, expression: &Range<usize>) -> bool {
+    let inside = &text.as_bytes()[expression.start + 2..expression.end - 1];
+    inside.iter().all(|it| matches!(it, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.'))
+        && (inside != b"input" || expression.start == 0)
+        && !text[expression.end..].starts_with('>')
 }
 
 /// Whether an expression starts with another, or with a root of Harness's.
@@ -175,6 +189,7 @@ mod tests {
             "<project.build.dir>",
             "<input>",
             "<env.sh>",
+            "sed 's/<service.name>/a/'",
         ] {
             assert_eq!(found(text), [""; 0], "{text}");
         }
@@ -185,9 +200,13 @@ mod tests {
         let count = |text, is_script| surplus_closers(text, is_script).count();
         assert_eq!([count("<+a.b>>", false), count("<+a.b>>-x", false)], [1, 1]);
         assert_eq!([count("echo <+a.b>>\nls", true), count("a=\"<+a.b>>\"", true)], [1, 1]);
-        for text in
-            ["echo <+a.b>> out", "echo <+a.b>>>out", "\"<<+a.url>|<+a.name>>\"", "<+<+a.b>>"]
-        {
+        for text in [
+            "echo <+a.b>> out",
+            "echo <+a.b>>>out",
+            "echo <+a.b>>\"$OUT\"",
+            "\"<<+a.url>|<+a.name>>\"",
+            "<+<+a.b>>",
+        ] {
             assert_eq!(count(text, true), 0, "{text}");
         }
     }

@@ -178,7 +178,7 @@ const MORE_FIELDS: &[(&str, Coverage, &str)] = &[
     ("execution", Coverage::Common, "steps rollbackSteps"),
     ("repeat", Coverage::All, "partition"),
     ("strategy", Coverage::Common, "node currentStatus matrix repeat totalIterations"),
-    ("secrets", Coverage::Common, ""),
+    ("secrets", Coverage::All, ""),
     ("org", Coverage::Common, "description tags"),
     ("project", Coverage::Common, "description tags"),
     ("account", Coverage::Common, "companyName"),

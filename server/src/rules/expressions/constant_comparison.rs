@@ -53,8 +53,8 @@ that has to equal two values, or to differ from either. The fixes are unsafe.",
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let FollowedSites { run, sites } = FollowedSites::of(context);
-    let compares =
-        |text: &str| ["==", "!=", "=~", "!~", " eq ", " ne "].iter().any(|it| text.contains(it));
+    // Any comparison has a sign or a blank.
+    let compares = |text: &str| memchr::memchr3(b'=', b'~', b' ', text.as_bytes()).is_some();
     for (site, trails) in sites.iter().filter(|_| !run.is_v1()) {
         let whole = is_condition(site).then_some(0..site.text.len());
         let parts =

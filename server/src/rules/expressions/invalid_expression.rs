@@ -167,11 +167,6 @@ fn misused(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Reporter<'_>)
             ("regex", pattern) if Format::Pattern.check(pattern).is_some() => {
                 ("is given no valid regular expression", "check its brackets; any text is `.*`")
             }
-            ("allowedValues" | "selectOneFrom" | "selectManyFrom", _)
-                if input.choices() != Some(call) =>
-            {
-                ("is a second list of values", "keep one")
-            }
             ("executionInput", "") | ("default" | "regex", _) => return None,
             ("executionInput", _) => ("takes no argument", "write `.executionInput()`"),
             (_, "") => ("lists no value to choose", "list some, or remove it"),

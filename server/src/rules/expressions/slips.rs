@@ -37,6 +37,9 @@ pub fn lacking_plus(scalar: Node<'_>, report: &mut Reporter<'_>) {
 }
 
 pub fn check(site: &Site<'_>, report: &mut Reporter<'_>) {
+    if outermost(site.text).all(|it| slips::is_plain(site.text, &it)) {
+        return;
+    }
     let early = located(site, slips::early_closers(site.text).map(|it| (it, ())));
     for (range, ()) in &early {
         report

@@ -125,6 +125,9 @@ fn report_misread(
             format!("`{parent}` has no {name}"),
             "correct the path; a variable is under `variables`",
         ),
+        MisreadKind::Dot => {
+            ("no name follows this `.`".to_owned(), "add the name, or remove the dot")
+        }
         MisreadKind::Hyphen => (format!("{name} is read as a subtraction"), ""),
         MisreadKind::Output(step) => (
             format!("{} declares no output {name}", unit(*step)),

@@ -56,7 +56,9 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
                 illegal_label(field, kind, text, report);
             }
             _ if is_partly_read(field.node) => {}
-            _ if field.node.text().is_some_and(lists_choices) => restricted_input(field, report),
+            _ if field.node.text().is_some_and(|it| lists_choices(field.key, it)) => {
+                restricted_input(field, report)
+            }
             _ => wrong_kind(field, report),
         }
     }

@@ -12,7 +12,7 @@ use super::unknown_keys::{self, Cause, UnknownKey};
 use crate::model::catalogue::{
     Catalogue, Completeness, Form, Key, Mapping, Role, Scalar, Slot, Value,
 };
-use crate::model::expression::runtime_input;
+use crate::model::expression::runtime_input::{self, Call};
 use crate::model::format::Format;
 use crate::model::{self, Dialect, Document};
 use crate::syntax::{Kind, Node, NodeId};
@@ -116,7 +116,10 @@ impl<'a> Scanner<'a> {
         }
         let fits = match node.kind() {
             _ if expected.is_any() => true,
-            Kind::Scalar => scalar_fits(owner, node, expected),
+            Kind::Scalar => {
+                scalar_fits(owner, node, expected)
+                    && !node.text().is_some_and(|it| lists_choices(key, it))
+            }
             Kind::Mapping if is_braced_blank(node) && node.entries().next().is_some() => true,
             Kind::Mapping => {
                 if let Some(mapping) = self.catalogue.mapping(node, slot) {
@@ -207,22 +210,17 @@ fn scalar_fits(owner: &Mapping<'_>, node: Node<'_>, expected: &Value) -> bool {
         Some(Scalar::Text) => true,
         Some(Scalar::Variant) if owner.form.variant.is_some() => true,
         Some(kind) => scalars::is_plainly_good(kind, text()) || node.is_null(),
-        None if lists_choices(text()) && !holds_scalars(expected) => false,
         None => text().is_empty() || is_unknown(text()) || node.is_null(),
     }
 }
 
-/// Whether it is a runtime input that restricts its value as only text can be.
-pub fn lists_choices(text: &str) -> bool {
-    runtime_input::parse(text).is_some_and(|it| {
-        it.choices().or(it.call("regex")).is_some_and(|it| !it.argument.contains(['{', ':']))
-    })
-}
-
-fn holds_scalars(expected: &Value) -> bool {
-    expected.list.as_ref().is_some_and(|item| item.scalar.is_some() || item.is_any())
-        // The schema has a mapping for some values that are text or a list too.
-        || expected.map.as_ref().is_some_and(|shape| shape.is_free_form())
+/// Whether a runtime input admits only text, under a key that takes only settings.
+pub fn lists_choices(key: &Key, text: &str) -> bool {
+    let is_plain = |call: &Call<'_>| !call.argument.contains(['{', ':']);
+    matches!(&*key.name, "failureStrategies" | "when" | "strategy" | "variables")
+        && key.value.scalar.is_none()
+        && runtime_input::parse(text)
+            .is_some_and(|it| it.choices().or(it.call("regex")).is_some_and(is_plain))
 }
 
 /// Visits a mapping's own entries, and those that `<<` brings in and nothing overrides.
