@@ -37,7 +37,7 @@ pub fn may_be_harness(text: &str) -> bool {
         }
         let key = content.trim_start_matches(['-', ' ', '"', '\'']);
         // After a dash that stands alone, the item's keys are on the lines below.
-        if key.trim_end().is_empty() || key.starts_with('#') {
+        if key.trim_end().is_empty() || key.starts_with(['#', '&']) {
             root_indent = None;
         }
         let is_root_key = ROOT_KEYS.iter().any(|name| {
