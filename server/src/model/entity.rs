@@ -63,10 +63,20 @@ fn stated<'a>(node: Node<'a>, key: &str) -> Option<&'a str> {
 impl<'a> Entity<'a> {
     pub fn identifier(self) -> Option<&'a str> {
         let implied = || {
-            let of_folder = self.v1_template_at().map(|(identifier, _)| identifier);
-            of_folder.or_else(|| v1::implied_identifier(self.body, self.path))
+            let of_folder = || self.v1_template_at().map(|(identifier, _)| identifier);
+            let of_file = || v1::implied_identifier(self.body, self.own_path());
+            self.declared(|it| &it.identifier).or_else(of_folder).or_else(of_file)
         };
         self.stated_identifier().or_else(|| (self.dialect == Dialect::V1).then(implied)?)
+    }
+
+    fn declared(self, field: fn(&Declaration) -> &Option<Filling>) -> Option<&'a str> {
+        field(self.declaration?).as_ref()?.literal()
+    }
+
+    /// A resource names its entity, whatever the file is called.
+    fn own_path(self) -> &'a str {
+        if self.module().is_some() { "" } else { self.path }
     }
 
     fn stated_identifier(self) -> Option<&'a str> {
@@ -75,7 +85,7 @@ impl<'a> Entity<'a> {
 
     fn v1_template_at(self) -> Option<(&'a str, &'a str)> {
         let is_v1_template = (self.kind, self.dialect) == (EntityKind::Template, Dialect::V1);
-        is_v1_template.then(|| v1::template_at(self.path))?
+        is_v1_template.then(|| v1::template_at(self.own_path()))?
     }
 
     /// Whether it is a v1 input set or overlay, which gives values by the names of inputs.
@@ -170,7 +180,10 @@ impl<'a> Entity<'a> {
     /// A template's version.
     pub fn version(self) -> Option<&'a str> {
         let in_v1 = || stated(self.body, "version").or(self.v1_template_at().map(|it| it.1));
-        stated(self.body, "versionLabel").or_else(|| (self.dialect == Dialect::V1).then(in_v1)?)
+        let declared = || self.declared(|it| &it.version).filter(|_| self.dialect == Dialect::V1);
+        stated(self.body, "versionLabel")
+            .or_else(|| (self.dialect == Dialect::V1).then(in_v1)?)
+            .or_else(declared)
     }
 
     /// The identifier of the pipeline that an input set, overlay or trigger is for.
@@ -185,7 +198,9 @@ impl<'a> Entity<'a> {
     /// The same as text. In v1 only the folder tells it.
     pub fn target_name(self) -> Option<&'a str> {
         match self.is_v1_input_set() {
-            true => v1::pipeline_above(self.path),
+            true => {
+                self.declared(|it| &it.pipeline).or_else(|| v1::pipeline_above(self.own_path()))
+            }
             false => self.target()?.text(),
         }
     }

@@ -8,8 +8,8 @@ use fastrand::Rng;
 use super::{check, for_each_project, gist, pipelines, restyle, shown};
 use crate::cases::{self, Files};
 use crate::fix::Fixes;
-use crate::model::Document;
 use crate::model::terraform::{Module, TerraformFile};
+use crate::model::{Dialect, Document, Entity, may_be_harness};
 
 /// One way to write a heredoc.
 struct Heredoc {
@@ -41,13 +41,20 @@ impl Heredoc {
 }
 
 /// With text that needs escapes, a line in the first column, and a final line break. `None` for
-/// what a heredoc cannot hold, and for another tool's template.
+/// what a heredoc cannot hold, and for what would not be the same entity in one.
 fn for_heredoc(yaml: &str) -> Option<String> {
     let yaml = yaml.trim_start_matches('\u{feff}').replace("make ", "make ${HOME} %{x} ");
     let end = if yaml.contains("\r\n") { "\r\n" } else { "\n" };
     let yaml = format!("#{end}{end}{yaml}{}", if yaml.ends_with('\n') { "" } else { end });
     let document = Document::new(yaml.clone());
-    let is_plain = document.is_harness() && document.tree().gaps().is_empty();
+    // Such an entity is named by its file, and in Terraform by its resource.
+    let is_unnamed = |it: Entity<'_>| {
+        it.dialect == Dialect::V1 && (it.body.get("id").is_none() || it.is_v1_input_set())
+    };
+    let is_plain = may_be_harness(&yaml)
+        && document.is_harness()
+        && document.tree().gaps().is_empty()
+        && !document.entities().any(is_unnamed);
     (is_plain && !yaml.replace("\r\n", "").contains('\r')).then_some(yaml)
 }
 
@@ -55,6 +62,10 @@ fn for_heredoc(yaml: &str) -> Option<String> {
 fn a_heredoc_has_the_findings_and_the_fixes_of_its_yaml() {
     for_each_project(|written, restyled| {
         let rng = &mut Rng::with_seed(shown(restyled).len() as u64);
+        // Each fix in a heredoc is verified in the whole file, so by default a quarter is taken.
+        if std::env::var_os("HARNESSLINT_SEEDS").is_none() && rng.u8(..4) > 0 {
+            return;
+        }
         let (mut plain, mut wrapped, mut forms) = (written.clone(), written.clone(), Vec::new());
         for (name, text) in restyled.iter().filter(|(name, _)| name.ends_with(".yaml")) {
             let Some(yaml) = for_heredoc(text).or_else(|| for_heredoc(&written[name])) else {

@@ -53,6 +53,10 @@ pub struct Declaration {
     pub org: Option<Filling>,
     pub project: Option<Filling>,
     pub is_stable: bool,
+    /// v1 YAML may leave these three to its resource.
+    pub identifier: Option<Filling>,
+    pub version: Option<Filling>,
+    pub pipeline: Option<Filling>,
     /// Of an override, whose YAML has no root to say so.
     pub service: Option<Filling>,
     pub environment: Option<Filling>,
@@ -85,6 +89,9 @@ impl Resource {
             org: value("org_id"),
             project: value("project_id"),
             is_stable: self.literal("is_stable") == Some("true"),
+            identifier: value("identifier"),
+            version: value("version"),
+            pipeline: value("pipeline_id"),
             service: value("service_id"),
             environment: value("env_id"),
         }
@@ -111,6 +118,9 @@ impl FileUse {
         for (own, others) in [
             (&mut own.org, &others.org),
             (&mut own.project, &others.project),
+            (&mut own.identifier, &others.identifier),
+            (&mut own.version, &others.version),
+            (&mut own.pipeline, &others.pipeline),
             (&mut own.service, &others.service),
             (&mut own.environment, &others.environment),
         ] {
