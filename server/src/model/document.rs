@@ -26,7 +26,7 @@ struct Found {
 enum Reading {
     Yaml,
     /// As Terraform's `file` or `templatefile` does.
-    Used(FileUse),
+    Used(Arc<FileUse>),
     Terraform {
         file: Arc<TerraformFile>,
         module: Module,
@@ -52,6 +52,7 @@ impl Document {
     }
 
     pub fn used(text: String, usage: FileUse) -> Self {
+        let usage = Arc::new(usage);
         if usage.arguments.is_none() {
             return Self::of(Tree::parse(text), Reading::Used(usage));
         }

@@ -118,7 +118,11 @@ impl Workspace {
         for ((path, content, file), contents) in members.into_iter().zip(module.contents()) {
             for source in contents.resources.iter().flat_map(|resource| &resource.sources) {
                 if let YamlSource::File { path: given, usage } = source {
-                    reading.uses.push((path_from(path, given).into(), path.clone(), usage.clone()));
+                    reading.uses.push((
+                        path_from(path, given).into(),
+                        path.clone(),
+                        FileUse::clone(usage),
+                    ));
                 }
             }
             let is_same = match content.document() {

@@ -181,10 +181,10 @@ impl<'m> Reader<'m> {
                         self.evaluator.members(written.with(object), "", &mut members);
                     }
                     let arguments = (name == "templatefile").then(|| members.into_iter().collect());
-                    let usage = FileUse {
+                    let usage = Box::new(FileUse {
                         declaration: resource.declaration(&self.module.folder),
                         arguments,
-                    };
+                    });
                     let path = self.evaluator.path(written.with(path));
                     path.map_or(YamlSource::Computed, |path| YamlSource::File { path, usage })
                 }

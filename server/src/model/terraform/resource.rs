@@ -37,7 +37,7 @@ pub enum YamlSource {
     /// The path is from the module's folder.
     File {
         path: String,
-        usage: FileUse,
+        usage: Box<FileUse>,
     },
     /// `yamlencode`, which leaves no text to check.
     Encoded,
