@@ -150,6 +150,8 @@ export class Editor {
       if (this.read(file) !== wanted) await this.press("Control+S");
       assert.equal(this.read(file), wanted);
     });
+    // The window learns of the write later, and until then would ask before it closes the tab.
+    await this.page.locator(".tab.active.dirty").waitFor({ state: "detached" });
   }
 
   /** Waits for the status bar's count of errors in the workspace. */
