@@ -123,13 +123,13 @@ fn hidden_findings_are_not_fixed() {
 fn two_branches_that_prune_merge_without_a_conflict() {
     let add = |repo: Repo, name| repo.with(&format!("{name}.yaml"), late_queue(name));
     let repo = recorded(["a", "b", "c"].into_iter().fold(Repo::with_history(), add)).commit();
-    let mend = |repo: Repo, name| {
+    let correct = |repo: Repo, name| {
         let repo = repo.with(&format!("{name}.yaml"), clean(name));
         repo.run("check --prune-baseline").ends(0, "Pruned 1 of 3");
         repo.commit()
     };
-    let repo = mend(repo.git("switch --create team"), "a");
-    let repo = mend(repo.git("switch main"), "c").git("merge team");
+    let repo = correct(repo.git("switch --create team"), "a");
+    let repo = correct(repo.git("switch main"), "c").git("merge team");
     assert_eq!(
         repo.run("check").stderr,
         "Checked 3 files: no findings.\nThe baseline hides 1 finding.\n"

@@ -9,7 +9,7 @@ use crate::repo::{BINARY, NONE, Repo, Run};
 fn the_exit_code_follows_fail_on() {
     let repo = Repo::new().with("a.yaml", late_queue("a")).with("b.yaml", clean("b"));
     repo.run("check b.yaml").ends(0, "Checked 1 file: no findings.");
-    repo.run("check").ends(1, "Checked 2 files: 1 error.\n--fix can mend 1.\n");
+    repo.run("check").ends(1, "Checked 2 files: 1 error.\n--fix can correct 1.\n");
 
     let repo = repo.with(".harnesslint.yaml", "rules: {queue-after-plan: warning}");
     repo.run("check").ends(0, "1 warning.");

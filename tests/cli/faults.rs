@@ -168,7 +168,7 @@ fn a_read_only_file_is_left_whole_and_its_finding_remains() {
     chmod(&repo, "a.yaml", 0o444);
     let run = repo.run("check --fix --format json");
     run.ends(2, "cannot fix a.yaml: it is read-only").ends(2, "Fixed 1 finding in 1 file");
-    assert!(!run.stderr.contains("can mend"), "{}", run.stderr);
+    assert!(!run.stderr.contains("can correct"), "{}", run.stderr);
     assert_eq!(run.findings(), ["a.yaml queue-after-plan"]);
     assert_eq!([repo.read("a.yaml"), repo.read("b.yaml")], [late_queue("a"), clean("b")]);
 }

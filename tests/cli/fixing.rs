@@ -42,7 +42,7 @@ fn a_step_that_answers_two_findings_is_added_once() {
 fn files_that_tie_agree_on_one_key_and_only_when_asked() {
     let repo = (Repo::new().with("a.yaml", keyed("a", "one")).with("b.yaml", keyed("b", "two")))
         .with("c.yaml", keyed("c", "three"));
-    repo.run("check --fix").ends(1, "--fix --unsafe-fixes can mend 2.");
+    repo.run("check --fix").ends(1, "--fix --unsafe-fixes can correct 2.");
     assert_eq!(repo.read("b.yaml"), keyed("b", "two"));
 
     repo.run("check --fix --unsafe-fixes").ends(0, "Fixed 2 findings in 2 files.");
@@ -117,7 +117,7 @@ fn thousands_of_fixes_in_one_script_or_mapping_are_counted_and_made() {
         clean("a") + &variables + "  tags:\n" + &"    team: net\n".repeat(repeats)
     };
     let repo = Repo::new().with("a.yaml", text("regoin", 1_001));
-    repo.run("check --format concise").ends(1, "can mend 1000, and 2000 more");
+    repo.run("check --format concise").ends(1, "can correct 1000, and 2000 more");
     repo.run("check --fix --unsafe-fixes").ends(0, "Fixed 3000 findings in 1 file.");
     assert_eq!(repo.read("a.yaml"), text("region", 1));
 }

@@ -90,4 +90,4 @@ expect 1 commit
 printed 1 "files were modified by this hook"
 cmp .harness/network.yaml <(cat "$HERE/fixed/network.yaml.fixed" && echo "# Reviewed.")
 expect 0 commit
-ok "harnesslint-fix mends the file, and the next commit passes"
+ok "harnesslint-fix corrects the file, and the next commit passes"

@@ -7,11 +7,11 @@ const ACTIONS = {
   "Show Output": "harnesslint.showOutput",
 } as const;
 
-export type Remedy = keyof typeof ACTIONS;
+export type Action = keyof typeof ACTIONS;
 
 /** Shows the reason with links to act on it, until the user dismisses it or it is disposed of. */
-export function showNotice(reason: string, remedy: Remedy): vscode.Disposable {
-  const links = [remedy, "Show Output" as const].map((it) => `[${it}](command:${ACTIONS[it]})`);
+export function showNotice(reason: string, action: Action): vscode.Disposable {
+  const links = [action, "Show Output" as const].map((it) => `[${it}](command:${ACTIONS[it]})`);
   const withdrawn = new AbortController();
   void vscode.window.withProgress(
     {

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { findBinary, type Binary } from "./binary";
-import { showNotice, type Remedy } from "./notice";
+import { showNotice, type Action } from "./notice";
 import { Session } from "./session";
 
 export type State =
@@ -91,15 +91,15 @@ export class Server {
     }
   }
 
-  private fail(reason: string, remedy: Remedy): void {
+  private fail(reason: string, action: Action): void {
     this.log.error(reason);
     this.enter({ kind: "stopped", reason });
-    this.report(reason, remedy);
+    this.report(reason, action);
   }
 
-  private report(reason: string, remedy: Remedy): void {
+  private report(reason: string, action: Action): void {
     this.notice?.dispose();
-    this.notice = showNotice(reason, remedy);
+    this.notice = showNotice(reason, action);
   }
 
   private enter(state: State): void {

@@ -13,7 +13,7 @@ pub static ENFORCED_RULE: Rule = Rule {
     summary: "An ignore or a configuration tries to lower or silence a rule that is enforced.",
     explanation: "A rule under `enforce` in the configuration keeps its severity in every \
 configuration that extends that one, and no ignore comment or `ignore` entry silences it. The \
-attempt has no effect, and misleads its reader. Remove it, then mend the finding or record it in \
+attempt has no effect, and misleads its reader. Remove it, then correct the finding or record it in \
 the baseline.",
     bad: &[
         CONFIGURATION,

@@ -22,7 +22,7 @@ pub(super) static TOO_MANY_FINDINGS: Rule = Rule {
     severity: Severity::Error,
     on_by_default: true,
     summary: "A file has more than 10,000 findings, and the rest are not shown.",
-    explanation: "Mend the findings that are shown, or turn off the rule that gives most of them, \
+    explanation: "Correct the findings that are shown, or turn off the rule that gives most of them, \
 and check the file again.",
     bad: &[],
     good: &[],
@@ -86,7 +86,7 @@ pub fn check(project: &Project, file: FileId, settings: &Settings) -> Vec<Findin
         let message = format!("this file has more findings than the limit of {MAX_FINDINGS}");
         report
             .at_range(findings[MAX_FINDINGS].range.clone(), message)
-            .help("mend the earlier ones and check again");
+            .help("correct the earlier ones and check again");
         findings.truncate(MAX_FINDINGS);
         findings.extend(engine.finish(&TOO_MANY_FINDINGS, report));
     }

@@ -133,7 +133,7 @@ pub struct Reporter<'a> {
 const MAX_KEPT: usize = 100_000;
 
 impl<'a> Reporter<'a> {
-    /// Marks a value of a run. The engine moves the finding to where the user can mend it.
+    /// Marks a value of a run. The engine moves the finding to where the user can correct it.
     pub fn at(&mut self, value: Value<'a>, message: impl Into<String>) -> &mut FindingBuilder<'a> {
         self.add(Mark::Value(value), message.into())
     }

@@ -9,7 +9,7 @@ use crate::edit;
 use crate::project::{FileId, Location, Value};
 use crate::syntax::{Node, Tree};
 
-/// A finding lands where the user can mend it: on a value from an input set, else on the marked
+/// A finding lands where the user can correct it: on a value from an input set, else on the marked
 /// value, else on a value given to the template, else on the call of the template.
 pub(super) fn place(finding: &FindingBuilder<'_>, file: FileId, run: Option<&Run<'_>>) -> Location {
     let (mark, run) = match (&finding.mark, run) {

@@ -38,13 +38,13 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
         report
             .at_range(error.range.clone(), format!("invalid YAML: {}", error.message))
             .warning_unless(tree.is_static_at(error.range.start))
-            .help("Harness cannot read the file until this is mended");
+            .help("Harness cannot read the file until this is corrected");
     }
     for entity in context.document.entities().filter(|it| it.kind == EntityKind::Trigger) {
         if let Some((range, message)) = entity.input_yaml_error() {
             report
                 .at_range(range, format!("invalid YAML in `inputYaml`: {message}"))
-                .help("the trigger cannot start a run until this is mended");
+                .help("the trigger cannot start a run until this is corrected");
         }
     }
 }

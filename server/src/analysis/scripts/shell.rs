@@ -52,7 +52,7 @@ impl Shell {
         (!filled.contains("<+")).then(|| Self { program: Program::parse(&filled), placeholders })
     }
 
-    /// Unless it is at an expression, whose text may mend it.
+    /// Unless it is at an expression, whose text may correct it.
     pub fn error(&self) -> Option<&SyntaxError> {
         self.program.error().filter(|error| self.placeholders_in(&error.range).is_empty())
     }

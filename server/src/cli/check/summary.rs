@@ -35,10 +35,10 @@ pub fn summary(report: &CheckResult, fixed: &FixOutcome, dry_run: bool) -> Strin
     };
     lines.extend(match (fixable(Fixes::Safe), fixable(Fixes::Unsafe)) {
         (0, 0) => None,
-        (safe, 0) => Some(format!("--fix can mend {safe}.")),
-        (0, others) => Some(format!("--fix --unsafe-fixes can mend {others}.")),
+        (safe, 0) => Some(format!("--fix can correct {safe}.")),
+        (0, others) => Some(format!("--fix --unsafe-fixes can correct {others}.")),
         (safe, more) => {
-            Some(format!("--fix can mend {safe}, and {more} more with --unsafe-fixes."))
+            Some(format!("--fix can correct {safe}, and {more} more with --unsafe-fixes."))
         }
     });
     lines.extend(report.hidden.sentences());

@@ -59,11 +59,11 @@ pub fn skeleton(defined: Node<'_>) -> Option<Stub> {
     match defined.kind() {
         Kind::Scalar => {
             let text = defined.text().filter(|text| is_input(text))?;
-            let spell = |value| yaml_string(value, false);
-            let (default, values) = (default_of(text).map(spell), allowed(text));
+            let quote = |value| yaml_string(value, false);
+            let (default, values) = (default_of(text).map(quote), allowed(text));
             Some(match default {
                 _ if !values.is_empty() => {
-                    Stub::choice(values.into_iter().map(spell), &default.unwrap_or_default())
+                    Stub::choice(values.into_iter().map(quote), &default.unwrap_or_default())
                 }
                 default => Stub::Stop(default.unwrap_or(INPUT.to_owned())),
             })

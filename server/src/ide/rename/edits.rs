@@ -13,7 +13,7 @@ use crate::syntax::{NodeId, Style, TextEdit, Tree, apply};
 type Patches = BTreeMap<NodeId, Vec<TextEdit>>;
 
 /// Each replacement is of a part of the value that its spot lies in.
-pub fn spell<'s>(
+pub fn text_edits<'s>(
     project: &Project,
     replacements: impl Iterator<Item = (&'s Spot, TextEdit)>,
 ) -> Result<Vec<(FileId, Vec<TextEdit>)>, String> {
@@ -26,7 +26,7 @@ pub fn spell<'s>(
         let trees = files.entry((project.name(spot.file), spot.file)).or_default();
         trees.entry(spot.host).or_default().entry(spot.scalar).or_default().push(patch);
     }
-    let spelt = files.into_iter().map(|((_, file), trees)| {
+    let literal = files.into_iter().map(|((_, file), trees)| {
         let tree = project.document(file).tree();
         in_file(tree, trees).map(|edits| (file, edits)).ok_or_else(|| {
             let cause = match tree.has_aliases() {
@@ -36,7 +36,7 @@ pub fn spell<'s>(
             format!("Nothing was renamed: the edit to {} {cause}.", file_name(project, file))
         })
     });
-    spelt.collect()
+    literal.collect()
 }
 
 fn in_file(tree: &Tree, mut trees: BTreeMap<Option<NodeId>, Patches>) -> Option<Vec<TextEdit>> {

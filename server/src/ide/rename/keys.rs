@@ -22,20 +22,20 @@ pub fn rename(project: &Project, old: &str, new: &str) -> Result<Renaming, Strin
     let shared = shared_variables(project, &all, &uses);
     let is_shared = |key: &Key| key.through.iter().any(|(name, _)| shared.contains(name));
     let kept: FxHashSet<_> = uses.iter().filter(|it| is_shared(it)).map(|it| &it.spot).collect();
-    let spelt: Vec<_> =
+    let literal: Vec<_> =
         uses.iter().filter(|it| it.is_literal && !kept.contains(&it.spot)).collect();
-    if spelt.is_empty() {
+    if literal.is_empty() {
         return Err("This key is the value of a variable that has other uses too.".into());
     }
     let is_argument = |it: &Spot| it.node(project).text().map(str::len) != Some(it.part.len());
     if new.contains([',', '(', ')', '"', '\'', '\\'])
-        && let Some(key) = spelt.iter().find(|it| is_argument(&it.spot))
+        && let Some(key) = literal.iter().find(|it| is_argument(&it.spot))
     {
         let place = locate(project, &key.spot.location());
         return Err(format!("`{new}` cannot be written in the runtime input at {place}."));
     }
     let patch = |spot: &Spot| TextEdit { range: spot.part.clone(), text: new.to_owned() };
-    let edits = edits::spell(project, spelt.iter().map(|it| (&it.spot, patch(&it.spot))))?;
+    let edits = edits::text_edits(project, literal.iter().map(|it| (&it.spot, patch(&it.spot))))?;
 
     let doubt = |key: &Key| {
         let why = match key.text == old {

@@ -31,7 +31,7 @@ pub fn rename(project: &Project, here: &[Mention], new: &str) -> Result<Renaming
         entities::check_free(project, &renamed, new)?;
     }
     let replacements = renamed.iter().map(|it| (&it.spot, replacement(project, it, new, dialect)));
-    let edits = edits::spell(project, replacements)?;
+    let edits = edits::text_edits(project, replacements)?;
     if let Some(place) = changed_meaning(project, &search, &edits, [old, new]) {
         let place = locate(project, &place);
         return Err(format!(

@@ -7,7 +7,7 @@ use super::*;
 const V0: Syntax = Syntax { is_condition: false, is_v1: false };
 
 fn paths(text: &str, syntax: Syntax) -> Vec<String> {
-    let spell = |segment: &Segment<'_>| {
+    let show = |segment: &Segment<'_>| {
         assert_eq!(&text[segment.range.clone()], segment.name);
         match segment.kind {
             SegmentKind::Field => segment.name.to_owned(),
@@ -16,8 +16,8 @@ fn paths(text: &str, syntax: Syntax) -> Vec<String> {
             SegmentKind::Computed => format!("{}*", segment.name),
         }
     };
-    let spell = |path: &Path<'_>| path.segments.iter().map(spell).collect::<Vec<_>>().join(" ");
-    parse(text, syntax).paths.iter().map(spell).collect()
+    let show = |path: &Path<'_>| path.segments.iter().map(show).collect::<Vec<_>>().join(" ");
+    parse(text, syntax).paths.iter().map(show).collect()
 }
 
 #[test]

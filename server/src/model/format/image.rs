@@ -6,8 +6,8 @@ const LONGEST_TAG: usize = 128;
 
 pub fn check(text: &str, may_have_tag: bool) -> Option<Fault> {
     if let Some((scheme, _)) = text.split_once("://") {
-        let remedy = "start with the registry's host";
-        return Some(Fault::new(0..scheme.len() + 3, "it is a URL", remedy).replaced_by(Some("")));
+        let help = "start with the registry's host";
+        return Some(Fault::new(0..scheme.len() + 3, "it is a URL", help).replaced_by(Some("")));
     }
     let name = text.split_once('@').map_or(text, |(name, _digest)| name);
     let last = name.rfind('/').map_or(0, |slash| slash + 1);
@@ -64,11 +64,11 @@ fn check_tag(tag: &str) -> Option<Fault> {
         _ => (tag.len() > LONGEST_TAG && !tag.contains(FILLER))
             .then(|| format!("it is longer than {LONGEST_TAG} characters")),
     })?;
-    let remedy = match tag.contains(':') {
+    let help = match tag.contains(':') {
         true => "write only what follows the image's name and its `:`",
         false => {
             "a tag has letters, digits, `_`, `.` and `-`, and starts with none of the last two"
         }
     };
-    Some(Fault::new(0..tag.len(), reason, remedy))
+    Some(Fault::new(0..tag.len(), reason, help))
 }

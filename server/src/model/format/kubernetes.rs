@@ -28,11 +28,11 @@ fn quantity(text: &str) -> Option<(&str, &str)> {
 }
 
 pub fn check_cpu(text: &str) -> Option<Fault> {
-    let remedy = "write cores, as in `0.5`, or thousandths of one, as in `500m`";
+    let help = "write cores, as in `0.5`, or thousandths of one, as in `500m`";
     match quantity(text) {
         Some((_, "" | "m")) => None,
-        Some(_) => Some(Fault::new(0..text.len(), "its unit is not `m`", remedy)),
-        None => Some(Fault::new(0..text.len(), "it is not a number", remedy)),
+        Some(_) => Some(Fault::new(0..text.len(), "its unit is not `m`", help)),
+        None => Some(Fault::new(0..text.len(), "it is not a number", help)),
     }
 }
 

@@ -53,14 +53,14 @@ pub struct Fault {
     pub range: Range<usize>,
     /// A clause, such as "it has a space".
     pub reason: String,
-    pub remedy: String,
+    pub help: String,
     /// What probably belongs in `range`.
     pub replacement: Option<String>,
 }
 
 impl Fault {
-    fn new(range: Range<usize>, reason: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { range, reason: reason.into(), remedy: remedy.into(), replacement: None }
+    fn new(range: Range<usize>, reason: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { range, reason: reason.into(), help: help.into(), replacement: None }
     }
 
     fn replaced_by(self, replacement: Option<impl Into<String>>) -> Self {
@@ -186,7 +186,7 @@ fn check_url(text: &str) -> Option<Fault> {
 fn check_file_store_path(text: &str) -> Option<Fault> {
     let is_rooted = ["/", "org:/", "account:/", "project:/"].iter().any(|it| text.starts_with(it));
     (!is_rooted).then(|| {
-        let remedy = "start it with `/`, `org:/` or `account:/`";
-        Fault::new(0..text.len(), "it does not start at a root", remedy)
+        let help = "start it with `/`, `org:/` or `account:/`";
+        Fault::new(0..text.len(), "it does not start at a root", help)
     })
 }

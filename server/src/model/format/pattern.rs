@@ -20,7 +20,7 @@ pub(super) fn check(pattern: &str) -> Option<Fault> {
     let plain = plain.replace("(?<=", "(?i:").replace("(?<!", "(?i:");
     let error = is_readable(pattern).then(|| Parser::new().parse(&plain).err())??;
     let at = error.span().start.offset;
-    let (reason, remedy) = match error.kind() {
+    let (reason, help) = match error.kind() {
         ErrorKind::GroupUnclosed => ("a `(` is not closed", "close it, or write `\\(`"),
         ErrorKind::GroupUnopened => ("a `)` closes nothing", "remove it, or write `\\)`"),
         ErrorKind::ClassUnclosed => ("a `[` is not closed", "close it, or write `\\[`"),
@@ -33,7 +33,7 @@ pub(super) fn check(pattern: &str) -> Option<Fault> {
         }
         _ => return None,
     };
-    Some(Fault::new(0..pattern.len(), reason, remedy))
+    Some(Fault::new(0..pattern.len(), reason, help))
 }
 
 /// Whether no part of the text matches, so that it fails whether or not Harness anchors the pattern.

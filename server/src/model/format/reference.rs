@@ -143,8 +143,8 @@ fn check_identifier(text: &str, resource: Resource) -> Option<Fault> {
     };
     let fault = |reason: String| {
         let signs = if resource.admits_hyphens { ", `_` and `-`" } else { " and `_`" };
-        let remedy = format!("use its identifier, not its name: only letters, digits{signs}");
-        Fault::new(0..text.len(), reason, remedy)
+        let help = format!("use its identifier, not its name: only letters, digits{signs}");
+        Fault::new(0..text.len(), reason, help)
     };
     illegal_character(text, is_legal).map(fault)
 }

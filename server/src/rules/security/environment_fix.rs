@@ -21,7 +21,7 @@ pub struct EnvironmentFix {
     pub title: String,
     pub change: Change,
     /// The positions of the injections that it ends.
-    pub mended: Vec<usize>,
+    pub corrected: Vec<usize>,
 }
 
 impl EnvironmentFix {
@@ -31,7 +31,7 @@ impl EnvironmentFix {
         let (settings, environment) = (first.settings(), first.environment()?);
         let mut taken: Vec<_> =
             run.environment_names(first)?.into_iter().map(String::from).collect();
-        let (mut ops, mut mended, mut added) =
+        let (mut ops, mut corrected, mut added) =
             (Vec::new(), Vec::new(), Vec::<(String, &str)>::new());
         let (mut names, scripts) = (Vec::new(), run.scripts_of(&run.units[first.unit]));
         let shells: Vec<_> = scripts.iter().map(Shell::of).collect();
@@ -51,7 +51,7 @@ impl EnvironmentFix {
                 is_editable(run, script).then(|| read_from_environment(script, shell, part, &name));
             let Some((replaced, text)) = read.flatten() else { continue };
             ops.push(Op::patch(script.value.node, replaced, text));
-            mended.push(index);
+            corrected.push(index);
             names.extend((!names.contains(&name)).then(|| name.clone()));
             if known.is_none() {
                 taken.push(name.clone());
@@ -64,7 +64,7 @@ impl EnvironmentFix {
             [name] => format!("Pass it as the environment variable `{name}`"),
             _ => format!("Pass {} values as environment variables", names.len()),
         };
-        Some(Self { title, change: Change::of(&[settings], ops)?, mended })
+        Some(Self { title, change: Change::of(&[settings], ops)?, corrected })
     }
 }
 

@@ -74,7 +74,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             for (name, place) in &trace.steps {
                 finding.related_location(place.clone(), format!("`{name}` gets it here"));
             }
-            if let Some(fix) = fix.as_ref().filter(|fix| fix.mended.contains(&index)) {
+            if let Some(fix) = fix.as_ref().filter(|fix| fix.corrected.contains(&index)) {
                 finding.unsafe_fix(&fix.title, Some(fix.change.clone()));
             }
         }

@@ -167,7 +167,7 @@ fn check_default<'a>(
         Kind::Sequence => list.items().any(|strategy| may_cover_all(strategy, suspect_values)),
         _ => !list.is_null(),
     };
-    // Correcting a key would not mend the list under it.
+    // Correcting a key would not correct the list under it.
     let unknown_keys = if list.is_none() { scan.meant_as(stage.node, KEY) } else { &[] };
     let is_settled =
         list.into_iter().chain(unknown_keys.iter().filter_map(|key| key.value())).any(settles);

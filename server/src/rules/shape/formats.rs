@@ -22,7 +22,7 @@ pub fn report_fault(
 ) {
     let message = format!("{} is not {}: {}", quoted(text), format.noun(), fault.reason);
     let finding = report.at_range(scalar.source_range(fault.range.clone()), message);
-    finding.severity(Severity::Warning).help(fault.remedy);
+    finding.severity(Severity::Warning).help(fault.help);
     if let Some(new) = fault.replacement {
         let old = scalar.text().and_then(|it| it.get(fault.range.clone())).unwrap_or_default();
         let title =

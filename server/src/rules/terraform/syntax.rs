@@ -42,7 +42,7 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
         report
             .at_range(error.range.clone(), message)
             .warning_unless(!is_repeated_key)
-            .help(format!("{help}; no YAML here is checked until this is mended"));
+            .help(format!("{help}; no YAML here is checked until this is corrected"));
     }
 }
 
