@@ -101,7 +101,7 @@ editor.step("fixes a pipeline inside a Terraform file", async () => {
   };
   editor.write("main.tf", resource(original("network.yaml")));
   await editor.expectErrors(1);
-  await editor.open("main.tf");
+  await editor.goTo("main.tf", "Queue");
   await editor.page.locator('.monaco-editor[data-uri$="main.tf"] .squiggly-error').waitFor();
   await editor.screenshot("terraform");
   await editor.command("harnesslint: Apply All Safe Fixes");
