@@ -48,7 +48,11 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
         }
         // A secret is looked up where the template is used.
         if resource == SECRET {
-            wrapped_secret(field.node, report);
+            // Harness's own examples of services and environments write it so.
+            let entity = document.entity_at(field.node.range().start);
+            if entity.is_none_or(|it| it.deployment_kind().is_none()) {
+                wrapped_secret(field.node, report);
+            }
         } else if let Some(entity) = document.entity_at(field.node.range().start) {
             below_template(entity, resource, field.node, report);
         }
