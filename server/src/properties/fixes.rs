@@ -48,6 +48,12 @@ fn fault(
         return Some(format!("adds {}: {}", added.rule.name, added.message));
     }
     let (old, new) = (before.project.document(*file).tree(), Tree::parse(text.to_owned()));
+    if finding.rule == &rules::UNUSED_IGNORE {
+        // It rewrites a comment, so the text of the data around that differs too.
+        let is_kept =
+            data(old.text()) == data(text) && unchanged::comments(old) == unchanged::comments(&new);
+        return (!is_kept).then(|| "changes more than its ignore".into());
+    }
     unchanged::needless_change(old, &new).map(|what| format!("changes {what}"))
 }
 
