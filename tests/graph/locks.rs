@@ -106,11 +106,13 @@ fn what_is_not_known_proves_nothing() {
         (applies("s", &[queue("<+input>", "Stage")]), "the key is a runtime input"),
         (applies("s", &[queue("<+variable.key>", "Stage")]), "the files do not determine"),
         (applies("s", &[call("lock", "absent")]), "may take a lock"),
-        (applies("s", &[with_field(queue("k", "Stage"), when)]), "is conditional"),
+        (applies("s", &[with_field(queue("k", "Stage"), "when: <+input>")]), "is not known"),
         (iacm("s", "w", &[step("any", "IACMTerraformPlugin", "command: <+input>")]), "`any`"),
     ] {
         judged(&[&known, &[stage]], "unknown", reason);
     }
+    let skippable = applies("s", &[with_field(queue("k", "Stage"), when)]);
+    judged(&[&known, &[skippable]], "no", "can go on without its lock");
     judged(&[&known, &locked(&["k", "<+input>"])], "yes", "holds `k`");
     judged(&[&[with_field(known[0].clone(), when)]], "yes", "holds `k`");
     judged(&[&locked(&["<+input>"]), &locked(&[])], "no", "`p1/s` takes no lock");

@@ -111,7 +111,9 @@ impl WorkspaceDigest {
     /// The key for a stage that has none: the most used among the stages whose keys are all known.
     pub fn usual_key(&self) -> Option<&str> {
         let mut keys = self.votes.iter().map(|(key, _)| key.as_str());
-        let commonest = self.key_sets.first().map(|stages| &stages[0]);
+        // A stage that changes the workspace counts for more than one that plans.
+        let changing = self.key_sets.iter().find(|stages| stages.iter().any(StageUse::changes));
+        let commonest = changing.or(self.key_sets.first()).map(|stages| &stages[0]);
         keys.find(|key| commonest.is_none_or(|held| held.intended_locks().any(|it| it.key == *key)))
     }
 
