@@ -123,7 +123,9 @@ impl Configs {
         }
         if path.symlink_metadata().is_err() {
             self.changed.push(path.clone());
-            return self.files.remove(path).is_some();
+            let was_known = self.files.remove(path).is_some();
+            self.compare_inner(path);
+            return was_known;
         }
         self.update(path, file::read(path).ok().map(|source| source.text), false)
     }
@@ -152,13 +154,39 @@ impl Configs {
             (file.text, file.error) = (text, error);
         }
         self.files.insert(path.clone(), file);
-        self.changed.extend(is_new.then(|| path.clone()));
+        if is_new {
+            self.changed.push(path.clone());
+            self.compare_inner(path);
+        }
         is_new
+    }
+
+    /// Compares the configurations below one with it again.
+    fn compare_inner(&mut self, outer: &Path) {
+        let is_inner =
+            |path: &Path| path != outer && outer.parent().is_some_and(|it| path.starts_with(it));
+        let inner = self.files.iter().filter(|(path, file)| is_inner(path) && file.error.is_none());
+        let inner: Vec<_> = inner.map(|(path, file)| (path.clone(), file.text.clone())).collect();
+        for (path, text) in inner {
+            let Ok(config) = self.parse(&path, text.as_deref()) else { continue };
+            let Some(known) = self.files.get_mut(&path).and_then(|it| it.last_valid.as_mut())
+            else {
+                continue;
+            };
+            if known.evasion_message() != config.evasion_message()
+                || known.inputs() != config.inputs()
+            {
+                *known = config;
+                self.changed.push(path);
+            }
+        }
     }
 
     fn parse(&mut self, path: &Path, text: Option<&str>) -> Result<Arc<Config>, ConfigError> {
         let config = text.map_or_else(|| Config::load(path), |text| Config::parse(path, text))?;
-        let config = config.compare_with_outer();
+        let config = config.compare_with_outer(|outer| {
+            self.files.get(outer).filter(|it| it.is_unsaved)?.text.clone()
+        });
         let read = |input: &Input| {
             self.baselines.retain(|(known, _)| known.path != input.path || known == input);
             if let Some((_, known)) = self.baselines.iter().find(|(known, _)| known == input) {

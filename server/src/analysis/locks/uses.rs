@@ -399,7 +399,9 @@ impl<'a> Run<'a> {
             if own.protecting_keys().next().is_none() {
                 own.doubt(WHY_CONCURRENCY.to_owned());
             }
-        } else if work.first().is_some_and(|step| self.may_hold_hidden_lock(step)) {
+        } else if (work.iter().find(|it| is_known_work(it)).or(work.first()))
+            .is_some_and(|step| self.may_hold_hidden_lock(step))
+        {
             own.doubt("something unknown runs before it, and may take a lock".to_owned());
         }
         if let Some(binding) = self.binding.as_ref().filter(|_| !self.parent.keys.is_empty()) {

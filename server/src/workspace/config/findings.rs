@@ -59,18 +59,24 @@ impl Config {
     }
 
     /// Notes whether it takes files from a configuration further up in its repository without
-    /// enforcing what that one does.
-    pub(in crate::workspace) fn compare_with_outer(mut self) -> Config {
+    /// enforcing what that one does. `unsaved` gives the text that an editor holds for a file.
+    pub(in crate::workspace) fn compare_with_outer(
+        mut self,
+        unsaved: impl Fn(&Path) -> Option<String>,
+    ) -> Config {
         let folders = self.path.ancestors().skip(1).take_while(|it| !it.join(".git").exists());
         let mut above = folders.filter_map(Path::parent).map(|folder| folder.join(CONFIG_FILE));
-        let Some(path) = above.find(|path| path.is_file()) else { return self };
+        let Some(path) = above.find(|path| path.is_file() || unsaved(path).is_some()) else {
+            return self;
+        };
         if self.inputs.iter().any(|input| input.path == path) {
             return self;
         }
         self.inputs.push(Input::of(&path));
         // Most can enforce nothing, and one that names a schema is slow to parse.
         let may_enforce = |text: &String| text.contains("enforce") || text.contains("extends");
-        let text = file::read(&path).ok().map(|source| source.text).filter(may_enforce);
+        let text =
+            unsaved(&path).or_else(|| Some(file::read(&path).ok()?.text)).filter(may_enforce);
         let Some(outer) = text.and_then(|text| Config::parse(&path, &text).ok()) else {
             return self;
         };
@@ -87,6 +93,11 @@ impl Config {
         });
         self.inputs.extend(outer.inputs);
         self
+    }
+
+    /// What that comparison has found.
+    pub(in crate::workspace) fn evasion_message(&self) -> Option<(&str, Severity)> {
+        self.evasion.as_ref().map(|it| (&*it.message, it.severity))
     }
 
     /// `None` if the rule is off.
