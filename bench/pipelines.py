@@ -44,7 +44,7 @@ def shell(name: str, lines: list[str]) -> str:
 
 
 def checking_stage(number: int, script_lines: int) -> str:
-    script = ['echo "Checking <+pipeline.variables.region> for <+pipeline.name>"']
+    script = ['STATUS=ok; echo "Checking <+pipeline.variables.region> for <+pipeline.name>"']
     script += [f'./check.sh --part {part} --out "$REPORTS"' for part in range(script_lines)]
     probe = step(
         "Http",
@@ -53,7 +53,7 @@ def checking_stage(number: int, script_lines: int) -> str:
         "method: GET\nassertion: <+httpResponseCode> == 200\n",
     )
     both = "- parallel:\n" + indent(probe + step("Wait", "settle", "duration: 5m\n"), " " * 4)
-    report = shell("report", ["echo <+execution.steps.check.output.outputVariables.status>"])
+    report = shell("report", ["STATUS=<+execution.steps.check.output.outputVariables.status>"])
     return stage("Custom", f"verify_{number}", "", [shell("check", script), both, report])
 
 
@@ -106,7 +106,10 @@ def varied(axes: int = 0, choices: int = 0) -> str:
     provision = infrastructure_stage(0, "_".join(parts), faulty=False)
     provision += f"    strategy:\n      matrix:\n{matrix}" if axes else ""
     report = stage(
-        "Custom", "report", "", [shell("report", [f'echo "{it}"' for it in parts[:1] + reads])]
+        "Custom",
+        "report",
+        "",
+        [shell("report", [f'echo "{it}"' for it in parts[:1] + reads] + ["STATUS=ok"])],
     )
     return (
         "pipeline:\n  name: varied\n  identifier: varied\n"

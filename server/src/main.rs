@@ -1,3 +1,5 @@
+//! The `harnesslint` binary.
+
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -159,9 +159,8 @@ impl<'a> Unit<'a> {
 
     /// The same, or a group whose infrastructure is an input, is misspelt or cannot be read.
     pub fn may_be_container_group(&self) -> bool {
-        let is_plain = |infra: View<'a>| {
-            infra.node().is_null() || matches!(infra.text_at("type"), Some("Delegate" | "Noop"))
-        };
+        // An empty one may be followed by lines that another tool fills in.
+        let is_plain = |infra: View<'a>| matches!(infra.text_at("type"), Some("Delegate" | "Noop"));
         self.kind == UnitKind::Group
             && self
                 .setting("stepGroupInfra")

@@ -112,10 +112,10 @@ impl<'a> View<'a> {
 
     /// `get` along a dotted path.
     pub fn at(&self, path: &str) -> Option<Self> {
-        // A set of characters is searched without the set-up that one character gets.
-        let mut keys = path.split(['.']);
-        let first = self.get(keys.next()?)?;
-        keys.try_fold(first, |view, key| view.get(key))
+        match path.bytes().position(|byte| byte == b'.') {
+            Some(dot) => self.get(&path[..dot])?.at(&path[dot + 1..]),
+            None => self.get(path),
+        }
     }
 
     pub fn value_at(&self, path: &str) -> Option<Value<'a>> {

@@ -1,3 +1,5 @@
+//! The rule `yaml-syntax`.
+
 use super::{Check, FileContext, Reporter, Rule, Severity};
 use crate::model::EntityKind;
 

@@ -65,7 +65,17 @@ impl<'a> Run<'a> {
     pub fn leaks<'s>(&self, scripts: &'s [Script<'a>]) -> Vec<Leak<'s, 'a>> {
         let mut tracer = Tracer::new(self);
         let of_script = |script| self.leaks_of(script, &mut tracer);
+        let scripts = if self.may_hold_secret() { scripts } else { &[] };
         scripts.iter().filter_map(of_script).flatten().collect()
+    }
+
+    /// Following every script's expressions is slow, and of no use in a lone file that names no secret.
+    fn may_hold_secret(&self) -> bool {
+        let (text, file) = (self.project.document(self.id.file).text(), self.id.file);
+        self.binding.is_some()
+            || self.units.iter().any(|it| it.template.is_some() || it.body.value.file != file)
+            // Terraform may fill in a value from another file.
+            || ["ecret", "ECRET", "${"].iter().any(|word| text.contains(word))
     }
 
     fn leaks_of<'s>(

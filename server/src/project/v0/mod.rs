@@ -164,7 +164,7 @@ fn step_spec<'a>(unit: &mut Unit<'a>, type_name: &str, body: &View<'a>) {
 }
 
 fn names_under<'a>(spec: &View<'a>, key: &str) -> Vec<Value<'a>> {
-    spec.items_at(key).filter_map(|item| item.own("name")).collect()
+    spec.get(key).map_or(Vec::new(), |list| list.items().filter_map(|it| it.own("name")).collect())
 }
 
 fn approvers<'a>(spec: &View<'a>) -> Spec<'a> {
@@ -192,7 +192,9 @@ fn infra<'a>(type_name: &str, spec: &View<'a>) -> Option<Spec<'a>> {
         workspace: variable("PLUGIN_WORKSPACE"),
         plans_destroy: variable("PLUGIN_PLAN_DESTROY")
             .is_some_and(|it| it.text().is_some_and(|it| it != "false")),
-        provisioner: first(&["provisionerIdentifier", "spec.provisionerIdentifier"]),
+        provisioner: (spec.get("provisionerIdentifier"))
+            .or_else(|| spec.get("spec")?.get("provisionerIdentifier"))
+            .map(|it| it.value),
         folder: spec.value_at("folderPathOverride"),
     })))
 }
@@ -200,7 +202,7 @@ fn infra<'a>(type_name: &str, spec: &View<'a>) -> Option<Spec<'a>> {
 fn outputs<'a>(spec: &View<'a>) -> Option<Box<Outputs<'a>>> {
     let names = names_under(spec, "outputVariables");
     let alias =
-        spec.value_at("outputAlias.key").map(|key| (key, spec.text_at("outputAlias.scope")));
+        spec.get("outputAlias").and_then(|it| Some((it.value_at("key")?, it.text_at("scope"))));
     (!names.is_empty() || alias.is_some()).then(|| Box::new(Outputs { names, alias }))
 }
 

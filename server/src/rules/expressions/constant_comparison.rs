@@ -1,3 +1,5 @@
+//! The rule `constant-comparison`.
+
 use std::ops::Range;
 
 use super::{FollowedSites, is_condition};

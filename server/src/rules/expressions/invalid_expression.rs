@@ -1,3 +1,5 @@
+//! The rule `invalid-expression`.
+
 use std::ops::Range;
 
 use super::{FollowedSites, located, slips};

@@ -1,3 +1,5 @@
+//! The rule `reference-before-run`.
+
 use super::{FollowedSites, closed_paths, located};
 use crate::analysis::Order;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};

@@ -1,3 +1,5 @@
+//! The rule `undefined-reference`.
+
 use std::ops::Range;
 
 use super::{FollowedSites, closed_paths, located};

@@ -1,3 +1,5 @@
+//! The rule `duplicate-entity`.
+
 use crate::model::EntityKind;
 use crate::project::Value;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};

@@ -1,3 +1,5 @@
+//! The rule `invalid-input`.
+
 use crate::analysis::RefusedInput;
 use crate::edit::Op;
 use crate::model::expression::runtime_input::Refusal;

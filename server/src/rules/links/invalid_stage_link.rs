@@ -1,3 +1,5 @@
+//! The rule `invalid-stage-link`.
+
 use crate::analysis::{BrokenLink, LinkFault, LinkKind, Run};
 use crate::edit::Op;
 use crate::model::nearest::nearest;

@@ -1,3 +1,5 @@
+//! The rule `missing-input`.
+
 use crate::rules::shape::wording::listed;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 

@@ -1,3 +1,5 @@
+//! The rule `unknown-entity`.
+
 use crate::analysis::Run;
 use crate::edit::Op;
 use crate::project::{EntityId, Value, input_set_names};

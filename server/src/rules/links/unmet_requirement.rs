@@ -1,3 +1,5 @@
+//! The rule `unmet-requirement`.
+
 use crate::model::requirements::Place;
 use crate::rules::shape::wording::{described, listed};
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};

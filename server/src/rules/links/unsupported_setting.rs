@@ -1,3 +1,5 @@
+//! The rule `unsupported-setting`.
+
 use crate::rules::shape::wording::described;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 

@@ -1,3 +1,5 @@
+//! The rule `apply-without-approval`.
+
 use super::support::steps::{Slot, insert_step};
 use crate::analysis::Approvals;
 use crate::edit::Content;

@@ -1,3 +1,5 @@
+//! The rule `approval-bypassed`.
+
 use super::support::strategies::fail_on;
 use crate::project::Failure;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};

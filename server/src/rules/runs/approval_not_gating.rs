@@ -1,3 +1,5 @@
+//! The rule `approval-not-gating`.
+
 use super::support::steps::{Slot, move_to};
 use crate::analysis::{Approvals, Lapse, Order};
 use crate::edit::Op;

@@ -1,3 +1,5 @@
+//! The rule `approval-outlives-pod`.
+
 use rustc_hash::FxHashMap;
 
 use super::support::timeouts::{FLAG, add_timeout, long_waits_in_pods};

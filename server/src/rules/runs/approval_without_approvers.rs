@@ -1,3 +1,5 @@
+//! The rule `approval-without-approvers`.
+
 use crate::analysis::Run;
 use crate::edit::{Content, Op};
 use crate::model::input::INPUT;

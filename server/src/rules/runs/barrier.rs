@@ -1,3 +1,5 @@
+//! The rule `barrier`.
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Resolved;

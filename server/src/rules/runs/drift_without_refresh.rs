@@ -1,3 +1,5 @@
+//! The rule `drift-without-refresh`.
+
 use super::support::steps::insert_command_before;
 use crate::analysis::Operations;
 use crate::model::{Action, Operation, Tool};

@@ -1,3 +1,5 @@
+//! The rule `iacm-approval-timeout`.
+
 use super::support::timeouts::approvals;
 use crate::model::duration::Duration;
 use crate::model::{Action, Approval};

@@ -1,3 +1,5 @@
+//! The rule `iacm-step-order`.
+
 use super::support::steps::insert_command_before;
 use crate::analysis::{InheritablePlans, Operations};
 use crate::model::{Action, Operation, Tool};

@@ -1,3 +1,5 @@
+//! The rule `lock-released-before-apply`.
+
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;

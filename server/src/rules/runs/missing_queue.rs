@@ -1,3 +1,5 @@
+//! The rule `missing-queue`.
+
 use std::cell::LazyCell;
 
 use super::support::collisions::collision_between;

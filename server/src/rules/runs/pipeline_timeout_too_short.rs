@@ -1,3 +1,5 @@
+//! The rule `pipeline-timeout-too-short`.
+
 use super::support::timeouts::{
     Nested, Timed, chained_runs, longest_chained, outlasting_in_pipeline,
 };

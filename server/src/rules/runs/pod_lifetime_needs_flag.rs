@@ -1,3 +1,5 @@
+//! The rule `pod-lifetime-needs-flag`.
+
 use super::support::timeouts::{FLAG, long_waits_in_pods};
 use crate::analysis::clocks::POD_LIFETIME;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};

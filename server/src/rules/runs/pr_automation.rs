@@ -1,3 +1,5 @@
+//! The rule `pr-automation`.
+
 use crate::analysis::{Approvals, Run};
 use crate::edit::Op;
 use crate::project::{Condition, Unit, UnitKind, Value};

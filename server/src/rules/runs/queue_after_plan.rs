@@ -1,3 +1,5 @@
+//! The rule `queue-after-plan`.
+
 use super::support::collisions::collision_with_itself;
 use super::support::steps::{Slot, move_to};
 use crate::analysis::locks::{Lock, LockScope};

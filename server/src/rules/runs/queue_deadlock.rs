@@ -1,3 +1,5 @@
+//! The rule `queue-deadlock`.
+
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Run;

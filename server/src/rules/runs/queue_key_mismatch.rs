@@ -1,3 +1,5 @@
+//! The rule `queue-key-mismatch`.
+
 use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;

@@ -1,3 +1,5 @@
+//! The rule `queue-key-per-run`.
+
 use super::support::keys::{WORKSPACE_KEY, usual_key};
 use crate::edit::Op;
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};

@@ -1,3 +1,5 @@
+//! The rule `queue-timeout-below-hold`.
+
 use super::support::timeouts::Timed;
 use crate::model::duration::Duration;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};

@@ -1,3 +1,5 @@
+//! The rule `stage-timeout-below-approval`.
+
 use super::support::timeouts::{Nested, Timed, longest, outlasting_approvals};
 use crate::analysis::Run;
 use crate::model::duration::Duration;

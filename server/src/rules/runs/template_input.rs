@@ -1,3 +1,5 @@
+//! The rule `template-input`.
+
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Run;

@@ -1,3 +1,5 @@
+//! The rule `unknown-template`.
+
 use crate::analysis::Run;
 use crate::edit::Op;
 use crate::model::nearest::nearest;

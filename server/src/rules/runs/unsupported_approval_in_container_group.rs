@@ -1,3 +1,5 @@
+//! The rule `unsupported-approval-in-container-group`.
+
 use super::support::leave_group::{Exit, leave_group};
 use crate::analysis::clocks::POD_LIFETIME;
 use crate::edit::{Content, Op};

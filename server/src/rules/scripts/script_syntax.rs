@@ -1,3 +1,5 @@
+//! The rule `script-syntax`.
+
 use super::own_shell_scripts;
 use crate::analysis::Run;
 use crate::analysis::scripts::Shell;

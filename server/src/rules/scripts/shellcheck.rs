@@ -1,3 +1,5 @@
+//! The rule `shellcheck`.
+
 use super::{own_shell_scripts, script_syntax};
 use crate::project::Language;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};

@@ -1,3 +1,5 @@
+//! The rule `privileged-container`.
+
 use crate::analysis::expressions::Noun;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 

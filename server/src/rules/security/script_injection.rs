@@ -1,3 +1,5 @@
+//! The rule `script-injection`.
+
 use super::environment_fix::EnvironmentFix;
 use crate::analysis::scripts::{Injection, Outsider};
 use crate::rules::scripts::scripts;

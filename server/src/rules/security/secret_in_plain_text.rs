@@ -1,3 +1,5 @@
+//! The rule `secret-in-plain-text`.
+
 use crate::model::secrets;
 use crate::rules::{Check, FileContext, Reporter, Rule, Severity};
 

@@ -1,3 +1,5 @@
+//! The rule `secret-leak`.
+
 use crate::analysis::scripts::{Leak, LeakKind};
 use crate::project::Location;
 use crate::rules::scripts::scripts;

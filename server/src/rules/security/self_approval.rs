@@ -1,3 +1,5 @@
+//! The rule `self-approval`.
+
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {

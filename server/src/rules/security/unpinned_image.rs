@@ -1,3 +1,5 @@
+//! The rule `unpinned-image`.
+
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {

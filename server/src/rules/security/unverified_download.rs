@@ -1,3 +1,5 @@
+//! The rule `unverified-download`.
+
 use crate::analysis::scripts::{Download, DownloadKind};
 use crate::rules::scripts::own_shell_scripts;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};

@@ -1,3 +1,5 @@
+//! The rule `duplicate-identifier`.
+
 use rustc_hash::FxHashMap;
 
 use super::scan;

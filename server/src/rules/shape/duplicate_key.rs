@@ -1,3 +1,5 @@
+//! The rule `duplicate-key`.
+
 use rustc_hash::FxHashMap;
 
 use super::undetermined::is_partly_read;

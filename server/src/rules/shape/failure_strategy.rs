@@ -1,3 +1,5 @@
+//! The rule `failure-strategy`.
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scan::Scan;

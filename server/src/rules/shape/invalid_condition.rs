@@ -1,3 +1,5 @@
+//! The rule `invalid-condition`.
+
 use super::scan;
 use super::wording::{place, quoted};
 use crate::edit::Op;

@@ -1,3 +1,5 @@
+//! The rule `invalid-loop`.
+
 use super::scan;
 use super::undetermined::{is_partly_read, is_unknown};
 use super::wording::{did_you_mean, listed, place, quoted};

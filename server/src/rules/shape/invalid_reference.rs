@@ -1,3 +1,5 @@
+//! The rule `invalid-reference`.
+
 use super::wording::quoted;
 use super::{formats, scan};
 use crate::edit::Op;

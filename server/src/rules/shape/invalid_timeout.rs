@@ -1,3 +1,5 @@
+//! The rule `invalid-timeout`.
+
 use super::scalars::{self, SHORTEST_TIMEOUT};
 use super::scan;
 use super::scan::Field;

@@ -1,3 +1,5 @@
+//! The rule `invalid-value`.
+
 use super::scalars::{self, LONGEST_LABEL};
 use super::scan::{Field, lists_choices};
 use super::undetermined::is_partly_read;

@@ -1,3 +1,5 @@
+//! The rule `missing-field`.
+
 use super::scan::Scan;
 use super::undetermined::{is_partly_read, is_unknown};
 use super::wording::{listed, subject};

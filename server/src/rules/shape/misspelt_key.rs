@@ -1,3 +1,5 @@
+//! The rule `misspelt-key`.
+
 use super::unknown_keys::{Cause, UnknownKey};
 use super::wording::{did_you_mean, listed, quoted, subject};
 use super::{scan, spelling};

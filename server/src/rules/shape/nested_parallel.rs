@@ -1,3 +1,5 @@
+//! The rule `nested-parallel`.
+
 use super::scan;
 use super::undetermined::is_partly_read;
 use crate::edit::{Content, Op};

@@ -1,3 +1,5 @@
+//! The rule `step-not-allowed-here`.
+
 use super::wording::listed;
 use crate::analysis::Run;
 use crate::model::Dialect;

@@ -1,3 +1,5 @@
+//! The rule `trigger-never-fires`.
+
 use super::scan;
 use super::wording::quoted;
 use crate::model::trigger_filter::{BranchFault, Filter};

@@ -1,3 +1,5 @@
+//! The rule `unknown-type`.
+
 use super::wording::{did_you_mean, quoted};
 use super::{scan, spelling};
 use crate::model::catalogue::{Role, Scalar};

@@ -1,3 +1,5 @@
+//! The rule `yaml-alias`.
+
 use super::scan::each_entry;
 use crate::edit::{Content, Op};
 use crate::rules::{Change, Check, FileContext, Reporter, Rule, Severity};

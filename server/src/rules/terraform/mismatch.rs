@@ -1,3 +1,5 @@
+//! The rule `terraform-mismatch`.
+
 use crate::model::Entity;
 use crate::model::terraform::{Attribute, Resource};
 use crate::project::{FileId, Value};

@@ -1,3 +1,5 @@
+//! The rule `terraform-syntax`.
+
 use crate::rules::{Check, FileContext, Reporter, Rule, Severity};
 
 pub static RULE: Rule = Rule {
