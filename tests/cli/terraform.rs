@@ -153,3 +153,16 @@ fn a_secret_is_reported_in_the_yaml_and_not_in_the_terraform_around_it() {
     let repo = repo.with("main.tf", resource(&heredoc(&format!("# {token}\n{}", clean("a")))));
     assert_eq!(repo.findings(""), ["main.tf secret-in-plain-text"]);
 }
+
+#[test]
+fn a_queue_with_lines_filled_in_is_neither_moved_nor_proof() {
+    let with_hole = |yaml: String| {
+        let scope = yaml.lines().find(|line| line.contains("scope:")).unwrap().to_owned();
+        let margin = " ".repeat(scope.len() - scope.trim_start().len() - 2);
+        resource(&heredoc(&yaml.replace(&scope, &format!("{scope}\n{margin}${{var.more}}"))))
+    };
+    let repo = Repo::new().with("main.tf", with_hole(late_queue("a")));
+    repo.run("check --fix --unsafe-fixes").ends(1, "1 error");
+    assert_eq!(repo.read("main.tf"), with_hole(late_queue("a")));
+    Repo::new().with("main.tf", with_hole(clean("a"))).run("locks").ends(0, "1 not known");
+}

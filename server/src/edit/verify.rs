@@ -55,7 +55,17 @@ fn disturbs_templating(tree: &Tree, ops: &[Op]) -> bool {
     let mut holders = lists.first().into_iter().flat_map(|first| first.ancestors());
     let holder = holders.find(|holder| lists.iter().all(|list| holder.contains(*list)));
     let copies = |op: &Op| matches!(op, Op::Insert { content, .. } if is_templated(content));
-    holder.is_some_and(has_directives) || (tree.is_masked() && ops.iter().any(copies))
+    // A placeholder on a line of its own may belong to the item, and would stay behind.
+    let leaves_lines = |op: &Op| match *op {
+        Op::Remove { node } => {
+            let item = tree.node(node);
+            item.key().is_none() && item.gaps().iter().any(|gap| gap.is_placeholder)
+        }
+        _ => false,
+    };
+    holder.is_some_and(has_directives)
+        || ops.iter().any(leaves_lines)
+        || (tree.is_masked() && ops.iter().any(copies))
 }
 
 /// In or right beside a node, on lines of their own or in comments.

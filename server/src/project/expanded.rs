@@ -104,10 +104,12 @@ fn keys(mapping: Node<'_>) -> Vec<&str> {
     own.chain(mapping.merged().flat_map(keys)).collect()
 }
 
-/// A script has `${x}` of its own, but a name or a reference does not.
+/// A script has `${x}` of its own, but a name, a reference or one word in Terraform does not.
 fn is_filled_in(node: Node<'_>) -> bool {
     let is_name = |key: &str| ["name", "dentifier", "Ref"].iter().any(|end| key.ends_with(end));
-    node.text().is_some_and(has_placeholder) && node.key().and_then(Node::text).is_some_and(is_name)
+    let is_word = |text: &str| node.tree().is_hosted() && !text.contains(char::is_whitespace);
+    let text = node.text().filter(|text| has_placeholder(text));
+    text.is_some_and(|text| is_word(text) || node.key().and_then(Node::text).is_some_and(is_name))
 }
 
 fn scalar(node: Node<'_>) -> Json {

@@ -6,9 +6,10 @@ use crate::syntax::Node;
 /// In a shorter word, one letter is too much of it to be sure.
 const SHORTEST_WORD: usize = 4;
 
-/// The keys that give a step more rights, or let it skip a person.
-const PRIVILEGES: [&str; 15] = [
+/// The keys that give a step more rights, let it delete, or let it skip a person.
+const PRIVILEGES: [&str; 17] = [
     "allowPrivilegeEscalation",
+    "allowStageExecutions",
     "autoApproval",
     "autoApprove",
     "automountServiceAccountToken",
@@ -17,6 +18,7 @@ const PRIVILEGES: [&str; 15] = [
     "insecure",
     "privilege",
     "privileged",
+    "pruningEnabled",
     "roleArn",
     "runAsGroup",
     "runAsUser",

@@ -32,6 +32,13 @@ impl<'a> Run<'a> {
         let is_adrift = unit.template.is_some() && unit.kind != UnitKind::Step;
         let openness = match missing.position {
             _ if self.is_v1() || segment.name.contains('$') => return false,
+            // `expression.isResolved(...)` and the like are there for a name that may be absent.
+            _ if site.text[..segment.range.start]
+                .rsplit_once("<+expression.")
+                .is_some_and(|it| !it.1.contains(')')) =>
+            {
+                return false;
+            }
             Position::List(listing) | Position::Nearest(listing)
                 if self.is_given_to_child(site) =>
             {

@@ -157,7 +157,9 @@ impl<'a> Run<'a> {
             Some(key) if key.certainty <= crate::analysis::Certainty::SameInModule => {}
             key => return Err(why_unresolved("key", key.as_ref().map_or("", |key| &key.text))),
         }
-        if !is_own && lock.scope == LockScope::Unknown {
+        if queue.head.node().has_gap() {
+            Err(format!("a part of Queue `{name}` is filled in by another tool, or cannot be read"))
+        } else if !is_own && lock.scope == LockScope::Unknown {
             Err(format!("the scope of Queue `{name}` is not known"))
         } else if !is_own && !self.is_before(queue, stage) {
             Err(format!("it is not known whether Queue `{name}` runs first"))

@@ -414,7 +414,8 @@ impl<'a> Run<'a> {
 
 fn affixes(workspace: &Resolved<'_>) -> (String, String) {
     let text = &workspace.text;
-    if crate::model::input::is_input(text) || has_placeholder(text) || workspace.uses_default {
+    let is_partly_known = text.contains("<+") && !crate::model::input::is_input(text);
+    if !is_partly_known || has_placeholder(text) || workspace.uses_default {
         return Default::default();
     }
     let start = text.find("<+").unwrap_or(text.len());

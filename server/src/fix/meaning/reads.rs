@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::pairing::{RunPair, Unpaired};
 use crate::analysis::Run;
-use crate::analysis::expressions::{Read, Site};
+use crate::analysis::expressions::{Position, Read, Site};
 use crate::model::expression::{Path, SegmentKind};
 use crate::model::input::is_input;
 
@@ -44,6 +44,8 @@ impl<'a> RunPair<'_, 'a> {
         }
         let is_alike = |((old_path, old_read), (new_path, new_read))| {
             self.is_same(old_read, new_read)
+                && keys_found(self.old, old, old_path, old_read)
+                    == keys_found(self.new, new, new_path, new_read)
                 && (!is_rewritten
                     || fields(self.old, old, old_path).eq(fields(self.new, new, new_path)))
         };
@@ -106,4 +108,14 @@ fn fields<'p, 'a>(
     path: &'p Path<'a>,
 ) -> impl Iterator<Item = &'a str> + use<'p, 'a> {
     path.segments[run.follow(site, &path.segments).length..].iter().map(|it| it.name)
+}
+
+/// For a path into a unit's definition, how many of its keys are written there.
+fn keys_found<'a>(run: &Run<'a>, site: &Site<'a>, path: &Path<'a>, read: Read<'a>) -> usize {
+    let Read::Definition(unit) = read else { return 0 };
+    let is_spec = matches!(run.follow(site, &path.segments).position, Position::Spec(_));
+    let keys = is_spec.then_some("spec").into_iter().chain(fields(run, site, path));
+    let found =
+        keys.scan(run.units[unit].body.clone(), |view, key| view.get(key).map(|it| *view = it));
+    found.count()
 }
