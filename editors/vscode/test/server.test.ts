@@ -59,8 +59,11 @@ editor.step("runs a bare name from PATH, and takes its complaint back", async ()
   await server(1);
   await editor.expectErrors(5);
   await expectStatus(/harnesslint \d+\.\d+.*running/);
-  await editor.command("Notifications: Show Notifications");
-  await editor.page.getByText("No new notifications").waitFor();
+  // A withdrawn notice lingers a moment, and the list closes itself when its last one goes.
+  await eventually(async () => {
+    await editor.command("Notifications: Show Notifications");
+    await editor.page.getByText("No new notifications").waitFor(BRIEFLY);
+  });
   await editor.press("Escape");
 });
 
