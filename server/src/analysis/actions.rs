@@ -1,7 +1,9 @@
 //! What each step of a run does, once its command is resolved.
 
+use std::sync::LazyLock;
+
 use super::{Case, Run};
-use crate::model::catalogue::Catalogue;
+use crate::model::catalogue::{Catalogue, Shape};
 use crate::model::input::has_expression;
 use crate::model::nearest::nearest;
 use crate::model::{self, Action, Operation, Tool};
@@ -77,7 +79,8 @@ fn gravest(a: Action, b: Action) -> Action {
 
 /// Whether a type is a near miss for one that locks, gates or provisions. The step may then be that.
 fn is_misspelt_step(step_type: &str) -> bool {
-    let Some(steps) = Catalogue::builtin().named("Step") else { return false };
+    static STEPS: LazyLock<Option<&Shape>> = LazyLock::new(|| Catalogue::builtin().named("Step"));
+    let Some(steps) = *STEPS else { return false };
     let known = || steps.variants.iter().map(|variant| &*variant.name);
     let matters = |meant: &&str| {
         !matches!(model::classify(meant, None, None), Action::Other | Action::Notice | Action::Wait)

@@ -1,6 +1,7 @@
 //! What becomes of a run when one of its steps times out or is rejected.
 
 use super::Run;
+use crate::model::input;
 use crate::project::{Failure, FailureAction, Reaction, RunsOn, Unit, UnitKind, Value, When};
 
 impl<'a> Run<'a> {
@@ -92,8 +93,10 @@ impl<'a> Run<'a> {
                     || site.text.to_lowercase().contains("status")
             })
         };
-        let goes_on =
-            stated.iter().all(|(_, when)| matches!(when.status, RunsOn::Always | RunsOn::Failure));
-        goes_on.then_some((stated.first()?.1.status_value?, !stated.iter().any(asks_outcome)))
+        let status = |when: &When<'a>| when.status_value.unwrap_or(when.value);
+        let is_input = |(_, when): &(_, When<'a>)| status(when).text().is_some_and(input::is_input);
+        let goes_on = |it| is_input(it) || matches!(it.1.status, RunsOn::Always | RunsOn::Failure);
+        let is_sure = !stated.iter().any(|it| is_input(it) || asks_outcome(it));
+        stated.iter().all(goes_on).then_some((status(&stated.first()?.1), is_sure))
     }
 }

@@ -27,6 +27,8 @@ pub enum Obstacle {
 pub(super) const WHY_CONCURRENCY: &str =
     "it relies on `concurrency`, which Harness documents but its schema lacks";
 
+pub(super) const WHY_DEFAULT_KEY: &str = "the key rests on a default that a run may override";
+
 #[derive(Clone, Debug)]
 pub struct Unchecked<'a> {
     /// The stage, or the unit that stands for unknown stages.
@@ -121,7 +123,7 @@ impl<'a> Run<'a> {
         Some((obstacle, mark, why_unknown(unit)))
     }
 
-    fn absent_child(&self, stage: &Unit<'a>) -> Option<(Obstacle, Value<'a>, String)> {
+    pub(super) fn absent_child(&self, stage: &Unit<'a>) -> Option<(Obstacle, Value<'a>, String)> {
         let name = stage.chain().filter(|_| self.chained_pipeline(stage).is_none())?.pipeline?;
         Some((
             Obstacle::AbsentPipeline,
@@ -132,7 +134,9 @@ impl<'a> Run<'a> {
 
     fn unproven_concurrency(&self, stage: &Unit<'a>) -> Option<(Obstacle, Value<'a>, String)> {
         let group = self.concurrency_around(stage).filter(|_| stage.is_iacm_stage())?;
-        let is_only_guard = self.guarding_locks(stage).next().is_none();
+        let mut uses = self.stage_uses().of_stage(stage).iter();
+        let is_only_guard = self.guarding_locks(stage).next().is_none()
+            || uses.any(|(it, _)| it.access.is_some() && it.protecting_keys().next().is_none());
         is_only_guard.then(|| (Obstacle::Concurrency, group, WHY_CONCURRENCY.to_owned()))
     }
 
@@ -155,9 +159,7 @@ impl<'a> Run<'a> {
                 Obstacle::UnknownKey,
                 key.value,
                 match keys.first()? {
-                    key if key.likely().is_some() => {
-                        "the key rests on a default that a run may override".to_owned()
-                    }
+                    key if key.likely().is_some() => WHY_DEFAULT_KEY.to_owned(),
                     key => why_unresolved("key", &key.text),
                 },
             )),

@@ -108,9 +108,13 @@ impl<'a> Entity<'a> {
             }
             None => declared.map(|it| &*it.text),
         };
-        Scope {
+        let own = Scope {
             org: part("orgIdentifier", self.declaration.and_then(|it| it.org.as_ref())),
             project: part("projectIdentifier", self.declaration.and_then(|it| it.project.as_ref())),
+        };
+        match self.dialect == Dialect::V1 && own == Scope::default() {
+            true => v1::scope_above(self.own_path()),
+            false => own,
         }
     }
 

@@ -7,9 +7,15 @@ pub fn is_input(text: &str) -> bool {
     text.strip_prefix(INPUT).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
+/// Whether a text holds `<+`. On short texts this is several times as fast as `contains`.
+pub fn has_opener(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    memchr::memchr_iter(b'<', bytes).any(|at| bytes.get(at + 1) == Some(&b'+'))
+}
+
 /// In v0's spelling or in v1's.
 pub fn has_expression(text: &str) -> bool {
-    text.contains("<+") || text.contains("${{")
+    has_opener(text) || text.contains('$') && text.contains("${{")
 }
 
 /// The argument of `.default(...)`.

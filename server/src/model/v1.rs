@@ -49,6 +49,16 @@ pub(super) fn template_at(path: &str) -> Option<(&str, &str)> {
     is_version.then_some((identifier, version))
 }
 
+/// The scope in `orgs/ORG/projects/PROJECT/`, where Harness puts the files that it makes.
+pub(super) fn scope_above(path: &str) -> Scope<'_> {
+    let folders: Vec<_> = path.split(['/', '\\']).collect();
+    let found = folders.windows(5).rev().find_map(|folders| match *folders {
+        ["orgs", org, "projects", project, _] => Some((org, project)),
+        _ => None,
+    });
+    Scope { org: found.map(|it| it.0), project: found.map(|it| it.1) }
+}
+
 /// The pipeline in `PIPELINE/input_sets/NAME.yaml`.
 pub(super) fn pipeline_above(path: &str) -> Option<&str> {
     let [_, Some("input_sets" | "input-sets"), pipeline] = parts(path) else { return None };

@@ -96,18 +96,23 @@ impl<'a> View<'a> {
         std::iter::once(self.value).chain(self.overlays.iter().copied()).collect()
     }
 
+    #[inline]
     pub fn get(&self, key: &str) -> Option<Self> {
         let value = self.value.with(self.node().get(key)?);
-        if self.overlays.is_empty() {
-            return Some(Self { value, overlays: Vec::new(), outer_items: None });
-        }
+        Some(match self.overlays.is_empty() {
+            true => Self { value, overlays: Vec::new(), outer_items: None },
+            false => self.overlaid(key, value),
+        })
+    }
+
+    fn overlaid(&self, key: &str, value: Value<'a>) -> Self {
         let inside = |overlay: &Value<'a>| match overlay.node.kind() {
             // A `parallel` is handed its whole list, because inputs match through it.
             Kind::Sequence if key == "parallel" => Some(*overlay),
             _ => Some(overlay.with(overlay.node.get(key)?)),
         };
         let view = Self::new(value, self.overlays.iter().filter_map(inside).collect());
-        Some(Self { outer_items: self.outer_items.clone().filter(|_| key == "parallel"), ..view })
+        Self { outer_items: self.outer_items.clone().filter(|_| key == "parallel"), ..view }
     }
 
     /// `get` along a dotted path.

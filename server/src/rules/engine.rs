@@ -80,6 +80,11 @@ pub fn check(project: &Project, file: FileId, settings: &Settings) -> Vec<Findin
         (&later.range, later.rule) == (&first.range, first.rule)
             && (later.policy.is_none() || later.message == first.message)
     });
+    // The template lacks such a key too, which is the same mistake.
+    findings.dedup_by(|later, first| {
+        later.range == first.range
+            && (first.rule.name, later.rule.name) == ("misspelt-key", "template-input")
+    });
     ignores::apply(document, settings, &mut findings, |rule, report| engine.finish(rule, report));
     if findings.len() > MAX_FINDINGS {
         let mut report = Reporter::default();

@@ -92,7 +92,10 @@ fn grants_privilege(node: Node<'_>, meant: &str) -> bool {
     let above = node.ancestors().filter_map(Node::key);
     let below = node.value().into_iter().flat_map(Node::descendants);
     let mut keys = above.chain([node]).chain(below).filter(|it| it.is_key());
-    keys.any(|key| says(key, &PRIVILEGES) && !key.value().is_some_and(|it| says(it, &["false"])))
+    keys.any(|key| match key.value() {
+        Some(value) if says(value, &["false"]) => false,
+        value => says(key, &PRIVILEGES) || value.is_some_and(|it| says(it, &["HostPath"])),
+    })
 }
 
 #[cfg(test)]
@@ -121,6 +124,9 @@ mod tests {
             ("autoApprove: TYPO", "false", false),
             ("capabilities: {TYPO: [ALL]}", "add", true),
             ("TYPO: {runAsUser: 0}", "containerSecurityContext", true),
+            ("TYPO: [{type: HostPath}]", "volumes", true),
+            ("type: TYPO", "HostPath", true),
+            ("TYPO: [{type: EmptyDir}]", "volumes", false),
             ("{TYPO: 1m, privileged: true}", "timeout", false),
         ] {
             let tree = Tree::parse(text.to_owned());

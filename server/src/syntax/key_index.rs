@@ -1,10 +1,10 @@
-//! An index of the keys of large mappings, so that a look-up is not a pass over all entries.
+//! Indexes of the keys of mappings, so that a look-up seldom compares text or passes all entries.
 
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::{Node, NodeId};
+use super::{Node, NodeId, Tree};
 
 /// A mapping with more entries or more merged mappings than this is wide. Few real ones are.
 pub(super) const WIDE: usize = 32;
@@ -13,14 +13,38 @@ type Keys = FxHashMap<Box<str>, NodeId>;
 
 /// Filled by the first lookup that needs it.
 #[derive(Clone, Debug, Default)]
-pub(super) struct KeyIndex(OnceLock<FxHashMap<NodeId, Keys>>);
+pub(super) struct KeyIndex {
+    bits: OnceLock<Box<[u32]>>,
+    wide: OnceLock<FxHashMap<NodeId, Keys>>,
+}
+
+/// Equal keys have the same bit, and most others another.
+#[inline]
+pub(super) fn key_bit(key: &str) -> u32 {
+    let (first, last) = (key.bytes().next().unwrap_or(0), key.bytes().next_back().unwrap_or(0));
+    1 << ((key.len() + 3 * usize::from(first) + 7 * usize::from(last)) % 32)
+}
 
 impl KeyIndex {
+    /// By node: for a key its bit, and for a mapping those of its own keys.
+    #[inline]
+    pub fn bits(&self, tree: &Tree) -> &[u32] {
+        self.bits.get_or_init(|| {
+            let mut bits = vec![0; tree.parsed.nodes.len()];
+            for key in tree.nodes().filter(|node| node.is_key()) {
+                let bit = key.text().map_or(0, key_bit);
+                bits[key.id() as usize] |= bit;
+                bits[key.data().parent as usize] |= bit;
+            }
+            bits.into()
+        })
+    }
+
     /// The first key of this name, own or merged.
     #[cold]
     pub fn key<'a>(&self, mapping: Node<'a>, name: &str) -> Option<Node<'a>> {
         let tree = mapping.tree();
-        let all = self.0.get_or_init(|| {
+        let all = self.wide.get_or_init(|| {
             let keys_of = |mapping: Node<'_>| {
                 let mut keys = Keys::default();
                 add_keys(mapping, &mut keys);

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::key_index::WIDE;
+use super::key_index::{WIDE, key_bit};
 use super::tree::{Gap, NodeData, STREAM};
 use super::{NodeId, PositionMap, Style, Tree, offsets};
 
@@ -89,6 +89,7 @@ impl<'a> Node<'a> {
     }
 
     /// A scalar's value.
+    #[inline]
     pub fn text(self) -> Option<&'a str> {
         let data = self.target().data();
         let (start, end) = (data.start as usize, data.end as usize);
@@ -101,7 +102,9 @@ impl<'a> Node<'a> {
     }
 
     pub fn is_null(self) -> bool {
-        self.target().style() == Style::Plain
+        let data = self.target().data();
+        data.style == Style::Plain
+            && (data.decoded || data.end - data.start <= "null".len() as u32)
             && matches!(self.text(), Some("" | "~" | "null" | "Null" | "NULL"))
     }
 
@@ -200,48 +203,41 @@ impl<'a> Node<'a> {
 
     /// The mappings that this one takes in through `<<`.
     pub fn merged(self) -> impl Iterator<Item = Self> {
-        let sources = self.entries().filter(|(key, _)| key.is_text(MERGE_KEY));
+        let sources = self.entries().filter(|(key, _)| key.text() == Some(MERGE_KEY));
         sources
             .flat_map(|(_, value)| value.items().chain([value]))
             .filter(|source| source.kind() == Kind::Mapping)
     }
 
-    #[inline]
-    fn is_text(self, wanted: &str) -> bool {
-        let data = self.data();
-        if data.style != Style::Plain || data.decoded {
-            return self.text() == Some(wanted);
-        }
-        (data.end - data.start) as usize == wanted.len() && {
-            let written = &self.tree.text.as_bytes()[data.start as usize..data.end as usize];
-            written.first() == wanted.as_bytes().first() && written == wanted.as_bytes()
-        }
-    }
-
     /// The first entry with this key, own or merged.
     pub fn entry(self, key: &str) -> Option<(Self, Self)> {
         let owner = Some(self.target()).filter(|owner| owner.kind() == Kind::Mapping)?;
-        let from_index =
-            || self.tree.key_index.key(owner, key).and_then(|it| Some((it, it.value()?)));
-        // Looking up keys is most of what rules do, so this walks the storage directly.
-        let (mut name, end) = (owner.id + 1, owner.id + owner.data().size);
-        let node = |id| Self { id, ..self };
-        let mut passed = 0;
-        while name < end {
-            if passed == WIDE {
-                return from_index();
+        // Looking up keys is most of what rules do, and most of those keys are absent.
+        let (bits, wanted) = (self.tree.key_index.bits(self.tree), key_bit(key));
+        let own = (bits[owner.id as usize] & wanted != 0).then(|| {
+            let (mut name, mut passed) = (owner.id + 1, 0);
+            while name < owner.id + owner.data().size && passed < WIDE {
+                let value = self.tree.node(name + self.tree.node(name).data().size);
+                if bits[name as usize] == wanted && self.tree.node(name).text() == Some(key) {
+                    return Some((self.tree.node(name), value));
+                }
+                (name, passed) = (value.id + value.data().size, passed + 1);
             }
-            let value = name + node(name).data().size;
-            if node(name).is_text(key) {
-                return Some((node(name), node(value)));
-            }
-            name = value + node(value).data().size;
-            passed += 1;
-        }
-        match self.tree.parsed.has_aliases {
-            false => None,
-            true if self.merged().nth(WIDE).is_some() => from_index(),
-            true => self.merged().find_map(|source| source.entry(key)),
+            (name < owner.id + owner.data().size).then(|| owner.indexed_entry(key))?
+        });
+        own.flatten().or_else(|| self.tree.parsed.has_aliases.then(|| owner.merged_entry(key))?)
+    }
+
+    #[cold]
+    fn indexed_entry(self, key: &str) -> Option<(Self, Self)> {
+        self.tree.key_index.key(self, key).and_then(|it| Some((it, it.value()?)))
+    }
+
+    #[cold]
+    fn merged_entry(self, key: &str) -> Option<(Self, Self)> {
+        match self.merged().nth(WIDE) {
+            Some(_) => self.indexed_entry(key),
+            None => self.merged().find_map(|source| source.entry(key)),
         }
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::deployed::{DeployedNames, DeployedNoun};
 use crate::analysis::Run;
-use crate::model::EntityKind;
+use crate::model::{EntityKind, input};
 use crate::model::nearest::Comparisons;
 use crate::project::{Expansion, LoopKind, Unit, UnitKind, Value, Variable};
 use crate::syntax::{Kind, has_placeholder};
@@ -308,7 +308,7 @@ impl<'a> Run<'a> {
 }
 
 fn literal(name: Value<'_>) -> Option<&str> {
-    name.text().filter(|name| !has_placeholder(name) && !name.contains("<+"))
+    name.text().filter(|name| !has_placeholder(name) && !input::has_opener(name))
 }
 
 /// Whether it adds no level to a path.

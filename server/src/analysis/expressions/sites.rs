@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Run;
-use crate::model::Entity;
+use crate::model::{Entity, input};
 use crate::model::expression::{self, Expressions, Syntax};
 use crate::project::{Unit, UnitKind};
 use crate::syntax::{Kind, Node, NodeId, Style, Tree};
@@ -177,15 +177,10 @@ impl<'a> Run<'a> {
 }
 
 fn holds_expression(node: Node<'_>, is_v1: bool) -> bool {
-    node.text().is_some_and(|text| {
-        has_opener(text, is_v1) || (text.contains('.') && is_condition(node, is_v1))
+    node.text().is_some_and(|text| match is_v1 {
+        true => input::has_expression(text),
+        false => input::has_opener(text) || (text.contains('.') && is_condition(node, is_v1)),
     })
-}
-
-fn has_opener(text: &str, is_v1: bool) -> bool {
-    let bytes = text.as_bytes();
-    memchr::memchr_iter(b'<', bytes).any(|at| bytes.get(at + 1) == Some(&b'+'))
-        || (is_v1 && text.contains("${{"))
 }
 
 fn is_condition(node: Node<'_>, is_v1: bool) -> bool {
@@ -193,5 +188,5 @@ fn is_condition(node: Node<'_>, is_v1: bool) -> bool {
     !is_v1
         && is_under(node, "condition")
         && node.parent().is_some_and(|parent| is_under(parent, "when"))
-        && !node.text().is_some_and(crate::model::input::is_input)
+        && !node.text().is_some_and(input::is_input)
 }

@@ -8,6 +8,7 @@ use super::pasted::is_pasted;
 use super::{Member, Read, Site};
 use crate::analysis::Run;
 use crate::model::expression::{Path, runtime_input};
+use crate::model::input;
 use crate::project::{FileId, Location, LoopKind, Unit, Value};
 
 /// Of variables that read each other.
@@ -47,7 +48,7 @@ impl<'r, 'a, O: Origin> Tracer<'r, 'a, O> {
 
     /// The expressions of a scalar that give such text, by their bytes of its value.
     pub fn in_text(&mut self, value: Value<'a>, unit: &Unit<'a>) -> Vec<(Range<usize>, Trace<O>)> {
-        let has_expression = value.text().is_some_and(|it| it.contains("<+") || it.contains("${{"));
+        let has_expression = value.text().is_some_and(input::has_expression);
         let site = has_expression.then(|| self.run.site_in(value.node, unit)).flatten();
         let Some(site) = site else { return Vec::new() };
         let traced = site.by_expression().filter_map(|(span, paths)| {

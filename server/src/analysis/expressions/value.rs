@@ -220,7 +220,7 @@ impl<'r, 'a> TextWriter<'r, 'a> {
             copied = span.end;
         }
         self.out.text += &text[copied..];
-        if text[copied..].contains("<+") {
+        if input::has_opener(&text[copied..]) {
             self.lower(Certainty::Unknown);
         } else if has_placeholder(text) {
             let is_named = self.run.project.is_named_in(value, self.run.id);
@@ -231,7 +231,7 @@ impl<'r, 'a> TextWriter<'r, 'a> {
     /// `source` is what stands between `<+` and `>`.
     fn expression(&mut self, source: &str, value: Value<'a>, unit: &Unit<'a>) {
         self.budget = self.budget.saturating_sub(1);
-        if self.budget > 0 && source.contains("<+") {
+        if self.budget > 0 && input::has_opener(source) {
             // An expression around another, or a path with a name that another gives.
             let start = self.out.text.len();
             self.text(source, value, unit);
@@ -297,7 +297,7 @@ impl<'r, 'a> TextWriter<'r, 'a> {
     }
 
     fn literal(&mut self, text: &str) -> Option<()> {
-        (!has_placeholder(text) && !text.contains("<+")).then(|| self.out.text += text)
+        (!has_placeholder(text) && !input::has_opener(text)).then(|| self.out.text += text)
     }
 
     fn workspace(&mut self, unit: &Unit<'a>) -> Option<()> {

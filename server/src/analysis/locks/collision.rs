@@ -4,6 +4,13 @@ use super::{Effect, StageUse};
 
 /// One line for each event. `a` and `b` may be the same stage, in two runs.
 pub fn collision(a: &StageUse, b: &StageUse) -> Vec<String> {
+    if std::ptr::eq(a, b) && a.has_parallel_changes && a.protecting_keys().next().is_some() {
+        return vec![
+            format!("run A of {} starts one change {}", a.describe(), under(a)),
+            "run A starts another beside it, since the stage owns the lock".to_owned(),
+            "both work on the state at once".to_owned(),
+        ];
+    }
     // The run that is overtaken is one that holds no key while it plans, or that only plans.
     let rank = |it: &StageUse| (it.changes(), it.protecting_keys().next().is_some());
     let (a, b) = if rank(b) < rank(a) { (b, a) } else { (a, b) };

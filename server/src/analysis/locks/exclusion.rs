@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::protection::MAX_LOCKS;
+use super::MAX_LOCKS;
 use super::{Access, Effect, LockScope, StageLock, StageUse, collision};
+use crate::analysis::unchecked::WHY_DEFAULT_KEY;
 use crate::analysis::{Case, Order, Run};
+use crate::project::Unit;
 
 /// Different sets of keys are compared in pairs, which is only cheap for so many of them.
 const MAX_KEY_SETS: usize = 512;
@@ -108,6 +110,37 @@ fn run_together(
     if has_copies { run.max_concurrency(looped, case).map(|limit| limit > 1) } else { Some(false) }
 }
 
+impl<'a> Run<'a> {
+    /// Whether two of a stage's changes, or two copies of one, surely can run at the same time.
+    pub(super) fn change_at_once(
+        &self,
+        changes: &[&Unit<'a>],
+        stage: &Unit<'a>,
+        case: &Case,
+    ) -> bool {
+        // A step that names a folder or a workspace of its own may have a state of its own.
+        let is_of_stage = |step: &&&Unit<'a>| {
+            stage.is_iacm_stage()
+                && step.infra().is_none_or(|it| it.folder.is_none() && it.workspace.is_none())
+        };
+        let changes: Vec<_> = changes.iter().filter(is_of_stage).take(MAX_LOCKS).collect();
+        let case = case.settled();
+        let is_copied = |step: &Unit<'a>| {
+            self.ancestors(step).take_while(|it| it.id != stage.id).any(|it| {
+                it.is_looped()
+                    && self.conditions_apart(step, stage).next().is_none()
+                    && self.copies(it, &case).is_some_and(|copies| copies > 1)
+                    && self.max_concurrency(it, &case).is_some_and(|limit| limit > 1)
+            })
+        };
+        let meet = |a: &Unit<'a>, b: &Unit<'a>| {
+            self.order(a, b) == Order::Beside && self.is_possible(&[a, b], &[], &case) == Some(true)
+        };
+        (changes.iter().enumerate())
+            .any(|(at, own)| is_copied(own) || changes[..at].iter().any(|other| meet(other, own)))
+    }
+}
+
 impl Exclusion {
     pub(super) fn among_all(stages: &[&StageUse]) -> Self {
         judge(stages, Among::All)
@@ -152,7 +185,12 @@ fn judge(stages: &[&StageUse], among: Among) -> Exclusion {
             stage,
         );
     }
-    if !stages.iter().any(|stage| is_open(&stage) || among.overlaps(stage)) {
+    if let Some(stage) = stages.iter().find(|stage| stage.has_parallel_changes) {
+        let why = "which no lock keeps apart";
+        return no(format!("{} changes it in parallel steps, {why}", stage.describe()), stage, stage);
+    }
+    let overridable = stages.iter().find(|stage| stage.has_overridable_key);
+    if overridable.is_none() && !stages.iter().any(|it| is_open(&it) || among.overlaps(it)) {
         if let Some(key) = common_key(&stages) {
             return yes(format!("every stage holds `{key}`"));
         } else if matches!(pairs(&stages), Pairs::Meet) {
@@ -162,7 +200,10 @@ fn judge(stages: &[&StageUse], among: Among) -> Exclusion {
     let doubtful = || stages.iter().filter(|stage| !stage.doubts.is_empty());
     let reason = match doubtful().find(is_open).or_else(|| doubtful().next()) {
         Some(stage) => format!("in {}, {}", stage.describe(), stage.doubts[0]),
-        None => format!("there are more than {MAX_KEY_SETS} different sets of keys to compare"),
+        None => match overridable {
+            Some(stage) => format!("in {}, {WHY_DEFAULT_KEY}", stage.describe()),
+            None => format!("there are more than {MAX_KEY_SETS} different sets of keys to compare"),
+        },
     };
     Exclusion { answer: Answer::Unknown, reason, collision: Vec::new() }
 }

@@ -4,12 +4,13 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
+use super::MAX_LOCKS;
 use super::uses::StageUses;
 use crate::analysis::infra::is_in_rollback;
 use crate::analysis::order::may_both_run;
-use crate::analysis::{Case, Resolved, Run};
+use crate::analysis::{Case, Order, Resolved, Run};
 use crate::model::{Action, Tool};
-use crate::project::{Location, Spec, Unit, Value};
+use crate::project::{Condition, Location, Spec, Unit, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LockScope {
@@ -127,6 +128,26 @@ impl<'a> Run<'a> {
 
     /// Whether one of those has this key.
     pub fn may_hold_key(&self, key: &str, unit: &Unit<'a>) -> bool {
+        self.queues_for(key).is_some_and(|queues| self.held_among(queues, unit).next().is_some())
+    }
+
+    /// For a Stage lock, one on the same key that a parallel part of the run may take first, and
+    /// then keeps to the end.
+    pub fn lasting_lock_beside(&self, lock: &Lock<'a>) -> Option<&Lock<'a>> {
+        if lock.scope != LockScope::Stage || self.lock_index.queues.lasting.is_empty() {
+            return None;
+        }
+        let (step, queues) = (&self.units[lock.step], self.queues_for(lock.likely_key()?)?);
+        let beside = self.running(&queues.lasting, Order::Beside, step, self.root());
+        beside.take(MAX_LOCKS).flat_map(|queue| self.locks_in(queue)).find(|other| {
+            let queue = &self.units[other.step];
+            other.scope == LockScope::Pipeline
+                && queue.condition < Condition::OnFailure
+                && self.is_possible(&[queue, step], &[], &Case::none()) == Some(true)
+        })
+    }
+
+    fn queues_for(&self, key: &str) -> Option<&Queues> {
         let by_key = self.lock_index.queues_by_key.get_or_init(|| {
             let mut by_key = FxHashMap::<String, Queues>::default();
             for (lock, key) in self.locks.iter().filter_map(|it| Some((it, it.likely_key()?))) {
@@ -134,7 +155,7 @@ impl<'a> Run<'a> {
             }
             by_key
         });
-        by_key.get(key).is_some_and(|queues| self.held_among(queues, unit).next().is_some())
+        by_key.get(key)
     }
 
     fn held_among<'r>(

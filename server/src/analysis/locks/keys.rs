@@ -1,6 +1,6 @@
 //! Who takes a key, what else they hold then, and how long they may keep it.
 
-use super::protection::MAX_LOCKS;
+use super::MAX_LOCKS;
 use super::{Lock, LockScope};
 use crate::analysis::{Case, Resolved, Run};
 use crate::model::duration::Duration;

@@ -22,3 +22,6 @@ pub use table::WorkspaceDigest;
 pub(super) use table::{LockTable, Summary, Topic};
 pub use uses::{Access, StageLock, StageUse, WorkspaceId};
 pub use workspaces::{ListedStage, Origin, UnresolvedStage, WorkspaceList, WorkspaceVerdict};
+
+/// A stage under more locks than this is judged by its latest ones.
+const MAX_LOCKS: usize = 16;

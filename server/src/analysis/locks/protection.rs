@@ -1,15 +1,14 @@
 //! What each lock does for a stage's work: it protects it, comes too late, or can be bypassed.
 
-use super::{Lock, LockScope};
+use std::collections::BTreeSet;
+
+use super::{Lock, LockScope, MAX_LOCKS};
 use crate::analysis::infra::is_in_rollback;
 use crate::analysis::order::may_both_run;
 use crate::analysis::unchecked::{why_unknown, why_unresolved};
 use crate::analysis::{Case, Order, Resolved, Run};
 use crate::model::{Name, Operation};
 use crate::project::{Condition, Failure, Spec, Unit, UnitKind, Value};
-
-/// A stage under more locks than this is judged by its latest ones.
-pub(super) const MAX_LOCKS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Effect {
@@ -97,8 +96,42 @@ impl<'a> Run<'a> {
             let copies = is_looped.then(|| case.for_each_copy(stage, |case| Some(guard(case))));
             guards.extend(copies.flatten().unwrap_or_else(|| vec![whole]));
         }
+        self.settle_shares(stage, &mut guards, work, case);
         self.settle_alternatives(&mut guards, work, case);
         (guards, has_more)
+    }
+
+    /// A key protects the work if each step has a Queue for it, as when each of two groups starts
+    /// with its own. Those Queues then count as one.
+    fn settle_shares(
+        &self,
+        stage: &Unit<'a>,
+        guards: &mut Vec<Guard<'_, 'a>>,
+        work: &[&Unit<'a>],
+        case: &Case,
+    ) {
+        if guards.len() < 2 || work.len() > MAX_LOCKS {
+            return;
+        }
+        let key = |it: &Guard<'_, 'a>| Some(it.key.as_ref()?.likely()?.to_owned());
+        let is_open = |it: &&Guard<'_, 'a>| it.effect != Ok(Effect::Protects);
+        for text in guards.iter().filter(is_open).filter_map(key).collect::<BTreeSet<_>>() {
+            let has_key = |it: &Guard<'_, 'a>| key(it).as_ref() == Some(&text);
+            let holders: Vec<_> = guards.iter().filter(|it| has_key(it)).collect();
+            let protects = |it: &Guard<'_, 'a>, step: &Unit<'a>| {
+                let mut alone = Guard { key: it.key.clone(), effect: Ok(Effect::Protects), ..*it };
+                self.precedes(&self.units[it.lock.step], step)
+                    && self.effect(stage, &[step], &mut alone, case) == Ok(Effect::Protects)
+            };
+            if holders.len() > 1
+                && holders.iter().all(is_open)
+                && work.iter().all(|step| holders.iter().any(|it| protects(it, step)))
+            {
+                for guard in guards.iter_mut().filter(|it| has_key(it)) {
+                    (guard.effect, guard.bypass) = (Ok(Effect::Protects), None);
+                }
+            }
+        }
     }
 
     fn effect(

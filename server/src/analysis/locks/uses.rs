@@ -3,8 +3,8 @@
 
 use std::cell::LazyCell;
 
-use super::protection::{Guard, MAX_LOCKS, is_known_work};
-use super::{Effect, LockScope, exclusion};
+use super::protection::{Guard, is_known_work};
+use super::{Effect, LockScope, MAX_LOCKS, exclusion};
 use crate::analysis::unchecked::{WHY_CONCURRENCY, why_too_many, why_unknown, why_unresolved};
 use crate::analysis::{Case, Certainty, Obstacle, Resolved, Run};
 use crate::model::{Action, Operation};
@@ -76,6 +76,11 @@ pub struct StageUse {
     pub overlaps: bool,
     /// The same, among the stages that change the workspace.
     pub overlaps_a_change: bool,
+    /// Whether two of its steps, or two copies of one, change the workspace at once. They have one
+    /// owner, so no lock keeps them apart.
+    pub has_parallel_changes: bool,
+    /// Whether a person who starts it can give it another key for the same workspace.
+    pub has_overridable_key: bool,
 }
 
 impl StageUse {
@@ -211,6 +216,8 @@ impl<'a> Run<'a> {
                             .for_each(|it| it.affixes = Default::default()),
                     }
                 }
+            } else if let Some((obstacle, reason)) = self.hidden_stages(unit) {
+                uses.unresolved.push(unresolved(obstacle, reason));
             } else if unit.is_iacm_stage() && self.work_in(unit).any(is_known_work) {
                 let reason = "the stage names no workspace".to_owned();
                 uses.unresolved.push(unresolved(Obstacle::UnknownWorkspace, reason));
@@ -219,6 +226,15 @@ impl<'a> Run<'a> {
         uses.known.iter_mut().for_each(|(it, _)| it.is_certain &= *is_real);
         exclusion::mark_overlaps(self, &mut uses.known);
         uses
+    }
+
+    /// Why a stage starts others of its project that the files do not show.
+    fn hidden_stages(&self, stage: &Unit<'a>) -> Option<(Obstacle, String)> {
+        if stage.type_name == Some("Dynamic") {
+            return Some((Obstacle::UnknownStep, "its stages are given at run time".to_owned()));
+        }
+        stage.chain().filter(|it| it.scope.agrees_with(self.scope))?;
+        self.absent_child(stage).map(|(obstacle, _, reason)| (obstacle, reason))
     }
 
     /// `None` when the stage does not run in this case; an error when its workspace is not known.
@@ -285,7 +301,11 @@ impl<'a> Run<'a> {
             has_unknown_key: false,
             overlaps: false,
             overlaps_a_change: false,
+            has_parallel_changes: false,
+            has_overridable_key: false,
         };
+        let changes: Vec<_> = work.iter().filter(|it| it.1.changes()).map(|it| it.0).collect();
+        own.has_parallel_changes = self.change_at_once(&changes, stage, case);
         let mut steps = [&known[..], &unknown].concat();
         steps.sort_by_key(|it| it.id);
         let is_conditional =
@@ -295,6 +315,7 @@ impl<'a> Run<'a> {
         let plans_alone = (own.changes() && has_conditional_lock).then(|| own.clone());
         let before_keys = case.choices();
         self.add_locks(&mut own, &steps, case);
+        own.has_overridable_key &= !workspace.uses_default && self.trigger().is_none();
         own.is_certain = !own.uses_defaults && case.choices() == before_keys;
         // A condition may spare a run the Queue and the apply alike, while it still plans.
         let plans: Vec<_> = known.iter().copied().filter(|it| it.action.plans()).collect();
@@ -303,6 +324,7 @@ impl<'a> Run<'a> {
                 access: Some(Access::Plans),
                 may_change: false,
                 is_certain: false,
+                has_parallel_changes: false,
                 ..blank
             };
             self.add_locks(&mut other, &plans, case);
@@ -349,6 +371,7 @@ impl<'a> Run<'a> {
         if has_more {
             own.doubt(format!("only the last {MAX_LOCKS} of its locks are compared"));
         }
+        let mut has_fixed_key = false;
         for Guard { lock, key, effect, .. } in guards {
             // Only within its module does the text of an unknown key say which key it is.
             let is_comparable =
@@ -374,7 +397,9 @@ impl<'a> Run<'a> {
             }
             let value = key.as_ref().map_or(self.units[lock.step].mark, |it| it.value);
             let is_resolved = key.as_ref().is_some_and(|it| it.likely().is_some());
-            own.uses_defaults |= key.as_ref().is_some_and(|it| it.certainty == Certainty::Default);
+            let is_default = key.as_ref().is_some_and(|it| it.certainty == Certainty::Default);
+            own.uses_defaults |= is_default;
+            has_fixed_key |= !is_default && effect == Effect::Protects;
             own.has_unknown_key |= !is_resolved && !matches!(effect, Effect::Late | Effect::PerRun);
             // It keeps apart the stages that have the same text, and may equal any other key.
             if let Some(key) = key.as_ref().filter(|_| !is_resolved && effect == Effect::Protects) {
@@ -390,6 +415,7 @@ impl<'a> Run<'a> {
                 key: key.map(|key| key.text).unwrap_or_default(),
             });
         }
+        own.has_overridable_key = !has_fixed_key && own.protecting_keys().next().is_some();
         let last = work.iter().copied().find(|it| it.action.changes()).or(work.last().copied());
         let last = last.or(self.descendants(stage).last()).unwrap_or(stage);
         own.has_unknown_key |= has_more || last.is_unknown() || self.may_hold_hidden_lock(last);

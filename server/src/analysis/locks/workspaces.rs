@@ -84,6 +84,7 @@ impl WorkspaceList {
                 }
             }
         }
+        let namesakes = namesakes(&by_workspace);
         by_workspace.retain(|_, stages| stages.iter().any(|it| is_asked(&it.origin)));
         // By what they can reach, so that each workspace does not look at each stage.
         let mut reaches = FxHashMap::<_, FxHashSet<_>>::default();
@@ -108,7 +109,8 @@ impl WorkspaceList {
             });
             let work: Vec<_> = stages.iter().map(|it| &it.work).collect();
             WorkspaceVerdict {
-                unresolved: reaching.flat_map(|(_, stages)| stages).collect::<FxHashSet<_>>().len(),
+                unresolved: reaching.flat_map(|(_, stages)| stages).collect::<FxHashSet<_>>().len()
+                    + namesakes.get(&id).unwrap_or(&0),
                 exclusion: Exclusion::among_all(&work),
                 exclusion_of_changes: Exclusion::among_changes(&work),
                 id,
@@ -119,6 +121,25 @@ impl WorkspaceList {
         unresolved.retain(|it| is_asked(&it.origin));
         Self { workspaces, unresolved }
     }
+}
+
+/// For each workspace, how many stages work on one of its name that may be the same, because one of
+/// the two is in a pipeline that does not state its scope.
+fn namesakes(all: &BTreeMap<WorkspaceId, Vec<ListedStage>>) -> FxHashMap<WorkspaceId, usize> {
+    let mut by_name = FxHashMap::<_, Vec<_>>::default();
+    all.keys().for_each(|id| by_name.entry(&id.name).or_default().push(id));
+    let count = |id| all[id].iter().map(|it| &it.origin.place).collect::<FxHashSet<_>>().len();
+    let mut counts = FxHashMap::default();
+    for open in all.keys().filter(|id| id.project.is_empty()) {
+        let may_be_it = |other: &&&WorkspaceId| {
+            !other.project.is_empty() && (open.org.is_empty() || open.org == other.org)
+        };
+        for &other in by_name[&open.name].iter().filter(may_be_it) {
+            *counts.entry(open.clone()).or_default() += count(other);
+            *counts.entry(other.clone()).or_default() += count(open);
+        }
+    }
+    counts
 }
 
 /// Runs that come to the same thing give one entry.

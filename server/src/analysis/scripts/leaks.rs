@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use super::Shell;
@@ -75,7 +76,7 @@ impl<'a> Run<'a> {
         self.binding.is_some()
             || self.units.iter().any(|it| it.template.is_some() || it.body.value.file != file)
             // Terraform may fill in a value from another file.
-            || ["ecret", "ECRET", "${"].iter().any(|word| text.contains(word))
+            || ["ecret", "ECRET", "${"].iter().any(|it| memmem::find(text.as_bytes(), it.as_bytes()).is_some())
     }
 
     fn leaks_of<'s>(

@@ -1,7 +1,5 @@
 //! Which variables a script has from its step, and which declared outputs it never sets.
 
-use rustc_hash::FxHashSet;
-
 use super::Shell;
 use crate::analysis::Run;
 use crate::project::{Script, ScriptStyle, StepVariable, Unit, Variable};
@@ -39,17 +37,16 @@ impl<'a> Run<'a> {
             return outputs;
         }
         let Some(given) = self.environment_names(script) else { return Vec::new() };
-        let words = shell.names();
         let is_unset = |name: &str| {
             is_name(name)
-                && !words.contains(name)
+                && !shell.names().any(|it| it == name)
                 && !given.contains(&name)
                 && !PRESET.contains(&name.split('_').next().unwrap_or(name))
         };
         outputs.retain(|output| output.value.text().is_some_and(is_unset));
         // Whoever calls a template may give it variables, which a container has in its environment.
         let may_inherit = script.style == ScriptStyle::Container && !self.is_pipeline();
-        if may_inherit || !outputs.is_empty() && shell.may_set_any_name(&words) {
+        if may_inherit || !outputs.is_empty() && shell.may_set_any_name() {
             outputs.clear();
         }
         outputs
@@ -58,7 +55,7 @@ impl<'a> Run<'a> {
 
 impl Shell {
     /// Every word outside comments that could be a variable's name.
-    pub fn names(&self) -> FxHashSet<&str> {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
         let text = self.program.text();
         let spans = self.program.spans_in(0..text.len()).iter();
         let comments = spans.filter(|span| span.kind == SpanKind::Comment);
@@ -66,14 +63,14 @@ impl Shell {
         let code = comments
             .map(|it| it.range.clone())
             .chain(Some(text.len()..text.len()))
-            .map(|gap| &text[std::mem::replace(&mut start, gap.end)..gap.start]);
+            .map(move |gap| &text[std::mem::replace(&mut start, gap.end)..gap.start]);
         let words =
             code.flat_map(|it| it.split(|it: char| !it.is_ascii_alphanumeric() && it != '_'));
-        words.filter(|word| is_name(word)).collect()
+        words.filter(|word| is_name(word))
     }
 
     /// Whether it sources or evaluates something, or makes up the name of a variable.
-    fn may_set_any_name(&self, words: &FxHashSet<&str>) -> bool {
+    fn may_set_any_name(&self) -> bool {
         let is_computed = |word: &std::ops::Range<usize>| {
             let length = assigned_name(self.text(word)).map_or(word.len(), str::len);
             let name = word.start..word.start + length;
@@ -92,7 +89,7 @@ impl Shell {
             };
             names.iter().chain(&command.assignments).any(is_computed)
         };
-        words.iter().any(|word| OUTPUT_FILES.iter().any(|file| word.starts_with(file)))
+        self.names().any(|word| OUTPUT_FILES.iter().any(|file| word.starts_with(file)))
             || self
                 .program
                 .pipelines()

@@ -56,7 +56,12 @@ impl<'a> RunPair<'_, 'a> {
     fn is_same(&self, old: Read<'a>, new: Read<'a>) -> bool {
         match (old, new) {
             (Read::Variable(old), Read::Variable(new)) | (Read::Axis(old), Read::Axis(new)) => {
-                self.old_ids[new.unit] == Some(old.unit) && old.name == new.name
+                let default = |run: &Run<'a>, member| {
+                    self.trees.origin(run.variable(member)?.item.own("default")?.node)
+                };
+                self.old_ids[new.unit] == Some(old.unit)
+                    && old.name == new.name
+                    && default(self.old, old) == default(self.new, new)
             }
             (Read::Loop(old), Read::Loop(new))
             | (Read::Result(old), Read::Result(new))

@@ -3,10 +3,21 @@
 use super::pairing::{Origin, RunPair};
 use crate::analysis::Run;
 use crate::model::input::has_expression;
-use crate::project::{Condition, LoopKind, RunsOn, Unit, UnitKind, Value, When};
+use crate::project::{Condition, Failure, LoopKind, RunsOn, Unit, UnitKind, Value, When};
 
 fn does_work(unit: &Unit<'_>) -> bool {
     matches!(unit.kind, UnitKind::Stage | UnitKind::Step)
+}
+
+/// For a step that is an approval, or may be.
+fn ignores_rejection<'a>(run: &Run<'a>, step: &Unit<'a>) -> bool {
+    let may_be_approval = step.action.is_approval() || step.may_hide(|it| it.ends_with("Approval"));
+    let has_strategy = |it: &Unit<'a>| it.failure_strategies.is_some();
+    may_be_approval
+        && match run.ancestors(step).any(Unit::lacks_template) {
+            true => run.ancestors(step).any(has_strategy),
+            false => run.ignored_by(step, Failure::Rejection).is_some(),
+        }
 }
 
 impl<'a> RunPair<'_, 'a> {
@@ -15,6 +26,7 @@ impl<'a> RunPair<'_, 'a> {
         let is_kept = |new: &Unit<'a>| {
             self.old_unit(new).is_none_or(|old| {
                 (old.is_unknown() || self.definition(old) == self.definition(new))
+                    && (!old.lacks_template() || self.link(old) == self.link(new))
                     && (!does_work(new) || self.runs_alike(old, new))
             })
         };
@@ -35,6 +47,7 @@ impl<'a> RunPair<'_, 'a> {
             && (self.old.ancestors(old).filter_map(status))
                 .zip(self.new.ancestors(new).filter_map(status))
                 .all(keeps_status)
+            && (!ignores_rejection(self.new, new) || ignores_rejection(self.old, old))
             && !(self.is_moved[new.id] && self.may_read_anything(new))
     }
 
@@ -56,6 +69,12 @@ impl<'a> RunPair<'_, 'a> {
         layers.map(|it| self.trees.origin(it.node)).collect()
     }
 
+    /// What names a unit's template and what is passed to it.
+    fn link(&self, unit: &Unit<'a>) -> [Option<Origin>; 4] {
+        ["versionLabel", "label", "templateInputs", "templateOverrides"]
+            .map(|key| self.trees.origin(unit.head.get("template")?.own(key)?.node))
+    }
+
     /// The settings, of the unit and those around it, that say whether, how often and where it runs.
     fn controls(&self, run: &Run<'a>, unit: &Unit<'a>) -> Vec<Option<Origin>> {
         let mut values: Vec<Value<'a>> = Vec::new();
@@ -63,7 +82,7 @@ impl<'a> RunPair<'_, 'a> {
             values.extend(
                 owner.when.iter().flat_map(|it| it.condition.into_iter().chain([it.value])),
             );
-            values.extend(owner.container_type);
+            values.extend(owner.container_type.into_iter().chain(owner.depends_on));
             let handling = owner.failure_strategies.as_ref().filter(|it| {
                 owner.kind == UnitKind::Group
                     && (!it.handlers.is_empty() || it.value.text().is_some())

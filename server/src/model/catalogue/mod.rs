@@ -131,7 +131,7 @@ impl Catalogue {
     }
 
     fn find(&self, name: &str) -> Result<usize, usize> {
-        self.entries.binary_search_by(|entry| self.name(entry).cmp(name))
+        self.entries.binary_search_by(|entry| self.name(entry).bytes().cmp(name.bytes()))
     }
 
     fn read(&self, index: usize) -> &Shape {

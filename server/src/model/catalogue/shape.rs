@@ -129,7 +129,8 @@ impl Shape {
     }
 
     pub fn variant(&self, name: &str) -> Option<&Variant> {
-        let index = self.variants.binary_search_by(|variant| (*variant.name).cmp(name)).ok()?;
+        // Most comparisons end at the first byte, sooner than a call of `memcmp` would.
+        let index = self.variants.binary_search_by(|it| it.name.bytes().cmp(name.bytes())).ok()?;
         Some(&self.variants[index])
     }
 }

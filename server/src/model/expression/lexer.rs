@@ -184,7 +184,8 @@ impl<'t> Lexer<'t> {
             [byte, ..] => is_word_byte(byte),
             [] => false,
         };
-        let width = (1..rest.len()).find(|&at| !continues(at)).unwrap_or(rest.len());
+        let letters = rest.iter().take_while(|it| it.is_ascii_alphabetic()).count();
+        let width = (letters.max(1)..rest.len()).find(|&at| !continues(at)).unwrap_or(rest.len());
         let is_glued = self.tokens.last().is_some_and(|last| {
             last.range.end == self.at
                 && matches!(last.kind, TokenKind::Close | TokenKind::Placeholder)

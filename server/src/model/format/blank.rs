@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use crate::syntax::has_placeholder;
-
 /// `${x}`, `{{ x }}`, `$X`, `{x}`, `<% x %>`, `__X__`, `%X%`, `@X@` or `((x))`.
 pub fn is_for_a_tool(text: &str) -> bool {
     let is_variable = |(at, _): (usize, &str)| {
         text[at + 1..].starts_with(|c: char| c.is_ascii_alphanumeric() || "_(".contains(c))
     };
-    has_placeholder(text)
-        || text.contains('{')
+    if !text.contains(['{', '$', '<', '(', '[', '_', '%', '@', '#']) {
+        return false;
+    }
+    text.contains('{')
         || text.match_indices('$').any(is_variable)
         || ["<%", "((", "[[", "<<"].iter().any(|opener| text.contains(opener))
         || ["__", "%", "@", "#"].iter().any(|sign| text.matches(sign).nth(1).is_some())

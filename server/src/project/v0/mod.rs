@@ -9,7 +9,7 @@ use super::calls::Call;
 use super::expand::Expander;
 use super::{Approvers, Chain, Infra, Outputs, Queue, Spec, StageSpec};
 use super::{Condition, Flow, Unit, UnitKind, Value, View};
-use crate::model::{Action, EntityKind, Scope, classify, command_paths};
+use crate::model::{Action, EntityKind, Scope, classify, command_paths, input};
 use crate::syntax::has_placeholder;
 pub(super) use container::container;
 pub(super) use scripts::add_scripts;
@@ -112,7 +112,7 @@ fn typed<'a>(out: &mut Expander<'_, 'a>, body: &View<'a>) {
     let unit = out.current();
     unit.mark = body.value_at("type").unwrap_or(unit.mark);
     unit.type_name =
-        body.text_at("type").filter(|name| !name.contains("<+") && !has_placeholder(name));
+        body.text_at("type").filter(|name| !input::has_opener(name) && !has_placeholder(name));
 }
 
 fn step<'a>(out: &mut Expander<'_, 'a>, body: &View<'a>) {

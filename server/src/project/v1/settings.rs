@@ -34,15 +34,20 @@ pub fn settings(unit: &mut Unit<'_>) {
 
 fn when(value: Value<'_>) -> When<'_> {
     let text = value.text().unwrap_or_default();
-    let inner = text.strip_prefix("${{").and_then(|it| it.strip_suffix("}}")).unwrap_or(text);
-    match inner.trim() {
-        "always()" => {
-            When { value, status: RunsOn::Always, status_value: Some(value), condition: None }
-        }
-        "failure()" => {
-            When { value, status: RunsOn::Failure, status_value: Some(value), condition: None }
-        }
-        _ => When { value, status: RunsOn::Success, status_value: None, condition: Some(value) },
+    let inside = |open, close| text.trim().strip_prefix(open)?.strip_suffix(close);
+    let status = |term: &str| match term.trim().trim_start_matches("<+").trim_end_matches('>') {
+        "always()" | "Always" => Some(RunsOn::Always),
+        "failure()" | "OnStageFailure" | "OnPipelineFailure" => Some(RunsOn::Failure),
+        "success()" | "OnStageSuccess" | "OnPipelineSuccess" => Some(RunsOn::Success),
+        _ => None,
+    };
+    let inner = inside("${{", "}}").unwrap_or(text);
+    let stated = inner.split("&&").find_map(status);
+    When {
+        value,
+        status: stated.unwrap_or(RunsOn::Success),
+        status_value: stated.map(|_| value),
+        condition: status(inner).is_none().then_some(value),
     }
 }
 

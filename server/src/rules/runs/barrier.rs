@@ -251,7 +251,9 @@ fn report_undeclared<'a>(
     let near = comparisons.nearest(name, || declared.iter().filter_map(|it| it.text()).collect());
     let near = near.first().copied().filter(|_| near.len() == 1);
     // `sync2` beside `sync1` is more likely a barrier that was never declared.
-    let is_typo = near.is_some_and(|near| !is_sibling(near, name));
+    // So is a name at which two steps meet.
+    let uses = || run.units.iter().filter(|it| it.barrier().and_then(Value::text) == Some(name));
+    let is_typo = near.is_some_and(|near| !is_sibling(near, name) && uses().nth(1).is_none());
     let correct = |finding: &mut FindingBuilder<'a>| {
         let typo = Typo { node: reference.value.node, written: name, is_likely: is_typo };
         finding.typo_fixes(typo, near.as_slice(), |near| Change::overwrite(reference, near));

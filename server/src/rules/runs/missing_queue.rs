@@ -9,7 +9,7 @@ use crate::analysis::Run;
 use crate::analysis::clocks::STEP_DEFAULT;
 use crate::analysis::locks::{Lock, LockScope, StageUse};
 use crate::edit::Content;
-use crate::project::{Location, StageType, Unit};
+use crate::project::{Location, StageType, Unit, Value};
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -21,11 +21,12 @@ pub static RULE: Rule = Rule {
 Without a Queue, two runs can plan from the same state and then both apply. The rule fires \
 when another pipeline in the project changes the same workspace, or when a webhook or cron \
 trigger starts this one or its parent. It also fires for parallel stages or copies of one run on one \
-workspace, which only a Stage-scope lock keeps apart. It is silent for stages that only plan, and when a parent pipeline \
+workspace, which only a Stage-scope lock keeps apart, and for parallel changes within one stage, \
+which no lock does. It is silent for stages that only plan, and when a parent pipeline \
 or a template that is not in the project may hold a lock.
 
 The fix inserts a Queue at the start of the stage. It is safe when the workspace already has \
-exactly one key. Otherwise it is unsafe, and uses the most common key or the \
+exactly one key and no pipeline chains this one. Otherwise it is unsafe, and uses the most common key or the \
 org-project-workspace key. Where the workspace varies, the key is an expression. The Queue waits no \
 longer than its stage allows.",
     bad: &[
@@ -208,8 +209,11 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             let rival = is_unlocked.then(|| other_pipeline(run, own).or_else(by_trigger)).flatten();
             Some((own, case, rival.or_else(|| own_run(own))?))
         });
-        let Some((own, case, (reason, related, rival))) = found else { continue };
         let Some(workspace) = run.workspace_value(stage) else { continue };
+        let Some((own, case, (reason, related, rival))) = found else {
+            report_parallel_changes(run, stage, workspace, report);
+            continue;
+        };
         let copy = own.copy.as_ref().map(|it| format!(" (with {it})")).unwrap_or_default();
         let lock = if own.locks.is_empty() { "no lock" } else { "no Stage-scope lock" };
         let message = format!(
@@ -231,12 +235,33 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         let (title, change) =
             (format!("Insert a Queue with the key `{key}`"), insert_queue(context, stage, &key));
         let users = run.project.workspace_users(&own.workspace);
-        if users.is_some_and(|it| it.digest().votes.len() == 1) && !workspace_varies(run, own) {
+        // A parent may hold the key while it waits for this run.
+        let has_parent = run.project.possible_parents(run.id).next().is_some();
+        let has_one_key = users.is_some_and(|it| it.digest().votes.len() == 1);
+        if has_one_key && !has_parent && !workspace_varies(run, own) {
             finding.safe_fix(title, change)
         } else {
             finding.unsafe_fix(title, change)
         };
     }
+}
+
+fn report_parallel_changes<'a>(
+    run: &Run<'a>,
+    stage: &Unit<'a>,
+    workspace: Value<'a>,
+    report: &mut Reporter<'a>,
+) {
+    let mut uses = run.stage_uses().of_stage(stage).iter();
+    let Some((own, case)) = uses.find(|(it, _)| it.has_parallel_changes) else { return };
+    let message = format!(
+        "stage `{}` changes workspace `{}` in parallel steps, which no lock keeps apart",
+        stage.label(),
+        own.workspace.name
+    );
+    report.at_resolved(&run.resolve_in(workspace, stage, case), message).help(
+        "run those steps one after another, or give each a stage of its own with a Stage-scope Queue",
+    );
 }
 
 /// Why another run can work at the same time, where that shows, and its stage.

@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
     explanation: "\
 A second request for a key passes at once only when the same owner holds it under the same \
 scope. Otherwise it waits, here until its timeout. The rule finds three forms: one key under \
-both scopes in one run; a chained pipeline that asks for a key which its parent holds; and \
+both scopes in one run, in turn or in parallel; a chained pipeline that asks for a key which its parent holds; and \
 two runs that take two keys in opposite order, unless both hold a third key first. These \
 outcomes are inferred from how Harness grants locks, so they are warnings.
 
@@ -68,6 +68,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                 waits_on_itself(run, lock, &key, &holders, report)
                     .or_else(|| waits_on_parent(run, &key, report))
             })
+            .or_else(|| waits_on_parallel_part(run, lock, key, report))
             .or_else(|| crosses_another(run, lock, key, report));
         for list in [holders, &mut latest].into_iter().filter(|it| it.len() < MAX_HOLDERS) {
             list.push(lock);
@@ -110,6 +111,25 @@ fn waits_on_itself<'a>(
             format!("Use {scope} scope here too"),
             literal.and_then(|it| Change::of(&[it], [Op::set(it.node, scope)])),
         );
+    Some(())
+}
+
+fn waits_on_parallel_part<'a>(
+    run: &Run<'a>,
+    lock: &Lock<'a>,
+    key: &Resolved<'a>,
+    report: &mut Reporter<'a>,
+) -> Option<()> {
+    let other = run.lasting_lock_beside(lock)?;
+    let [own, holder] = [lock, other].map(|it| run.units[it.step].label());
+    let message = format!(
+        "if Queue `{holder}` takes `{}` first, with Pipeline scope, Queue `{own}` waits on its own run until it times out",
+        key.text
+    );
+    report
+        .at_resolved(key, message)
+        .related(other.key.as_ref()?.value, "this runs at the same time")
+        .help("give both Queues Stage scope, so that they take turns");
     Some(())
 }
 

@@ -93,8 +93,13 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         // A template or a fragment is no run of its own, so it is compared with itself alone.
         let shared =
             run.project.workspace_users(&stages[0].0.workspace).filter(|_| run.is_pipeline());
-        let own = shared.is_none().then(|| WorkspaceDigest::of(stages.iter().map(|it| &it.0)));
-        let Some(digest) = shared.map(|users| users.digest()).or(own.as_ref()) else { continue };
+        // Nor does the table have what rests on one version of a template.
+        let own = (shared.is_none() || !run.assumed.is_empty()).then(|| {
+            let others = shared.into_iter().flat_map(|users| users.iter());
+            let others = others.filter(|it| it.pipeline != run.id);
+            WorkspaceDigest::of(others.chain(stages.iter().map(|it| &it.0)))
+        });
+        let Some(digest) = own.as_ref().or(shared.map(|users| users.digest())) else { continue };
         for (stage, case) in stages.iter().filter(|it| !it.0.has_unknown_key) {
             check_stage(run, (stage, case), digest, parent_may_hold, report);
         }
@@ -117,9 +122,10 @@ fn check_stage<'a>(
         digest.key_sets.iter().filter(|set| !set[0].intended_locks().any(|held| holds(&held.key)));
     let others = strangers.flatten().filter_map(|it| Some((it, it.intended_locks().next()?)));
     let others: Vec<_> = others.take(MAX_RELATED).collect();
+    let Some((other, theirs)) = others.first() else { return };
     // Of the keys that it holds, the one most likely meant to be the winner.
     let odd = own.intended_locks().min_by_key(|it| strsim::osa_distance(&it.key, winner));
-    let (Some((other, theirs)), Some(odd)) = (others.first(), odd) else { return };
+    let Some(odd) = odd else { return };
     let Some(key) = run.locks_in(&run.units[odd.step]).first().and_then(|it| run.key_in(it, case))
     else {
         return;

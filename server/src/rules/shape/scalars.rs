@@ -24,7 +24,7 @@ pub fn is_plainly_good(kind: &Scalar, text: &str) -> bool {
         Scalar::Duration => {
             text.is_empty() || Duration::parse(text).is_some_and(|it| it >= SHORTEST_TIMEOUT)
         }
-        Scalar::Identifier if text.contains("<+") => return false,
+        Scalar::Identifier if crate::model::input::has_opener(text) => return false,
         Scalar::Identifier | Scalar::Name | Scalar::VariableName => {
             (1..=LONGEST_LABEL).contains(&text.len())
                 && first_illegal(kind, text).is_none()
