@@ -1,6 +1,6 @@
 //! Baselines: writing one, hiding what it holds, and pruning it.
 
-use crate::pipelines::{clean, late_queue, pipeline, stage};
+use crate::pipelines::{clean, keyed, late_queue, pipeline, stage};
 use crate::repo::{NONE, Repo};
 
 const WRITE: &str = "check --write-baseline old.json";
@@ -102,6 +102,24 @@ fn the_entries_of_a_broken_file_are_kept() {
     let broken = late_queue("b").replace("type: Queue", "type Queue");
     let repo = two_old_mistakes().with("b.yaml", broken);
     repo.run("check --prune-baseline").ends(1, "Pruned 0 of 2 entries");
+}
+
+#[test]
+fn nothing_is_pruned_while_any_file_is_broken() {
+    let broken = clean("c").replace("type: Queue", "type Queue");
+    let repo = two_old_mistakes().with("b.yaml", clean("b")).with("c.yaml", broken);
+    repo.run("check --prune-baseline").ends(1, "Nothing is removed from old.json");
+}
+
+#[test]
+fn of_two_mistakes_in_one_value_the_new_one_is_shown() {
+    let reading = |names: &[&str]| {
+        let reads: String = names.iter().map(|it| format!("<+pipeline.variables.{it}>")).collect();
+        keyed("a", &reads)
+    };
+    let repo = recorded(Repo::new().with("a.yaml", reading(&["old"])));
+    let run = repo.with("a.yaml", reading(&["fresh", "old"])).run("check --format concise");
+    assert!(run.stdout.lines().count() == 1 && run.stdout.contains("`fresh`"), "{run:?}");
 }
 
 #[test]

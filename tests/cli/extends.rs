@@ -120,6 +120,35 @@ fn a_team_that_does_not_extend_the_enforcing_file_above_is_reported() {
 }
 
 #[test]
+fn a_team_cannot_stand_in_for_the_enforcing_file_or_exclude_its_way_out() {
+    let root = "enforce: [queue-after-plan, policy]\npolicies: a.rego";
+    let repo = team("", "")
+        .with(".harnesslint.yaml", root)
+        .with("a.rego", "package a\ndeny[\"x\"] { input.pipeline.x }");
+    for (own, rule) in [
+        ("enforce: [queue-after-plan, policy]", "policy"),
+        (
+            "enforce: [queue-after-plan, policy]\npolicies: ../a.rego\nrules: {queue-after-plan: info}",
+            "queue-after-plan",
+        ),
+        ("exclude: ['**']", ""),
+    ] {
+        std::fs::write(repo.path(TEAM), own).unwrap();
+        let run = repo.run("check --format concise team/a.yaml");
+        assert!(
+            run.stdout.contains(&format!("`../.harnesslint.yaml` enforces `{rule}")),
+            "{run:?}"
+        );
+    }
+}
+
+#[test]
+fn a_policy_that_is_enforced_cannot_fail_in_silence() {
+    let repo = team("enforce: policy", "rules: {policy-not-evaluated: off}");
+    assert!(levels(&repo).contains(&"warning enforced-rule".to_owned()));
+}
+
+#[test]
 fn the_baseline_can_hold_an_enforced_finding() {
     let repo = team("enforce: queue-after-plan", "");
     repo.run("check --write-baseline old.json").ends(0, "Recorded 1 finding");

@@ -154,6 +154,7 @@ fn a_policy_that_cannot_be_evaluated_says_so_once_and_neither_passes_nor_denies(
         ("not http.send({})", "no network, files or environment"),
         ("not opa.runtime().env.HOME", "no network, files or environment"),
         ("crypto.md5(\"a\")", "calls `crypto.md5`, which harnesslint does not have"),
+        ("{\"name\": n} := input.pipeline", "takes an object apart"),
         ("input.pipeline ===", "regorus says: "),
         ("input.pipeline.name == unbound", "`unbound` is unsafe"),
     ] {
@@ -174,6 +175,7 @@ fn a_policy_that_cannot_be_evaluated_says_so_once_and_neither_passes_nor_denies(
 fn a_failure_or_a_limit_is_reported_on_the_pipeline() {
     for (rules, reason) in [
         ("f(x) = f(x)\ndeny { f(input.pipeline) }", "exceeds limit"),
+        ("deny { glob.match(`a**`, [`/`], input.pipeline.name) }", "inside a word of a glob"),
         ("deny = 1 { input.pipeline }", "is not a boolean"),
         ("deny { input.pipeline; numbers.range(1, 10000000000)[_] < 0 }", "longer than the limit"),
         ("deny { not regex.match(`(?=a)`, input.pipeline.name) }", "is invalid or not supported"),
@@ -214,6 +216,18 @@ fn only_a_policy_that_may_look_into_an_absent_template_is_not_evaluated() {
          template `deploy` is absent, or its version cannot be told",
     ];
     assert_eq!(told(&repo), expected);
+}
+
+#[test]
+fn a_template_of_a_step_cannot_change_its_stage() {
+    let call = "{step: {name: a, identifier: a, template: {templateRef: account.absent}}}";
+    let stage = format!(
+        "- stage: {{name: b, identifier: b, type: Custom, spec: {{execution: {{steps: [{call}]}}}}}}"
+    );
+    let pipeline = format!("pipeline:\n  name: p\n  identifier: p\n  stages:\n  {stage}\n");
+    let policy = "deny[\"no\"] { input.pipeline.stages[_].stage.type == \"Custom\" }";
+    let told = told(&with_policy(policy).with("p.yaml", pipeline));
+    assert_eq!(told, ["p.yaml:3 policy: no (policy `rego/a.rego`)"]);
 }
 
 #[test]

@@ -122,6 +122,67 @@ fn what_is_not_known_proves_nothing() {
 fn a_default_is_taken_and_noted() {
     let workspace = judged(&[&locked(&["<+input>.default(k)"]), &locked(&["k"])], "yes", "`k`");
     assert_eq!([0, 1].map(|at| workspace["stages"][at]["uses_defaults"] == true), [true, false]);
+    assert_eq!(workspace["unresolved_stages"], 1);
+}
+
+fn group(id: &str, steps: &[String]) -> String {
+    format!("{{stepGroup: {{name: {id}, identifier: {id}, steps: [{}]}}}}", steps.join(", "))
+}
+
+#[test]
+fn each_of_two_groups_may_have_a_queue_of_its_own() {
+    let when = |test| {
+        format!("when: {{stageStatus: Success, condition: <+trigger.type> {test} 'Webhook'}}")
+    };
+    let branch = |id, test, key| {
+        let steps = [queue(key, "Stage"), terraform("plan"), terraform("apply")];
+        with_field(group(id, &steps), &when(test))
+    };
+    let stage = |second| [iacm("s", "w", &[branch("a", "==", "k"), branch("b", "!=", second)])];
+    judged(&[&stage("k"), &locked(&["k"])], "yes", "holds `k`");
+    judged(&[&stage("other"), &locked(&["k"])], "no", "`p0/s`");
+}
+
+#[test]
+fn no_lock_keeps_the_steps_of_one_stage_apart() {
+    let work = |id| group(id, &[terraform("plan"), terraform("apply")]);
+    let stage = |work| [iacm("s", "w", &[queue("k", "Stage"), work])];
+    judged(&[&stage(parallel(&[work("a"), work("b")]))], "no", "in parallel steps");
+    let looped = |limit: u8| {
+        with_field(
+            work("a"),
+            &format!("strategy: {{repeat: {{times: 2, maxConcurrency: {limit}}}}}"),
+        )
+    };
+    judged(&[&stage(looped(2))], "no", "in parallel steps");
+    judged(&[&stage(looped(1))], "yes", "holds `k`");
+}
+
+#[test]
+fn a_status_that_is_given_at_run_time_may_outlast_the_queue() {
+    let apply = with_field(terraform("apply"), "when: <+input>");
+    judged(&[&[iacm("s", "w", &[queue("k", "Stage"), apply])]], "unknown", "without Queue");
+}
+
+#[test]
+fn stages_that_the_files_do_not_show_count_as_unresolved() {
+    for (kind, spec, count) in [
+        ("Dynamic", "sourceConfig: <+input>", 1),
+        ("Pipeline", "pipeline: gone, org: o, project: <+project.identifier>", 1),
+        ("Pipeline", "pipeline: gone, org: o, project: q", 0),
+    ] {
+        let stage =
+            format!("{{stage: {{name: x, identifier: x, type: {kind}, spec: {{{spec}}}}}}}");
+        assert_eq!(judged(&[&locked(&["k"]), &[stage]], "yes", "")["unresolved_stages"], count);
+    }
+}
+
+#[test]
+fn a_pipeline_that_states_no_project_may_be_in_any() {
+    let unplaced =
+        pipeline("b", &locked(&["b"])).replace("  orgIdentifier: o\n  projectIdentifier: p\n", "");
+    let report = report(&repo_of(&[&locked(&["a"])]).with("b.yaml", &unplaced), ".");
+    assert_eq!([0, 1].map(|at| report["workspaces"][at]["unresolved_stages"] == 1), [true; 2]);
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub struct EmptyInput<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// Among the values that this entity gives to templates and pipelines.
+    /// Among the values that this entity gives to templates, pipelines and what it deploys.
     pub fn refused_inputs(&self) -> Vec<RefusedInput<'a>> {
         let (project, mut refused) = (self.project, Vec::new());
         let mut compare = |given: Option<Node<'a>>, callee: Option<EntityId>, key: Option<&str>| {
@@ -41,6 +41,10 @@ impl<'a> Run<'a> {
                 );
             } else if unit.is_chain() {
                 compare(unit.head.node().at("spec.inputs"), self.chained_pipeline(unit), None);
+            }
+            for deployed in self.deployed_by(unit) {
+                let given = deployed.inputs.map(|it| it.value).filter(|it| it.is_own());
+                compare(given.map(|it| it.node), deployed.definition, None);
             }
         }
         refused

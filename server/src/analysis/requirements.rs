@@ -75,6 +75,26 @@ impl<'a> Run<'a> {
                     values.find_map(|it| Some(view.value.with(it)).filter(|it| !is_empty(*it)))
                 });
             }
+            Test::EndsIn(path, lines) => {
+                let last = self
+                    .given_at(Place::Own, path, unit)?
+                    .text()?
+                    .trim_end()
+                    .lines()
+                    .next_back()?;
+                lines.contains(&last)
+            }
+            Test::ListsNo(place, path, part) => match self.given_at(place, path, unit) {
+                Some(list) => lists_no(list.node, part),
+                None => self.lacks(place, path, unit),
+            },
+            Test::Unmentioned(words) => {
+                let bodies = self.units.iter().filter(|it| it.id == 0 || it.template.is_some());
+                let mut texts =
+                    bodies.flat_map(|it| it.body.node().descendants()).filter_map(Node::text);
+                !self.units.iter().any(Unit::is_unknown)
+                    && !texts.any(|text| words.iter().any(|word| text.contains(word)))
+            }
             Test::Lacks(place, paths) => self.lacks(place, paths, unit),
             Test::OnKubernetes => self.is_on_kubernetes(unit),
             Test::OutsideLoops => self.is_surely_outside_loops(unit, |_| true),
@@ -82,7 +102,7 @@ impl<'a> Run<'a> {
         holds.then_some(unit.mark)
     }
 
-    fn is_on_kubernetes(&self, unit: &Unit<'a>) -> bool {
+    pub(super) fn is_on_kubernetes(&self, unit: &Unit<'a>) -> bool {
         let of_stage = |stage: &Unit<'a>| {
             let source = stage.body.text_at("spec.infrastructure.useFromStage");
             source
@@ -140,6 +160,15 @@ fn is_about(subject: Subject, unit: &Unit<'_>) -> bool {
         (Subject::Any, UnitKind::Stage | UnitKind::Group | UnitKind::Step) => true,
         _ => false,
     }
+}
+
+fn lists_no(list: Node<'_>, part: &str) -> bool {
+    let is_other = |text: &str| {
+        !text.contains(part) && !text.contains(['<', '{']) && text.len() > "/var/".len()
+    };
+    list.kind() == Kind::Sequence
+        && !list.has_gap()
+        && list.items().all(|it| it.text().is_some_and(is_other))
 }
 
 fn is_empty(value: Value<'_>) -> bool {

@@ -27,8 +27,6 @@ pub enum Obstacle {
 pub(super) const WHY_CONCURRENCY: &str =
     "it relies on `concurrency`, which Harness documents but its schema lacks";
 
-pub(super) const WHY_DEFAULT_KEY: &str = "the key rests on a default that a run may override";
-
 #[derive(Clone, Debug)]
 pub struct Unchecked<'a> {
     /// The stage, or the unit that stands for unknown stages.
@@ -159,7 +157,9 @@ impl<'a> Run<'a> {
                 Obstacle::UnknownKey,
                 key.value,
                 match keys.first()? {
-                    key if key.likely().is_some() => WHY_DEFAULT_KEY.to_owned(),
+                    key if key.likely().is_some() => {
+                        "the key rests on a default that a run may override".to_owned()
+                    }
                     key => why_unresolved("key", &key.text),
                 },
             )),

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::{Content, Op, lower};
-use crate::syntax::{NodeId, Part, TextEdit, Tree};
+use crate::syntax::{Node, NodeId, Part, TextEdit, Tree};
 
 /// Sorted edits of the host file that have not passed the text check.
 pub(super) fn unverified_edits(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>> {
@@ -49,6 +49,7 @@ fn in_part<'t>(tree: &'t Tree, op: &Op) -> Option<(&'t Part, Op)> {
             part: part.written_range(own.id(), range.clone())?,
             text: part.escaped(text),
         },
+        Op::Insert { position, .. } if borders_branch(subject, *position) => return None,
         Op::Insert { position, key, content, .. } => Op::Insert {
             collection: own.id(),
             position: *position,
@@ -58,6 +59,15 @@ fn in_part<'t>(tree: &'t Tree, op: &Op) -> Option<(&'t Part, Op)> {
         Op::Remove { node } => Op::Remove { node: id_in(part, *node)? },
     };
     Some((part, own))
+}
+
+/// Whether a new member would stand next to one that a condition or a loop holds, and so maybe
+/// inside it.
+fn borders_branch(collection: Node<'_>, position: usize) -> bool {
+    let members = collection.items().chain(collection.entries().map(|(key, _)| key));
+    let branch = |node: Node<'_>| collection.tree().branch_around(&node.range());
+    let own = branch(collection.key().unwrap_or(collection));
+    members.skip(position.saturating_sub(1)).take(1).any(|it| branch(it) != own)
 }
 
 fn id_in(part: &Part, id: NodeId) -> Option<NodeId> {

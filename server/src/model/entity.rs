@@ -30,7 +30,15 @@ pub struct Scope<'a> {
     pub project: Option<&'a str>,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    /// Reads the `org` and `project` of a chained pipeline, which may say that they are these.
+    pub fn of_chain(self, org: Option<&'a str>, project: Option<&'a str>) -> Self {
+        Self {
+            org: if org == Some("<+org.identifier>") { self.org } else { org },
+            project: if project == Some("<+project.identifier>") { self.project } else { project },
+        }
+    }
+
     /// Whether nothing that both state differs.
     pub fn agrees_with(self, other: Scope<'_>) -> bool {
         let agree = |a: Option<&str>, b: Option<&str>| a.zip(b).is_none_or(|(a, b)| a == b);

@@ -90,8 +90,8 @@ pub(super) fn entity(root: Node<'_>) -> Option<(EntityKind, Dialect, Node<'_>)> 
     if let Some(body) = root.get("template") {
         let is_v0 = has_any(body, &["versionLabel"])
             || (has_any(body, &["identifier"])
-                && has_any(body, &["type"])
-                && has_any(body, &["spec"]));
+                && (has_any(body, &["orgIdentifier", "projectIdentifier"])
+                    || has_any(body, &["type"]) && has_any(body, &["spec"])));
         let is_v1 =
             ["step", "stage", "group"].iter().any(|key| body.get(key).is_some_and(is_v1_body))
                 || ["step.uses", "stage.chain.uses", "group.stages"]
@@ -107,7 +107,9 @@ pub(super) fn entity(root: Node<'_>) -> Option<(EntityKind, Dialect, Node<'_>)> 
     if let Some(body) = with("overlayInputSet", &["identifier", "inputSetReferences"]) {
         return Some((Overlay, V0, body));
     }
-    if let Some(body) = with("trigger", &["pipelineIdentifier", "projectIdentifier", "inputYaml"]) {
+    if let Some(body) =
+        with("trigger", &["pipelineIdentifier", "orgIdentifier", "projectIdentifier", "inputYaml"])
+    {
         return Some((Trigger, V0, body));
     }
     match root.text_of("kind").filter(|_| says_v1) {
@@ -122,17 +124,27 @@ pub(super) fn entity(root: Node<'_>) -> Option<(EntityKind, Dialect, Node<'_>)> 
     is_fragment(root).then_some((Fragment, V0, root))
 }
 
-/// Inputs saved without `inputSet:`, as the API takes them: identifiers, but no name or place.
+/// Inputs saved without `inputSet:`, as the API takes them: identifiers, but no names.
 pub(super) fn is_bare_inputs(pipeline: Node<'_>) -> bool {
     let is_label = |key: Node<'_>| {
         key.text().is_some_and(|it| it == "name" || !nearest(it, ["name"]).is_empty())
-            || matches!(key.text(), Some("projectIdentifier" | "orgIdentifier"))
     };
     let is_unnamed = |node: Node<'_>| !node.entries().any(|(key, _)| is_label(key));
     let is_unit = |node: &Node<'_>| {
         matches!(node.key().and_then(Node::text), Some("stage" | "step" | "stepGroup"))
     };
+    // Inputs seldom say where they are. One that does, and has work to do or asks for a value, is a
+    // terse pipeline.
+    let defines = |node: Node<'_>| match node.text() {
+        Some("execution" | "templateRef" | "pipeline") => node.is_key(),
+        text => text.is_some_and(super::input::is_input),
+    };
+    let is_terse = || {
+        has_any(pipeline, &["projectIdentifier", "orgIdentifier"])
+            && pipeline.descendants().any(defines)
+    };
     is_unnamed(pipeline)
+        && !is_terse()
         && !pipeline.has_gap()
         && pipeline.descendants().filter(is_unit).all(is_unnamed)
 }

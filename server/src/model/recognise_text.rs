@@ -12,7 +12,7 @@ const KEY_PAIRS: [(&str, &[&str]); 7] = [
     ("template", &["versionLabel", "step", "stage"]),
     ("inputSet", &["identifier", "pipeline"]),
     ("overlayInputSet", &["identifier", "inputSetReferences"]),
-    ("trigger", &["pipelineIdentifier", "projectIdentifier", "inputYaml"]),
+    ("trigger", &["pipelineIdentifier", "orgIdentifier", "projectIdentifier", "inputYaml"]),
     ("kind", &["stages"]),
     (
         "identifier",

@@ -31,6 +31,12 @@ pub enum Test {
     /// With the texts that it may be, separated by blanks.
     Is(Place, &'static str, &'static str),
     Contains(Place, &'static str, &'static str),
+    /// Its last line, not indented, is one of these.
+    EndsIn(&'static str, &'static [&'static str]),
+    /// The list is absent, or is written out and no item holds this text.
+    ListsNo(Place, &'static str, &'static str),
+    /// No key or value of the run holds any of these.
+    Unmentioned(&'static [&'static str]),
     /// One of these keys has a value, in the unit's own mapping at this path.
     Sets(&'static [&'static str], &'static [&'static str]),
     /// In a stage or a step group that runs in a pod.
@@ -73,6 +79,14 @@ const FLAGS: &[&str] = &[
 ];
 const NO_FLAGS: &str =
     "IaCM ignores `TF_CLI_ARGS`; use `target`, `replace` or a `PLUGIN_` variable";
+const IMAGE_BUILDS: Subject = Steps(&[
+    "BuildAndPushDockerRegistry",
+    "BuildAndPushECR",
+    "BuildAndPushGCR",
+    "BuildAndPushGAR",
+    "BuildAndPushACR",
+]);
+const IS_DIND: Test = Contains(Own, "spec.image", "dind");
 const CODEBASE: &str = "properties.ci.codebase";
 
 #[rustfmt::skip]
@@ -86,13 +100,16 @@ pub const REQUIREMENTS: &[Requirement] = &[
         because: "has nothing to run", help: "name the service's image, or give it a command" },
     Requirement { subject: Steps(&["Plugin"]), given: &[], needs: (Own, &["spec.image spec.uses"]),
         because: "has nothing to run", help: "name the plugin's image" },
-    Requirement { subject: Steps(&["Background"]), given: &[Contains(Own, "spec.image", "dind"), OnKubernetes,
+    Requirement { subject: Steps(&["Background"]), given: &[IS_DIND, OnKubernetes,
             Lacks(Stage, "spec.infrastructure.spec.containerSecurityContext")],
         needs: (Own, &["spec.privileged"]),
         because: "runs Docker in Docker", help: "the daemon starts only with `privileged: true`" },
     Requirement { subject: Steps(&["BuildAndPushDockerRegistry"]), given: &[],
         needs: (Own, &["spec.repo", "spec.tags", "spec.connectorRef spec.registryRef"]),
         because: "pushes an image", help: "name the registry's connector, the repository and at least one tag" },
+    Requirement { subject: IMAGE_BUILDS, given: &[Is(Stage, "spec.infrastructure.spec.containerSecurityContext.runAsNonRoot", "true")],
+        needs: (Own, &["spec.runAsUser"]),
+        because: "builds as root in a stage with `runAsNonRoot`", help: "set `runAsUser: \"0\"` on the step" },
     Requirement { subject: Steps(&["ShellScript"]), given: &[Is(Own, "spec.onDelegate", "false")], needs: (Own, &["spec.executionTarget"]),
         because: "does not run on the delegate", help: "name the host, or set `onDelegate: true`" },
     Requirement { subject: Steps(&["Command"]), given: &[Is(Own, "spec.onDelegate", "false"), Lacks(Own, "spec.host"), OutsideLoops],
@@ -170,8 +187,21 @@ pub const CONFLICTS: &[Conflict] = &[
         effect: "cannot select tests without the stage's codebase", help: "set `cloneCodebase: true` on the stage" },
     Conflict { subject: Steps(&["Action", "Bitrise"]), given: &[OnKubernetes],
         effect: "is of a type that does not run on Kubernetes", help: "use Harness Cloud, or a Plugin step" },
-    Conflict { subject: Steps(&["Background"]), given: &[Is(Own, "spec.privileged", "false"), Contains(Own, "spec.image", "dind"), OnKubernetes],
+    Conflict { subject: Steps(&["Background"]), given: &[Is(Own, "spec.privileged", "false"), IS_DIND, OnKubernetes],
         effect: "cannot start Docker in Docker without privileges", help: "set `privileged: true`" },
+    Conflict { subject: Steps(&["Background"]), given: &[IS_DIND, Is(Stage, "spec.infrastructure.spec.os", "Windows"), OnKubernetes],
+        effect: "cannot start Docker in Docker on Windows", help: "build on a VM or on Harness Cloud" },
+    Conflict { subject: Steps(&["Background"]), given: &[IS_DIND, Is(Stage, "type", "CI"), OnKubernetes,
+            ListsNo(Stage, "spec.sharedPaths", "/run"), Unmentioned(&["DOCKER_HOST", "tcp://", "unix://", "mountPath"])],
+        effect: "starts a Docker daemon that no other step can reach", help: "add `/var/run` to the stage's `sharedPaths`" },
+    Conflict { subject: Steps(&["Background"]), given: &[Sets(&["spec"], &["outputVariables"])],
+        effect: "is of a type that has no outputs", help: "set them in a Run step" },
+    Conflict { subject: Steps(&["ShellScript"]), given: &[EndsIn("spec.source.spec.script", &["exit", "exit 0"]), Has(Own, "spec.outputVariables")],
+        effect: "exits before Harness reads its output variables", help: "remove the last line" },
+    Conflict { subject: Steps(&["Run"]), given: &[Is(Own, "spec.shell", "Python"), EndsIn("spec.command", &["exit(0)", "sys.exit(0)"]), Has(Own, "spec.outputVariables")],
+        effect: "exits before Harness reads its output variables", help: "remove the last line" },
+    Conflict { subject: Steps(&["Command"]), given: &[Is(Own, "spec.onDelegate", "false"), Is(Stage, "spec.deploymentType", "Kubernetes NativeHelm ECS")],
+        effect: "has no host to run on in this type of deployment", help: "move it to an SSH or WinRM deployment, or use a ShellScript step" },
 ];
 
 /// The inputs without which a stage cannot start, besides variables that are `required`.

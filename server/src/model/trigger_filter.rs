@@ -15,7 +15,7 @@ pub struct Filter<'a> {
     pub node: Node<'a>,
 }
 
-/// Why no branch can meet a condition.
+/// Why no branch, or no changed file, can meet a condition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BranchFault {
     Glob,
@@ -57,6 +57,9 @@ impl<'a> Filter<'a> {
     pub fn branch_fault(self) -> Option<BranchFault> {
         let is_literal = matches!(self.operator, "Equals" | "StartsWith" | "EndsWith" | "Contains");
         match self.value {
+            value if is_literal && self.key == "changedFiles" && value.contains('*') => {
+                Some(BranchFault::Glob)
+            }
             _ if !is_literal || !matches!(self.key, "sourceBranch" | "targetBranch") => None,
             value if value.contains('*') => Some(BranchFault::Glob),
             value if value.contains(',') && self.operator == "Equals" => Some(BranchFault::List),

@@ -39,6 +39,18 @@ pub(super) fn add_to(engine: &mut Engine) -> Result<()> {
             _ => Ok(builtin(&args).unwrap_or(Value::Undefined)),
         })?;
     }
+    wrap(engine, "glob.match", |args, builtin| {
+        let is_inside_word = |part: &str| part != "**" && part.contains("**");
+        if args[0].as_string().is_ok_and(|it| it.split(['/', '.', ':']).any(is_inside_word)) {
+            bail!("`**` inside a word of a glob is not supported")
+        }
+        Ok(builtin(&args).unwrap_or(Value::Undefined))
+    })?;
+    // Go reads `010` as ten, which JSON does not allow.
+    wrap(engine, "to_number", |args, builtin| {
+        let whole = || args[0].as_string().ok()?.parse::<i64>().ok().map(Value::from);
+        Ok(builtin(&args).ok().or_else(whole).unwrap_or(Value::Undefined))
+    })?;
     // As Go does.
     wrap(engine, "json.marshal", |args, builtin| {
         let json = builtin(&args)?.as_string()?.replace('<', r"\u003c").replace('>', r"\u003e");

@@ -20,6 +20,7 @@ use regorus::{CompiledPolicy, LimitError, Value};
 use serde_json::Value as Json;
 
 use crate::syntax::LineIndex;
+pub use reads::Caller;
 use reads::Reads;
 use syntax::Refusal;
 

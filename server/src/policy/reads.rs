@@ -29,6 +29,13 @@ const CALLERS_KEYS: [&str; 12] = [
     "action",
 ];
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Caller {
+    Pipeline,
+    Stage,
+    StepOrGroup,
+}
+
 pub struct Reads {
     pub pipelines: bool,
     pub templates: bool,
@@ -85,15 +92,20 @@ impl Reads {
         Ok(Self { pipelines, templates, keys, searches })
     }
 
-    /// Whether its answer may depend on what a template holds: that of the whole pipeline, or else
-    /// one that a stage or a step calls.
-    pub fn may_enter_template(&self, is_whole_pipeline: bool) -> bool {
-        let has = |key| self.keys.contains(key);
+    /// Whether its answer may depend on what a template holds, by what calls that.
+    pub fn may_enter_template(&self, caller: Caller) -> bool {
+        let (has, is_whole_pipeline) = (|key| self.keys.contains(key), caller == Caller::Pipeline);
         let is_callers = |key: &str| {
             CALLERS_KEYS.contains(&key)
                 || (!is_whole_pipeline && ["stages", "stage", "parallel"].contains(&key))
         };
-        let reaches_call = is_whole_pipeline || has("stages") || has("spec");
+        let reaches_call = match caller {
+            Caller::Pipeline => true,
+            Caller::Stage => has("stages") || has("spec"),
+            Caller::StepOrGroup => {
+                ["spec", "execution", "steps", "step", "stepGroup"].into_iter().any(has)
+            }
+        };
         self.searches || (reaches_call && !self.keys.iter().all(|key| is_callers(key)))
     }
 }

@@ -41,10 +41,20 @@ pub(super) fn for_regorus(mut parsed: Parsed) -> Result<Parsed, Refusal> {
     Err(Refusal { line: None, reason: "it nests too deeply".into() })
 }
 
+/// As `{"name": n} := input.pipeline` does.
+fn takes_object_apart(expr: &Expr) -> bool {
+    matches!(expr, Expr::AssignExpr { op: AssignOp::ColEq, lhs, .. } if matches!(**lhs, Expr::Object { .. }))
+}
+
 fn edits(parsed: &Parsed, names: &mut usize) -> Result<Vec<Edit>, Refusal> {
     let rules = &parsed.module.policy;
     let mut parts = Parts::default();
     rules.iter().for_each(|rule| parts.add_rule(rule));
+    if let Some(expr) = parts.exprs.iter().find(|it| takes_object_apart(it)) {
+        let reason =
+            "it takes an object apart by a pattern, which regorus matches more loosely than OPA";
+        return Err(Refusal::at(expr.span(), reason.into()));
+    }
     let bodies = rules.iter().flat_map(|rule| match &**rule {
         Rule::Spec { bodies, .. } => &bodies[..],
         Rule::Default { .. } => &[],

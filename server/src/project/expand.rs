@@ -130,12 +130,22 @@ impl<'r, 'a> Expander<'r, 'a> {
     pub fn list(&mut self, list: &View<'a>, mut add: impl FnMut(&mut Self, View<'a>)) {
         let node = list.node();
         let is_unread = node.items().next().is_none() && !node.is_null() && !node.is_flow();
-        if is_unread
-            || node.gaps().iter().any(|gap| gap.is_placeholder && !hides_no_item(list, &gap.range))
-        {
+        if is_unread {
+            return self.unknown(list.clone());
+        }
+        let gaps = node.gaps().iter();
+        let gaps = gaps.filter(|it| it.is_placeholder && !hides_no_item(list, &it.range));
+        let mut gaps = gaps.map(|it| it.range.start).peekable();
+        for item in list.items() {
+            let is_before = |start: &usize| *start < item.node().range().end;
+            if std::iter::from_fn(|| gaps.next_if(is_before)).count() > 0 {
+                self.unknown(list.clone());
+            }
+            add(self, item);
+        }
+        if gaps.next().is_some() {
             self.unknown(list.clone());
         }
-        list.items().for_each(|item| add(self, item));
     }
 
     pub(super) fn may_enter(&mut self, template: EntityId, reference: Value<'a>) -> bool {

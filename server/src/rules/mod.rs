@@ -27,7 +27,7 @@ pub use enforced_rule::{ATTEMPT_HELP, ENFORCED_RULE};
 pub use engine::check;
 pub use finding::{Change, Finding, FindingBuilder, Fix, Related, Reporter};
 pub use ignores::{UNUSED_IGNORE, ignore_file, ignore_line};
-pub use policies::{POLICY_NOT_EVALUATED, not_evaluated};
+pub use policies::{POLICY, POLICY_NOT_EVALUATED, not_evaluated};
 pub use rule::{Check, Example, Rule, Severity};
 pub use runs::{FLAG, WORKSPACE_KEY};
 pub use scripts::SHELLCHECK;

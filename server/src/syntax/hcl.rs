@@ -1,5 +1,6 @@
 //! Reads HCL, Terraform's language, for the text that it embeds. Knows nothing of what it declares.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use hcl_edit::Span;
@@ -25,7 +26,25 @@ pub type Evaluate<'e> = dyn Fn(&Expression, &[&str]) -> Option<Filling> + 'e;
 pub fn parse_body(text: &str) -> Result<Body, Box<HostText>> {
     // Terraform passes over a byte-order mark.
     let unmarked = text.strip_prefix('\u{feff}').map(|rest| format!("   {rest}"));
-    parse(unmarked.as_deref().unwrap_or(text), hcl_edit::parser::parse_body)
+    let text = without_empty_heredocs(unmarked.as_deref().unwrap_or(text));
+    parse(&text, hcl_edit::parser::parse_body)
+}
+
+/// hcl-edit reads an empty heredoc on to the end of the next, so each becomes `""` of its length.
+fn without_empty_heredocs(text: &str) -> Cow<'_, str> {
+    let mut result = Cow::Borrowed(text);
+    for (start, _) in text.match_indices("<<") {
+        if !text[..start].trim_end().ends_with(['=', '[', '(', ',', ':', '?']) {
+            continue;
+        }
+        let tag = text[start + "<<".len()..content_end(text, start)].trim_start_matches('-');
+        let next = line_end(text, start);
+        let end = content_end(text, next);
+        if !tag.is_empty() && text[next..end].trim() == tag {
+            result.to_mut().replace_range(start..end, &format!("{:1$}", "\"\"", end - start));
+        }
+    }
+    result
 }
 
 /// For a whole file that `templatefile` reads.

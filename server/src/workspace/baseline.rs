@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::file::{self, reason};
-use super::identity::{Entry, Identity, pair};
+use super::identity::{Entry, Identity, Item, pair};
 use super::save::save;
 
 const VERSION: u64 = 1;
@@ -53,8 +53,8 @@ impl Baseline {
 
     /// For each of one file's findings, the position of its entry among those of its entity.
     pub(super) fn find(&self, identities: &[Identity]) -> Vec<Option<usize>> {
-        fn item<'a>(entity: &'a str, it: &'a Entry) -> ([&'a str; 4], &'a str) {
-            ([entity, &it.within, &it.rule, &it.policy], &it.key)
+        fn item<'a>(entity: &'a str, it: &'a Entry) -> Item<'a> {
+            (entity, it, &it.key)
         }
         let mut entities: Vec<_> = identities.iter().map(|it| &it.entity).collect();
         entities.sort_unstable();

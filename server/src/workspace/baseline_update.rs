@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::baseline::Baseline;
 use super::identity::{Entry, Identity, entity_names};
 use super::state::Workspace;
-use crate::rules::{self, POLICY_NOT_EVALUATED, Rule};
+use crate::rules::{self, POLICY, POLICY_NOT_EVALUATED, Rule};
 
 /// One baseline, and the files of a run that it applies to.
 pub struct BaselineUse<'a> {
@@ -22,6 +22,8 @@ pub struct BaselineUse<'a> {
     is_seen: FxHashMap<String, bool>,
     /// Whether an entity that is not in the workspace is gone, rather than not read.
     is_whole: bool,
+    /// A syntax error can hide findings in any file that calls its file or shares a lock with it.
+    pub has_damage: bool,
     is_wanted: &'a dyn Fn(&Rule) -> bool,
 }
 
@@ -44,15 +46,22 @@ impl Workspace {
             let Some(document) = self.document(path) else { continue };
             let used = uses.entry(&baseline.path).or_insert_with(|| {
                 let (checked, is_seen) = Default::default();
-                BaselineUse { baseline, checked, is_seen, is_whole: true, is_wanted }
+                BaselineUse {
+                    baseline,
+                    checked,
+                    is_seen,
+                    is_whole: true,
+                    has_damage: false,
+                    is_wanted,
+                }
             });
             let (identities, names) =
                 (checked.get(&**path), entity_names(document, &self.name_from_root(path)));
-            let is_damaged = !document.tree().errors().is_empty();
             used.checked.extend(identities);
-            used.is_whole &= identities.is_some() && !(is_damaged && names.len() == 1);
+            used.is_whole &= identities.is_some();
+            used.has_damage |= !document.tree().errors().is_empty();
             for name in names {
-                *used.is_seen.entry(name).or_insert(true) &= identities.is_some() && !is_damaged;
+                *used.is_seen.entry(name).or_insert(true) &= identities.is_some();
             }
         }
         uses.into_values().filter(|it| !it.checked.is_empty()).collect()
@@ -76,7 +85,7 @@ impl BaselineUse<'_> {
             entries.retain(|it| {
                 is_matched.next() == Some(true)
                     || !self.can_judge(entity, it)
-                    || (it.rule == "policy" && unevaluated.contains(entity))
+                    || (it.rule == POLICY.name && unevaluated.contains(entity))
             });
         }
         pruned
@@ -91,7 +100,8 @@ impl BaselineUse<'_> {
 
     /// A rule that is not known may be that of a later version.
     fn can_judge(&self, entity: &str, entry: &Entry) -> bool {
-        self.is_seen.get(entity).copied().unwrap_or(self.is_whole)
+        !self.has_damage
+            && self.is_seen.get(entity).copied().unwrap_or(self.is_whole)
             && rules::find(&entry.rule).is_some_and(self.is_wanted)
     }
 }

@@ -124,7 +124,7 @@ impl Configs {
         if path.symlink_metadata().is_err() {
             self.changed.push(path.clone());
             let was_known = self.files.remove(path).is_some();
-            self.compare_inner(path);
+            self.update_dependants(path, false);
             return was_known;
         }
         self.update(path, file::read(path).ok().map(|source| source.text), false)
@@ -145,6 +145,7 @@ impl Configs {
     pub fn update(&mut self, path: &Arc<Path>, text: Option<String>, is_unsaved: bool) -> bool {
         let mut is_new = self.files.get(path).is_none_or(|known| known.text != text);
         let mut file = self.files.remove(path).unwrap_or_default();
+        let is_edited = is_unsaved || file.text.is_some();
         file.is_unsaved = is_unsaved;
         let is_outdated = |config: &Arc<Config>| config.inputs().iter().any(Input::has_changed);
         if is_new || file.error.is_some() || file.last_valid.as_ref().is_some_and(is_outdated) {
@@ -156,37 +157,43 @@ impl Configs {
         self.files.insert(path.clone(), file);
         if is_new {
             self.changed.push(path.clone());
-            self.compare_inner(path);
+            self.update_dependants(path, is_edited);
         }
         is_new
     }
 
-    /// Compares the configurations below one with it again.
-    fn compare_inner(&mut self, outer: &Path) {
-        let is_inner =
-            |path: &Path| path != outer && outer.parent().is_some_and(|it| path.starts_with(it));
-        let inner = self.files.iter().filter(|(path, file)| is_inner(path) && file.error.is_none());
-        let inner: Vec<_> = inner.map(|(path, file)| (path.clone(), file.text.clone())).collect();
-        for (path, text) in inner {
-            let Ok(config) = self.parse(&path, text.as_deref()) else { continue };
-            let Some(known) = self.files.get_mut(&path).and_then(|it| it.last_valid.as_mut())
-            else {
-                continue;
-            };
-            if known.evasion_message() != config.evasion_message()
-                || known.inputs() != config.inputs()
+    /// Parses again the configurations that extend one, or lie below it. `is_edited` says that it
+    /// may have changed although its file has not.
+    fn update_dependants(&mut self, outer: &Path, is_edited: bool) {
+        let depends = |path: &Path, config: &Config| {
+            outer.parent().is_some_and(|it| path.starts_with(it))
+                || config.inputs().iter().any(|it| it.covers(outer))
+        };
+        let dependants = self.files.iter().filter(|(path, file)| {
+            ***path != *outer
+                && file.error.is_none()
+                && file.last_valid.as_ref().is_some_and(|it| depends(path, it))
+        });
+        let dependants: Vec<_> =
+            dependants.map(|(path, it)| (path.clone(), it.text.clone())).collect();
+        for (path, text) in dependants {
+            if let (Ok(config), Some(file)) =
+                (self.parse(&path, text.as_deref()), self.files.get_mut(&path))
+                && (is_edited
+                    || file.last_valid.as_ref().is_none_or(|it| it.inputs() != config.inputs()))
             {
-                *known = config;
+                file.last_valid = Some(config);
                 self.changed.push(path);
             }
         }
     }
 
     fn parse(&mut self, path: &Path, text: Option<&str>) -> Result<Arc<Config>, ConfigError> {
-        let config = text.map_or_else(|| Config::load(path), |text| Config::parse(path, text))?;
-        let config = config.compare_with_outer(|outer| {
-            self.files.get(outer).filter(|it| it.is_unsaved)?.text.clone()
-        });
+        let unsaved = |other: &Path| self.files.get(other).filter(|it| it.is_unsaved)?.text.clone();
+        let config = match text {
+            Some(text) => Config::parse_among(path, text, &unsaved)?,
+            None => Config::load(path)?,
+        };
         let read = |input: &Input| {
             self.baselines.retain(|(known, _)| known.path != input.path || known == input);
             if let Some((_, known)) = self.baselines.iter().find(|(known, _)| known == input) {

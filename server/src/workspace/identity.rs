@@ -1,7 +1,6 @@
 //! What a finding is known by across edits, moves and versions of harnesslint: its rule, its entity
 //! and the identifiers above it.
 
-use std::hash::Hash;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
@@ -9,9 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::git::repository_of;
 use super::layout::name_below;
+use crate::model::secrets::masked;
 use crate::model::{Document, Entity, EntityKind};
 use crate::rules::{Finding, Rule};
 use crate::syntax::{Node, has_placeholder};
+
+const MAX_HINT: usize = 80;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Identity {
@@ -43,6 +45,8 @@ impl Identity {
             let after = entities.partition_point(|it| it.root.range().start <= offset);
             let entity = entities.get(after.saturating_sub(1)).copied();
             let (within, key) = entity.map(|it| position(it, offset)).unwrap_or_default();
+            let key = masked(&hint(finding, document, key)).into_owned();
+            let within = masked(&within).into_owned();
             let policy = finding.policy.as_deref().unwrap_or_default().to_owned();
             Self {
                 entity: entity.and_then(entity_name).unwrap_or_else(|| file_name(file)),
@@ -62,13 +66,31 @@ impl Identity {
         }
     }
 
-    /// Equal for findings that are the same one.
-    pub fn parts(&self) -> [&str; 4] {
-        [&self.entity, &self.entry.within, &self.entry.rule, &self.entry.policy]
-    }
-
     pub fn fingerprint(&self) -> String {
-        sha1_smol::Sha1::from(self.parts().join("\n")).digest().to_string()
+        sha1_smol::Sha1::from(self.entry.parts(&self.entity).join("\n")).digest().to_string()
+    }
+}
+
+impl Entry {
+    /// Equal for findings that are the same one.
+    fn parts<'a>(&'a self, entity: &'a str) -> [&'a str; 4] {
+        [entity, &self.within, &self.rule, &self.policy]
+    }
+}
+
+/// A denial's message, or else the key, with the marked word if that is a part of its value.
+fn hint(finding: &Finding, document: &Document, key: String) -> String {
+    let (tree, range) = (document.tree(), &finding.range);
+    let word = tree.text().get(range.clone()).filter(|word| {
+        tree.node_at(range.start).is_some_and(|it| it.text().is_some() && it.range() != *range)
+            && word.len() <= MAX_HINT
+            && word.bytes().all(|it| it.is_ascii_graphic())
+            && finding.rule.name != "secret-in-plain-text"
+    });
+    match (&finding.policy, word) {
+        (Some(_), _) => finding.message.clone(),
+        (None, Some(word)) => format!("{key} {word}"),
+        (None, None) => key,
     }
 }
 
@@ -104,7 +126,9 @@ pub fn entity_name(entity: Entity<'_>) -> Option<String> {
             .or(entity.owner(crate::model::DeploymentKind::Environment)),
     );
     let parts = [scope.org, scope.project, pipeline, Some(identifier)];
-    let path = parts.into_iter().flatten().collect::<Vec<_>>().join("/");
+    // What a templating tool calls an unknown is no part of the identity.
+    let parts = parts.into_iter().flatten().map(|it| if has_placeholder(it) { "*" } else { it });
+    let path = parts.collect::<Vec<_>>().join("/");
     let version = entity.version().map(|version| format!("@{version}")).unwrap_or_default();
     Some(format!("{kind} {path}{version}"))
 }
@@ -130,23 +154,31 @@ fn identifier(node: Node<'_>) -> Option<&str> {
     node.text_of("identifier").or_else(|| node.text_of("id")).or_else(name)
 }
 
+/// An entity, a finding in it, and what tells that from others of its identity.
+pub type Item<'a> = (&'a str, &'a Entry, &'a str);
+
 /// For each of `now`, the position of the one of `before` that it is. Each of those is given once.
 ///
-/// An item is an identity and a hint. Among equal identities, equal hints are paired first.
-pub fn pair<I: Hash + Eq + Copy, H: Hash + Eq + Copy>(
-    now: &[(I, H)],
-    before: &[(I, H)],
-) -> Vec<Option<usize>> {
+/// Among equal identities, equal hints are paired first. A denial is also known by its message
+/// alone, since the part that it seems to name can change with a harmless edit.
+pub fn pair<'a>(now: &[Item<'a>], before: &[Item<'a>]) -> Vec<Option<usize>> {
+    type Key = for<'a> fn(&Item<'a>) -> Option<([&'a str; 4], &'a str)>;
+    let keys: [Key; 3] = [
+        |&(entity, entry, hint)| Some((entry.parts(entity), hint)),
+        |&(entity, Entry { rule, policy, .. }, hint)| {
+            (!policy.is_empty()).then_some(([entity, "", rule, policy], hint))
+        },
+        |&(entity, entry, _)| Some((entry.parts(entity), "")),
+    ];
     let mut pairs = vec![None; now.len()];
     let mut is_taken = vec![false; before.len()];
-    for uses_hint in [true, false] {
-        let key = |&(identity, hint): &(I, H)| (identity, uses_hint.then_some(hint));
+    for key in keys {
         let mut free: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (position, item) in before.iter().enumerate().rev().filter(|it| !is_taken[it.0]) {
-            free.entry(key(item)).or_default().push(position);
+            key(item).into_iter().for_each(|key| free.entry(key).or_default().push(position));
         }
         for (item, pair) in now.iter().zip(&mut pairs).filter(|(_, pair)| pair.is_none()) {
-            *pair = free.get_mut(&key(item)).and_then(Vec::pop);
+            *pair = key(item).and_then(|key| free.get_mut(&key)?.pop());
             pair.iter().for_each(|&position| is_taken[position] = true);
         }
     }
@@ -159,9 +191,23 @@ mod tests {
 
     #[test]
     fn the_hint_only_chooses_among_equal_identities() {
-        let before = [("a", "x"), ("b", "x")];
-        assert_eq!(pair(&[("a", "y"), ("a", "x")], &before), [None, Some(0)]);
-        assert_eq!(pair(&[("c", "x"), ("b", "y"), ("b", "z")], &before), [None, Some(1), None]);
+        let [a, b, c] = ["a", "b", "c"].map(|within| entry(within, ""));
+        let before = [("p", &a, "x"), ("p", &b, "x")];
+        assert_eq!(pair(&[("p", &a, "y"), ("p", &a, "x")], &before), [None, Some(0)]);
+        let now = [("p", &c, "x"), ("p", &b, "y"), ("p", &b, "z")];
+        assert_eq!(pair(&now, &before), [None, Some(1), None]);
+    }
+
+    #[test]
+    fn a_denial_that_lands_elsewhere_is_known_by_its_message() {
+        let [a, b] = ["a", "b"].map(|within| entry(within, "names.rego"));
+        let before = [("p", &a, "too long")];
+        assert_eq!(pair(&[("p", &b, "too long")], &before), [Some(0)]);
+        assert_eq!(pair(&[("p", &b, "too short")], &before), [None]);
+    }
+
+    fn entry(within: &str, policy: &str) -> Entry {
+        Entry { within: within.into(), rule: "r".into(), policy: policy.into(), key: String::new() }
     }
 
     #[test]

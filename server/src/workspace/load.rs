@@ -292,7 +292,10 @@ impl Loader<'_> {
             valid.chain([&configs.base]).filter(may_have_findings).cloned().collect::<Vec<_>>()
         {
             let is_named = |path: &Path| self.named_paths.iter().any(|it| path.starts_with(it));
-            if !is_named(config.path()) {
+            // It may exclude the very files that were named.
+            let is_in_the_way = config.evades_outer()
+                && self.named_paths.iter().any(|it| it.starts_with(config.scope()));
+            if !is_named(config.path()) && !is_in_the_way {
                 continue;
             }
             // The files that were not named may need its ignores, so the workspace must know them.

@@ -12,7 +12,7 @@ use super::config::Config;
 use super::encoding::Source;
 use super::file;
 use super::git::{Commit, Listing};
-use super::identity::{Identity, entity_name, entity_names, pair};
+use super::identity::{Identity, Item, entity_name, entity_names, pair};
 use super::walk::is_source;
 use crate::analysis::Project;
 use crate::model::Document;
@@ -114,6 +114,10 @@ impl EarlierProject {
 }
 
 /// One version of harnesslint checks both sides, so the message is a good hint.
-fn items<'a>(identities: &'a [Identity], findings: &'a [Finding]) -> Vec<([&'a str; 4], &'a str)> {
-    identities.iter().zip(findings).map(|(identity, it)| (identity.parts(), &*it.message)).collect()
+fn items<'a>(identities: &'a [Identity], findings: &'a [Finding]) -> Vec<Item<'a>> {
+    identities
+        .iter()
+        .zip(findings)
+        .map(|(identity, it)| (&*identity.entity, &identity.entry, &*it.message))
+        .collect()
 }

@@ -84,6 +84,32 @@ impl<'a> Run<'a> {
             .then_some((path.len(), Listing::Deployed(owner, noun)))
     }
 
+    /// The value of the service's or the environment's variable that a path reads: the one that the
+    /// stage gives, else the one that is defined.
+    pub(super) fn deployed_variable(
+        &self,
+        site: &Site<'_>,
+        segments: &[Segment<'_>],
+    ) -> Option<(&'a str, Value<'a>, usize)> {
+        let (name, list) = segments.split_last()?;
+        let is_list = |it: &&(&[&str], _)| it.0.iter().copied().eq(list.iter().map(|it| it.name));
+        let noun = PATHS.iter().find(is_list).map(|it| it.1).filter(|it| it.is_variable())?;
+        let stage = self.stage_of(&self.units[site.unit])?;
+        let inputs = self.deployed_in(stage, noun.owner()).into_iter().filter_map(|it| it.inputs);
+        let lists = ["serviceDefinition.spec.variables", "variables"];
+        let mut items = inputs.flat_map(|all| lists.map(|it| all.items_at(it))).flatten();
+        let given = items.find(|it| it.text_at("name") == Some(name.name));
+        let (name, value) = match given {
+            Some(item) => (item.own("name")?, item.value_at("value")?),
+            None => {
+                let member = self.member_of(Listing::Deployed(stage.id, noun), name.name)?;
+                (member.definition, member.value?)
+            }
+        };
+        let is_text = name.node.parent()?.text_of("type").is_none_or(|it| it == "String");
+        is_text.then_some((name.text()?, value, stage.id))
+    }
+
     /// For a stage, or for the root of a service, an environment or overrides.
     pub(super) fn deployed_names(&self, owner: usize, noun: DeployedNoun) -> Rc<DeployedNames> {
         let find = || Rc::new(self.find_deployed_names(owner, noun));

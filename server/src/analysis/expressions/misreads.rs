@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::deployed::DeployedNoun;
 use super::{Listing, Noun, Position, Site, Trail};
 use crate::analysis::Run;
 use crate::model::expression::vocabulary::{self, Coverage};
@@ -44,6 +45,9 @@ pub enum MisreadKind {
     Dot,
     /// Of this step.
     Output(usize),
+    /// A name that this list of the step's own lacks.
+    Setting(String),
+    Method,
     NoLoop,
     /// This stage has no such thing as the root names.
     NotInStage(usize, &'static str),
@@ -79,6 +83,10 @@ impl<'a> Run<'a> {
             .or_else(|| stray_dot(segments))
             .or_else(|| self.singular_root(site, segments))
             .or_else(|| variable_scope(segments))
+            .or_else(|| retired_path(segments))
+            .or_else(|| misspelt_method(segments))
+            .or_else(|| self.undeclared_setting(site, segments))
+            .or_else(|| self.environment_variable(site, segments))
             .or_else(|| self.read_in_itself(site, segments, trail))
             .or_else(|| self.not_in_event(segments))
             .or_else(|| self.unknown_field(site, segments, trail))
@@ -240,6 +248,38 @@ impl<'a> Run<'a> {
         is_missing.then(|| Misread::of(MisreadKind::Output(id), name).meaning(meant))
     }
 
+    /// `spec.inputVariables.NAME`, which is how a step template reads its inputs.
+    fn undeclared_setting(&self, site: &Site<'_>, segments: &[Segment<'_>]) -> Option<Misread> {
+        let ([root, list, name, ..], step) = (segments, &self.units[site.unit]) else {
+            return None;
+        };
+        let is_list = matches!(
+            (step.type_name?, list.name),
+            ("Http", "inputVariables") | ("ShellScript", "environmentVariables")
+        );
+        if root.name != "spec" || !is_list || name.kind != SegmentKind::Field {
+            return None;
+        }
+        let declared = self.declared_outputs(step, list.name)?;
+        let names = || declared.iter().filter_map(|it| it.text_of("name"));
+        let misread = Misread::of(MisreadKind::Setting(list.name.into()), name);
+        (!names().any(|it| it == name.name))
+            .then(|| misread.meaning(nearest(name.name, names()).first().copied()))
+    }
+
+    /// `env.db_host` for `env.variables.db_host`. In a container, `env` has the machine's variables.
+    fn environment_variable(&self, site: &Site<'_>, segments: &[Segment<'_>]) -> Option<Misread> {
+        let ([root, name], here) = (segments, &self.units[site.unit]) else { return None };
+        let stage =
+            self.stage_of(here).filter(|_| root.name == "env" && here.container.is_none())?;
+        let listing = Listing::Deployed(stage.id, DeployedNoun::EnvironmentVariable);
+        let is_variable = stage.stage_type() == Some(StageType::Deployment)
+            && !vocabulary::has_field("env", name.name)
+            && (name.name.contains('_') || self.member_of(listing, name.name).is_some());
+        let misread = Misread::of(MisreadKind::Field("env".into()), name);
+        is_variable.then(|| misread.meaning(Some(format!("variables.{}", name.name))))
+    }
+
     /// The items of a step's list, if all their names can be read.
     fn declared_outputs(&self, step: &Unit<'a>, list: &str) -> Option<Vec<Node<'a>>> {
         let path = format!("spec.{list}");
@@ -349,11 +389,15 @@ impl<'a> Run<'a> {
         segments: &[Segment<'_>],
         trail: &Trail<'a>,
     ) -> Option<Misread> {
-        segments
-            .get(trail.length)
-            .filter(|it| it.name == "output" && !self.is_given_to_child(site))?;
+        let field = segments.get(trail.length).filter(|_| !self.is_given_to_child(site))?;
+        // The loop as a whole has a status, but what is inside it has none.
+        let links = match field.name {
+            "output" => &trail.links[..],
+            "status" => trail.links.split_last()?.1,
+            _ => return None,
+        };
         let here = &self.units[site.unit];
-        let link = trail.links.iter().find(|link| {
+        let link = links.iter().find(|link| {
             let unit = &self.units[link.member.unit];
             let makes_copies =
                 unit.strategy.as_ref().is_some_and(|it| !matches!(it.kind, LoopKind::Unknown));
@@ -399,6 +443,25 @@ fn stray_dot(segments: &[Segment<'_>]) -> Option<Misread> {
         segments[1..].iter().find(|it| it.kind == SegmentKind::Field && it.name.is_empty())?;
     let misread = Misread { kind: MisreadKind::Dot, range: dot.whole.clone(), meant: None };
     vocabulary::has_field("", segments[0].name).then_some(misread)
+}
+
+/// `<+pipeline.execution.Url>`, which Harness has retired.
+fn retired_path(segments: &[Segment<'_>]) -> Option<Misread> {
+    let [root, middle, last] = segments else { return None };
+    ((root.name, middle.name, last.name) == ("pipeline", "execution", "Url")).then(|| Misread {
+        meant: Some((middle.range.start..last.range.end, "executionUrl".into())),
+        ..Misread::of(MisreadKind::Field("execution".into()), last)
+    })
+}
+
+/// `toLowercase()`. Other objects than text have other methods, so only a near miss counts.
+fn misspelt_method(segments: &[Segment<'_>]) -> Option<Misread> {
+    let methods = || vocabulary::TEXT_METHODS.split(' ');
+    segments[1..].iter().filter(|it| it.kind == SegmentKind::Method).find_map(|call| {
+        let is_unknown = call.name.len() > 4 && !methods().any(|it| it == call.name);
+        let meant = *nearest(call.name, methods()).first().filter(|_| is_unknown)?;
+        Some(Misread::of(MisreadKind::Method, call).meaning(Some(meant)))
+    })
 }
 
 /// `<+account.variables.a>` or `<+variable.acount.a>`, for `<+variable.account.a>`.

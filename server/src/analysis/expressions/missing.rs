@@ -32,6 +32,10 @@ impl<'a> Run<'a> {
         let is_adrift = unit.template.is_some() && unit.kind != UnitKind::Step;
         let openness = match missing.position {
             _ if self.is_v1() || segment.name.contains('$') => return false,
+            // A list of stages or steps has a status of its own.
+            Position::List(Listing::Units(_)) if is_last && segment.name == "status" => {
+                return false;
+            }
             // `expression.isResolved(...)` and the like are there for a name that may be absent.
             _ if site.text[..segment.range.start]
                 .rsplit_once("<+expression.")

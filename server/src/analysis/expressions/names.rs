@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::deployed::{DeployedNames, DeployedNoun};
 use crate::analysis::Run;
-use crate::model::{EntityKind, input};
 use crate::model::nearest::Comparisons;
+use crate::model::{EntityKind, input};
 use crate::project::{Expansion, LoopKind, Unit, UnitKind, Value, Variable};
 use crate::syntax::{Kind, has_placeholder};
 

@@ -6,7 +6,9 @@ use super::Site;
 use crate::model::expression::{self, Path, Segment, SegmentKind};
 
 /// They give a number or a boolean.
-const MEASURES: [&str; 13] = [
+const MEASURES: [&str; 15] = [
+    "isResolved",
+    "isUnresolved",
     "length",
     "size",
     "empty",

@@ -224,9 +224,19 @@ impl<'a> Run<'a> {
             }
             _ => false,
         };
+        // A pod is made with the images of all its steps.
+        let starts_pod = || {
+            here.kind == UnitKind::Step
+                && site.keys().eq(["image", "spec"])
+                && (target.stage, target.container) == (here.stage, here.container)
+                && self.is_on_kubernetes(here)
+        };
+        let order = if order == Order::Before && starts_pod() { Order::Nested } else { order };
         let is_late = match order {
             Order::After | Order::Beside => true,
-            Order::Nested => here.contains(target) && starts_it(),
+            Order::Nested => {
+                here.contains(target) && starts_it() || starts_pod() && target.id != here.id
+            }
             Order::Before | Order::Unknown => false,
         };
         (is_late && !self.is_v1() && !is_deferred()).then_some(order)

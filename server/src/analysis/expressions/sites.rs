@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Run;
-use crate::model::{Entity, input};
 use crate::model::expression::{self, Expressions, Syntax};
+use crate::model::{Entity, input};
 use crate::project::{Unit, UnitKind};
 use crate::syntax::{Kind, Node, NodeId, Style, Tree};
 

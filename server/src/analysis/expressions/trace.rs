@@ -13,6 +13,7 @@ use crate::project::{FileId, Location, LoopKind, Unit, Value};
 
 /// Of variables that read each other.
 const MAX_DEPTH: usize = 32;
+const CODEBASE_BRANCH: &str = "properties.ci.codebase.build.spec.branch";
 
 /// One kind of text to look for.
 pub(in crate::analysis) trait Origin: Clone {
@@ -97,8 +98,14 @@ impl<'r, 'a, O: Origin> Tracer<'r, 'a, O> {
         let (name, value, unit) = match read {
             Read::Variable(member) if !run.takes_any_text(member) => return None,
             Read::Variable(member) | Read::Axis(member) => {
-                (member.name, member.value?, member.unit)
+                let is_unfilled = member.value?.text() == Some(input::INPUT);
+                let default = || run.variable(member).filter(|_| is_unfilled)?.item.own("default");
+                (member.name, default().or(member.value)?, member.unit)
             }
+            Read::Outside if path.segments.iter().map(|it| it.name).eq(["codebase", "branch"]) => {
+                ("branch", run.root().body.value_at(CODEBASE_BRANCH)?, 0)
+            }
+            Read::Outside => run.deployed_variable(site, &path.segments)?,
             Read::Loop(unit) => match run.units[unit].strategy.as_ref()?.kind {
                 LoopKind::Repeat { items, .. }
                     if path.segments.iter().any(|it| it.name == "item") =>

@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 
 use super::MAX_LOCKS;
 use super::{Access, Effect, LockScope, StageLock, StageUse, collision};
-use crate::analysis::unchecked::WHY_DEFAULT_KEY;
 use crate::analysis::{Case, Order, Run};
 use crate::project::Unit;
 
@@ -187,23 +186,27 @@ fn judge(stages: &[&StageUse], among: Among) -> Exclusion {
     }
     if let Some(stage) = stages.iter().find(|stage| stage.has_parallel_changes) {
         let why = "which no lock keeps apart";
-        return no(format!("{} changes it in parallel steps, {why}", stage.describe()), stage, stage);
+        return no(
+            format!("{} changes it in parallel steps, {why}", stage.describe()),
+            stage,
+            stage,
+        );
     }
-    let overridable = stages.iter().find(|stage| stage.has_overridable_key);
-    if overridable.is_none() && !stages.iter().any(|it| is_open(&it) || among.overlaps(it)) {
+    if !stages.iter().any(|stage| is_open(&stage) || among.overlaps(stage)) {
+        let unless = match stages.iter().any(|stage| stage.has_overridable_key) {
+            true => ", unless a run overrides the default in a key",
+            false => "",
+        };
         if let Some(key) = common_key(&stages) {
-            return yes(format!("every stage holds `{key}`"));
+            return yes(format!("every stage holds `{key}`{unless}"));
         } else if matches!(pairs(&stages), Pairs::Meet) {
-            return yes("every two stages share a key".to_owned());
+            return yes(format!("every two stages share a key{unless}"));
         }
     }
     let doubtful = || stages.iter().filter(|stage| !stage.doubts.is_empty());
     let reason = match doubtful().find(is_open).or_else(|| doubtful().next()) {
         Some(stage) => format!("in {}, {}", stage.describe(), stage.doubts[0]),
-        None => match overridable {
-            Some(stage) => format!("in {}, {WHY_DEFAULT_KEY}", stage.describe()),
-            None => format!("there are more than {MAX_KEY_SETS} different sets of keys to compare"),
-        },
+        None => format!("there are more than {MAX_KEY_SETS} different sets of keys to compare"),
     };
     Exclusion { answer: Answer::Unknown, reason, collision: Vec::new() }
 }

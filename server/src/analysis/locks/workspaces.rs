@@ -27,7 +27,7 @@ pub struct WorkspaceVerdict {
     pub exclusion: Exclusion,
     /// Leaves out the stages that only plan.
     pub exclusion_of_changes: Exclusion,
-    /// How many stages whose workspace is not known could work on this one.
+    /// How many stages could work on it in a way that the verdicts do not cover.
     pub unresolved: usize,
 }
 
@@ -110,7 +110,8 @@ impl WorkspaceList {
             let work: Vec<_> = stages.iter().map(|it| &it.work).collect();
             WorkspaceVerdict {
                 unresolved: reaching.flat_map(|(_, stages)| stages).collect::<FxHashSet<_>>().len()
-                    + namesakes.get(&id).unwrap_or(&0),
+                    + namesakes.get(&id).unwrap_or(&0)
+                    + count(stages.iter().filter(|it| it.work.has_overridable_key)),
                 exclusion: Exclusion::among_all(&work),
                 exclusion_of_changes: Exclusion::among_changes(&work),
                 id,
@@ -123,20 +124,24 @@ impl WorkspaceList {
     }
 }
 
+/// One stage may be listed for several copies or inputs.
+fn count<'s>(stages: impl Iterator<Item = &'s ListedStage>) -> usize {
+    stages.map(|it| &it.origin.place).collect::<FxHashSet<_>>().len()
+}
+
 /// For each workspace, how many stages work on one of its name that may be the same, because one of
 /// the two is in a pipeline that does not state its scope.
 fn namesakes(all: &BTreeMap<WorkspaceId, Vec<ListedStage>>) -> FxHashMap<WorkspaceId, usize> {
     let mut by_name = FxHashMap::<_, Vec<_>>::default();
     all.keys().for_each(|id| by_name.entry(&id.name).or_default().push(id));
-    let count = |id| all[id].iter().map(|it| &it.origin.place).collect::<FxHashSet<_>>().len();
     let mut counts = FxHashMap::default();
     for open in all.keys().filter(|id| id.project.is_empty()) {
         let may_be_it = |other: &&&WorkspaceId| {
             !other.project.is_empty() && (open.org.is_empty() || open.org == other.org)
         };
         for &other in by_name[&open.name].iter().filter(may_be_it) {
-            *counts.entry(open.clone()).or_default() += count(other);
-            *counts.entry(other.clone()).or_default() += count(open);
+            *counts.entry(open.clone()).or_default() += count(all[other].iter());
+            *counts.entry(other.clone()).or_default() += count(all[open].iter());
         }
     }
     counts

@@ -85,14 +85,18 @@ impl<'a> Run<'a> {
         tracer: &mut Tracer<'_, 'a, Secret>,
     ) -> Option<Vec<Leak<'s, 'a>>> {
         let (shell, outputs) = (Shell::of(script)?, script.outputs());
-        if outputs.is_empty() && !may_leak(&shell) {
+        if outputs.is_empty() && !may_leak(&shell) && !is_sliced(script.text) {
             return None;
         }
         let traced = tracer.in_text(script.value, &self.units[script.unit]);
         let parts: Vec<_> = traced.into_iter().map(|(part, _)| part).collect();
         let places = script.value.node.source_ranges(&parts).into_iter();
         let places = places.map(|range| Location { file: script.value.file, range });
-        let expressions: FxHashMap<_, _> = parts.iter().map(|it| it.start).zip(places).collect();
+        let held = |(part, secret): (&Range<usize>, _)| {
+            let change = is_sliced(&script.text[part.clone()]).then(|| part.clone());
+            (part.start, Held { secret, change })
+        };
+        let expressions: FxHashMap<_, _> = parts.iter().zip(places).map(held).collect();
         let variables = self.secret_environment(script, tracer);
         if expressions.is_empty() && variables.is_empty() {
             return None;
@@ -149,6 +153,11 @@ fn may_leak(shell: &Shell) -> bool {
         })
 }
 
+/// Whether an expression takes a part of a text, or changes its case.
+fn is_sliced(expression: &str) -> bool {
+    [">.substring(", ">.toUpperCase(", ">.toLowerCase("].iter().any(|it| expression.contains(it))
+}
+
 /// The name in `$NAME` or `${NAME...}`, and what follows it.
 fn parameter(text: &str) -> (&str, &str) {
     let inner = text.trim_start_matches(['$', '{']);
@@ -164,7 +173,7 @@ fn slices(rest: &str) -> bool {
 struct Flow<'s> {
     shell: &'s Shell,
     /// Those that give a secret, by where they start.
-    expressions: FxHashMap<usize, Location>,
+    expressions: FxHashMap<usize, Held>,
     variables: FxHashMap<&'s str, Held>,
     by_substitution: FxHashMap<Option<usize>, Vec<&'s Pipeline>>,
 }
@@ -225,14 +234,23 @@ impl<'s> Flow<'s> {
                     .any(|word| word.starts_with("s/./&") || word.starts_with("s/\\(.\\)/\\1")),
                 _ => ENCODERS.contains(&name),
             };
+            let files = arguments().filter(|word| *word == "-" || !word.starts_with('-'));
+            let writes_file = match name {
+                "openssl" => has("-out"),
+                "base64" => has("-o") || has("--output"),
+                "xxd" => has("-r") && files.count() > 1,
+                _ => false,
+            };
             piped = match name {
+                _ if writes_file => None,
                 "printf" if has("-v") => None,
                 "echo" | "printf" => self.in_words(command.arguments()),
                 "printenv" => arguments().find_map(|name| self.variables.get(name).cloned()),
                 _ if changes => {
                     input.map(|it| Held { change: Some(command.words[0].clone()), ..it })
                 }
-                "cat" | "tee" | "tr" => input,
+                "cat" | "tee" | "tr" | "head" | "tail" => input,
+                "jq" if arguments().all(|word| matches!(word, "." | "-r")) => input,
                 _ => None,
             };
         }
@@ -264,7 +282,7 @@ impl<'s> Flow<'s> {
     fn in_plain_text(&self, range: Range<usize>) -> Option<Held> {
         let mut placeholders = self.shell.placeholders_in(&range).iter();
         let secret = placeholders.find_map(|it| self.expressions.get(&it.start))?;
-        Some(Held { secret: secret.clone(), change: None })
+        Some(secret.clone())
     }
 
     fn in_expansion(&self, Span { kind, range }: &Span) -> Option<Held> {

@@ -28,14 +28,22 @@ fn in_shell(
     part: &Range<usize>,
     name: &str,
 ) -> Option<(Range<usize>, String)> {
-    // Another expression may follow, and give letters.
-    let runs_on =
-        script.text[part.end..].starts_with(|it: char| it.is_alphanumeric() || "_<[".contains(it));
+    // Another expression may follow, or a part that Terraform fills in, and give letters.
+    let (rest, tree) = (&script.text[part.end..], script.value.node.tree());
+    let runs_on = rest.starts_with(|it: char| it.is_alphanumeric() || "_<[".contains(it))
+        || rest.starts_with("${");
+    // `templatefile` would take `${NAME}` for its own. Where it is known to, the edit escapes that.
+    let is_filled_in =
+        |(at, _)| tree.text()[at + "${".len()..].starts_with(|it: char| !it.is_uppercase());
+    let may_be_template = !tree.is_hosted()
+        && (script.text.contains(ESCAPED_BRACE)
+            || tree.text().match_indices("${").any(is_filled_in));
     Some(match shell.program.quoting_at(part)? {
         Quoting::Bare => (part.clone(), format!("\"${name}\"")),
-        Quoting::Double if runs_on && script.text.contains(ESCAPED_BRACE) => return None,
-        Quoting::Double if runs_on => (part.clone(), format!("${{{name}}}")),
-        Quoting::Double => (part.clone(), format!("${name}")),
+        Quoting::Double | Quoting::Heredoc if !runs_on => (part.clone(), format!("${name}")),
+        Quoting::Double if may_be_template => (part.clone(), format!("${name}\"\"")),
+        Quoting::Heredoc if may_be_template => return None,
+        Quoting::Double | Quoting::Heredoc => (part.clone(), format!("${{{name}}}")),
         Quoting::WholeSingle(quotes) => (quotes, format!("\"${name}\"")),
     })
 }

@@ -51,6 +51,9 @@ pub fn update(loaded: &mut Loaded, checks: &mut [FileCheck], args: &Args) -> (us
     for used in &uses {
         let new = if is_written { used.rewritten() } else { used.pruned() };
         let (path, size, before) = (loaded.shown(&new.path), new.len(), used.baseline.len());
+        if used.has_damage && before > 0 {
+            notes.push(format!("Nothing is removed from {path} while a file has a syntax error."));
+        }
         match if is_written || size < before { new.save() } else { Ok(()) } {
             Err(why) => failures.push(Failure::new("write", &path, why)),
             Ok(()) if is_written => {

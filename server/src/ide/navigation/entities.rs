@@ -50,7 +50,7 @@ fn targets<'a>(project: &'a Project, entity: Entity<'a>, node: Node<'a>) -> Opti
     let (key, text) = (key_above(node)?, node.text()?);
     let holder = key.parent()?;
     let is_under = |wanted: &str| holder.key().and_then(Node::text) == Some(wanted);
-    let chained = || Scope { org: holder.text_of("org"), project: holder.text_of("project") };
+    let chained = || entity.scope().of_chain(holder.text_of("org"), holder.text_of("project"));
     let deployed =
         |kind| project.deployments_named(kind, text, entity.scope()).map(|(id, _)| id).collect();
     Some(match key.text()? {

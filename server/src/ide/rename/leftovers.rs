@@ -5,7 +5,7 @@ use crate::analysis::Project;
 use crate::ide::navigation::has_word;
 use crate::model::Document;
 use crate::project::FileId;
-use crate::syntax::Tree;
+use crate::syntax::{Node, Tree};
 
 /// A file that is no part of the project.
 pub struct Outsider<'a> {
@@ -17,14 +17,14 @@ pub struct Outsider<'a> {
 }
 
 /// A message that names them: the project's own that are `read_only`, the outsiders that the same
-/// rename edits once they join the project, and the configuration if it holds the name.
+/// rename edits once they join the project, and the `settings`, by name and text, that hold the name.
 pub fn leftovers(
     project: &Project,
     (file, offset): (FileId, usize),
     new: &str,
     read_only: Vec<String>,
     outsiders: &[Outsider<'_>],
-    configuration: Option<&str>,
+    settings: &[(String, String)],
 ) -> Option<String> {
     let old = prepare_rename(project, file, offset).ok().filter(|it| it.name != new)?.name;
     let mut left: Vec<_> =
@@ -43,11 +43,15 @@ pub fn leftovers(
     let mut left: Vec<_> =
         left.into_iter().map(|it| it.description.clone()).chain(read_only).collect();
     left.sort();
+    // A baseline has it in a path, such as `pipeline org/project/NAME`.
     let holds_name = |text: &str| {
         let tree = Tree::parse(text.to_owned());
-        tree.nodes().any(|node| !node.is_key() && node.text() == Some(&old))
+        let mut parts =
+            tree.nodes().filter_map(Node::text).flat_map(|it| it.split([' ', '/', '@']));
+        parts.any(|part| part == old)
     };
-    left.extend(configuration.filter(|it| holds_name(it)).map(|_| ".harnesslint.yaml".to_owned()));
+    let settings = settings.iter().filter(|(_, text)| has_word(text, &old) && holds_name(text));
+    left.extend(settings.map(|(name, _)| name.clone()));
     let verb = if left.len() == 1 { "has" } else { "have" };
     let list = (!left.is_empty()).then(|| warning::list(left.into_iter()))?;
     Some(format!("{list} still {verb} the old name `{old}`."))

@@ -16,7 +16,7 @@ use crate::lsp::client_support::ClientSupport;
 use crate::lsp::positions::Text;
 use crate::project::FileId;
 use crate::rules::Settings;
-use crate::workspace::{ConfigError, ProjectFiles, Workspace, name_in_project};
+use crate::workspace::{self, ConfigError, ProjectFiles, Workspace, name_in_project};
 
 #[derive(Clone)]
 pub(in crate::lsp) struct ClientFile {
@@ -115,10 +115,19 @@ impl<'a> View<'a> {
         above.and_then(|it| path.strip_prefix(it).ok()).unwrap_or(path).display().to_string()
     }
 
-    /// The text of the configuration that applies to a file.
-    pub(in crate::lsp) fn configuration(&self, file: FileId) -> Option<&'a str> {
-        let config = self.workspace.config_of(&self.files.paths[&file])?;
-        self.workspace.config_file(config.path())?.text.as_deref()
+    /// The name and the text of a file's configuration, of those that it extends, and of its baseline.
+    pub(in crate::lsp) fn settings(&self, file: FileId) -> Vec<(String, String)> {
+        let Some(config) = self.workspace.config_of(&self.files.paths[&file]) else {
+            return Vec::new();
+        };
+        let read = |path: &Path| {
+            let held = self.workspace.config_file(path).and_then(|it| it.text.clone());
+            let text = held.or_else(|| Some(workspace::read(path).ok()?.text))?;
+            let name =
+                path.strip_prefix(config.path().parent()?).map(|it| it.display().to_string());
+            Some((name.unwrap_or_else(|_| self.shorten(path)), text))
+        };
+        config.files_with_names().filter_map(read).collect()
     }
 
     fn locate(&self, file: FileId) -> Option<ClientFile> {

@@ -55,8 +55,8 @@ pub(in crate::lsp) fn rename(
     let included = renaming.edits.extract_if(.., |(file, _)| view.is_included(*file));
     let included =
         included.map(|(file, _)| format!("{} (included)", view.short_name(file))).collect();
-    let (outsiders, configuration) = (view.outsiders(), view.configuration(file));
-    let left = ide::leftovers(project, (file, offset), name, included, &outsiders, configuration);
+    let (outsiders, settings) = (view.outsiders(), view.settings(file));
+    let left = ide::leftovers(project, (file, offset), name, included, &outsiders, &settings);
     let files: Option<Vec<_>> = renaming
         .edits
         .into_iter()

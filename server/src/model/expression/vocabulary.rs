@@ -48,6 +48,11 @@ pub fn meant(path: &str, name: &str) -> Option<&'static str> {
     GUESSES.iter().find(|row| has(row.0, path) && has(row.1, name)).map(|row| row.2)
 }
 
+/// Those of Java's `String` that pipelines use.
+pub const TEXT_METHODS: &str = "charAt concat contains endsWith equals equalsIgnoreCase indexOf isBlank \
+    isEmpty lastIndexOf length matches replace replaceAll replaceFirst split startsWith strip substring \
+    toLowerCase toString toUpperCase trim";
+
 /// Parents, names that they lack, and the name that is meant.
 #[rustfmt::skip]
 const GUESSES: &[(&str, &str, &str)] = &[
@@ -167,7 +172,7 @@ const MORE_FIELDS: &[(&str, Coverage, &str)] = &[
         secretManager serviceConfig serviceVariableOverrides shell spec stageVariables stages ticket variables xml"),
     ("*", Coverage::Nothing, "identifier name description type tags timeout when variables spec template strategy matrix repeat \
         delegateSelectors failureStrategies status currentStatus liveStatus startTs endTs executionId executionUrl \
-        nodeExecutionId runtimeId setupId retryCount identifierPostFix output outcome failureInfo"),
+        nodeExecutionId runtimeId setupId retryCount identifierPostFix output outcome failureInfo stepInputs"),
     ("pipeline", Coverage::All, "allowStageExecutions execution fixedInputsOnRerun flowControl notificationRules orgIdentifier \
         originalExecution projectIdentifier properties repo resumedExecutionId selectedStages stages"),
     ("pipeline.triggeredBy", Coverage::Common, "triggerIdentifier triggerDisplayName"),

@@ -130,7 +130,12 @@ impl Format {
         if text.contains("\u{1}>") || expression::slips::lacking_plus(text).next().is_some() {
             return None;
         }
-        if let Some(range) = blank::for_a_reader(text) {
+        // A secret may well hold a project's id.
+        let is_secret = matches!(self, Self::Reference(reference::SECRET));
+        let is_name = |range: &Range<usize>| {
+            is_secret && matches!(&text[range.clone()], "PROJECT_ID" | "ORG_ID")
+        };
+        if let Some(range) = blank::for_a_reader(text).filter(|it| !is_name(it)) {
             return Some(Fault::new(range, "it is a placeholder", "write the real value"));
         }
         match self {

@@ -12,6 +12,7 @@ const MAX_USER_AND_PASSWORD: usize = 512;
 const MAX_DISTANCE: usize = 200;
 /// Of a key's line of Base64.
 const MIN_KEY_LINE: usize = 40;
+const MAX_WORDS_BETWEEN: usize = 16;
 
 pub(super) struct Shape {
     pub prefix: &'static str,
@@ -28,6 +29,8 @@ enum Body {
     AwsSecretKey,
     PrivateKey,
     UrlPassword,
+    /// In a URL's query, as JDBC takes it.
+    QueryPassword,
 }
 
 const fn token(
@@ -83,6 +86,8 @@ pub(super) static SHAPES: &[Shape] = &[
     shape("eyJ", "a JSON Web Token", Body::Parts('.', &[12, 16, 32])),
     shape("-----BEGIN ", "a private key", Body::PrivateKey),
     shape("://", "the password of a URL", Body::UrlPassword),
+    shape("?password=", "the password of a URL", Body::QueryPassword),
+    shape("&password=", "the password of a URL", Body::QueryPassword),
 ];
 
 impl Shape {
@@ -104,6 +109,7 @@ impl Shape {
             Body::Parts(sign, lengths) => whole(parts(rest, *sign, lengths)?)?,
             Body::AwsSecretKey => alone(aws_secret_key(rest)?),
             Body::UrlPassword => alone(url_password(rest)?),
+            Body::QueryPassword => alone(query_password(&text[..prefix.start], rest)?),
             Body::PrivateKey => {
                 let (header, lines) = private_key(rest)?;
                 (prefix.start..prefix.end + header, lines.into_iter().map(shifted).collect())
@@ -113,10 +119,10 @@ impl Shape {
     }
 }
 
-/// An escape such as `\n` ends a word.
+/// An escape such as `\n` ends a word, and so does an option such as `-p`.
 fn ends_in_word(text: &str) -> bool {
     match text.as_bytes() {
-        [.., b'\\', _] => false,
+        [.., b'\\', _] | [.., b' ', b'-', _] => false,
         [.., last] => last.is_ascii_alphanumeric(),
         [] => false,
     }
@@ -182,47 +188,79 @@ fn private_key(after_begin: &str) -> Option<(usize, Vec<Range<usize>>)> {
     }
     let body = &after_begin[header..];
     let words = runs(body, "+/=", MAX_KEY);
-    let mut words = words.take_while(|word| !body[..word.start].ends_with("-----"));
-    // A few fields, such as the cipher's, may come first.
-    let first = words.by_ref().take(16).find(|word| word.len() >= MIN_KEY_LINE)?;
-    let mut lines = vec![first];
+    let words = words.take_while(|word| !body[..word.start].ends_with("-----"));
+    // A few fields, such as the cipher's, may come first, and commands may stand between the lines.
+    let (mut lines, mut short) = (Vec::new(), Vec::new());
     for word in words {
-        let is_last = word.len() < MIN_KEY_LINE;
-        lines.push(word);
-        if is_last {
+        if word.len() >= MIN_KEY_LINE {
+            lines.push(word);
+            short.clear();
+        } else if short.len() == MAX_WORDS_BETWEEN {
             break;
+        } else {
+            short.push(word);
         }
     }
+    lines.first()?;
+    // The last line is shorter, and may be any of the next few words.
+    lines.extend(short.into_iter().take(4).filter(|it| it.len() >= 4));
     let is_key = looks_random(&body[lines[0].clone()]);
     is_key.then(|| (header, lines.iter().map(|it| header + it.start..header + it.end).collect()))
 }
 
 fn url_password(after_scheme: &str) -> Option<Range<usize>> {
-    const STAND_INS: [&str; 9] =
-        ["password", "passwd", "pass", "pwd", "secret", "token", "changeme", "apikey", "basic"];
-    let ends = |byte: u8| byte.is_ascii_whitespace() || b"/?\"'`\\,".contains(&byte);
-    let length = after_scheme.bytes().take(MAX_USER_AND_PASSWORD).position(ends);
-    let authority = after_scheme.get(..length.unwrap_or(after_scheme.len()))?;
-    let (credentials, host) = Some(authority)
-        .filter(|it| it.len() <= MAX_USER_AND_PASSWORD)
-        .and_then(|it| it.rsplit_once('@'))?;
+    let authority = url_part(after_scheme, b"/?")?;
+    let (credentials, host) = authority.rsplit_once('@')?;
     let (user, password) = credentials.split_once(':')?;
-    let word = password.to_ascii_lowercase();
-    let word = word.trim_matches(|it: char| !it.is_alphabetic());
-    let is_variable = |sign| password.starts_with(sign) || password.ends_with(sign);
-    let is_stand_in = password.len() < 4
-        || password == user
+    let is_other = password == user
         // The user is the token, and any word will do for the password.
         || (user.contains(['$', '<']) && password.bytes().all(|it| it.is_ascii_lowercase()))
         // An image's tag and digest.
-        || host.starts_with("sha256:")
+        || host.starts_with("sha256:");
+    (!is_other && !is_stand_in(password) && !is_local(host))
+        .then_some(user.len() + 1..credentials.len())
+}
+
+fn query_password(before: &str, value: &str) -> Option<Range<usize>> {
+    let word = before.bytes().rev().take(MAX_TOKEN).take_while(|it| !it.is_ascii_whitespace());
+    let (_, host) = before.get(before.len() - word.count()..)?.rsplit_once("://")?;
+    let password = url_part(value, b"&;#")?;
+    (!is_stand_in(&password) && !is_local(host)).then_some(0..password.len())
+}
+
+/// Up to one of `ends` or the end of the URL, with each expression overwritten by `<`.
+fn url_part(text: &str, ends: &[u8]) -> Option<String> {
+    let (bytes, mut part, mut depth) = (text.as_bytes(), Vec::new(), 0);
+    for (at, &byte) in bytes.iter().enumerate().take(MAX_USER_AND_PASSWORD + 1) {
+        let opens = matches!(bytes[at..], [b'<', b'+', ..] | [b'{', ..]);
+        depth += usize::from(opens);
+        let is_end =
+            byte.is_ascii_whitespace() || ends.contains(&byte) || b"\"'`\\,".contains(&byte);
+        if byte == b'\n' || depth == 0 && is_end {
+            break;
+        }
+        part.push(if depth > 0 { b'<' } else { byte });
+        depth -= usize::from(depth > 0 && matches!(byte, b'>' | b'}'));
+    }
+    String::from_utf8(part).ok().filter(|it| it.len() <= MAX_USER_AND_PASSWORD)
+}
+
+fn is_stand_in(password: &str) -> bool {
+    const STAND_INS: [&str; 9] =
+        ["password", "passwd", "pass", "pwd", "secret", "token", "changeme", "apikey", "basic"];
+    let word = password.to_ascii_lowercase();
+    let word = word.trim_matches(|it: char| !it.is_alphabetic());
+    let is_variable = |sign| password.starts_with(sign) || password.ends_with(sign);
+    password.len() < 4
         || password.contains(['<', '>', '{', '}', '[', ']', '(', ')'])
         || password.split('$').skip(1).any(|name| name.starts_with(char::is_uppercase))
         || ['$', '%', '_'].into_iter().any(is_variable)
         || password.bytes().all(|it| matches!(it, b'x' | b'X' | b'*' | b'.'))
         || (password.contains('_') && !password.contains(char::is_lowercase))
-        || STAND_INS.iter().any(|it| word.ends_with(it));
-    // A database beside the build, which nobody else can reach.
-    let is_local = matches!(host.split(':').next(), Some("localhost" | "127.0.0.1" | ""));
-    (!is_stand_in && !is_local).then_some(user.len() + 1..credentials.len())
+        || STAND_INS.iter().any(|it| word.ends_with(it))
+}
+
+/// A database beside the build, which nobody else can reach.
+fn is_local(host: &str) -> bool {
+    matches!(host.split([':', '/']).next(), Some("localhost" | "127.0.0.1" | ""))
 }

@@ -42,7 +42,8 @@ fn look_alikes_are_not_secrets() {
         "https://git:$TOKEN@host https://git:${token}@host https://a:<+pipeline.variables.b>@host",
         "postgres://postgres:postgres@db amqp://app:my_password@host https://a:%TOKEN%@host",
         "mysql://root:Zq8vT2mLw9Rk@localhost:3306/db https://host:8443/a@b ssh://git@host:22/a",
-        "https://${TOKEN}:unused@host",
+        "https://${TOKEN}:unused@host https://<+a.b(\"c\")>:<+secrets.getValue(\"d\")>@host",
+        "jdbc:mysql://db/a?password=$PASSWORD jdbc:mysql://localhost/a?password=Zq8vT2mL a&password=Zq8vT2mL",
         "docker://alpine:3.20@sha256:0123abcd https://host:443?user=a@b.example",
     ] {
         assert_eq!(kinds(text), [""; 0], "{text}");
@@ -54,6 +55,18 @@ fn a_password_is_masked_and_the_rest_of_its_url_stays() {
     assert_eq!(masked("redis://:Zq8@é9Rk@cache:6379/0"), "redis://:*********@cache:6379/0");
     let text = format!("https://oauth2:ghp_{}@host", random(36));
     assert_eq!(find(&text).len(), 1);
+}
+
+#[test]
+fn a_password_is_found_after_an_expression_and_in_a_query() {
+    for text in [
+        "https://<+secrets.getValue(\"user\")>:Zq8vT2mL@host/a",
+        "https://${{ inputs.user }}:Zq8vT2mL@host https://${ var.user }:Zq8vT2mL@host",
+        "jdbc:postgresql://db:5432/a?user=b&password=Zq8vT2mL&ssl=true",
+    ] {
+        assert_eq!(masked(text), text.replace("Zq8vT2mL", "********"));
+    }
+    assert_eq!(kinds(&format!("docker login -pghp_{}", random(36))), ["a GitHub token"]);
 }
 
 #[test]
@@ -74,6 +87,18 @@ fn each_line_of_a_private_key_is_masked() {
         let text = key([64, 65, 10].map(random));
         assert_eq!(kinds(&text), ["a private key"]);
         assert_eq!(masked(&text), key([64, 65, 10].map(|length| "*".repeat(length))));
+    }
+}
+
+#[test]
+fn a_key_is_masked_with_commands_between_its_lines() {
+    for between in ["\" >> k\necho \"", "`n\" +\n\""] {
+        let lines = [64, 65, 66, 12].map(random);
+        let label = "PRIVATE KEY-----";
+        let text =
+            format!("-----BEGIN {label}{between}{}{between}-----END {label}", lines.join(between));
+        let shown = masked(&text);
+        assert!(lines.iter().all(|line| !shown.contains(line)), "{shown}");
     }
 }
 

@@ -5,9 +5,13 @@ use crate::project::{Deployment, Target, View};
 /// `None` for a stage that names neither a service nor an environment.
 pub(super) fn deployment<'a>(spec: &View<'a>) -> Option<Box<Deployment<'a>>> {
     let services = targets(spec, ["service", "services"], ["serviceRef", "serviceInputs"]);
-    let mut environments =
-        targets(spec, ["environment", "environments"], ["environmentRef", "environmentInputs"]);
-    environments.extend(spec.get("environmentGroup").map(|_| Target::default()));
+    let keys = ["environmentRef", "environmentInputs"];
+    let mut environments = targets(spec, ["environment", "environments"], keys);
+    if let Some(group) = spec.get("environmentGroup") {
+        // The group may have more than it lists here.
+        environments.push(Target::default());
+        environments.extend(group.items_at("environments").map(|it| target(&it, keys)));
+    }
     (!services.is_empty() || !environments.is_empty()).then(|| {
         Box::new(Deployment {
             deployment_type: spec.value_at("deploymentType"),

@@ -206,11 +206,11 @@ fn outputs<'a>(spec: &View<'a>) -> Option<Box<Outputs<'a>>> {
     (!names.is_empty() || alias.is_some()).then(|| Box::new(Outputs { names, alias }))
 }
 
-fn stage_spec<'a>(stage: &Unit<'a>, body: &View<'a>) -> StageSpec<'a> {
+fn stage_spec<'a>(stage: &Unit<'a>, body: &View<'a>, scope: Scope<'a>) -> StageSpec<'a> {
     let spec = body.get("spec");
     let chain = |spec: &View<'a>| Chain {
         pipeline: spec.text_at("pipeline"),
-        scope: Scope { org: spec.text_at("org"), project: spec.text_at("project") },
+        scope: scope.of_chain(spec.text_at("org"), spec.text_at("project")),
         inputs: spec.get("inputs"),
         input_sets: spec.value_at("inputSetReferences"),
         outputs: spec.get("outputs"),
@@ -231,11 +231,12 @@ fn stage_spec<'a>(stage: &Unit<'a>, body: &View<'a>) -> StageSpec<'a> {
 fn stage<'a>(out: &mut Expander<'_, 'a>, body: &View<'a>) {
     typed(out, body);
     let selected = out.run.binding.as_ref().map_or(&[][..], |binding| &binding.stages[..]).to_vec();
+    let scope = out.run.scope;
     let unit = out.current();
     if !selected.is_empty() && unit.identifier.is_some_and(|own| !selected.contains(&own)) {
         unit.condition = Condition::Never;
     }
-    unit.spec = Spec::Stage(stage_spec(unit, body));
+    unit.spec = Spec::Stage(stage_spec(unit, body, scope));
     let Some(spec) = body.get("spec") else { return out.unknown(body.clone()) };
     let environments = spec.items_at("environments.values");
     let provisioners = PROVISIONERS.iter().filter_map(|path| spec.at(path));

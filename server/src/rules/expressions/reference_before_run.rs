@@ -11,7 +11,8 @@ pub static RULE: Rule = Rule {
     summary: "An expression reads the output of a step or stage that has not finished yet.",
     explanation: "A step's outputs and status exist only once it has run. Read from an earlier \
 step, from a parallel one, or from the `when`, loop, service or environment of the stage around it, \
-they become `null`, and the pipeline goes on.
+they become `null`, and the pipeline goes on. So does an `image` on Kubernetes that reads a step of \
+its own pod.
 
 The rule is silent on what comes from the definition (`name`, `identifier`, `variables`, `spec`), and \
 in values that are evaluated later: pipeline, stage and group variables, notification rules, failure \

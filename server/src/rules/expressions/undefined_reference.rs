@@ -135,6 +135,10 @@ fn report_misread(
             format!("{} declares no output {name}", unit(*step)),
             "declare it there, or correct the name",
         ),
+        MisreadKind::Setting(list) => {
+            (format!("the step's `{list}` has no {name}"), "declare it there, or correct the name")
+        }
+        MisreadKind::Method => (format!("text has no method {name}"), ""),
         MisreadKind::NoLoop => (
             format!("no loop around this value gives {name}"),
             "add a `strategy`, or read another value",
@@ -156,7 +160,7 @@ fn report_misread(
             "give it a value, or read another variable",
         ),
         MisreadKind::NoSuffix(looped) => (
-            format!("only the copies of the looped {} have outputs", unit(*looped)),
+            format!("only the copies of the looped {} have results", unit(*looped)),
             "name a copy by its suffix, such as `_0`",
         ),
     };

@@ -12,9 +12,11 @@ pub static RULE: Rule = Rule {
 Harness ignores a condition outside `when.condition`, such as a `skipCondition`; the keys by which \
 another type of step takes its script or its variables; and \
 `TF_CLI_ARGS` on an IaCM step. These fail or do nothing: \
-the CDK command `approval`, a Command step for hosts in a Custom stage, a GitClone into the \
+the CDK command `approval`, a Command step where there are no hosts, a GitClone into the \
 codebase's own folder, Test Intelligence in a stage that clones no codebase, an Action or \
-Bitrise step on Kubernetes, and Docker in Docker with `privileged: false`.",
+Bitrise step on Kubernetes, outputs of a Background step, and a script that ends in `exit 0` before \
+its outputs are read. Docker in Docker fails with `privileged: false`, on Windows, and when the \
+stage does not share `/var/run`.",
     bad: &[(
         "steps.yaml",
         "\

@@ -5,6 +5,7 @@ mod policy_not_evaluated;
 mod verdicts;
 
 use super::Rule;
+pub use policy::RULE as POLICY;
 pub use policy_not_evaluated::{POLICY_NOT_EVALUATED, not_evaluated};
 pub(super) use verdicts::Shared;
 

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use crate::analysis::Run;
 use crate::model::EntityKind;
-use crate::policy::{Input, Policy};
+use crate::policy::{Caller, Input, Policy};
 use crate::project::{MAX_EXPANDED_VALUES, UnitKind, Value};
 use crate::rules::RunContext;
 
@@ -58,8 +58,12 @@ fn evaluate<'a>(run: &Run<'a>, policies: Vec<&'a Policy>) -> Vec<(&'a Policy, Ve
     let input =
         Input::on_save(if run.is_pipeline() { "pipeline" } else { "template" }, &expanded.body);
     let verdict = |policy: &Policy| {
-        let needs =
-            |kind| policy.reads().is_ok_and(|it| it.may_enter_template(kind == UnitKind::Root));
+        let caller = |kind| match kind {
+            UnitKind::Root => Caller::Pipeline,
+            UnitKind::Step | UnitKind::Group => Caller::StepOrGroup,
+            _ => Caller::Stage,
+        };
+        let needs = |kind| policy.reads().is_ok_and(|it| it.may_enter_template(caller(kind)));
         match expanded.unexpanded.iter().find(|(call, _)| needs(call.kind)) {
             Some(&(_, reference)) => Err(Obstacle {
                 reason: run.why_unexpanded(reference.text().unwrap_or_default()),

@@ -258,10 +258,14 @@ impl<'a> Comparison<'_, 'a> {
         else {
             return false;
         };
+        let owner = match defined.key().and_then(Node::text) {
+            Some("templateInputs") => format!("the template that {} calls here", self.owner),
+            _ => self.owner.clone(),
+        };
         self.report
             .at_node(
                 mark,
-                format!("these inputs are for a `{written}`, and {} is a `{actual}`", self.owner),
+                format!("these inputs are for a `{written}`, and {owner} is a `{actual}`"),
             )
             .related(self.definition.with(own), "its type is here")
             .help("write the inputs of this template, or name the one that they are for");
@@ -270,7 +274,8 @@ impl<'a> Comparison<'_, 'a> {
 
     fn compare(&mut self, given: Node<'a>, defined: Node<'a>) {
         let is_open = defined.text().is_some_and(|text| is_input(text) || has_placeholder(text));
-        if is_open || !gives_a_value(given) {
+        let passes_on = || given.descendants().any(|it| it.text() == Some("templateInputs"));
+        if is_open || !gives_a_value(given) && !passes_on() {
             return;
         }
         match (given.kind(), defined.kind()) {
@@ -290,7 +295,7 @@ impl<'a> Comparison<'_, 'a> {
                     }
                 }
             }
-            _ if scalars(given).eq(scalars(defined)) => {}
+            _ if !gives_a_value(given) || scalars(given).eq(scalars(defined)) => {}
             _ => {
                 let message = format!(
                     "{} is fixed in {}, so Harness drops this value",
@@ -313,6 +318,9 @@ impl<'a> Comparison<'_, 'a> {
             let is_checked =
                 |key: &&str| !OUTSIDE.contains(key) && !ECHOED.contains(key) && *key != "<<";
             match key.text().filter(is_checked).map(|key| defined.get(key)) {
+                Some(Some(own))
+                    if key.text() == Some("templateInputs")
+                        && self.reports_other_type(value, own) => {}
                 Some(Some(own)) => self.compare(value, own),
                 Some(None) => self.report_unknown(value, defined),
                 None => {}

@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     summary: "No event can meet all of a trigger's conditions.",
     explanation: "An event has to meet every condition, so `targetBranch` cannot equal both `main` \
 and `develop`. The rule also reports a branch that is compared as plain text with a glob, a list or \
-`refs/heads/`.
+`refs/heads/`, and a changed file that is compared so with a glob.
 
 Conditions on `changedFiles` never exclude each other, since an event has many files.",
     bad: &[("trigger.yaml", "\
@@ -80,7 +80,8 @@ fn describe(filter: &Filter<'_>) -> String {
 }
 
 fn no_such_branch(filter: &Filter<'_>, fault: BranchFault, report: &mut Reporter<'_>) {
-    let message = format!("no branch meets {}, so the trigger never fires", describe(filter));
+    let noun = if filter.key == "changedFiles" { "file" } else { "branch" };
+    let message = format!("no {noun} meets {}, so the trigger never fires", describe(filter));
     report.at_node(filter.node, message).help(match fault {
         BranchFault::Glob => {
             "this operator takes plain text; use `Regex`, in which any text is `.*`"

@@ -254,7 +254,15 @@ fn parse(text: String, holes: &[Hole], unread: impl Iterator<Item = Range<usize>
     }
     let mut read = |gaps: &[Range<usize>]| {
         for gap in gaps {
-            masked[gap.clone()].fill(b' ');
+            // A block scalar may not start with a blank line that is longer than its indentation.
+            let before = masked[..gap.start].trim_ascii_end();
+            let is_first =
+                matches!(before, [.., b' ', b'|' | b'>'] | [.., b'|' | b'>', b'-' | b'+']);
+            let start = masked[before.len()..gap.start].iter().rposition(|it| *it == b'\n');
+            match start.map(|at| before.len() + at).filter(|_| is_first) {
+                Some(start) => masked[start..gap.end].fill(b'\n'),
+                None => masked[gap.clone()].fill(b' '),
+            }
         }
         Tree::parse(String::from_utf8_lossy(&masked).into_owned())
     };

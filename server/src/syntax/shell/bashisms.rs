@@ -34,6 +34,10 @@ impl Program {
             let earlier = (index.saturating_sub(3)..index).map(at);
             earlier.take(2).any(|word| matches!(word, "[" | "test" | "-a" | "-o"))
         };
+        let command = || {
+            let first = tokens[..index].iter().rposition(|it| it.kind == TokenKind::FirstWord);
+            first.map_or("", at)
+        };
         let (name, is_in_busybox) = match (kind, at(index)) {
             // A pattern of a `case`, or a function that the script defines.
             (TokenKind::FirstWord, _)
@@ -49,6 +53,10 @@ impl Program {
                 word @ ("declare" | "typeset" | "shopt" | "mapfile" | "readarray" | "pushd"
                 | "popd"),
             ) => (quoted(word), false),
+            (TokenKind::Word, "pipefail") if command() == "set" => (quoted("pipefail"), true),
+            (TokenKind::Word, "ERR") if command() == "trap" => ("a trap on `ERR`".into(), true),
+            (TokenKind::Word, "-a" | "-ra") if command() == "read" => (quoted("read -a"), false),
+            (TokenKind::Word, word) if is_brace_range(word) => ("a range in braces".into(), false),
             (TokenKind::Word, "==") if is_in_test() => ("`==` in a test".into(), true),
             (TokenKind::Operator, operator @ ("&>" | "&>>")) => (quoted(operator), true),
             (TokenKind::Operator, operator @ ("<<<" | "|&" | ";;&")) => (quoted(operator), false),
@@ -91,4 +99,10 @@ impl Program {
         };
         Some(Bashism { range: range.clone(), name: name.into(), is_in_busybox })
     }
+}
+
+/// Such as `{1..3}`.
+fn is_brace_range(word: &str) -> bool {
+    let ends = word.strip_prefix('{').and_then(|it| it.strip_suffix('}')?.split_once(".."));
+    ends.is_some_and(|(first, last)| first.parse::<i64>().is_ok() && last.parse::<i64>().is_ok())
 }

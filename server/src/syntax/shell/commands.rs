@@ -159,7 +159,12 @@ impl Collector<'_> {
                 let text = &self.program.text()[Range::clone(word)];
                 !is_wrapper(word) && !text.starts_with('-') && assigned_name(text).is_none()
             };
-            let name = words.iter().position(is_name).unwrap_or(0);
+            // As in `sudo -u app`.
+            let takes_value =
+                |word| matches!(&self.program.text()[Range::clone(word)], "-u" | "-g");
+            let name =
+                (1..words.len()).find(|&at| is_name(&words[at]) && !takes_value(&words[at - 1]));
+            let name = name.unwrap_or(0);
             words.drain(..name);
         }
         Command { assignments, words, ..command }

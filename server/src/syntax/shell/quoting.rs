@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::lexer::TokenKind;
-use super::words::assigned_name;
-use super::{Command, Program, SpanKind};
+use super::words::{assigned_name, name_length};
+use super::{Command, Program, Span, SpanKind};
 
 /// They run an argument as a program, here or on another machine.
 const RUN_ARGUMENTS: [&str; 14] = [
@@ -28,14 +28,18 @@ const INTERPRETERS: [&str; 14] = [
     "powershell",
     "xargs",
 ];
+/// Of one variable.
+const MAX_READS: usize = 64;
 const NUMBER_COMPARISONS: [&str; 7] = ["-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-v"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Quoting {
     /// `"$NAME"` reads it.
     Bare,
-    /// `$NAME` reads it: in double quotes, or in a here-document that expands.
+    /// `$NAME` reads it.
     Double,
+    /// The same, but quotes are text there.
+    Heredoc,
     /// It is all that these single quotes hold, so `"$NAME"` can take their place.
     WholeSingle(Range<usize>),
 }
@@ -53,7 +57,8 @@ impl Program {
         };
         if !around.iter().all(|span| is_readable(span.kind))
             || self.text[..part.start].ends_with(['\\', '$'])
-            || self.is_evaluated(part, &holds)?
+            || self.is_evaluated(part)?
+            || self.is_evaluated_later(part)?
         {
             return None;
         }
@@ -65,16 +70,49 @@ impl Program {
             }
             SpanKind::SingleQuotes => (span.range.len() == part.len() + 2)
                 .then(|| Quoting::WholeSingle(span.range.clone())),
+            SpanKind::Heredoc { .. } => Some(Quoting::Heredoc),
             _ => Some(Quoting::Double),
         }
     }
 
+    /// Whether it goes into a variable or a file that the script then runs.
+    fn is_evaluated_later(&self, part: &Range<usize>) -> Option<bool> {
+        let holds = |range: &&Range<usize>| range.start <= part.start && part.end <= range.end;
+        let pipelines = self.pipelines()?;
+        let commands = || pipelines.iter().flat_map(|it| &it.commands);
+        let words = commands().flat_map(|it| it.assignments.iter().chain(&it.words));
+        let names: Vec<_> =
+            words.filter(holds).filter_map(|it| assigned_name(&self.text[it.clone()])).collect();
+        let reads_it = |span: &&Span| {
+            let inner = self.text[span.range.clone()].trim_start_matches(['$', '{']);
+            span.kind == SpanKind::Parameter && names.contains(&&inner[..name_length(inner)])
+        };
+        let mut reads =
+            self.spans_in(part.end..self.text.len()).iter().filter(reads_it).take(MAX_READS);
+        let writers = pipelines.iter().filter(|pipeline| {
+            pipeline
+                .commands
+                .iter()
+                .any(|it| it.words.iter().chain(&it.inputs).any(|it| holds(&it)))
+        });
+        let files = writers.filter_map(|it| it.commands.last()?.output_file.as_ref());
+        let runs = |command: &Command, file: &str| {
+            let name = self.name_of(command);
+            let takes_file = matches!(name, "." | "source") || INTERPRETERS.contains(&name);
+            name == file
+                || takes_file && command.arguments().iter().any(|it| self.base_name(it) == file)
+        };
+        Some(
+            reads.any(|span| self.is_evaluated(&span.range) != Some(false))
+                || files
+                    .map(|it| self.base_name(it))
+                    .any(|file| commands().any(|it| runs(it, file))),
+        )
+    }
+
     /// `None` if the script cannot be read.
-    fn is_evaluated(
-        &self,
-        part: &Range<usize>,
-        holds: &dyn Fn(&Range<usize>) -> bool,
-    ) -> Option<bool> {
+    fn is_evaluated(&self, part: &Range<usize>) -> Option<bool> {
+        let holds = |range: &Range<usize>| range.start <= part.start && part.end <= range.end;
         let name = |word: &Range<usize>| {
             self.base_name(word).trim_end_matches(|it: char| it.is_ascii_digit() || it == '.')
         };

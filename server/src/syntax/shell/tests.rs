@@ -188,14 +188,20 @@ fn quoting_is_told_only_where_a_variable_stays_text() {
         let at = script.find("___").unwrap();
         Program::new(script).quoting_at(&(at..at + 3))
     };
-    for script in
-        ["echo ___", "a=___", "echo \"$(echo ___)\"", "python3 run.py ___", "[[ ___ == a ]]"]
-    {
+    for script in [
+        "echo ___",
+        "a=___; echo \"$a\"; eval b",
+        "echo ___ > a.txt; bash b.sh",
+        "echo \"$(echo ___)\"",
+        "python3 run.py ___",
+        "[[ ___ == a ]]",
+    ] {
         assert_eq!(quoting(script), Some(Quoting::Bare), "{script}");
     }
-    for script in ["echo \"a ___\"", "cat <<E\n'___'\nE\n", "echo \"'___'\" | wc"] {
+    for script in ["echo \"a ___\"", "echo \"'___'\" | wc"] {
         assert_eq!(quoting(script), Some(Quoting::Double), "{script}");
     }
+    assert_eq!(quoting("cat <<E\n'___'\nE\n"), Some(Quoting::Heredoc));
     assert_eq!(quoting("echo '___'"), Some(Quoting::WholeSingle(5..10)));
     for script in [
         "echo 'a ___'",
@@ -215,6 +221,10 @@ fn quoting_is_told_only_where_a_variable_stays_text() {
         "a____=b",
         "echo ___ \"",
         "eval \"$(echo ___)\"",
+        "CMD=\"echo ___\"; eval \"$CMD\"",
+        "export CMD=___\nbash -c \"${CMD}\"",
+        "echo \"export A=___\" >> env.sh; . ./env.sh",
+        "cat > run.sh <<E\n___\nE\n./run.sh",
     ] {
         assert_eq!(quoting(script), None, "{script}");
     }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Attempt, CONFIG_FILE, Config, Input};
+use super::{Attempt, CONFIG_FILE, Config, Input, Unsaved};
 use crate::policy::Policy;
-use crate::rules::{self, ENFORCED_RULE, POLICY_NOT_EVALUATED, Rule, Severity};
+use crate::rules::{self, ENFORCED_RULE, POLICY, POLICY_NOT_EVALUATED, Rule, Severity};
 use crate::workspace::file;
 
 /// A finding in the configuration's own text.
@@ -59,11 +59,8 @@ impl Config {
     }
 
     /// Notes whether it takes files from a configuration further up in its repository without
-    /// enforcing what that one does. `unsaved` gives the text that an editor holds for a file.
-    pub(in crate::workspace) fn compare_with_outer(
-        mut self,
-        unsaved: impl Fn(&Path) -> Option<String>,
-    ) -> Config {
+    /// enforcing what that one does.
+    pub(super) fn compare_with_outer(mut self, unsaved: &Unsaved<'_>) -> Config {
         let folders = self.path.ancestors().skip(1).take_while(|it| !it.join(".git").exists());
         let mut above = folders.filter_map(Path::parent).map(|folder| folder.join(CONFIG_FILE));
         let Some(path) = above.find(|path| path.is_file() || unsaved(path).is_some()) else {
@@ -77,11 +74,19 @@ impl Config {
         let may_enforce = |text: &String| text.contains("enforce") || text.contains("extends");
         let text =
             unsaved(&path).or_else(|| Some(file::read(&path).ok()?.text)).filter(may_enforce);
-        let Some(outer) = text.and_then(|text| Config::parse(&path, &text).ok()) else {
+        let Some(outer) =
+            text.and_then(|text| super::parse::parse(&path, &text, &[], unsaved).ok())
+        else {
             return self;
         };
-        let is_dropped =
-            |rule: &&Rule| outer.settings.is_enforced(rule) && !self.settings.is_enforced(rule);
+        let has_policy =
+            |it: &Arc<Policy>| self.settings.policies.iter().any(|own| own.path == it.path);
+        let is_kept = |rule: &Rule| {
+            self.settings.is_enforced(rule)
+                && self.severity(rule) >= outer.severity(rule)
+                && (rule != &POLICY || outer.settings.policies.iter().all(has_policy))
+        };
+        let is_dropped = |rule: &&Rule| outer.settings.is_enforced(rule) && !is_kept(rule);
         let dropped = rules::all().find(is_dropped);
         let name = pathdiff::diff_paths(&path, self.scope()).unwrap_or(path);
         let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
@@ -96,8 +101,8 @@ impl Config {
     }
 
     /// What that comparison has found.
-    pub(in crate::workspace) fn evasion_message(&self) -> Option<(&str, Severity)> {
-        self.evasion.as_ref().map(|it| (&*it.message, it.severity))
+    pub(in crate::workspace) fn evades_outer(&self) -> bool {
+        self.evasion.is_some()
     }
 
     /// `None` if the rule is off.

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::{Attempt, Config};
-use crate::rules::{ENFORCED_RULE, Rule, Severity};
+use crate::rules::{ENFORCED_RULE, POLICY, POLICY_NOT_EVALUATED, Rule, Severity};
 
 /// A configuration that another extends.
 pub(super) struct Parent {
@@ -95,9 +95,10 @@ impl Config {
         };
     }
 
-    /// An attempt that could itself be silenced would not be reported.
+    /// An attempt that could itself be silenced would not be reported, nor a policy that cannot run.
     fn enforce(&mut self, rule: &'static Rule) {
-        for rule in [rule, &ENFORCED_RULE] {
+        let unevaluated = (rule == &POLICY).then_some(&POLICY_NOT_EVALUATED);
+        for rule in [rule, &ENFORCED_RULE].into_iter().chain(unevaluated) {
             self.settings.turn_on(rule);
             self.settings.enforced.push(rule.name);
         }

@@ -11,6 +11,7 @@ mod policies;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -29,6 +30,9 @@ pub(super) use input::Input;
 use patterns::{PatternIndex, Patterns};
 
 pub const CONFIG_FILE: &str = ".harnesslint.yaml";
+
+/// Gives the text that an editor holds for a configuration file.
+type Unsaved<'a> = dyn Fn(&Path) -> Option<String> + 'a;
 
 /// The default is what applies where there is no configuration file.
 #[derive(Default)]
@@ -127,7 +131,16 @@ impl Config {
 
     /// Reads `text` as if it were saved at the absolute `path`.
     pub fn parse(path: &Path, text: &str) -> Result<Config, ConfigError> {
-        parse::parse(path, text, &[])
+        parse::parse(path, text, &[], &|_| None)
+    }
+
+    /// The same among an editor's texts, and held against the configuration above it.
+    pub(super) fn parse_among(
+        path: &Path,
+        text: &str,
+        unsaved: &Unsaved<'_>,
+    ) -> Result<Config, ConfigError> {
+        Ok(parse::parse(path, text, &[], unsaved)?.compare_with_outer(unsaved))
     }
 
     /// For a configuration kept apart from the files that it is used on.
@@ -167,6 +180,14 @@ impl Config {
     }
 
     /// The files besides its own that it was made from.
+    /// The files of its settings that may hold identifiers: its own, those whose ignores it inherits,
+    /// and its baseline.
+    pub fn files_with_names(&self) -> impl Iterator<Item = &Path> {
+        let ignoring = self.ignores.iter().map(|it| &*it.file).filter(|it| *it != self.path);
+        let others: BTreeSet<_> = ignoring.chain(self.baseline().map(|it| &*it.path)).collect();
+        [&*self.path].into_iter().chain(others)
+    }
+
     pub(super) fn inputs(&self) -> &[Input] {
         &self.inputs
     }

@@ -8,7 +8,9 @@ use serde_yaml::Value;
 
 use super::field::{Field, Problem};
 use super::inherit::Parent;
-use super::{Config, ConfigError, Exclude, Ignore, Include, Input, PatternIndex, Patterns};
+use super::{
+    Config, ConfigError, Exclude, Ignore, Include, Input, PatternIndex, Patterns, Unsaved,
+};
 use crate::model::catalogue::Catalogue;
 use crate::rules::{Rule, Severity, WorkspaceFacts};
 use crate::syntax::Tree;
@@ -37,7 +39,12 @@ pub const LEVELS: [&str; 4] = ["error", "warning", "info", "off"];
 const MAX_EXTENDED: usize = 50;
 
 /// `children` are the files that extend this one, the farthest first.
-pub fn parse(path: &Path, text: &str, children: &[&Path]) -> Result<Config, ConfigError> {
+pub fn parse(
+    path: &Path,
+    text: &str,
+    children: &[&Path],
+    unsaved: &Unsaved<'_>,
+) -> Result<Config, ConfigError> {
     let error = |range, message| ConfigError::new(path, text, range, message);
     let mut config = Config { path: path.to_owned(), text: text.to_owned(), ..Config::default() };
     let tree = Tree::parse(text.to_owned());
@@ -50,7 +57,7 @@ pub fn parse(path: &Path, text: &str, children: &[&Path]) -> Result<Config, Conf
         let message = syntax_message(&invalid, &text[range.start..]);
         error(range, message)
     })?;
-    read(&Field::root(&root, tree.documents().next()), &mut config, children)
+    read(&Field::root(&root, tree.documents().next()), &mut config, children, unsaved)
         .map_err(|it| ConfigError { suggestion: it.suggestion, ..error(it.range, it.message) })?;
     Ok(config)
 }
@@ -73,7 +80,12 @@ fn syntax_message(error: &serde_yaml::Error, from_there: &str) -> String {
     format!("invalid YAML: {}", text.split(" at line ").next().unwrap_or(&text))
 }
 
-fn read(root: &Field, config: &mut Config, children: &[&Path]) -> Result<(), Problem> {
+fn read(
+    root: &Field,
+    config: &mut Config,
+    children: &[&Path],
+    unsaved: &Unsaved<'_>,
+) -> Result<(), Problem> {
     let [
         extends,
         enforce,
@@ -131,7 +143,8 @@ fn read(root: &Field, config: &mut Config, children: &[&Path]) -> Result<(), Pro
         config.add_policy(policy, pattern.range());
     }
     let enforce = enforced(&enforce.map(|it| it.items()).unwrap_or_default(), config)?;
-    let parents = parents(&extends.map(|it| it.items()).unwrap_or_default(), &file, children)?;
+    let parents =
+        parents(&extends.map(|it| it.items()).unwrap_or_default(), &file, children, unsaved)?;
     config.inherit(parents, &levels, &enforce);
     config.ignores_by_path = PatternIndex::new(config.ignores.iter().map(|it| it.paths.as_ref()));
     Ok(())
@@ -151,7 +164,12 @@ fn enforced(names: &[Field], config: &Config) -> Result<Vec<&'static Rule>, Prob
     names.iter().map(enforced).collect()
 }
 
-fn parents(items: &[Field], file: &Path, children: &[&Path]) -> Result<Vec<Parent>, Problem> {
+fn parents(
+    items: &[Field],
+    file: &Path,
+    children: &[&Path],
+    unsaved: &Unsaved<'_>,
+) -> Result<Vec<Parent>, Problem> {
     let chain = [children, &[file]].concat();
     let (mut parents, mut count) = (Vec::new(), children.len());
     for item in items {
@@ -165,11 +183,13 @@ fn parents(items: &[Field], file: &Path, children: &[&Path]) -> Result<Vec<Paren
             return Err(refusal(&format!("the limit is {MAX_EXTENDED} extended files")));
         }
         let input = Input::of(&path);
-        let source = file::read(&path).map_err(|error| match name.contains("://") {
-            true => refusal("nothing is downloaded; check the file out and give its path"),
-            false => refusal(&error.to_string()),
-        })?;
-        let mut config = parse(&path, &source.text, &chain).map_err(|error| {
+        let saved = || file::read(&path).map(|source| source.text);
+        let text =
+            unsaved(&path).map_or_else(saved, Ok).map_err(|error| match name.contains("://") {
+                true => refusal("nothing is downloaded; check the file out and give its path"),
+                false => refusal(&error.to_string()),
+            })?;
+        let mut config = parse(&path, &text, &chain, unsaved).map_err(|error| {
             item.problem(format!("in {name}:{}:{}: {}", error.line, error.column, error.message))
         })?;
         count += config.extended;
