@@ -1,5 +1,9 @@
 //! Holds each unit of a run against what its settings make necessary or pointless.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::Run;
 use crate::model::EntityKind;
 use crate::model::nearest::nearest;
@@ -21,15 +25,15 @@ impl<'a> Run<'a> {
     pub fn unmet_requirements(&self, unit: &Unit<'a>) -> impl Iterator<Item = Unmet<'a>> {
         // A fragment lacks nothing.
         let is_whole = !self.is_v1() && self.entity.kind != EntityKind::Fragment;
-        REQUIREMENTS.iter().filter(move |it| is_whole && is_about(it.subject, unit)).filter_map(
-            move |requirement| {
-                let mark = self.mark_if_all_hold(requirement.given, unit)?;
-                let (place, needs) = requirement.needs;
-                let absent: Vec<_> =
-                    needs.iter().copied().filter(|it| self.lacks(place, it, unit)).collect();
-                (!absent.is_empty()).then_some(Unmet { requirement, absent, mark })
-            },
-        )
+        static ROWS: LazyLock<Rows<Requirement>> =
+            LazyLock::new(|| Rows::of(REQUIREMENTS, |it| it.subject));
+        ROWS.about(unit).filter(move |_| is_whole).filter_map(move |requirement| {
+            let mark = self.mark_if_all_hold(requirement.given, unit)?;
+            let (place, needs) = requirement.needs;
+            let absent: Vec<_> =
+                needs.iter().copied().filter(|it| self.lacks(place, it, unit)).collect();
+            (!absent.is_empty()).then_some(Unmet { requirement, absent, mark })
+        })
     }
 
     /// The keys that those requirements want in one of the unit's mappings.
@@ -45,7 +49,9 @@ impl<'a> Run<'a> {
         &self,
         unit: &Unit<'a>,
     ) -> impl Iterator<Item = (&'static Conflict, Value<'a>)> {
-        let about = CONFLICTS.iter().filter(move |it| !self.is_v1() && is_about(it.subject, unit));
+        static ROWS: LazyLock<Rows<Conflict>> =
+            LazyLock::new(|| Rows::of(CONFLICTS, |it| it.subject));
+        let about = ROWS.about(unit).filter(move |_| !self.is_v1());
         about.filter_map(move |it| Some((it, self.mark_if_all_hold(it.given, unit)?)))
     }
 
@@ -151,14 +157,30 @@ impl<'a> Run<'a> {
     }
 }
 
-fn is_about(subject: Subject, unit: &Unit<'_>) -> bool {
-    match (subject, unit.kind) {
-        (Subject::Stages(types), UnitKind::Stage) | (Subject::Steps(types), UnitKind::Step) => {
-            unit.type_name.is_some_and(|own| types.contains(&own))
+/// A table's rows by the kind of unit that they are about, and its type if they name any.
+struct Rows<T: 'static>(FxHashMap<(UnitKind, Option<&'static str>), Vec<&'static T>>);
+
+impl<T> Rows<T> {
+    fn of(table: &'static [T], subject: fn(&T) -> Subject) -> Self {
+        use UnitKind::{Group, Root, Stage, Step};
+        let mut rows = FxHashMap::<_, Vec<_>>::default();
+        for row in table {
+            let keys = match subject(row) {
+                Subject::Pipeline => vec![(Root, None)],
+                Subject::Group => vec![(Group, None)],
+                Subject::Any => vec![(Stage, None), (Group, None), (Step, None)],
+                Subject::Stages(types) => types.iter().map(|&it| (Stage, Some(it))).collect(),
+                Subject::Steps(types) => types.iter().map(|&it| (Step, Some(it))).collect(),
+            };
+            keys.into_iter().for_each(|key| rows.entry(key).or_default().push(row));
         }
-        (Subject::Pipeline, UnitKind::Root) | (Subject::Group, UnitKind::Group) => true,
-        (Subject::Any, UnitKind::Stage | UnitKind::Group | UnitKind::Step) => true,
-        _ => false,
+        Self(rows)
+    }
+
+    fn about<'r>(&'r self, unit: &Unit<'r>) -> impl Iterator<Item = &'static T> + use<'r, T> {
+        let rows: &FxHashMap<(UnitKind, Option<&str>), _> = &self.0;
+        let typed = unit.type_name.and_then(|name| rows.get(&(unit.kind, Some(name))));
+        [rows.get(&(unit.kind, None)), typed].into_iter().flatten().flatten().copied()
     }
 }
 

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use crate::analysis::Project;
 use crate::fix::Fixes;
 use crate::project::FileId;
-use crate::rules::{self, Check, Example, Finding, Rule, SHELLCHECK, Severity};
+use crate::rules::{self, Check, Finding, Rule, SHELLCHECK, Severity};
 use crate::syntax::LineIndex;
 use crate::workspace::{Config, ConfigOverrides, Verify, Workspace};
 use format::Case;
@@ -144,7 +144,7 @@ fn run_case(rule: &'static Rule, case: &Case) -> Result<String, String> {
     describe(&case.files, rule)
 }
 
-fn files(example: Example) -> Files {
+fn files(example: &[(&str, &str)]) -> Files {
     example.iter().map(|(name, text)| (name.to_string(), text.to_string())).collect()
 }
 
@@ -199,17 +199,15 @@ fn assert_cases(is_wanted: fn(&Rule) -> bool) {
 
 fn assert_examples(rules: impl IntoIterator<Item = &'static Rule>) {
     for rule in rules {
-        let names = |example| -> Vec<_> {
-            check(&files(example), &[rule.name])
-                .findings
-                .iter()
-                .map(|(_, it)| it.rule.name)
-                .collect()
+        let mut good = files(rule.bad);
+        good.extend(rule.corrected_files().into_iter().map(|(name, text)| (name.into(), text)));
+        let names = |files: &Files| -> Vec<_> {
+            check(files, &[rule.name]).findings.iter().map(|(_, it)| it.rule.name).collect()
         };
-        let mut bad = names(rule.bad);
+        let mut bad = names(&files(rule.bad));
         bad.dedup();
         assert_eq!(bad, [rule.name], "the bad example of {}", rule.name);
-        assert_eq!(names(rule.good), [""; 0], "the good example of {}", rule.name);
+        assert_eq!(names(&good), [""; 0], "the good example of {}", rule.name);
         describe(&files(rule.bad), rule).unwrap();
         fixed(&files(rule.bad), &|it| it == rule, Fixes::Unsafe).unwrap();
     }

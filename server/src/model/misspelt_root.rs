@@ -1,15 +1,8 @@
 //! Finds a Harness file whose root key is misspelt, which would otherwise pass as other YAML.
 
 use super::nearest::nearest;
-use super::recognise::has_v1_steps;
+use super::recognise::{MAIN_ROOTS, has_v1_steps};
 use crate::syntax::Node;
-
-const ROOTS: [&str; 5] = ["pipeline", "template", "inputSet", "overlayInputSet", "trigger"];
-
-/// Whether a line in the first column may be such a key.
-pub fn may_be(line: &str) -> bool {
-    line.split_once(':').is_some_and(|(key, _)| !nearest(key, ROOTS).is_empty())
-}
 
 pub struct MisspeltRoot<'a> {
     pub key: Node<'a>,
@@ -21,8 +14,8 @@ pub struct MisspeltRoot<'a> {
 pub fn find(root: Node<'_>) -> Option<MisspeltRoot<'_>> {
     let mut entries = root.entries().filter(|(key, _)| key.text() != Some("version"));
     let (key, body) = entries.next().filter(|_| entries.next().is_none())?;
-    let name = key.text().filter(|name| !ROOTS.contains(name))?;
-    let meant = nearest(name, ROOTS).pop()?;
+    let name = key.text().filter(|name| !MAIN_ROOTS.contains(name))?;
+    let meant = nearest(name, MAIN_ROOTS).pop()?;
     let has = |name| body.get(name).is_some();
     let is_certain =
         has("identifier") && ["projectIdentifier", "versionLabel", "stages"].into_iter().any(has);

@@ -60,7 +60,7 @@ pub fn may_be_harness(text: &str) -> bool {
         let kind = key.strip_prefix("kind:").map(|it| it.split('#').next().unwrap_or(it));
         let kind = kind.map(|it| it.trim().trim_matches(['"', '\'']));
         let is_v1_kind = matches!(kind, Some("pipeline" | "input-set" | "overlay-input-set"));
-        if is_root_key || is_v1_kind || super::misspelt_root::may_be(key) {
+        if is_root_key || is_v1_kind || may_be_misspelt_root(key) {
             return true;
         }
         if super::deployment::may_begin(key, text) {
@@ -197,19 +197,6 @@ fn pipeline_dialect(body: Node<'_>, says_v1: bool) -> Option<Dialect> {
     }
 }
 
-/// Whether a pipeline's stages hold v1 steps, even under a misspelt `stages` or `steps`.
-pub(super) fn has_v1_steps(body: Node<'_>) -> bool {
-    fn items_under<'a>(owner: Node<'a>, key: &'static str) -> impl Iterator<Item = Node<'a>> {
-        let is_meant = move |name: &str| name == key || !nearest(name, [key]).is_empty();
-        let lists = owner.entries().filter(move |(name, _)| name.text().is_some_and(is_meant));
-        lists.flat_map(|(_, list)| list.items())
-    }
-    items_under(body, "stages").any(|stage| {
-        items_under(stage, "steps").any(is_v1_body)
-            || ["group", "parallel"].iter().any(|key| stage.get(key).is_some_and(has_v1_steps))
-    })
-}
-
 /// Whether a list item wraps a stage, step or group as Harness writes them.
 fn holds_v0_unit(item: Node<'_>) -> bool {
     let is_unit = |unit: Node<'_>| {
@@ -232,4 +219,25 @@ fn is_fragment(root: Node<'_>) -> bool {
     let has_identifier =
         || root.descendants().any(|node| node.is_key() && node.text() == Some("identifier"));
     lists.flat_map(Node::items).chain([root]).any(holds_v0_unit) && has_identifier()
+}
+
+/// Whether a pipeline's stages hold v1 steps, even under a misspelt `stages` or `steps`.
+pub(super) fn has_v1_steps(body: Node<'_>) -> bool {
+    fn items_under<'a>(owner: Node<'a>, key: &'static str) -> impl Iterator<Item = Node<'a>> {
+        let is_meant = move |name: &str| name == key || !nearest(name, [key]).is_empty();
+        let lists = owner.entries().filter(move |(name, _)| name.text().is_some_and(is_meant));
+        lists.flat_map(|(_, list)| list.items())
+    }
+    items_under(body, "stages").any(|stage| {
+        items_under(stage, "steps").any(is_v1_body)
+            || ["group", "parallel"].iter().any(|key| stage.get(key).is_some_and(has_v1_steps))
+    })
+}
+
+pub(super) const MAIN_ROOTS: [&str; 5] =
+    ["pipeline", "template", "inputSet", "overlayInputSet", "trigger"];
+
+/// Whether a line in the first column may be one of those keys, misspelt.
+fn may_be_misspelt_root(line: &str) -> bool {
+    line.split_once(':').is_some_and(|(key, _)| !nearest(key, MAIN_ROOTS).is_empty())
 }

@@ -196,6 +196,8 @@ pub const CONFLICTS: &[Conflict] = &[
         effect: "starts a Docker daemon that no other step can reach", help: "add `/var/run` to the stage's `sharedPaths`" },
     Conflict { subject: Steps(&["Background"]), given: &[Sets(&["spec"], &["outputVariables"])],
         effect: "is of a type that has no outputs", help: "set them in a Run step" },
+    Conflict { subject: Steps(&["Background"]), given: &[Sets(&[], &["failureStrategies"])],
+        effect: "is of a type that takes no failure strategy", help: "check the service in a Run step, and give that one the strategy" },
     Conflict { subject: Steps(&["ShellScript"]), given: &[EndsIn("spec.source.spec.script", &["exit", "exit 0"]), Has(Own, "spec.outputVariables")],
         effect: "exits before Harness reads its output variables", help: "remove the last line" },
     Conflict { subject: Steps(&["Run"]), given: &[Is(Own, "spec.shell", "Python"), EndsIn("spec.command", &["exit(0)", "sys.exit(0)"]), Has(Own, "spec.outputVariables")],

@@ -1,6 +1,6 @@
 //! The values that a pipeline is started with: by an input set, an overlay, a trigger or a parent.
 
-use super::roles::Role;
+use super::roles::{Role, input_set_names};
 use super::{EntityId, Index, Value};
 use crate::model::{Entity, EntityKind, Name};
 use crate::syntax::Node;
@@ -106,11 +106,4 @@ impl Index {
         self.only(self.input_sources_playing(pipeline, role).filter(|(_, source)| named(source)))
             .or_else(|| self.only(self.named(Name::InputSet(identifier.into()))))
     }
-}
-
-/// The names in a trigger's or an overlay's list.
-pub fn input_set_names(source: Entity<'_>) -> impl Iterator<Item = Node<'_>> {
-    let list = source.body.get("inputSetReferences").or_else(|| source.body.get("inputSetRefs"));
-    let in_v1 = || source.body.at("spec.input_sets").filter(|_| source.kind == EntityKind::Overlay);
-    list.or_else(in_v1).into_iter().flat_map(Node::items)
 }

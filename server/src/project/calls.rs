@@ -1,19 +1,10 @@
 //! Finds the template that a unit calls, and puts its definition in the place of the call.
 
 use super::expand::Expander;
-use super::{EntityId, OpenVersion, TemplateUse, Unit, UnitKind, Value, View, v0, v1};
+use super::template_use::Call;
+use super::{EntityId, OpenVersion, TemplateUse, Unit, UnitKind, Value, v0, v1};
 use crate::model::{Action, Dialect};
 use crate::syntax::has_placeholder;
-
-/// A call as it is written.
-pub(super) struct Call<'a> {
-    /// The mapping with the reference and the inputs.
-    pub link: View<'a>,
-    pub reference: Value<'a>,
-    pub name: Option<&'a str>,
-    pub version: Option<&'a str>,
-    pub label: Option<&'a str>,
-}
 
 impl<'a> Expander<'_, 'a> {
     /// A template may be no more than a call of another.

@@ -23,13 +23,14 @@ mod v1;
 mod view;
 mod workspaces;
 
-pub use bindings::{Binding, input_set_names};
+pub use bindings::Binding;
 pub use container::Container;
 pub use deployments::{belongs_to, is_at_level};
 pub use expand::{Overflow, OverflowKind};
 pub use expanded::MAX_EXPANDED_VALUES;
 pub use expansion::Expansion;
 pub use index::{EntityId, FILES_PER_TASK, FileId, Index, Location, for_each_file};
+pub use roles::input_set_names;
 pub use script::{Language, Script, ScriptStyle, StepVariable};
 pub use settings::{
     Axis, Failure, FailureAction, FailureStrategies, Handler, Loop, LoopKind, Reaction, RunsOn,

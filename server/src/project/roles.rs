@@ -1,8 +1,8 @@
 //! The parts that files play for one pipeline or template. With thousands of input sets, parents or
 //! versions, finding one of them must not take a pass over all.
 
-use super::bindings::input_set_names;
 use crate::model::{Entity, EntityKind, Name};
+use crate::syntax::Node;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Role {
@@ -50,4 +50,11 @@ impl Role {
         }
         roles
     }
+}
+
+/// The names in a trigger's or an overlay's list.
+pub fn input_set_names(source: Entity<'_>) -> impl Iterator<Item = Node<'_>> {
+    let list = source.body.get("inputSetReferences").or_else(|| source.body.get("inputSetRefs"));
+    let in_v1 = || source.body.at("spec.input_sets").filter(|_| source.kind == EntityKind::Overlay);
+    list.or_else(in_v1).into_iter().flat_map(Node::items)
 }

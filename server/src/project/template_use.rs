@@ -1,6 +1,6 @@
 //! A unit's call of a template: which one it is, and what the caller may change about it.
 
-use super::{EntityId, UnitKind, Value, Variable};
+use super::{EntityId, UnitKind, Value, Variable, View};
 use crate::syntax::Node;
 
 /// Each field that `templateOverrides` can set, its name in `allowedOverrides`, and where it applies.
@@ -61,4 +61,14 @@ impl TemplateUse<'_> {
             })
         })
     }
+}
+
+/// A call as it is written.
+pub(super) struct Call<'a> {
+    /// The mapping with the reference and the inputs.
+    pub link: View<'a>,
+    pub reference: Value<'a>,
+    pub name: Option<&'a str>,
+    pub version: Option<&'a str>,
+    pub label: Option<&'a str>,
 }

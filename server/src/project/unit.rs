@@ -5,7 +5,7 @@ use super::{FailureStrategies, Loop, TemplateUse, Value, Variable, View, When};
 use crate::model::Action;
 use crate::model::nearest::nearest;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnitKind {
     /// The pipeline, or whatever lies around a template or a fragment.
     Root,
@@ -20,7 +20,7 @@ pub enum UnitKind {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Flow {
     Provisioner,
     Execution,
@@ -85,8 +85,15 @@ pub struct Unit<'a> {
 impl<'a> Unit<'a> {
     /// A field as it is written, for lowering it and for copying it. The caller's wins over the
     /// template's.
+    #[inline]
     pub fn setting(&self, key: &str) -> Option<View<'a>> {
-        let Some(call) = &self.template else { return self.body.get(key) };
+        match &self.template {
+            Some(call) => self.setting_of_call(call, key),
+            None => self.body.get(key),
+        }
+    }
+
+    fn setting_of_call(&self, call: &TemplateUse<'a>, key: &str) -> Option<View<'a>> {
         let overridden = || {
             let value = self.head.at("template.templateOverrides")?.get(key);
             value.filter(|_| call.allows_override(key, self.kind))

@@ -29,19 +29,6 @@ the baseline.",
 ",
         ),
     ],
-    good: &[
-        CONFIGURATION,
-        (
-            "steps.yaml",
-            "\
-- step:
-    type: Wait
-    name: pause
-    identifier: pause
-    timeout: 10m
-    spec: {duration: 5m}
-",
-        ),
-    ],
+    correction: &[("  # harnesslint: ignore[invalid-timeout]", "")],
     check: Check::Engine,
 };

@@ -25,7 +25,7 @@ pub(super) static TOO_MANY_FINDINGS: Rule = Rule {
     explanation: "Correct the findings that are shown, or turn off the rule that gives most of them, \
 and check the file again.",
     bad: &[],
-    good: &[],
+    correction: &[],
     check: Check::Engine,
 };
 
@@ -36,7 +36,7 @@ pub(super) static INTERNAL_ERROR: Rule = Rule {
     summary: "A rule failed on this file, so its findings are missing.",
     explanation: "This is a fault in harnesslint, not in the pipeline. The other rules still ran.",
     bad: &[],
-    good: &[],
+    correction: &[],
     check: Check::Engine,
 };
 

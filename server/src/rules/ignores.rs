@@ -28,16 +28,7 @@ Ignores for rules that are turned off, and ignores in a file with a syntax error
     spec: {duration: 5m}
 ",
     )],
-    good: &[(
-        "steps.yaml",
-        "\
-- step:
-    type: Wait
-    name: pause
-    identifier: pause
-    spec: {duration: 5m}
-",
-    )],
+    correction: &[("  # harnesslint: ignore[queue-after-plan] left from an old Queue", "")],
     check: Check::Engine,
 };
 

@@ -28,7 +28,7 @@ pub use engine::check;
 pub use finding::{Change, Finding, FindingBuilder, Fix, Related, Reporter};
 pub use ignores::{UNUSED_IGNORE, ignore_file, ignore_line};
 pub use policies::{POLICY, POLICY_NOT_EVALUATED, not_evaluated};
-pub use rule::{Check, Example, Rule, Severity};
+pub use rule::{Check, Rule, Severity};
 pub use runs::{FLAG, WORKSPACE_KEY};
 pub use scripts::SHELLCHECK;
 pub use security::{Risk, risk};

@@ -49,11 +49,27 @@ pub struct Rule {
     /// Markdown: why it matters, when it is silent, and what the fixes do.
     pub explanation: &'static str,
     pub bad: Example,
-    pub good: Example,
+    /// What makes that example good: texts in it, each with its replacement, each once and in turn. The
+    /// empty text stands for a new configuration file.
+    pub correction: &'static [(&'static str, &'static str)],
     pub check: Check,
 }
 
 impl Rule {
+    /// The files of the bad example that the correction changes or adds.
+    pub fn corrected_files(&self) -> Vec<(&'static str, String)> {
+        let mut files: Vec<_> =
+            self.bad.iter().map(|&(name, text)| (name, text.to_owned())).collect();
+        for &(old, new) in self.correction {
+            match files.iter_mut().find(|(_, text)| !old.is_empty() && text.contains(old)) {
+                Some((_, text)) => *text = text.replacen(old, new, 1),
+                None => files.push((".harnesslint.yaml", new.to_owned())),
+            }
+        }
+        files.retain(|(name, text)| !self.bad.contains(&(name, text)));
+        files
+    }
+
     /// Whether its finding says that others are missing.
     pub fn hides_findings(&self) -> bool {
         matches!(self.name, "internal-error" | "too-many-findings")

@@ -23,14 +23,7 @@ form, so a mistake in it is a warning.",
     timeout 10m
     spec: {duration: 5m}
 ")],
-    good: &[("steps.yaml", "\
-- step:
-    type: Wait
-    name: pause
-    identifier: pause
-    timeout: 10m
-    spec: {duration: 5m}
-")],
+    correction: &[("timeout ", "timeout: ")],
     check: Check::File(check),
 };
 

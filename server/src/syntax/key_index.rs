@@ -26,15 +26,17 @@ pub(super) fn key_bit(key: &str) -> u32 {
 }
 
 impl KeyIndex {
-    /// By node: for a key its bit, and for a mapping those of its own keys.
+    /// By node: for a key its bit, and for a mapping those of its keys. All are set where an alias
+    /// may lead to more.
     #[inline]
     pub fn bits(&self, tree: &Tree) -> &[u32] {
         self.bits.get_or_init(|| {
-            let mut bits = vec![0; tree.parsed.nodes.len()];
-            for key in tree.nodes().filter(|node| node.is_key()) {
-                let bit = key.text().map_or(0, key_bit);
-                bits[key.id() as usize] |= bit;
-                bits[key.data().parent as usize] |= bit;
+            let unknown = if tree.has_aliases() { u32::MAX } else { 0 };
+            let mut bits = vec![unknown; tree.parsed.nodes.len()];
+            for (id, node) in tree.parsed.nodes.iter().enumerate().filter(|(_, it)| it.is_key) {
+                let bit = tree.node(id as NodeId).text().map_or(0, key_bit);
+                bits[id] |= bit;
+                bits[node.parent as usize] |= bit;
             }
             bits.into()
         })

@@ -13,6 +13,7 @@ mod limits;
 mod masks;
 mod node;
 mod offsets;
+mod parse;
 mod position_map;
 mod recovery;
 mod repaired;

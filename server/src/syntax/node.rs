@@ -91,6 +91,17 @@ impl<'a> Node<'a> {
     /// A scalar's value.
     #[inline]
     pub fn text(self) -> Option<&'a str> {
+        match *self.data() {
+            NodeData { style: Style::Plain, decoded: false, start, end, .. } => {
+                self.tree.text.get(start as usize..end as usize)
+            }
+            NodeData { style: Style::BlockMapping | Style::BlockSequence, .. } => None,
+            _ => self.text_of_other_style(),
+        }
+    }
+
+    #[inline(never)]
+    fn text_of_other_style(self) -> Option<&'a str> {
         let data = self.target().data();
         let (start, end) = (data.start as usize, data.end as usize);
         match data.style {
@@ -101,6 +112,7 @@ impl<'a> Node<'a> {
         }
     }
 
+    #[inline]
     pub fn is_null(self) -> bool {
         let data = self.target().data();
         data.style == Style::Plain
@@ -210,37 +222,47 @@ impl<'a> Node<'a> {
     }
 
     /// The first entry with this key, own or merged.
+    #[inline]
     pub fn entry(self, key: &str) -> Option<(Self, Self)> {
-        let owner = Some(self.target()).filter(|owner| owner.kind() == Kind::Mapping)?;
         // Looking up keys is most of what rules do, and most of those keys are absent.
         let (bits, wanted) = (self.tree.key_index.bits(self.tree), key_bit(key));
-        let own = (bits[owner.id as usize] & wanted != 0).then(|| {
-            let (mut name, mut passed) = (owner.id + 1, 0);
-            while name < owner.id + owner.data().size && passed < WIDE {
-                let value = self.tree.node(name + self.tree.node(name).data().size);
-                if bits[name as usize] == wanted && self.tree.node(name).text() == Some(key) {
-                    return Some((self.tree.node(name), value));
-                }
-                (name, passed) = (value.id + value.data().size, passed + 1);
+        let name =
+            (bits[self.id as usize] & wanted != 0).then(|| self.find_key(key, bits, wanted))??;
+        let name = self.tree.node(name);
+        Some((name, self.tree.node(name.id + name.data().size)))
+    }
+
+    fn find_key(self, key: &str, bits: &[u32], wanted: u32) -> Option<NodeId> {
+        let owner = Some(self.target()).filter(|owner| owner.kind() == Kind::Mapping)?;
+        let nodes = &self.tree.parsed.nodes[..(owner.id + owner.data().size) as usize];
+        let mut at = owner.id as usize + 1;
+        for _ in 0..=WIDE {
+            let Some(name) = nodes.get(at) else {
+                return self.tree.parsed.has_aliases.then(|| owner.merged_key(key))?;
+            };
+            if bits[at] & wanted != 0 && self.tree.node(at as NodeId).text() == Some(key) {
+                return Some(at as NodeId);
             }
-            (name < owner.id + owner.data().size).then(|| owner.indexed_entry(key))?
-        });
-        own.flatten().or_else(|| self.tree.parsed.has_aliases.then(|| owner.merged_entry(key))?)
+            at += name.size as usize;
+            at += nodes.get(at)?.size as usize;
+        }
+        owner.indexed_key(key)
     }
 
     #[cold]
-    fn indexed_entry(self, key: &str) -> Option<(Self, Self)> {
-        self.tree.key_index.key(self, key).and_then(|it| Some((it, it.value()?)))
+    fn indexed_key(self, key: &str) -> Option<NodeId> {
+        self.tree.key_index.key(self, key).map(Self::id)
     }
 
     #[cold]
-    fn merged_entry(self, key: &str) -> Option<(Self, Self)> {
+    fn merged_key(self, key: &str) -> Option<NodeId> {
         match self.merged().nth(WIDE) {
-            Some(_) => self.indexed_entry(key),
-            None => self.merged().find_map(|source| source.entry(key)),
+            Some(_) => self.tree.key_index.key(self, key).map(Self::id),
+            None => self.merged().find_map(|source| Some(source.entry(key)?.0.id)),
         }
     }
 
+    #[inline]
     pub fn get(self, key: &str) -> Option<Self> {
         self.entry(key).map(|(_, value)| value)
     }
@@ -251,6 +273,7 @@ impl<'a> Node<'a> {
     }
 
     /// The text of the scalar under this key.
+    #[inline]
     pub fn text_of(self, key: &str) -> Option<&'a str> {
         self.get(key)?.text()
     }

@@ -11,7 +11,7 @@ use super::leniency::separating_tabs;
 use super::masks::{FILLER, conflicts, fences, has_placeholder, odd_indentation, placeholders};
 use super::repaired::RepairedText;
 use super::text::has_content;
-use super::tree::{Gap, Parsed, SyntaxError};
+use super::tree::{Gap, Parsed, SyntaxError, merged};
 use super::{Style, Tree, limits, line_end, lines};
 
 const NUL: &str = "this is a NUL byte, which YAML does not allow";
@@ -37,19 +37,6 @@ pub(super) fn parse(text: String, base: Option<&Tree>) -> Tree {
         Ok(parsed) => Tree { text, masked, parsed, errors, gaps: merged(gaps), ..Tree::default() },
         Err(limit) => Tree { text, ..Tree::default() }.refused(limit),
     }
-}
-
-pub(super) fn merged(mut gaps: Vec<Gap>) -> Vec<Gap> {
-    gaps.sort_by_key(|gap| gap.range.start);
-    gaps.dedup_by(|later, earlier| {
-        let overlaps = later.range.start < earlier.range.end;
-        if overlaps {
-            earlier.range.end = earlier.range.end.max(later.range.end);
-            earlier.is_placeholder &= later.is_placeholder;
-        }
-        overlaps
-    });
-    gaps
 }
 
 enum Repair {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::hosted::Hosted;
 use super::key_index::KeyIndex;
-use super::{Node, PositionMap, recovery};
+use super::{Node, PositionMap};
 
 pub type NodeId = u32;
 
@@ -130,30 +130,6 @@ pub(super) struct Host {
 }
 
 impl Tree {
-    /// Always gives a tree; what could not be read is in `errors`.
-    pub fn parse(text: String) -> Self {
-        recovery::parse(text, None)
-    }
-
-    /// Equals `Tree::parse(text)`, but parses only the list item around the change where it can.
-    pub fn reparse(&self, text: String) -> Self {
-        match &self.hosted {
-            Some(hosted) => {
-                let found = (hosted.reader)(&text);
-                Self::hosted(text, found, hosted.reader.clone())
-            }
-            None => recovery::parse(text, Some(self)),
-        }
-    }
-
-    /// Parses a scalar's value as YAML. The new nodes' ranges point into the scalar's own file.
-    /// `None` after a syntax error; past a limit the tree is refused like any other.
-    pub fn embedded(scalar: Node<'_>) -> Option<Self> {
-        let tree = Self::parse(scalar.text()?.to_owned());
-        let host = Host { node: scalar.target().id(), map: scalar.position_map() };
-        tree.errors.is_empty().then_some(Self { host: Some(host), ..tree })
-    }
-
     /// The same text, unread because it is past this limit.
     pub fn refused(self, limit: String) -> Self {
         Self { text: self.text, parsed: Parsed::empty(), refusal: Some(limit), ..Self::default() }
@@ -236,4 +212,17 @@ impl Tree {
     pub(super) fn parsed_text(&self) -> &str {
         self.masked.as_deref().unwrap_or(&self.text)
     }
+}
+
+pub(super) fn merged(mut gaps: Vec<Gap>) -> Vec<Gap> {
+    gaps.sort_by_key(|gap| gap.range.start);
+    gaps.dedup_by(|later, earlier| {
+        let overlaps = later.range.start < earlier.range.end;
+        if overlaps {
+            earlier.range.end = earlier.range.end.max(later.range.end);
+            earlier.is_placeholder &= later.is_placeholder;
+        }
+        overlaps
+    });
+    gaps
 }

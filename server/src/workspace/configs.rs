@@ -6,9 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::baseline::Baseline;
-use super::config::{CONFIG_FILE, Config, ConfigError, Input};
+use super::config::{CONFIG_FILE, Config, ConfigError, Include, Input};
 use super::file;
-use super::includes::Include;
 use crate::rules::Rule;
 
 /// What the command line says in place of the configuration files.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::git::repository_of;
-use super::layout::name_below;
+use super::paths::name_below;
 use crate::model::secrets::masked;
 use crate::model::{Document, Entity, EntityKind};
 use crate::rules::{Finding, Rule};

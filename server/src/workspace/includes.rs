@@ -7,60 +7,8 @@ use std::mem::take;
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::config::Config;
-use super::file::reason;
-use super::git::repository_of;
-use super::layout::absolute;
 use super::state::{File, ProjectFiles, Workspace, name_in_project};
 use crate::project::FileId;
-
-/// A folder of read-only context.
-#[derive(Clone)]
-pub struct Include {
-    pub(super) folder: Arc<Path>,
-    /// As `..` does. The files that are checked are then not made read-only by lying in it.
-    pub(super) holds_includer: bool,
-    pub(super) is_other_checkout: bool,
-}
-
-impl Include {
-    /// `given` is relative to `base`. The error is a reason.
-    pub fn new(given: &Path, base: &Path) -> Result<Self, String> {
-        let path = base.join(given);
-        match path.metadata() {
-            Ok(metadata) if !metadata.is_dir() => return Err("it is not a folder".into()),
-            Ok(_) => drop(path.read_dir().map_err(|error| reason(&error))?),
-            Err(error) => return Err(reason(&error)),
-        }
-        let folder: Arc<Path> = absolute(&path).into();
-        let base = absolute(base);
-        let is_other_checkout = repository_of(&folder) != repository_of(&base);
-        Ok(Self { holds_includer: base.starts_with(&folder), is_other_checkout, folder })
-    }
-}
-
-/// What one project includes.
-#[derive(Default)]
-pub(super) struct Included {
-    folders: BTreeSet<Arc<Path>>,
-    /// Every file must be looked at again.
-    has_other_folders: bool,
-    pub files: FxHashMap<Arc<Path>, FileId>,
-}
-
-impl Included {
-    pub fn holds(&self, path: &Path) -> bool {
-        self.folders.iter().any(|folder| path.starts_with(folder))
-    }
-
-    pub fn add_folders_of(&mut self, config: &Config) {
-        for include in config.includes() {
-            self.has_other_folders |= self.folders.insert(include.folder.clone());
-        }
-    }
-}
 
 impl Workspace {
     pub fn included_folders(&self) -> BTreeSet<Arc<Path>> {

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::config::{Config, ConfigError};
 use super::content::Content;
 use super::file::{self, ReadError, reason};
-use super::layout::absolute;
+use super::paths::absolute;
 use super::state::Workspace;
 use super::walk::{find_sources, has_extension, is_terraform, real_path};
 use crate::project::FILES_PER_TASK;

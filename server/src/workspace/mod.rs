@@ -14,11 +14,14 @@ mod findings;
 mod fixing;
 mod git;
 mod identity;
+mod included;
 mod includes;
 mod layout;
 mod load;
+mod module_files;
 mod modules;
 mod names;
+mod paths;
 mod revision;
 mod save;
 mod shellcheck;
@@ -27,7 +30,7 @@ mod state;
 mod walk;
 
 pub use baseline::Baseline;
-pub use config::{Config, ConfigError, ConfigFinding, ConfigFix};
+pub use config::{Config, ConfigError, ConfigFinding, ConfigFix, Include};
 pub use configs::{BaselineChoice, ConfigOverrides, is_config};
 pub use content::Content;
 pub use encoding::Source;
@@ -36,10 +39,10 @@ pub use findings::{FileCheck, IgnoreUse};
 pub use fixing::{FindingFixes, FixedFile, VerifiedFix, Verify};
 pub use git::{repository_of, tracked_sources};
 pub use identity::Identity;
-pub use includes::Include;
-pub use layout::{absolute, decides_layout, is_inside_harness_folder};
+pub use layout::{decides_layout, is_inside_harness_folder};
 pub use load::{LoadProblem, LoadProgress, NamedFiles, PipedFile};
 pub use names::{rule_named, rules_named};
+pub use paths::absolute;
 pub use state::{ProjectFiles, Workspace, name_in_project};
 pub use walk::{
     EXTENSIONS, is_source, is_terraform, link_target_within, may_be_read, path_to_rescan, walker,

@@ -1,14 +1,12 @@
 //! Reads each Terraform file together with the others of its folder, and each file that one of their
 //! resources names as that resource reads it.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::content::Content;
 use super::encoding::{Encoding, Source};
@@ -18,61 +16,12 @@ use super::walk::{is_source, is_terraform};
 use crate::model::Document;
 use crate::model::terraform::{FileUse, Module, YamlSource, path_from};
 
-#[derive(Default)]
-pub(super) struct Modules {
-    /// The Terraform files of each folder.
-    files: FxHashMap<Arc<Path>, BTreeSet<Arc<Path>>>,
-    stale_folders: FxHashSet<Arc<Path>>,
-    /// The files that each folder's resources read.
-    used_by: FxHashMap<Arc<Path>, Vec<Arc<Path>>>,
-    /// For each such file, how each Terraform file reads it.
-    users: FxHashMap<Arc<Path>, BTreeMap<Arc<Path>, FileUse>>,
-    stale_used: BTreeSet<Arc<Path>>,
-}
-
 /// What reading one folder's files together changes.
 #[derive(Default)]
 struct Reading {
     contents: Vec<(Arc<Path>, Content)>,
     /// The file that is read, the file that reads it, and how.
     uses: Vec<(Arc<Path>, Arc<Path>, FileUse)>,
-}
-
-impl Modules {
-    /// Notes that a file has come, changed or gone.
-    pub fn note(&mut self, path: &Arc<Path>, exists: bool) {
-        if self.users.contains_key(path) {
-            self.stale_used.insert(path.clone());
-        }
-        if let Some(folder) = path.parent().filter(|_| is_terraform(path)).map(Arc::<Path>::from) {
-            let files = self.files.entry(folder.clone()).or_default();
-            if exists {
-                files.insert(path.clone())
-            } else {
-                files.remove(path)
-            };
-            self.stale_folders.insert(folder);
-        }
-    }
-
-    pub fn used_files(&self) -> impl Iterator<Item = &Arc<Path>> {
-        self.users.keys()
-    }
-
-    fn set_uses(&mut self, folder: &Arc<Path>, uses: Vec<(Arc<Path>, Arc<Path>, FileUse)>) {
-        for used in self.used_by.remove(folder).unwrap_or_default() {
-            let users = self.users.entry(used.clone()).or_default();
-            users.retain(|user, _| user.parent() != Some(folder));
-            self.stale_used.insert(used);
-        }
-        for (used, user, usage) in uses {
-            let users = self.users.entry(used.clone()).or_default();
-            let usage = users.get(&user).into_iter().fold(usage, FileUse::shared_with);
-            users.insert(user, usage);
-            self.used_by.entry(folder.clone()).or_default().push(used.clone());
-            self.stale_used.insert(used);
-        }
-    }
 }
 
 impl Workspace {

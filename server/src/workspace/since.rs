@@ -11,7 +11,7 @@ use super::configs::ConfigOverrides;
 use super::content::Content;
 use super::encoding::Source;
 use super::git::{Commit, repository_of};
-use super::layout::name_below;
+use super::paths::name_below;
 use super::revision::{Difference, EarlierFile, EarlierProject};
 use super::state::{File, Workspace, name_in_project};
 

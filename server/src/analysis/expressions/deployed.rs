@@ -2,21 +2,13 @@
 
 use std::rc::Rc;
 
-use super::names::Openness;
+use super::names::{DeployedNames, DeployedNoun, Openness};
 use super::{Listing, Member, Noun, Site};
 use crate::analysis::Run;
 use crate::model::expression::Segment;
 use crate::model::{Collection, DeploymentKind, Entity};
-use crate::project::{EntityId, FileId, Value};
-use crate::syntax::{NodeId, has_placeholder};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum DeployedNoun {
-    ServiceVariable,
-    EnvironmentVariable,
-    Manifest,
-    Sidecar,
-}
+use crate::project::{EntityId, Value};
+use crate::syntax::has_placeholder;
 
 const PATHS: [(&[&str], DeployedNoun); 4] = [
     (&["serviceVariables"], DeployedNoun::ServiceVariable),
@@ -24,13 +16,6 @@ const PATHS: [(&[&str], DeployedNoun); 4] = [
     (&["manifests"], DeployedNoun::Manifest),
     (&["artifacts", "sidecars"], DeployedNoun::Sidecar),
 ];
-
-#[derive(Default)]
-pub(super) struct DeployedNames {
-    /// The scalar that gives each name, once.
-    pub members: Vec<(FileId, NodeId)>,
-    pub openness: Openness,
-}
 
 impl DeployedNoun {
     pub const ALL: [Self; 4] =

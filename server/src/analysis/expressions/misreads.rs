@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::deployed::DeployedNoun;
+use super::names::DeployedNoun;
 use super::{Listing, Noun, Position, Site, Trail};
 use crate::analysis::Run;
 use crate::model::expression::vocabulary::{self, Coverage};

@@ -16,9 +16,9 @@ mod suggestions;
 mod trace;
 mod value;
 
-pub use deployed::DeployedNoun;
 pub use misreads::{Misread, MisreadKind};
 pub use missing::Missing;
+pub use names::DeployedNoun;
 pub(super) use names::Names;
 pub use names::{Listing, Member, Noun};
 pub use path::{Link, Position, Trail};

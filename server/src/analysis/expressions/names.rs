@@ -5,12 +5,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::deployed::{DeployedNames, DeployedNoun};
 use crate::analysis::Run;
 use crate::model::nearest::Comparisons;
 use crate::model::{EntityKind, input};
-use crate::project::{Expansion, LoopKind, Unit, UnitKind, Value, Variable};
-use crate::syntax::{Kind, has_placeholder};
+use crate::project::{Expansion, FileId, LoopKind, Unit, UnitKind, Value, Variable};
+use crate::syntax::{Kind, NodeId, has_placeholder};
 
 /// A list of names, by the unit that holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +43,21 @@ pub enum Noun {
     /// An output variable that a step declares, or an input that its approver fills in.
     Output,
     Deployed(DeployedNoun),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DeployedNoun {
+    ServiceVariable,
+    EnvironmentVariable,
+    Manifest,
+    Sidecar,
+}
+
+#[derive(Default)]
+pub(super) struct DeployedNames {
+    /// The scalar that gives each name, once.
+    pub members: Vec<(FileId, NodeId)>,
+    pub openness: Openness,
 }
 
 impl Noun {

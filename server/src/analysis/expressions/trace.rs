@@ -125,6 +125,15 @@ impl<'r, 'a, O: Origin> Tracer<'r, 'a, O> {
 }
 
 impl<'a> Run<'a> {
+    /// Whether any text of the run may hold one of these words. Where none does, tracing is spared.
+    pub(in crate::analysis) fn may_mention(&self, words: &[&str]) -> bool {
+        let text = self.project.document(self.id.file).text().as_bytes();
+        self.binding.is_some()
+            || self.units.iter().any(|it| it.template.is_some() || it.deployment().is_some())
+            || self.entity.root.tree().is_hosted()
+            || words.iter().any(|word| memchr::memmem::find(text, word.as_bytes()).is_some())
+    }
+
     /// Harness refuses a value that is not a number, or not among those that an input allows.
     fn takes_any_text(&self, member: Member<'a>) -> bool {
         self.variable(member).is_some_and(|variable| {

@@ -136,7 +136,8 @@ impl<'a> Run<'a> {
             }
             found.into_iter().map(move |(part, trace)| Injection { script, part, trace })
         };
-        scripts.iter().flat_map(of_script).collect()
+        let may_be_tainted = self.may_mention(&["trigger", "codebase", "eventPayload"]);
+        scripts.iter().filter(|_| may_be_tainted).flat_map(of_script).collect()
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use super::Shell;
@@ -66,17 +65,8 @@ impl<'a> Run<'a> {
     pub fn leaks<'s>(&self, scripts: &'s [Script<'a>]) -> Vec<Leak<'s, 'a>> {
         let mut tracer = Tracer::new(self);
         let of_script = |script| self.leaks_of(script, &mut tracer);
-        let scripts = if self.may_hold_secret() { scripts } else { &[] };
+        let scripts = if self.may_mention(&["ecret", "ECRET"]) { scripts } else { &[] };
         scripts.iter().filter_map(of_script).flatten().collect()
-    }
-
-    /// Following every script's expressions is slow, and of no use in a lone file that names no secret.
-    fn may_hold_secret(&self) -> bool {
-        let (text, file) = (self.project.document(self.id.file).text(), self.id.file);
-        self.binding.is_some()
-            || self.units.iter().any(|it| it.template.is_some() || it.body.value.file != file)
-            // Terraform may fill in a value from another file.
-            || ["ecret", "ECRET", "${"].iter().any(|it| memmem::find(text.as_bytes(), it.as_bytes()).is_some())
     }
 
     fn leaks_of<'s>(

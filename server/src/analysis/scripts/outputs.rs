@@ -33,14 +33,10 @@ impl<'a> Run<'a> {
     /// Those whose variable the script does not so much as name, if nothing else can set it.
     pub fn unset_outputs(&self, script: &Script<'a>, shell: &Shell) -> Vec<StepVariable<'a>> {
         let mut outputs = if script.is_alone { script.outputs() } else { Vec::new() };
-        if outputs.is_empty() {
-            return outputs;
-        }
-        let Some(given) = self.environment_names(script) else { return Vec::new() };
         let is_unset = |name: &str| {
             is_name(name)
                 && !shell.names().any(|it| it == name)
-                && !given.contains(&name)
+                && self.environment_names(script).is_some_and(|given| !given.contains(&name))
                 && !PRESET.contains(&name.split('_').next().unwrap_or(name))
         };
         outputs.retain(|output| output.value.text().is_some_and(is_unset));

@@ -5,8 +5,8 @@ mod deployment;
 mod scripts;
 mod settings;
 
-use super::calls::Call;
 use super::expand::Expander;
+use super::template_use::Call;
 use super::{Approvers, Chain, Infra, Outputs, Queue, Spec, StageSpec};
 use super::{Condition, Flow, Unit, UnitKind, Value, View};
 use crate::model::{Action, EntityKind, Scope, classify, command_paths, input};
@@ -110,9 +110,12 @@ fn item<'a>(out: &mut Expander<'_, 'a>, item: View<'a>) {
 
 fn typed<'a>(out: &mut Expander<'_, 'a>, body: &View<'a>) {
     let unit = out.current();
-    unit.mark = body.value_at("type").unwrap_or(unit.mark);
-    unit.type_name =
-        body.text_at("type").filter(|name| !input::has_opener(name) && !has_placeholder(name));
+    let written = body.get("type").map(|it| it.value);
+    let is_word = |name: &str| name.bytes().all(|it| it.is_ascii_alphanumeric());
+    let is_fixed =
+        |name: &&str| is_word(name) || !input::has_opener(name) && !has_placeholder(name);
+    unit.mark = written.unwrap_or(unit.mark);
+    unit.type_name = written.and_then(Value::text).filter(is_fixed);
 }
 
 fn step<'a>(out: &mut Expander<'_, 'a>, body: &View<'a>) {

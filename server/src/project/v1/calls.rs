@@ -2,7 +2,7 @@
 
 use crate::model::v1::{CALL_KEYS, template_reference};
 use crate::model::{Name, input};
-use crate::project::calls::Call;
+use crate::project::template_use::Call;
 use crate::project::{Index, Unit, UnitKind, Value, Variable, View};
 
 /// The mapping with a step's `uses` and `with`.

@@ -38,18 +38,7 @@ that has to equal two values, or to differ from either. The fixes are unsafe.",
       condition: <+trigger.event> == \"push\"
 ",
     )],
-    good: &[(
-        "steps.yaml",
-        "\
-- step:
-    type: Wait
-    identifier: pause
-    spec: {duration: 5m}
-    when:
-      stageStatus: Success
-      condition: <+trigger.event> == \"PUSH\"
-",
-    )],
+    correction: &[("push", "PUSH")],
     check: Check::Entity(check),
 };
 

@@ -38,14 +38,7 @@ changing a default are unsafe.",
     spec:
       duration: <+input>.default(5m).allowedValues(10m,30m)
 ")],
-    good: &[("steps.yaml", "\
-- step:
-    type: Wait
-    name: pause
-    identifier: pause
-    spec:
-      duration: <+input>.default(10m).allowedValues(10m,30m)
-")],
+    correction: &[("<+input>.default(5m", "<+input>.default(10m")],
     check: Check::Entity(check),
 };
 

@@ -27,27 +27,13 @@ which of the two should move.",
       stageStatus: Success
       condition: <+execution.steps.second.status> == \"SUCCEEDED\"
     spec: {duration: 5m}
-- step:
-    type: Wait
-    name: second
-    identifier: second
-    spec: {duration: 5m}
+- step: {type: Wait, name: second, identifier: second, spec: {duration: 5m}}
 ")],
-    good: &[("steps.yaml", "\
-- step:
-    type: Wait
-    name: second
-    identifier: second
-    spec: {duration: 5m}
-- step:
-    type: Wait
-    name: first
-    identifier: first
-    when:
-      stageStatus: Success
-      condition: <+execution.steps.second.status> == \"SUCCEEDED\"
-    spec: {duration: 5m}
-")],
+    correction: &[
+        ("- step: {type: Wait, name: second, identifier: second, spec: {duration: 5m}}\n", ""),
+        ("- step:\n", "- step: {type: Wait, name: second, identifier: second, spec: {duration: 5m}}
+- step:\n"),
+    ],
     check: Check::Entity(check),
 };
 

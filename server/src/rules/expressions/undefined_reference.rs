@@ -59,27 +59,7 @@ pipeline:
                   spec:
                     duration: <+pipeline.variables.puase>
 ")],
-    good: &[("pipeline.yaml", "\
-pipeline:
-  name: network
-  identifier: network
-  variables:
-    - {name: pause, type: String, value: 5m}
-  stages:
-    - stage:
-        name: rest
-        identifier: rest
-        type: Custom
-        spec:
-          execution:
-            steps:
-              - step:
-                  type: Wait
-                  name: wait
-                  identifier: wait
-                  spec:
-                    duration: <+pipeline.variables.pause>
-")],
+    correction: &[("<+pipeline.variables.puase>", "<+pipeline.variables.pause>")],
     check: Check::Entity(check),
 };
 

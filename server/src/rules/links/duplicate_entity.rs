@@ -40,30 +40,7 @@ template:
 ",
         ),
     ],
-    good: &[
-        (
-            ".harness/long.yaml",
-            "\
-template:
-  name: pause
-  identifier: pause
-  versionLabel: v1
-  type: Step
-  spec: {type: Wait, spec: {duration: 1h}}
-",
-        ),
-        (
-            ".harness/short.yaml",
-            "\
-template:
-  name: pause
-  identifier: pause
-  versionLabel: v2
-  type: Step
-  spec: {type: Wait, spec: {duration: 5m}}
-",
-        ),
-    ],
+    correction: &[("versionLabel: v1", "versionLabel: v2")],
     check: Check::Entity(check),
 };
 

@@ -49,36 +49,7 @@ inputSet:
 ",
         ),
     ],
-    good: &[
-        (
-            "pipeline.yaml",
-            "\
-pipeline:
-  name: shop
-  identifier: shop
-  variables:
-    - name: tier
-      type: String
-      value: <+input>.allowedValues(dev,prod)
-  stages:
-    - stage:
-        name: deploy
-        identifier: deploy
-        template: {templateRef: account.deploy}
-",
-        ),
-        (
-            "inputs.yaml",
-            "\
-inputSet:
-  identifier: test
-  pipeline:
-    identifier: shop
-    variables:
-      - {name: tier, type: String, value: dev}
-",
-        ),
-    ],
+    correction: &[("value: qa", "value: dev")],
     check: Check::Entity(check),
 };
 

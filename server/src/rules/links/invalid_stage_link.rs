@@ -39,25 +39,7 @@ pipeline:
         template: {templateRef: account.deploy}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-pipeline:
-  name: shop
-  identifier: shop
-  stages:
-    - stage:
-        name: build
-        identifier: build
-        dependsOn: []
-        template: {templateRef: account.build}
-    - stage:
-        name: deploy
-        identifier: deploy
-        dependsOn: [build]
-        template: {templateRef: account.deploy}
-",
-    )],
+    correction: &[("biuld", "build")],
     check: Check::Entity(check),
 };
 

@@ -48,41 +48,14 @@ trigger:
 ",
         ),
     ],
-    good: &[
-        (
-            "pipeline.yaml",
-            "\
-pipeline:
-  name: shop
-  identifier: shop
-  variables:
-    - name: tier
-      type: String
-      required: true
-      value: <+input>
-  stages:
-    - stage:
-        name: deploy
-        identifier: deploy
-        template: {templateRef: account.deploy}
-",
-        ),
-        (
-            "trigger.yaml",
-            "\
-trigger:
-  identifier: nightly
-  orgIdentifier: default
-  projectIdentifier: shop
-  pipelineIdentifier: shop
-  inputYaml: |
-    pipeline:
+    correction: &[(
+        "pipeline:\n      identifier: shop\n",
+        "pipeline:
       identifier: shop
       variables:
         - {name: tier, type: String, value: dev}
 ",
-        ),
-    ],
+    )],
     check: Check::Entity(check),
 };
 

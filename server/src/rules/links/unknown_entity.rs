@@ -42,31 +42,7 @@ trigger:
 ",
         ),
     ],
-    good: &[
-        (
-            "pipeline.yaml",
-            "\
-pipeline:
-  name: release
-  identifier: release
-  stages:
-    - stage:
-        name: deploy
-        identifier: deploy
-        template: {templateRef: account.deploy}
-",
-        ),
-        (
-            "trigger.yaml",
-            "\
-trigger:
-  identifier: nightly
-  orgIdentifier: default
-  projectIdentifier: shop
-  pipelineIdentifier: release
-",
-        ),
-    ],
+    correction: &[("relaese", "release")],
     check: Check::Entity(check),
 };
 

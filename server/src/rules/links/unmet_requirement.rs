@@ -36,22 +36,7 @@ template:
         spec: {connectorRef: account.cluster}
 ",
     )],
-    good: &[(
-        "template.yaml",
-        "\
-template:
-  name: build
-  identifier: build
-  versionLabel: v1
-  type: Stage
-  spec:
-    type: CI
-    spec:
-      infrastructure:
-        type: KubernetesDirect
-        spec: {connectorRef: account.cluster, namespace: builds}
-",
-    )],
+    correction: &[("account.cluster}", "account.cluster, namespace: builds}")],
     check: Check::Entity(check),
 };
 

@@ -14,7 +14,7 @@ another type of step takes its script or its variables; and \
 `TF_CLI_ARGS` on an IaCM step. These fail or do nothing: \
 the CDK command `approval`, a Command step where there are no hosts, a GitClone into the \
 codebase's own folder, Test Intelligence in a stage that clones no codebase, an Action or \
-Bitrise step on Kubernetes, outputs of a Background step, and a script that ends in `exit 0` before \
+Bitrise step on Kubernetes, outputs or failure strategies on a Background step, and a script that ends in `exit 0` before \
 its outputs are read. Docker in Docker fails with `privileged: false`, on Windows, and when the \
 stage does not share `/var/run`.",
     bad: &[(
@@ -27,17 +27,9 @@ stage does not share `/var/run`.",
     skipCondition: <+trigger.event> == \"PR\"
 ",
     )],
-    good: &[(
-        "steps.yaml",
-        "\
-- step:
-    type: Wait
-    identifier: pause
-    spec: {duration: 5m}
-    when:
-      stageStatus: Success
-      condition: <+trigger.event> != \"PR\"
-",
+    correction: &[(
+        "skipCondition: <+trigger.event> =",
+        "when:\n      stageStatus: Success\n      condition: <+trigger.event> !",
     )],
     check: Check::Entity(check),
 };

@@ -17,7 +17,7 @@ FILE` prints that document.
 A denial lands on the stage, step group or step that its message names, or on the call of the \
 template that holds it. Otherwise it lands on the entity's identifier.",
     bad: &[],
-    good: &[],
+    correction: &[],
     check: Check::Entity(check),
 };
 

@@ -21,7 +21,7 @@ A policy that fails on one pipeline, runs past its time limit there, or needs a 
 not in the repository is reported on that pipeline. Make this rule an `error` if no pipeline may \
 go unchecked.",
     bad: &[],
-    good: &[],
+    correction: &[],
     check: Check::Entity(check),
 };
 

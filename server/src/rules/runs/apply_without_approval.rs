@@ -34,60 +34,15 @@ pipeline:
           workspace: net_prod
           execution:
             steps:
-              - step:
-                  type: IACMTerraformPlugin
-                  name: init
-                  identifier: init
-                  spec: {command: init}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: plan
-                  identifier: plan
-                  spec: {command: plan}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: apply
-                  identifier: apply
-                  spec: {command: apply}
+              - step: {type: IACMTerraformPlugin, name: init, identifier: init, spec: {command: init}}
+              - step: {type: IACMTerraformPlugin, name: plan, identifier: plan, spec: {command: plan}}
+              - step: {type: IACMTerraformPlugin, name: apply, identifier: apply, spec: {command: apply}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-pipeline:
-  name: provision
-  identifier: provision
-  orgIdentifier: default
-  projectIdentifier: platform
-  stages:
-    - stage:
-        name: provision
-        identifier: provision
-        type: IACM
-        spec:
-          workspace: net_prod
-          execution:
-            steps:
-              - step:
-                  type: IACMTerraformPlugin
-                  name: init
-                  identifier: init
-                  spec: {command: init}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: plan
-                  identifier: plan
-                  spec: {command: plan}
-              - step:
-                  type: IACMApproval
-                  name: review
-                  identifier: review
-                  spec: {}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: apply
-                  identifier: apply
-                  spec: {command: apply}
+    correction: &[(
+        "plan}}\n",
+        "plan}}
+              - step: {type: IACMApproval, name: review, identifier: review, spec: {}}
 ",
     )],
     check: Check::Run(check),

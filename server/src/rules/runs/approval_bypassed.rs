@@ -34,24 +34,7 @@ stage:
             spec: {approvers: {userGroups: [sre], minimumCount: 1}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-stage:
-  identifier: release
-  type: Custom
-  failureStrategies:
-    - onFailure: {errors: [AllErrors], action: {type: Abort}}
-  spec:
-    execution:
-      steps:
-        - step:
-            type: HarnessApproval
-            identifier: gate
-            timeout: 1d
-            spec: {approvers: {userGroups: [sre], minimumCount: 1}}
-",
-    )],
+    correction: &[("Ignore", "Abort")],
     check: Check::Run(check),
 };
 

@@ -33,14 +33,11 @@ steps:
   - step: {type: IACMApproval, identifier: review, spec: {}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-steps:
-  - step: {type: IACMTerraformPlugin, identifier: plan, spec: {command: plan}}
-  - step: {type: IACMApproval, identifier: review, spec: {}}
-  - step: {type: IACMTerraformPlugin, identifier: apply, spec: {command: apply}}
-",
+    correction: &[(
+        "IACMTerraformPlugin, identifier: apply, spec: {command: apply}}
+  - step: {type: IACMApproval, identifier: review, spec: {",
+        "IACMApproval, identifier: review, spec: {}}
+  - step: {type: IACMTerraformPlugin, identifier: apply, spec: {command: apply",
     )],
     check: Check::Run(check),
 };

@@ -31,17 +31,7 @@ steps:
       spec: {approvers: {userGroups: [], minimumCount: 1}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-steps:
-  - step:
-      type: HarnessApproval
-      identifier: gate
-      timeout: 1d
-      spec: {approvers: {userGroups: [sre], minimumCount: 1}}
-",
-    )],
+    correction: &[("userGroups: []", "userGroups: [sre]")],
     check: Check::Run(check),
 };
 

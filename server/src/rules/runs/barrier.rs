@@ -49,30 +49,12 @@ pipeline:
                   spec: {barrierRef: ready}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-pipeline:
-  name: release
-  identifier: release
-  orgIdentifier: default
-  projectIdentifier: platform
+    correction: &[(
+        "platform\n",
+        "platform
   flowControl:
     barriers:
       - {name: ready, identifier: ready}
-  stages:
-    - stage:
-        name: eu
-        identifier: eu
-        type: Custom
-        spec:
-          execution:
-            steps:
-              - step:
-                  type: Barrier
-                  name: meet
-                  identifier: meet
-                  spec: {barrierRef: ready}
 ",
     )],
     check: Check::Run(check),

@@ -47,20 +47,7 @@ stage:
 ",
         ),
     ],
-    good: &[
-        SERVICE,
-        (
-            "stage.yaml",
-            "\
-stage:
-  identifier: release
-  type: Deployment
-  spec:
-    deploymentType: ECS
-    service: {serviceRef: shop}
-",
-        ),
-    ],
+    correction: &[("Kubernetes", "ECS")],
     check: Check::Run(check),
 };
 

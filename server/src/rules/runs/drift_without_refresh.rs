@@ -26,17 +26,8 @@ stage:
         - step: {type: IACMTerraformPlugin, identifier: init, spec: {command: init}}
         - step: {type: IACMTerraformPlugin, identifier: detect_drift, spec: {command: detect-drift}}
 ")],
-    good: &[("pipeline.yaml", "\
-stage:
-  identifier: provision
-  type: IACM
-  spec:
-    workspace: net_prod
-    execution:
-      steps:
-        - step: {type: IACMTerraformPlugin, identifier: init, spec: {command: init}}
+    correction: &[("init}}\n", "init}}
         - step: {type: IACMTerraformPlugin, identifier: plan_refresh_only, spec: {command: plan-refresh-only}}
-        - step: {type: IACMTerraformPlugin, identifier: detect_drift, spec: {command: detect-drift}}
 ")],
     check: Check::Run(check),
 };

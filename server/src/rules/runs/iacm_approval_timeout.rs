@@ -23,13 +23,7 @@ steps:
   - step: {type: IACMApproval, identifier: review, timeout: 4h, spec: {}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-steps:
-  - step: {type: IACMApproval, identifier: review, timeout: 1h, spec: {}}
-",
-    )],
+    correction: &[("timeout: 4h", "timeout: 1h")],
     check: Check::Run(check),
 };
 

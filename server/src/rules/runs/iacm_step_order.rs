@@ -36,19 +36,10 @@ stage:
         - step: {type: IACMTerraformPlugin, identifier: apply, spec: {command: apply}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-stage:
-  identifier: provision
-  type: IACM
-  spec:
-    workspace: net_prod
-    execution:
-      steps:
-        - step: {type: IACMTerraformPlugin, identifier: init, spec: {command: init}}
+    correction: &[(
+        "init}}\n",
+        "init}}
         - step: {type: IACMTerraformPlugin, identifier: plan, spec: {command: plan}}
-        - step: {type: IACMTerraformPlugin, identifier: apply, spec: {command: apply}}
 ",
     )],
     check: Check::Run(check),

@@ -50,34 +50,7 @@ stages:
             - step: {type: IACMTerraformPlugin, identifier: apply, spec: {command: apply}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-stages:
-  - stage:
-      identifier: preview
-      type: IACM
-      spec:
-        workspace: net_prod
-        execution:
-          steps:
-            - step: {type: Queue, identifier: queue, spec: {key: net_prod, scope: Pipeline}}
-            - step: {type: IACMTerraformPlugin, identifier: init, spec: {command: init}}
-            - step: {type: IACMTerraformPlugin, identifier: plan, spec: {command: plan}}
-            - step: {type: IACMApproval, identifier: review, spec: {}}
-  - stage:
-      identifier: provision
-      type: IACM
-      spec:
-        workspace: net_prod
-        execution:
-          steps:
-            - step: {type: Queue, identifier: queue, spec: {key: net_prod, scope: Pipeline}}
-            - step: {type: IACMTerraformPlugin, identifier: init, spec: {command: init}}
-            - step: {type: IACMTerraformPlugin, identifier: plan, spec: {command: plan}}
-            - step: {type: IACMTerraformPlugin, identifier: apply, spec: {command: apply}}
-",
-    )],
+    correction: &[("scope: Stage", "scope: Pipeline"), ("scope: Stage", "scope: Pipeline")],
     check: Check::Run(check),
 };
 

@@ -31,45 +31,6 @@ org-project-workspace key. Where the workspace varies, the key is an expression.
 longer than its stage allows.",
     bad: &[
         (
-            "provision.yaml",
-            "\
-pipeline:
-  name: provision
-  identifier: provision
-  orgIdentifier: default
-  projectIdentifier: platform
-  stages:
-    - stage:
-        name: provision
-        identifier: provision
-        type: IACM
-        spec:
-          workspace: net_prod
-          execution:
-            steps:
-              - step:
-                  type: Queue
-                  name: queue
-                  identifier: queue
-                  spec: {key: net_prod, scope: Stage}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: init
-                  identifier: init
-                  spec: {command: init}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: plan
-                  identifier: plan
-                  spec: {command: plan}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: apply
-                  identifier: apply
-                  spec: {command: apply}
-",
-        ),
-        (
             "hotfix.yaml",
             "\
 pipeline:
@@ -86,25 +47,11 @@ pipeline:
           workspace: net_prod
           execution:
             steps:
-              - step:
-                  type: IACMTerraformPlugin
-                  name: init
-                  identifier: init
-                  spec: {command: init}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: plan
-                  identifier: plan
-                  spec: {command: plan}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: apply
-                  identifier: apply
-                  spec: {command: apply}
+              - step: {type: IACMTerraformPlugin, name: init, identifier: init, spec: {command: init}}
+              - step: {type: IACMTerraformPlugin, name: plan, identifier: plan, spec: {command: plan}}
+              - step: {type: IACMTerraformPlugin, name: apply, identifier: apply, spec: {command: apply}}
 ",
         ),
-    ],
-    good: &[
         (
             "provision.yaml",
             "\
@@ -122,68 +69,19 @@ pipeline:
           workspace: net_prod
           execution:
             steps:
-              - step:
-                  type: Queue
-                  name: queue
-                  identifier: queue
-                  spec: {key: net_prod, scope: Stage}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: init
-                  identifier: init
-                  spec: {command: init}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: plan
-                  identifier: plan
-                  spec: {command: plan}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: apply
-                  identifier: apply
-                  spec: {command: apply}
-",
-        ),
-        (
-            "hotfix.yaml",
-            "\
-pipeline:
-  name: hotfix
-  identifier: hotfix
-  orgIdentifier: default
-  projectIdentifier: platform
-  stages:
-    - stage:
-        name: provision
-        identifier: provision
-        type: IACM
-        spec:
-          workspace: net_prod
-          execution:
-            steps:
-              - step:
-                  type: Queue
-                  name: queue
-                  identifier: queue
-                  spec: {key: net_prod, scope: Stage}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: init
-                  identifier: init
-                  spec: {command: init}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: plan
-                  identifier: plan
-                  spec: {command: plan}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: apply
-                  identifier: apply
-                  spec: {command: apply}
+              - step: {type: Queue, name: queue, identifier: queue, spec: {key: net_prod, scope: Stage}}
+              - step: {type: IACMTerraformPlugin, name: init, identifier: init, spec: {command: init}}
+              - step: {type: IACMTerraformPlugin, name: plan, identifier: plan, spec: {command: plan}}
+              - step: {type: IACMTerraformPlugin, name: apply, identifier: apply, spec: {command: apply}}
 ",
         ),
     ],
+    correction: &[(
+        "steps:\n",
+        "steps:
+              - step: {type: Queue, name: queue, identifier: queue, spec: {key: net_prod, scope: Stage}}
+",
+    )],
     check: Check::Run(check),
 };
 

@@ -32,20 +32,7 @@ stage:
         - step: {type: IACMTerraformPlugin, identifier: plan, spec: {command: plan}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-stage:
-  identifier: provision
-  type: IACM
-  spec:
-    workspace: <+input>.allowedValues(net_dev,net_prod)
-    execution:
-      steps:
-        - step: {type: IACMTerraformPlugin, identifier: init, spec: {command: init}}
-        - step: {type: IACMTerraformPlugin, identifier: plan, spec: {command: plan}}
-",
-    )],
+    correction: &[("<+input>", "<+input>.allowedValues(net_dev,net_prod)")],
     check: Check::EntityAndFile(check, check_resources),
 };
 

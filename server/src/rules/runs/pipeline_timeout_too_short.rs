@@ -42,31 +42,7 @@ pipeline:
                   spec: {duration: 3h}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-pipeline:
-  name: release
-  identifier: release
-  orgIdentifier: default
-  projectIdentifier: platform
-  timeout: 5h
-  stages:
-    - stage:
-        name: soak
-        identifier: soak
-        type: Custom
-        timeout: 4h
-        spec:
-          execution:
-            steps:
-              - step:
-                  type: Wait
-                  name: soak
-                  identifier: soak
-                  spec: {duration: 3h}
-",
-    )],
+    correction: &[("platform\n  timeout: 4h", "platform\n  timeout: 5h")],
     check: Check::Run(check),
 };
 

@@ -34,36 +34,7 @@ stage:
                   spec: {approvers: {userGroups: [sre], minimumCount: 1}}
 ",
     )],
-    good: &[
-        (
-            "pipeline.yaml",
-            "\
-stage:
-  identifier: release
-  type: Custom
-  timeout: 30h
-  spec:
-    execution:
-      steps:
-        - stepGroup:
-            identifier: rollout
-            stepGroupInfra: {type: KubernetesDirect}
-            steps:
-              - step:
-                  type: HarnessApproval
-                  identifier: gate
-                  timeout: 30h
-                  spec: {approvers: {userGroups: [sre], minimumCount: 1}}
-",
-        ),
-        (
-            ".harnesslint.yaml",
-            "\
-feature-flags:
-  CDS_CONTAINER_STEP_GROUP_STAGE_TIMEOUT: true
-",
-        ),
-    ],
+    correction: &[("", "feature-flags:\n  CDS_CONTAINER_STEP_GROUP_STAGE_TIMEOUT: true\n")],
     check: Check::Run(check),
 };
 

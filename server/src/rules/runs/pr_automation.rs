@@ -39,16 +39,8 @@ pipeline:
           workspace: net_prod
           execution:
             steps:
-              - step:
-                  type: IACMTerraformPlugin
-                  name: init
-                  identifier: init
-                  spec: {command: init}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: plan
-                  identifier: plan
-                  spec: {command: plan}
+              - step: {type: IACMTerraformPlugin, name: init, identifier: init, spec: {command: init}}
+              - step: {type: IACMTerraformPlugin, name: plan, identifier: plan, spec: {command: plan}}
 ",
         ),
         (
@@ -77,62 +69,7 @@ workspaces:
 ",
         ),
     ],
-    good: &[
-        (
-            "pipeline.yaml",
-            "\
-pipeline:
-  name: preview
-  identifier: preview
-  orgIdentifier: default
-  projectIdentifier: platform
-  stages:
-    - stage:
-        name: provision
-        identifier: provision
-        type: IACM
-        spec:
-          workspace: net_prod
-          execution:
-            steps:
-              - step:
-                  type: IACMTerraformPlugin
-                  name: init
-                  identifier: init
-                  spec: {command: init}
-              - step:
-                  type: IACMTerraformPlugin
-                  name: plan
-                  identifier: plan
-                  spec: {command: plan}
-",
-        ),
-        (
-            "trigger.yaml",
-            "\
-trigger:
-  name: pull request
-  identifier: pull_request
-  orgIdentifier: default
-  projectIdentifier: platform
-  pipelineIdentifier: preview
-  source:
-    type: Webhook
-    spec:
-      type: Github
-      spec:
-        type: PullRequest
-        spec: {connectorRef: account.github, actions: [Open, Synchronize]}
-",
-        ),
-        (
-            ".harnesslint.yaml",
-            "\
-workspaces:
-  net_prod: {connector: account.github}
-",
-        ),
-    ],
+    correction: &[("org.other", "account.github")],
     check: Check::Run(check),
 };
 

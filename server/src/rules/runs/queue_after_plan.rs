@@ -36,16 +36,15 @@ steps:
   - step: {type: IACMTerraformPlugin, identifier: apply, spec: {command: apply}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-steps:
+    correction: &[
+        ("  - step: {type: Queue, identifier: queue, spec: {key: net_prod, scope: Stage}}\n", ""),
+        (
+            "steps:\n",
+            "steps:
   - step: {type: Queue, identifier: queue, spec: {key: net_prod, scope: Stage}}
-  - step: {type: IACMTerraformPlugin, identifier: init, spec: {command: init}}
-  - step: {type: IACMTerraformPlugin, identifier: plan, spec: {command: plan}}
-  - step: {type: IACMTerraformPlugin, identifier: apply, spec: {command: apply}}
 ",
-    )],
+        ),
+    ],
     check: Check::Run(check),
 };
 

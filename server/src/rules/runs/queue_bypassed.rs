@@ -36,20 +36,7 @@ steps:
   - step: {type: IACMTerraformPlugin, identifier: apply, spec: {command: apply}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-steps:
-  - step:
-      type: Queue
-      identifier: queue
-      spec: {key: net_prod, scope: Stage}
-      failureStrategies:
-        - onFailure: {errors: [Timeout], action: {type: Abort}}
-  - step: {type: IACMTerraformPlugin, identifier: plan, spec: {command: plan}}
-  - step: {type: IACMTerraformPlugin, identifier: apply, spec: {command: apply}}
-",
-    )],
+    correction: &[("Ignore", "Abort")],
     check: Check::Run(check),
 };
 

@@ -30,14 +30,7 @@ steps:
   - step: {type: Queue, identifier: inner, spec: {key: net_prod, scope: Stage}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-steps:
-  - step: {type: Queue, identifier: outer, spec: {key: net_prod, scope: Pipeline}}
-  - step: {type: Queue, identifier: inner, spec: {key: net_prod, scope: Pipeline}}
-",
-    )],
+    correction: &[("Stage", "Pipeline")],
     check: Check::Run(check),
 };
 

@@ -50,28 +50,7 @@ stages:
             - step: {type: Queue, identifier: queue, spec: {key: net-prod, scope: Stage}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-stages:
-  - stage:
-      identifier: provision
-      type: IACM
-      spec:
-        workspace: net_prod
-        execution:
-          steps:
-            - step: {type: Queue, identifier: queue, spec: {key: net_prod, scope: Stage}}
-  - stage:
-      identifier: hotfix
-      type: IACM
-      spec:
-        workspace: net_prod
-        execution:
-          steps:
-            - step: {type: Queue, identifier: queue, spec: {key: net_prod, scope: Stage}}
-",
-    )],
+    correction: &[("net-prod", "net_prod")],
     check: Check::Run(check),
 };
 

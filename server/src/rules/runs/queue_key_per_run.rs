@@ -22,13 +22,7 @@ steps:
   - step: {type: Queue, identifier: queue, spec: {key: net-<+pipeline.executionId>, scope: Stage}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-steps:
-  - step: {type: Queue, identifier: queue, spec: {key: net_prod, scope: Stage}}
-",
-    )],
+    correction: &[("net-<+pipeline.executionId>", "net_prod")],
     check: Check::Run(check),
 };
 

@@ -27,18 +27,7 @@ steps:
       spec: {approvers: {userGroups: [sre], minimumCount: 1}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-steps:
-  - step: {type: Queue, identifier: queue, timeout: 5h, spec: {key: net_prod, scope: Stage}}
-  - step:
-      type: HarnessApproval
-      identifier: gate
-      timeout: 4h
-      spec: {approvers: {userGroups: [sre], minimumCount: 1}}
-",
-    )],
+    correction: &[("timeout: 10m", "timeout: 5h")],
     check: Check::Run(check),
 };
 

@@ -36,23 +36,7 @@ stage:
             spec: {approvers: {userGroups: [sre], minimumCount: 1}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-stage:
-  identifier: release
-  type: Custom
-  timeout: 25h
-  spec:
-    execution:
-      steps:
-        - step:
-            type: HarnessApproval
-            identifier: gate
-            timeout: 1d
-            spec: {approvers: {userGroups: [sre], minimumCount: 1}}
-",
-    )],
+    correction: &[("timeout: 2h", "timeout: 25h")],
     check: Check::Run(check),
 };
 

@@ -57,37 +57,7 @@ steps:
 ",
         ),
     ],
-    good: &[
-        (
-            "lock.yaml",
-            "\
-template:
-  name: lock
-  identifier: lock
-  versionLabel: v1
-  type: Step
-  orgIdentifier: default
-  projectIdentifier: platform
-  spec:
-    type: Queue
-    spec: {key: <+input>, scope: Stage}
-",
-        ),
-        (
-            "steps.yaml",
-            "\
-steps:
-  - step:
-      identifier: queue
-      template:
-        templateRef: lock
-        versionLabel: v1
-        templateInputs:
-          type: Queue
-          spec: {key: net_prod}
-",
-        ),
-    ],
+    correction: &[(", scope: Pipeline", "")],
     check: Check::Entity(check),
 };
 

@@ -36,20 +36,7 @@ stage:
         - step: {type: Wait, identifier: soak, spec: {duration: 3h}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-stage:
-  identifier: release
-  type: Custom
-  timeout: 7h
-  spec:
-    execution:
-      steps:
-        - step: {type: Wait, identifier: bake, spec: {duration: 3h}}
-        - step: {type: Wait, identifier: soak, spec: {duration: 3h}}
-",
-    )],
+    correction: &[("timeout: 4h", "timeout: 7h")],
     check: Check::Run(check),
 };
 

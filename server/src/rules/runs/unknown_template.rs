@@ -28,13 +28,7 @@ The fixes are unsafe, because they change which template runs.",
             "- step: {identifier: rest, template: {templateRef: pause, versionLabel: v1}}\n",
         ),
     ],
-    good: &[
-        TEMPLATE,
-        (
-            "steps.yaml",
-            "- step: {identifier: rest, template: {templateRef: org.pause, versionLabel: v1}}\n",
-        ),
-    ],
+    correction: &[("pause", "org.pause")],
     check: Check::Entity(check),
 };
 

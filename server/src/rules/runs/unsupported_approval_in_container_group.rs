@@ -36,18 +36,7 @@ steps:
         - step: {type: JiraApproval, identifier: ticket, spec: {issueKey: OPS-1}}
 ",
     )],
-    good: &[(
-        "pipeline.yaml",
-        "\
-steps:
-  - stepGroup:
-      identifier: rollout
-      stepGroupInfra: {type: KubernetesDirect}
-      steps:
-        - step: {type: Run, identifier: smoke, spec: {command: ./smoke.sh}}
-  - step: {type: JiraApproval, identifier: ticket, spec: {issueKey: OPS-1}}
-",
-    )],
+    correction: &[("smoke.sh}}\n        ", "smoke.sh}}\n  ")],
     check: Check::Run(check),
 };
 

@@ -39,21 +39,7 @@ An output variable is reported when the script never names it, and sources and e
           ./ship.sh
 ",
     )],
-    good: &[(
-        "steps.yaml",
-        "\
-- step:
-    type: Run
-    name: ship
-    identifier: ship
-    spec:
-      shell: Sh
-      command: |
-        if [ -f ready ]; then
-          ./ship.sh
-        fi
-",
-    )],
+    correction: &[("ship.sh\n", "ship.sh\n        fi\n")],
     check: Check::Run(check),
 };
 

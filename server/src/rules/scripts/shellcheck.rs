@@ -32,17 +32,7 @@ rule is never reported as unused.",
       command: rm -r $BUILD
 ",
     )],
-    good: &[(
-        "steps.yaml",
-        "\
-- step:
-    type: Run
-    name: clean
-    identifier: clean
-    spec:
-      command: rm -r \"$BUILD\"
-",
-    )],
+    correction: &[("$BUILD", "\"$BUILD\"")],
     check: Check::Run(check),
 };
 

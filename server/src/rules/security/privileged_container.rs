@@ -27,18 +27,7 @@ volumes of a stage's or a step group's infrastructure.",
       command: make
 ",
     )],
-    good: &[(
-        "steps.yaml",
-        "\
-- step:
-    type: Run
-    name: build
-    identifier: build
-    spec:
-      image: docker:27
-      command: make
-",
-    )],
+    correction: &[("      privileged: true\n", "")],
     check: Check::Run(check),
 };
 

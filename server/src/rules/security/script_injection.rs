@@ -36,18 +36,9 @@ or could not read it, as in a quoted here-document.",
       command: echo \"Building <+trigger.prTitle>\"
 ",
     )],
-    good: &[(
-        "steps.yaml",
-        "\
-- step:
-    type: Run
-    name: greet
-    identifier: greet
-    spec:
-      command: echo \"Building $PR_TITLE\"
-      envVariables:
-        PR_TITLE: <+trigger.prTitle>
-",
+    correction: &[(
+        "<+trigger.prTitle>\"",
+        "$PR_TITLE\"\n      envVariables:\n        PR_TITLE: <+trigger.prTitle>",
     )],
     check: Check::Run(check),
 };

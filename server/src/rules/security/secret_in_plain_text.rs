@@ -33,19 +33,7 @@ or a stand-in such as `password`.
         DATABASE: postgres://app:k3Vq9xTb@db.example.com/shop
 ",
     )],
-    good: &[(
-        "steps.yaml",
-        "\
-- step:
-    type: Run
-    name: migrate
-    identifier: migrate
-    spec:
-      command: ./migrate.sh
-      envVariables:
-        DATABASE: postgres://app:<+secrets.getValue(\"db\")>@db.example.com/shop
-",
-    )],
+    correction: &[("k3Vq9xTb", "<+secrets.getValue(\"db\")>")],
     check: Check::File(check),
 };
 

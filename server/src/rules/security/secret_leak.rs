@@ -29,17 +29,7 @@ to another program, or is printed inside a function.",
       command: echo '<+secrets.getValue(\"kubeconfig\")>' | base64 -d
 ",
     )],
-    good: &[(
-        "steps.yaml",
-        "\
-- step:
-    type: Run
-    name: login
-    identifier: login
-    spec:
-      command: echo '<+secrets.getValue(\"kubeconfig\")>' | base64 -d > config
-",
-    )],
+    correction: &[("base64 -d\n", "base64 -d > config\n")],
     check: Check::Run(check),
 };
 

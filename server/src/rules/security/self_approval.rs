@@ -28,21 +28,7 @@ The unsafe fix turns the setting on. Nobody can then approve a run that the grou
         disallowPipelineExecutor: false
 ",
     )],
-    good: &[(
-        "steps.yaml",
-        "\
-- step:
-    type: HarnessApproval
-    name: gate
-    identifier: gate
-    timeout: 1d
-    spec:
-      approvers:
-        userGroups: [sre]
-        minimumCount: 1
-        disallowPipelineExecutor: true
-",
-    )],
+    correction: &[("false", "true")],
     check: Check::Run(check),
 };
 

@@ -22,18 +22,7 @@ or a digest, counts as pinned. An image whose tag is not known before the run is
       command: go test ./...
 ",
     )],
-    good: &[(
-        "steps.yaml",
-        "\
-- step:
-    type: Run
-    name: test
-    identifier: test
-    spec:
-      image: golang:1.23
-      command: go test ./...
-",
-    )],
+    correction: &[("golang\n", "golang:1.23\n")],
     check: Check::Run(check),
 };
 

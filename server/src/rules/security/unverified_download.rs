@@ -28,19 +28,12 @@ Python, kubectl, Helm, Podman and the AWS CLI.",
       command: curl -fsSL https://example.com/install.sh | sh
 ",
     )],
-    good: &[(
-        "steps.yaml",
-        "\
-- step:
-    type: Run
-    name: tools
-    identifier: tools
-    spec:
-      command: |
+    correction: &[(
+        "curl -fsSL https://example.com/install.sh | sh",
+        "|
         curl -fsSLO https://example.com/install.sh
         sha256sum -c install.sha256
-        sh install.sh
-",
+        sh install.sh",
     )],
     check: Check::Run(check),
 };

@@ -33,17 +33,9 @@ template:
       - step: {name: pause, identifier: pause, type: Wait, spec: {duration: 5m}}
       - step: {name: pause, identifier: pause, type: Wait, spec: {duration: 1h}}
 ")],
-    good: &[("template.yaml", "\
-template:
-  name: pauses
-  identifier: pauses
-  versionLabel: v1
-  type: StepGroup
-  spec:
-    steps:
-      - step: {name: pause, identifier: short_pause, type: Wait, spec: {duration: 5m}}
-      - step: {name: pause, identifier: long_pause, type: Wait, spec: {duration: 1h}}
-")],
+    correction: &[("pause, type: Wait, spec: {duration: 5m}}
+      - step: {name: pause, identifier: pause", "short_pause, type: Wait, spec: {duration: 5m}}
+      - step: {name: pause, identifier: long_pause")],
     check: Check::File(check),
 };
 

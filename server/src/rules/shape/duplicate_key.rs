@@ -22,10 +22,7 @@ Harness's own samples repeat keys.",
         "steps.yaml",
         "- step:\n    type: Wait\n    identifier: pause\n    timeout: 10m\n    spec: {duration: 5m}\n    timeout: 20m\n",
     )],
-    good: &[(
-        "steps.yaml",
-        "- step:\n    type: Wait\n    identifier: pause\n    spec: {duration: 5m}\n    timeout: 20m\n",
-    )],
+    correction: &[("    timeout: 10m\n", "")],
     check: Check::File(check),
 };
 

@@ -33,16 +33,7 @@ pub static RULE: Rule = Rule {
           errors: [AllErrors, Timeout]
           action: {type: Abort}
 ")],
-    good: &[("steps.yaml", "\
-- step:
-    identifier: pause
-    type: Wait
-    spec: {duration: 5m}
-    failureStrategies:
-      - onFailure:
-          errors: [AllErrors]
-          action: {type: Abort}
-")],
+    correction: &[(", Timeout", "")],
     check: Check::File(check),
 };
 

@@ -31,15 +31,7 @@ unsafe fix, because the step may then run where it did not.",
       stageStatus: Success
       condition: <+trigger.event> = \"PR\"
 ")],
-    good: &[("steps.yaml", "\
-- step:
-    type: Wait
-    identifier: pause
-    spec: {duration: 5m}
-    when:
-      stageStatus: Success
-      condition: <+trigger.event> == \"PR\"
-")],
+    correction: &[("<+trigger.event> = ", "<+trigger.event> == ")],
     check: Check::File(check),
 };
 

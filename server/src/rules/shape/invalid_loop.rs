@@ -29,18 +29,7 @@ copies, whatever `maxConcurrency` says.",
         zone: east, west
 ",
     )],
-    good: &[(
-        "steps.yaml",
-        "\
-- step:
-    type: Wait
-    identifier: pause
-    spec: {duration: 5m}
-    strategy:
-      matrix:
-        zone: [east, west]
-",
-    )],
+    correction: &[("east, west", "[east, west]")],
     check: Check::File(check),
 };
 

@@ -32,12 +32,7 @@ Every fix is unsafe.",
     identifier: test
     spec: {connectorRef: account.docker-hub, image: alpine, command: make}
 ")],
-    good: &[("steps.yaml", "\
-- step:
-    type: Run
-    identifier: test
-    spec: {connectorRef: account.docker_hub, image: alpine, command: make}
-")],
+    correction: &[("account.docker-hub", "account.docker_hub")],
     check: Check::File(check),
 };
 

@@ -23,7 +23,7 @@ the other rules read it as it is meant.
 A timeout under 10 seconds, and `executionInput()` on the timeout of a step or stage, are warnings: \
 only the schema is known to refuse them.",
     bad: &[("steps.yaml", "- step:\n    type: Wait\n    identifier: pause\n    timeout: 1.5h\n    spec: {duration: 10 minutes}\n")],
-    good: &[("steps.yaml", "- step:\n    type: Wait\n    identifier: pause\n    timeout: 1h 30m\n    spec: {duration: 10m}\n")],
+    correction: &[("1.5h\n    spec: {duration: 10 minutes", "1h 30m\n    spec: {duration: 10m")],
     check: Check::File(check),
 };
 

@@ -31,7 +31,7 @@ Expressions and `<+input>` pass everywhere but in an identifier. In v1 only a ne
 Correcting a slip in a value is a safe fix, unless it is an IaCM command that would then \
 change infrastructure. Changing an identifier is unsafe, since expressions may refer to it.",
     bad: &[("steps.yaml", "- step:\n    type: Queue\n    identifier: lock\n    spec: {key: network, scope: stage}\n")],
-    good: &[("steps.yaml", "- step:\n    type: Queue\n    identifier: lock\n    spec: {key: network, scope: Stage}\n")],
+    correction: &[("stage", "Stage")],
     check: Check::File(check),
 };
 

@@ -36,21 +36,7 @@ template:
       key: network
 ",
     )],
-    good: &[(
-        "template.yaml",
-        "\
-template:
-  name: lock
-  identifier: lock
-  versionLabel: v1
-  type: Step
-  spec:
-    type: Queue
-    spec:
-      key: network
-      scope: Stage
-",
-    )],
+    correction: &[("network\n", "network\n      scope: Stage\n")],
     check: Check::File(check),
 };
 

@@ -25,10 +25,7 @@ is safe for `timeout` and for a required key, and unsafe otherwise.",
         "steps.yaml",
         "- step:\n    type: Wait\n    identifier: pause\n    timout: 10m\n    spec: {duration: 5m}\n",
     )],
-    good: &[(
-        "steps.yaml",
-        "- step:\n    type: Wait\n    identifier: pause\n    timeout: 10m\n    spec: {duration: 5m}\n",
-    )],
+    correction: &[("timout", "timeout")],
     check: Check::File(check),
 };
 

@@ -23,14 +23,7 @@ between the two. The fix does the former; it is unsafe, because work that was sk
         - step: {identifier: b, type: Wait, spec: {duration: 5m}}
 ",
     )],
-    good: &[(
-        "steps.yaml",
-        "\
-- parallel:
-    - step: {identifier: a, type: Wait, spec: {duration: 5m}}
-    - step: {identifier: b, type: Wait, spec: {duration: 5m}}
-",
-    )],
+    correction: &[("parallel:\n        - ", "")],
     check: Check::File(check),
 };
 

@@ -1,5 +1,7 @@
 //! The rule `step-not-allowed-here`.
 
+use rustc_hash::FxHashMap;
+
 use super::wording::listed;
 use crate::analysis::Run;
 use crate::model::Dialect;
@@ -30,18 +32,7 @@ stage:
         - step: {identifier: lock, type: Queue, spec: {key: cache, scope: Stage}}
 ",
     )],
-    good: &[(
-        "stage.yaml",
-        "\
-stage:
-  identifier: refresh
-  type: Custom
-  spec:
-    execution:
-      steps:
-        - step: {identifier: lock, type: Queue, spec: {key: cache, scope: Stage}}
-",
-    )],
+    correction: &[("build\n  type: CI", "refresh\n  type: Custom")],
     check: Check::Entity(check),
 };
 
@@ -50,14 +41,20 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     for group in run.units.iter().filter(|unit| unit.is_container_group()) {
         report_nested_container(run, group, report);
     }
-    let variant = |shape, name| catalogue.named(shape)?.variant(name);
+    let Some((stages, step_types)) = catalogue.named("Stage").zip(catalogue.named("Step")) else {
+        return;
+    };
+    // A long pipeline has few types.
+    let mut misfits = FxHashMap::default();
     for stage in run.stages().filter(|_| run.entity.dialect == Dialect::V0) {
         let Some(written) = stage_type(run, stage) else { continue };
-        let Some(kind) = written.text().and_then(|name| variant("Stage", name)) else { continue };
+        let Some(kind) = written.text().and_then(|name| stages.variant(name)) else { continue };
         let steps = run.descendants(stage).iter().filter(|it| it.kind == UnitKind::Step);
         for step in steps.filter(|step| !step.is_unknown() || step.lacks_template()) {
-            let known = step.type_name.and_then(|name| variant("Step", name));
-            let Some(known) = known.filter(|it| !it.admitted_in(&kind.name)) else {
+            let misfit =
+                || step_types.variant(step.type_name?).filter(|it| !it.admitted_in(&kind.name));
+            let Some(known) = *misfits.entry((&kind.name, step.type_name)).or_insert_with(misfit)
+            else {
                 report_missing_container(run, stage, step, report);
                 continue;
             };

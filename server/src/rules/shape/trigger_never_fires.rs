@@ -31,21 +31,8 @@ trigger:
             - {key: targetBranch, operator: Equals, value: main}
             - {key: targetBranch, operator: Equals, value: develop}
 ")],
-    good: &[("trigger.yaml", "\
-trigger:
-  identifier: push
-  orgIdentifier: default
-  projectIdentifier: shop
-  source:
-    type: Webhook
-    spec:
-      type: Github
-      spec:
-        type: Push
-        spec:
-          payloadConditions:
-            - {key: targetBranch, operator: In, value: 'main,develop'}
-")],
+    correction: &[("Equals, value: main}
+            - {key: targetBranch, operator: Equals, value: develop", "In, value: 'main,develop'")],
     check: Check::File(check),
 };
 

@@ -18,10 +18,7 @@ new ones. The keys in the `spec` of an unknown type are not checked.",
         "steps.yaml",
         "- step:\n    type: Wiat\n    name: pause\n    identifier: pause\n    spec: {duration: 5m}\n",
     )],
-    good: &[(
-        "steps.yaml",
-        "- step:\n    type: Wait\n    name: pause\n    identifier: pause\n    spec: {duration: 5m}\n",
-    )],
+    correction: &[("Wiat", "Wait")],
     check: Check::File(check),
 };
 

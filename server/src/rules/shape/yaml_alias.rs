@@ -21,12 +21,9 @@ value. The fix writes the value out; it is unsafe, because the copies can then d
 - step: {identifier: b, type: Wait, spec: *pause}
 ",
     )],
-    good: &[(
-        "steps.yaml",
-        "\
-- step: {identifier: a, type: Wait, spec: {duration: 5m}}
-- step: {identifier: b, type: Wait, spec: {duration: 5m}}
-",
+    correction: &[(
+        "&pause {duration: 5m}}\n- step: {identifier: b, type: Wait, spec: *pause",
+        "{duration: 5m}}\n- step: {identifier: b, type: Wait, spec: {duration: 5m}",
     )],
     check: Check::File(check),
 };

@@ -44,20 +44,7 @@ resource "harness_platform_template" "pause" {
   EOT
 }
 "#)],
-    good: &[("main.tf", r#"
-resource "harness_platform_template" "pause" {
-  identifier    = "pause"
-  version       = "v2"
-  template_yaml = <<-EOT
-    template:
-      name: pause
-      identifier: pause
-      versionLabel: v2
-      type: Step
-      spec: {type: Wait, spec: {duration: 5m}}
-  EOT
-}
-"#)],
+    correction: &[("versionLabel: v1", "versionLabel: v2")],
     check: Check::File(check),
 };
 

@@ -20,12 +20,7 @@ resource "harness_platform_template" "pause" {
   template_yaml = var.yaml
 }
 "#)],
-    good: &[("main.tf", r#"
-resource "harness_platform_template" "pause" {
-  identifier    = "pause"
-  template_yaml = var.yaml
-}
-"#)],
+    correction: &[("pause\n", "pause\"\n")],
     check: Check::File(check),
 };
 

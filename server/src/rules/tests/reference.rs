@@ -15,6 +15,7 @@ override, or a judgement, and an error rule gives one in those cases too. `--fix
 fixes, which have one right answer; **unsafe** ones need `--unsafe-fixes` or a choice in the editor.
 
 `harnesslint explain RULE` prints one section of this page, and the tests run every example. \
+A good example shows the files that differ from the bad one. \
 [Configuration](configuration.md) says how to change a severity or silence a finding.
 
 | Rule | Default | Group | Finds |

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::embedding::{Embedding, Filling, Hole, HoleKind, Knowledge};
 use crate::syntax::masks::FILLER;
-use crate::syntax::recovery::merged;
-use crate::syntax::tree::Gap;
+use crate::syntax::tree::{Gap, merged};
 use crate::syntax::{Node, NodeId, PositionMap, Style, TextEdit, Tree, content_end, lines};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 mod field;
 mod findings;
 mod fixes;
+mod include;
 mod inherit;
 mod input;
 mod parse;
@@ -18,7 +19,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::baseline::Baseline;
-use super::includes::Include;
 use crate::analysis::Project;
 use crate::policy::Policy;
 use crate::project::FileId;
@@ -26,6 +26,7 @@ use crate::rules::{self, Finding, Rule, Settings};
 use crate::syntax::LineIndex;
 pub use findings::ConfigFinding;
 pub use fixes::ConfigFix;
+pub use include::Include;
 pub(super) use input::Input;
 use patterns::{PatternIndex, Patterns};
 

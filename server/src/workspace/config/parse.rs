@@ -15,7 +15,7 @@ use crate::model::catalogue::Catalogue;
 use crate::rules::{Rule, Severity, WorkspaceFacts};
 use crate::syntax::Tree;
 use crate::workspace::names::{nearest_rule, rule_named};
-use crate::workspace::{file, layout::absolute};
+use crate::workspace::{file, paths::absolute};
 
 pub const KEYS: [&str; 11] = [
     "extends",

@@ -11,7 +11,7 @@ use super::Input;
 use super::field::{Field, Problem};
 use crate::policy::Policy;
 use crate::workspace::file;
-use crate::workspace::layout::absolute;
+use crate::workspace::paths::absolute;
 
 /// The policies that the patterns match, sorted by path, each with the pattern that names it.
 /// What they were read from is added to `inputs`.
