@@ -81,6 +81,16 @@ impl<'a> Run<'a> {
                     values.find_map(|it| Some(view.value.with(it)).filter(|it| !is_empty(*it)))
                 });
             }
+            Test::Shebang(path, program) => {
+                let first = self.given_at(Place::Own, path, unit)?.text()?.lines().next()?;
+                first.starts_with("#!") && first.contains(program)
+            }
+            Test::ItemIs(list, path, text) => {
+                return unit
+                    .body
+                    .items_at(list)
+                    .find_map(|it| it.value_at(path).filter(|it| it.text() == Some(text)));
+            }
             Test::EndsIn(path, lines) => {
                 let last = self
                     .given_at(Place::Own, path, unit)?

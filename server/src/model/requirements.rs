@@ -31,6 +31,10 @@ pub enum Test {
     /// With the texts that it may be, separated by blanks.
     Is(Place, &'static str, &'static str),
     Contains(Place, &'static str, &'static str),
+    /// Its first line is a `#!` that names this program.
+    Shebang(&'static str, &'static str),
+    /// An item of this list has this text at this path.
+    ItemIs(&'static str, &'static str, &'static str),
     /// Its last line, not indented, is one of these.
     EndsIn(&'static str, &'static [&'static str]),
     /// The list is absent, or is written out and no item holds this text.
@@ -85,6 +89,19 @@ const IMAGE_BUILDS: Subject = Steps(&[
     "BuildAndPushGCR",
     "BuildAndPushGAR",
     "BuildAndPushACR",
+]);
+const SCANNERS: Subject = Steps(&[
+    "AquaTrivy",
+    "Bandit",
+    "Checkov",
+    "Gitleaks",
+    "Grype",
+    "OsvScanner",
+    "Owasp",
+    "Security",
+    "Semgrep",
+    "Snyk",
+    "Sonarqube",
 ]);
 const IS_DIND: Test = Contains(Own, "spec.image", "dind");
 const CODEBASE: &str = "properties.ci.codebase";
@@ -204,6 +221,16 @@ pub const CONFLICTS: &[Conflict] = &[
         effect: "exits before Harness reads its output variables", help: "remove the last line" },
     Conflict { subject: Steps(&["Command"]), given: &[Is(Own, "spec.onDelegate", "false"), Is(Stage, "spec.deploymentType", "Kubernetes NativeHelm ECS")],
         effect: "has no host to run on in this type of deployment", help: "move it to an SSH or WinRM deployment, or use a ShellScript step" },
+    Conflict { subject: Steps(&["Command"]), given: &[ItemIs("spec.commandUnits", "spec.shell", "Bash"), Is(Own, "spec.onDelegate", "false"), Is(Stage, "spec.deploymentType", "WinRm")],
+        effect: "cannot run Bash over WinRM", help: "use PowerShell" },
+    Conflict { subject: Steps(&["ShellScript"]), given: &[Shebang("spec.source.spec.script", "python")],
+        effect: "gives its Python to a shell", help: "run it as `python3 - <<'END'`, or use a Run step with `shell: Python`" },
+    Conflict { subject: Steps(&["Run"]), given: &[Has(Own, "spec.reports.spec.paths"), Is(Stage, "type", "Deployment Custom")],
+        effect: "cannot publish test reports outside a CI stage", help: "run the tests in a CI stage" },
+    Conflict { subject: Steps(&["Run", "Plugin", "Background"]), given: &[Contains(Own, "spec.image", "<+stepGroup.variables"), Is(Stage, "type", "CI"), OnKubernetes],
+        effect: "gets its image before its group's variables exist", help: "use a variable of the stage or the pipeline" },
+    Conflict { subject: SCANNERS, given: &[Is(Stage, "spec.platform.os", "MacOS"), Is(Stage, "spec.runtime.type", "Cloud")],
+        effect: "cannot scan on Harness Cloud's macOS", help: "scan in a stage on Linux" },
 ];
 
 /// The inputs without which a stage cannot start, besides variables that are `required`.

@@ -54,6 +54,12 @@ impl<'a> Filter<'a> {
             }
     }
 
+    /// Whether it asks for changed files, of an event whose provider does not tell them.
+    pub fn lacks_changed_files(self) -> bool {
+        let types = self.node.ancestors().filter_map(|it| it.text_of("type"));
+        self.key == "changedFiles" && types.take(2).eq(["PullRequest", "AzureRepo"])
+    }
+
     pub fn branch_fault(self) -> Option<BranchFault> {
         let is_literal = matches!(self.operator, "Equals" | "StartsWith" | "EndsWith" | "Contains");
         match self.value {

@@ -89,8 +89,13 @@ fn parse<T>(
         let at = (0..=error.location().offset().min(last)).rfind(|&at| text.is_char_boundary(at));
         let (at, end) = at.map_or((0, 0), |at| (at, content_end(text, at)));
         let start = if at < end { at } else { line_start(text, at) };
-        let error =
-            SyntaxError { range: start..end, message: error.message().replace('\n', "\\n") };
+        let follows_tag =
+            text[line_start(text, at)..at].contains("<<") && text[at..end].trim().is_empty();
+        let message = match follows_tag && at < end {
+            true => "blanks follow the tag of this heredoc".to_owned(),
+            false => error.message().replace('\n', "\\n"),
+        };
+        let error = SyntaxError { range: start..end, message };
         Box::new(HostText { error: Some(error), ..HostText::default() })
     })
 }

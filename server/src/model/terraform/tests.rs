@@ -110,6 +110,12 @@ fn the_source_of_the_yaml_is_followed() {
 }
 
 #[test]
+fn blanks_after_the_tag_of_a_heredoc_are_named() {
+    let document = with_yaml("<<-EOT \n  pipeline: {}\n  EOT");
+    assert_eq!(document.tree().errors()[0].message, "blanks follow the tag of this heredoc");
+}
+
+#[test]
 fn only_real_comments_are_comments() {
     let document = read(
         "resource \"harness_platform_workspace\" \"#\" { # a\n  b = \"#${1 / 2}\" /* # */ // c\n}\n",

@@ -162,6 +162,9 @@ fn misused(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Reporter<'_>)
             ("regex", pattern) if Format::Pattern.check(pattern).is_some() => {
                 ("is given no valid regular expression", "check its brackets; any text is `.*`")
             }
+            ("default", value) if value.starts_with('*') => {
+                ("starts with `*`, which fails the run", "put the value in double quotes")
+            }
             ("executionInput", "") | ("default" | "regex", _) => return None,
             ("executionInput", _) => ("takes no argument", "write `.executionInput()`"),
             (_, "") => ("lists no value to choose", "list some, or remove it"),

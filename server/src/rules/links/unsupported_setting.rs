@@ -10,13 +10,18 @@ pub static RULE: Rule = Rule {
     summary: "Harness ignores a setting, or cannot honour it where it stands.",
     explanation: "\
 Harness ignores a condition outside `when.condition`, such as a `skipCondition`; the keys by which \
-another type of step takes its script or its variables; and \
-`TF_CLI_ARGS` on an IaCM step. These fail or do nothing: \
-the CDK command `approval`, a Command step where there are no hosts, a GitClone into the \
-codebase's own folder, Test Intelligence in a stage that clones no codebase, an Action or \
-Bitrise step on Kubernetes, outputs or failure strategies on a Background step, and a script that ends in `exit 0` before \
-its outputs are read. Docker in Docker fails with `privileged: false`, on Windows, and when the \
-stage does not share `/var/run`.",
+another type of step takes its script or its variables; and `TF_CLI_ARGS` on an IaCM step.
+
+These fail or do nothing:
+
+- the CDK command `approval`;
+- a Command step where there are no hosts, or with Bash over WinRM;
+- a GitClone into the codebase's own folder, and Test Intelligence with no codebase;
+- on Kubernetes, an Action or Bitrise step, and an `image` that reads a step group's variable;
+- Docker in Docker with `privileged: false`, on Windows, or with no shared `/var/run`;
+- outputs or failure strategies on a Background step;
+- a script that ends in `exit 0` before its outputs are read, and Python in a ShellScript step;
+- test reports outside a CI stage, and a security scanner on Harness Cloud's macOS.",
     bad: &[(
         "steps.yaml",
         "\

@@ -28,7 +28,7 @@ The fixes are unsafe, because they change which template runs.",
             "- step: {identifier: rest, template: {templateRef: pause, versionLabel: v1}}\n",
         ),
     ],
-    correction: &[("pause", "org.pause")],
+    correction: &[("templateRef: pause", "templateRef: org.pause")],
     check: Check::Entity(check),
 };
 

@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     summary: "No event can meet all of a trigger's conditions.",
     explanation: "An event has to meet every condition, so `targetBranch` cannot equal both `main` \
 and `develop`. The rule also reports a branch that is compared as plain text with a glob, a list or \
-`refs/heads/`, and a changed file that is compared so with a glob.
+`refs/heads/`, and a changed file that is compared so with a glob or asked of a pull request in Azure Repos.
 
 Conditions on `changedFiles` never exclude each other, since an event has many files.",
     bad: &[("trigger.yaml", "\
@@ -43,6 +43,10 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
         for (position, filter) in filters.iter().enumerate() {
             if let Some(fault) = filter.branch_fault() {
                 no_such_branch(filter, fault, report);
+            } else if filter.lacks_changed_files() {
+                report
+                    .at_node(filter.node, "Azure Repos gives no changed files for a pull request, so the trigger never fires")
+                    .help("remove the condition, or trigger on a push");
             } else if let Some(earlier) = filters[..position].iter().find(|it| it.excludes(*filter))
             {
                 let message = format!(
