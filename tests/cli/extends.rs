@@ -132,6 +132,7 @@ fn a_team_cannot_stand_in_for_the_enforcing_file_or_exclude_its_way_out() {
             "queue-after-plan",
         ),
         ("exclude: ['**']", ""),
+        ("enforce: [queue-after-plan, policy]\npolicies: ../a.rego\nexclude: [a.yaml]", ""),
     ] {
         std::fs::write(repo.path(TEAM), own).unwrap();
         let run = repo.run("check --format concise team/a.yaml");

@@ -226,8 +226,10 @@ fn a_template_of_a_step_cannot_change_its_stage() {
     );
     let pipeline = format!("pipeline:\n  name: p\n  identifier: p\n  stages:\n  {stage}\n");
     let policy = "deny[\"no\"] { input.pipeline.stages[_].stage.type == \"Custom\" }";
-    let told = told(&with_policy(policy).with("p.yaml", pipeline));
-    assert_eq!(told, ["p.yaml:3 policy: no (policy `rego/a.rego`)"]);
+    let told = |policy| told(&with_policy(policy).with("p.yaml", &pipeline));
+    assert_eq!(told(policy), ["p.yaml:3 policy: no (policy `rego/a.rego`)"]);
+    let search = "deny[\"no\"] { s := input.pipeline.stages[_].stage; s.type; not contains(sprintf(\"%v\", [s]), \"Wait\") }";
+    assert!(told(search)[0].contains("policy-not-evaluated"));
 }
 
 #[test]

@@ -156,12 +156,59 @@ fn no_lock_keeps_the_steps_of_one_stage_apart() {
     };
     judged(&[&stage(looped(2))], "no", "in parallel steps");
     judged(&[&stage(looped(1))], "yes", "holds `k`");
+    let only_if = |path| {
+        let when = format!("when: {{stageStatus: Success, condition: <+{path}> == '1'}}");
+        with_field(work("a"), &format!("{when}, strategy: {{repeat: {{times: 2}}}}"))
+    };
+    judged(&[&stage(only_if("trigger.branch"))], "no", "in parallel steps");
+    for open in [
+        only_if("strategy.iteration"),
+        with_field(work("a"), "strategy: {repeat: {items: <+input>}}"),
+        with_field(work("a"), "strategy: {repeat: {times: 2}, maxConcurrency: 1}"),
+    ] {
+        judged(&[&stage(open)], "unknown", "at the same time");
+    }
 }
 
 #[test]
 fn a_status_that_is_given_at_run_time_may_outlast_the_queue() {
     let apply = with_field(terraform("apply"), "when: <+input>");
     judged(&[&[iacm("s", "w", &[queue("k", "Stage"), apply])]], "unknown", "without Queue");
+}
+
+#[test]
+fn what_terraform_fills_in_or_repeats_proves_nothing() {
+    let stage = |keys: &str, steps: &[&str]| {
+        let steps: String = steps.iter().map(|it| format!("        {it}\n")).collect();
+        let spec = format!("    spec:\n     workspace: w\n     execution:\n       steps:\n{steps}");
+        format!("- stage:\n    name: s\n    identifier: s\n    type: IACM\n{keys}{spec}")
+    };
+    let [queue, apply, other] =
+        [queue("k", "Stage"), terraform("apply"), terraform("destroy")].map(|it| format!("- {it}"));
+    let locked = stage("", &[&queue, &apply]);
+    let unlocked = stage("", &[&apply]).replace("identifier: s", "identifier: t");
+    let idle = "- stage: {name: t, identifier: t, type: Custom}\n";
+    let filled_status = format!("- {}", with_field(terraform("apply"), "when: '${status}'"));
+    let [inner, inner_other] = [&apply, &other].map(|it| format!("  {it}"));
+    let either = ["%{ if a }", &inner, "%{ endif }", "%{ if !a }", &inner_other, "%{ endif }"];
+    for (stages, answer, unresolved) in [
+        (stage("", &[&queue, "%{ if a }", &other, "%{ endif }", &apply]), "yes", 0),
+        (stage("    ${keys}\n", &[&queue, &apply]), "unknown", 0),
+        (stage("", &[&queue, &filled_status]), "unknown", 0),
+        (
+            stage("", &[&queue, "- parallel:", "%{ for a in b }", &inner, "%{ endfor }"]),
+            "unknown",
+            0,
+        ),
+        (stage("", &[&[&*queue, "- parallel:"][..], &either].concat()), "unknown", 0),
+        (format!("{locked}%{{ if a }}\n{idle}%{{ else }}\n{unlocked}%{{ endif }}\n"), "unknown", 1),
+    ] {
+        let stages: String = stages.lines().map(|line| format!("  {line}\n")).collect();
+        let text = format!("pipeline:\n  name: p\n  identifier: p\n  stages:\n{stages}");
+        let workspace = &report(&Repo::new().with("p.tftpl", &text), ".")["workspaces"][0];
+        assert_eq!(workspace["exclusive"]["answer"], answer, "{text}{workspace:#}");
+        assert_eq!(workspace["unresolved_stages"], unresolved, "{text}");
+    }
 }
 
 #[test]

@@ -65,6 +65,16 @@ impl<'a> Run<'a> {
             .map(|it| it.value)
     }
 
+    /// Whether a condition on a unit may hold for some copies of a loop and not for others.
+    pub(super) fn may_differ_by_copy(&self, unit: &Unit<'a>) -> bool {
+        self.ancestors(unit).filter_map(Clause::of).any(|clause| {
+            self.site_in(clause.value.node, clause.unit).is_none_or(|site| {
+                self.reads(&site)
+                    .any(|(_, read)| matches!(read, Read::Axis(_) | Read::Loop(_) | Read::Unknown))
+            })
+        })
+    }
+
     /// Whether one run can run all of `running` and skip all of `skipped`; `None` if that cannot be
     /// told. A value that the files leave open can be anything.
     pub fn is_possible(
@@ -177,7 +187,7 @@ impl<'a> Run<'a> {
 }
 
 /// One true answer settles it, whatever else is unknown.
-fn any(mut answers: impl Iterator<Item = Option<bool>>) -> Option<bool> {
+pub(super) fn any(mut answers: impl Iterator<Item = Option<bool>>) -> Option<bool> {
     let mut is_open = false;
     let is_true = answers.any(|answer| {
         is_open |= answer.is_none();

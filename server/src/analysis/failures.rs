@@ -3,6 +3,7 @@
 use super::Run;
 use crate::model::input;
 use crate::project::{Failure, FailureAction, Reaction, RunsOn, Unit, UnitKind, Value, When};
+use crate::syntax::has_placeholder;
 
 impl<'a> Run<'a> {
     /// The unit whose failure strategy handles a step's error, and its first action.
@@ -94,7 +95,11 @@ impl<'a> Run<'a> {
             })
         };
         let status = |when: &When<'a>| when.status_value.unwrap_or(when.value);
-        let is_input = |(_, when): &(_, When<'a>)| status(when).text().is_some_and(input::is_input);
+        let is_input = |(_, when): &(_, When<'a>)| {
+            status(when)
+                .text()
+                .is_some_and(|it| input::is_input(it) || !self.is_v1() && has_placeholder(it))
+        };
         let goes_on = |it| is_input(it) || matches!(it.1.status, RunsOn::Always | RunsOn::Failure);
         let is_sure = !stated.iter().any(|it| is_input(it) || asks_outcome(it));
         stated.iter().all(goes_on).then_some((status(&stated.first()?.1), is_sure))

@@ -3,7 +3,7 @@
 use super::cases::{Item, MAX_CASES, Variation};
 use super::{Case, Run};
 use crate::model::expression::runtime_input;
-use crate::project::{Axis, LoopKind, Unit, Value};
+use crate::project::{Axis, LoopKind, Unit, UnitKind, Value};
 use crate::syntax::{Kind, Node};
 
 impl<'a> Run<'a> {
@@ -83,6 +83,25 @@ impl<'a> Run<'a> {
         let limit = unit.strategy.as_ref().and_then(|it| it.max_concurrency);
         let limit = limit.map_or(Some(0), |limit| self.number(limit, unit, case))?;
         Some(if limit == 0 { usize::MAX } else { limit })
+    }
+
+    /// Whether a loop lets its copies run at the same time; `None` if that cannot be told.
+    pub(super) fn runs_copies_at_once(&self, unit: &Unit<'a>, case: &Case) -> Option<bool> {
+        // Harness's samples also put the limit beside `matrix` or `repeat`, where it may be ignored.
+        let is_misplaced = unit.strategy.as_ref().is_some_and(|it| {
+            it.max_concurrency.is_some_and(|limit| limit.node.parent() == Some(it.value.node))
+                && !matches!(it.kind, LoopKind::Parallelism(_))
+                && !self.is_v1()
+        });
+        self.max_concurrency(unit, case).map(|limit| limit > 1).filter(|it| *it || !is_misplaced)
+    }
+
+    /// Whether Terraform's `%{ for }` may put several of a unit, or of one around it, in parallel.
+    pub(super) fn is_repeated_in_parallel(&self, unit: &Unit<'a>, within: &Unit<'a>) -> bool {
+        self.ancestors(unit).take_while(|it| it.id != within.id).any(|it| {
+            self.parent(it).is_some_and(|list| list.kind == UnitKind::Parallel)
+                && it.item.is_some_and(|item| item.node.is_repeated())
+        })
     }
 
     /// How many times over a unit's clock runs, because its copies take turns; 1 if not known.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::cases::MAX_CASES;
-use super::locks::Effect;
+use super::locks::{Effect, StageLock};
 use super::{Resolved, Run};
 use crate::model::{Operation, input};
 use crate::project::{Condition, Unit, UnitKind, Value};
@@ -68,11 +68,15 @@ impl<'a> Run<'a> {
             .known
             .iter()
             .filter_map(|(it, _)| {
-                let lock = it
-                    .locks
-                    .iter()
-                    .find(|lock| lock.effect == Effect::Unknown && lock.is_resolved)?;
-                let is_new = !stages.contains(&it.stage) && it.protecting_keys().next().is_none();
+                let may_overlap = it.has_parallel_changes.is_none() || it.overlaps;
+                let is_open = |lock: &&StageLock| {
+                    lock.effect == Effect::Unknown
+                        && lock.is_resolved
+                        && it.protecting_keys().next().is_none()
+                };
+                let lock =
+                    it.locks.iter().find(is_open).or(it.locks.first().filter(|_| may_overlap))?;
+                let is_new = !stages.contains(&it.stage);
                 let (obstacle, mark) = (Obstacle::UnknownLock, self.units[lock.step].mark);
                 is_new.then_some(Unchecked {
                     stage: it.stage,

@@ -124,6 +124,8 @@ pub(super) fn entity(root: Node<'_>) -> Option<(EntityKind, Dialect, Node<'_>)> 
     is_fragment(root).then_some((Fragment, V0, root))
 }
 
+const GIVES_VALUES: [&str; 3] = ["stages", "variables", "properties"];
+
 /// Inputs saved without `inputSet:`, as the API takes them: identifiers, but no names.
 pub(super) fn is_bare_inputs(pipeline: Node<'_>) -> bool {
     let is_label = |key: Node<'_>| {
@@ -133,7 +135,7 @@ pub(super) fn is_bare_inputs(pipeline: Node<'_>) -> bool {
     let is_unit = |node: &Node<'_>| {
         matches!(node.key().and_then(Node::text), Some("stage" | "step" | "stepGroup"))
     };
-    // Inputs seldom say where they are. One that does, and has work to do or asks for a value, is a
+    // Inputs seldom say where they are. One that does, and has work to do, asks for a value or gives none, is a
     // terse pipeline.
     let defines = |node: Node<'_>| match node.text() {
         Some("execution" | "templateRef" | "pipeline") => node.is_key(),
@@ -141,7 +143,7 @@ pub(super) fn is_bare_inputs(pipeline: Node<'_>) -> bool {
     };
     let is_terse = || {
         has_any(pipeline, &["projectIdentifier", "orgIdentifier"])
-            && pipeline.descendants().any(defines)
+            && (pipeline.descendants().any(defines) || !has_any(pipeline, &GIVES_VALUES))
     };
     is_unnamed(pipeline)
         && !is_terse()
@@ -157,6 +159,7 @@ fn echoes_types(pipeline: Node<'_>) -> bool {
         && items("stages")
             .chain(items("variables"))
             .chain(pipeline.at("template.templateInputs"))
+            .chain(pipeline.at("properties.ci.codebase.build"))
             .next()
             .is_some()
 }

@@ -42,6 +42,8 @@ pub struct Reads {
     keys: FxHashSet<String>,
     /// Whether it may reach keys that it does not name.
     searches: bool,
+    /// Whether it may print a whole stage, and look through that text.
+    searches_text: bool,
 }
 
 /// A key that a policy names, in a chain or in a text that could be split into one.
@@ -89,7 +91,11 @@ impl Reads {
             |name: &str| name == "walk" || name.starts_with("json.") || name.starts_with("object.");
         let searches =
             paths.iter().any(is_open) || parts.calls().any(|(name, _)| is_search(&name.dotted()));
-        Ok(Self { pipelines, templates, keys, searches })
+        let calls =
+            |is_wanted: fn(&str) -> bool| parts.calls().any(|(name, _)| is_wanted(&name.dotted()));
+        let searches_text = calls(|name| name == "sprintf")
+            && calls(|name| matches!(name, "contains" | "indexof") || name.starts_with("regex."));
+        Ok(Self { pipelines, templates, keys, searches, searches_text })
     }
 
     /// Whether its answer may depend on what a template holds, by what calls that.
@@ -102,6 +108,7 @@ impl Reads {
         let reaches_call = match caller {
             Caller::Pipeline => true,
             Caller::Stage => has("stages") || has("spec"),
+            Caller::StepOrGroup if self.searches_text => has("stages") || has("spec"),
             Caller::StepOrGroup => {
                 ["spec", "execution", "steps", "step", "stepGroup"].into_iter().any(has)
             }

@@ -182,5 +182,6 @@ fn hides_no_item(list: &View<'_>, gap: &std::ops::Range<usize>) -> bool {
     let is_directive = source.starts_with("%{") || source.starts_with("{%");
     // `${indent(12, x)}` stands in the first column, wherever its lines go.
     let next = text[gap.end..].find(|c: char| !c.is_whitespace());
-    is_directive || is_inside(gap.start) || next.is_some_and(|next| is_inside(gap.end + next))
+    let goes_on_inside = !source.starts_with('-') && next.is_some_and(|it| is_inside(gap.end + it));
+    is_directive || is_inside(gap.start) || goes_on_inside
 }

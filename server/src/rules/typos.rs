@@ -48,7 +48,9 @@ impl FindingBuilder<'_> {
             let is_safe = typo.is_likely
                 && candidates.len() == 1
                 && is_slip(typo.written, meant)
-                && !grants_privilege(typo.node, meant);
+                && !grants_privilege(typo.node, meant)
+                // The key that is meant may be there already.
+                && !(typo.node.is_key() && typo.node.parent().is_some_and(Node::may_gain_keys));
             match is_safe {
                 true => self.safe_fix(title, change(meant)),
                 false => self.unsafe_fix(title, change(meant)),

@@ -210,12 +210,12 @@ impl<'t> TemplateReader<'t, '_> {
                 (&it.for_expr.template, None)
             }
         };
-        let mut at = whole.start;
+        let (mut at, is_loop) = (whole.start, matches!(directive, Directive::For(_)));
         for (body, is_else) in [(first, false)].into_iter().chain(second.map(|it| (it, true))) {
             let range = span(body);
             self.hole(at..range.start, HoleKind::Directive);
             at = range.end;
-            self.embedding.branches.push(Branch { range, is_else });
+            self.embedding.branches.push(Branch { range, is_else, is_loop });
             self.template(body);
         }
         self.hole(at..whole.end, HoleKind::Directive);

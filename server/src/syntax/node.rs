@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::key_index::{WIDE, key_bit};
 use super::tree::{Gap, NodeData, STREAM};
-use super::{NodeId, PositionMap, Style, Tree, offsets};
+use super::{NodeId, PositionMap, Style, Tree, has_directive, line_start, offsets};
 
 const MERGE_KEY: &str = "<<";
 
@@ -326,6 +326,21 @@ impl<'a> Node<'a> {
             gap.is_placeholder && left_out.split_once(':').is_some_and(|(own, _)| own == key)
         };
         self.is_optional() || mapping.gaps().iter().any(repeats_key)
+    }
+
+    /// Whether a templating tool may give this mapping more keys, by lines that are not read.
+    pub fn may_gain_keys(self) -> bool {
+        let text = &self.tree.text;
+        let column = |at: usize| at - line_start(text, at);
+        let is_own = |gap: &Gap| {
+            // `${indent(6, keys)}` may stand in the first column, wherever its lines go.
+            let first = self.ancestors().last().map_or(0, |root| column(root.range().start));
+            let (own, start) = (column(gap.range.start), gap.range.start);
+            (own == column(self.range().start) || own <= first)
+                && !self.children().any(|it| it.range().contains(&start))
+        };
+        let is_unread = |gap: &&Gap| gap.is_placeholder && !has_directive(&text[gap.range.clone()]);
+        self.gaps().iter().filter(is_unread).any(is_own)
     }
 
     /// Whether a syntax error lies in this node.

@@ -13,13 +13,13 @@ pub fn repository_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
-/// The YAML and Terraform files below a folder that Git tracks, those of submodules too.
-pub fn tracked_sources(folder: &Path) -> Result<Vec<PathBuf>, String> {
+/// The files below a folder that Git tracks, those of submodules too.
+pub(super) fn tracked_files(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>, String> {
     let has_index = |top: &Path| top.join(".git").is_file() || top.join(".git/index").exists();
     if !repository_of(folder).is_some_and(has_index) {
         return Ok(Vec::new());
     }
-    let patterns = super::walk::EXTENSIONS.map(|end| format!(":(icase)*.{end}"));
+    let patterns: Vec<_> = extensions.iter().map(|end| format!(":(icase)*.{end}")).collect();
     let mut words = vec!["ls-files", "-z", "--recurse-submodules"];
     words.extend(patterns.iter().map(String::as_str));
     Ok(fields(&run(folder, &words, b"")?).map(|name| path_in(folder, name)).collect())

@@ -159,26 +159,25 @@ pub type Item<'a> = (&'a str, &'a Entry, &'a str);
 
 /// For each of `now`, the position of the one of `before` that it is. Each of those is given once.
 ///
-/// Among equal identities, equal hints are paired first. A denial is also known by its message
-/// alone, since the part that it seems to name can change with a harmless edit.
+/// Among equal identities, equal hints are paired first. A denial of the whole entity is also known by
+/// its message alone, since a new stage or step may bear a word of that as its name.
 pub fn pair<'a>(now: &[Item<'a>], before: &[Item<'a>]) -> Vec<Option<usize>> {
-    type Key = for<'a> fn(&Item<'a>) -> Option<([&'a str; 4], &'a str)>;
-    let keys: [Key; 3] = [
-        |&(entity, entry, hint)| Some((entry.parts(entity), hint)),
-        |&(entity, Entry { rule, policy, .. }, hint)| {
-            (!policy.is_empty()).then_some(([entity, "", rule, policy], hint))
-        },
-        |&(entity, entry, _)| Some((entry.parts(entity), "")),
-    ];
+    type Key = for<'a> fn(&Item<'a>) -> ([&'a str; 4], &'a str);
+    let exact: Key = |&(entity, entry, hint)| (entry.parts(entity), hint);
+    let of_entity: Key = |&(entity, entry, hint)| match entry.policy.is_empty() {
+        true => (entry.parts(entity), hint),
+        false => ([entity, "", &entry.rule, &entry.policy], hint),
+    };
+    let without_hint: Key = |&(entity, entry, _)| (entry.parts(entity), "");
     let mut pairs = vec![None; now.len()];
     let mut is_taken = vec![false; before.len()];
-    for key in keys {
+    for (earlier_key, key) in [(exact, exact), (exact, of_entity), (without_hint, without_hint)] {
         let mut free: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (position, item) in before.iter().enumerate().rev().filter(|it| !is_taken[it.0]) {
-            key(item).into_iter().for_each(|key| free.entry(key).or_default().push(position));
+            free.entry(earlier_key(item)).or_default().push(position);
         }
         for (item, pair) in now.iter().zip(&mut pairs).filter(|(_, pair)| pair.is_none()) {
-            *pair = key(item).and_then(|key| free.get_mut(&key)?.pop());
+            *pair = free.get_mut(&key(item)).and_then(Vec::pop);
             pair.iter().for_each(|&position| is_taken[position] = true);
         }
     }
@@ -199,11 +198,12 @@ mod tests {
     }
 
     #[test]
-    fn a_denial_that_lands_elsewhere_is_known_by_its_message() {
-        let [a, b] = ["a", "b"].map(|within| entry(within, "names.rego"));
+    fn only_a_denial_of_the_whole_entity_is_known_by_its_message() {
+        let [a, b] = ["", "b"].map(|within| entry(within, "names.rego"));
         let before = [("p", &a, "too long")];
         assert_eq!(pair(&[("p", &b, "too long")], &before), [Some(0)]);
         assert_eq!(pair(&[("p", &b, "too short")], &before), [None]);
+        assert_eq!(pair(&before, &[("p", &b, "too long")]), [None]);
     }
 
     fn entry(within: &str, policy: &str) -> Entry {

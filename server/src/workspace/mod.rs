@@ -37,7 +37,7 @@ pub use encoding::Source;
 pub use file::{MAX_FILE_SIZE, create, read, reason};
 pub use findings::{FileCheck, IgnoreUse};
 pub use fixing::{FindingFixes, FixedFile, VerifiedFix, Verify};
-pub use git::{repository_of, tracked_sources};
+pub use git::repository_of;
 pub use identity::Identity;
 pub use layout::{decides_layout, is_inside_harness_folder};
 pub use load::{LoadProblem, LoadProgress, NamedFiles, PipedFile};
@@ -45,5 +45,6 @@ pub use names::{rule_named, rules_named};
 pub use paths::absolute;
 pub use state::{ProjectFiles, Workspace, name_in_project};
 pub use walk::{
-    EXTENSIONS, is_source, is_terraform, link_target_within, may_be_read, path_to_rescan, walker,
+    EXTENSIONS, is_source, is_terraform, link_target_within, may_be_read, path_to_rescan,
+    tracked_sources, walker,
 };

@@ -6,7 +6,7 @@ use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashSet;
 
 use super::file::reason;
-use super::git::{repository_of, tracked_sources};
+use super::git::{repository_of, tracked_files};
 
 #[derive(Default)]
 pub(super) struct FoundFiles {
@@ -25,6 +25,11 @@ const SKIPPED_FOLDERS: [&str; 3] = [".git", ".terraform", ".terragrunt-cache"];
 
 pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|end| extensions.iter().any(|it| end.eq_ignore_ascii_case(it)))
+}
+
+/// The YAML and Terraform files below a folder that Git tracks.
+pub fn tracked_sources(folder: &Path) -> Result<Vec<PathBuf>, String> {
+    tracked_files(folder, &EXTENSIONS)
 }
 
 pub fn is_source(path: &Path) -> bool {

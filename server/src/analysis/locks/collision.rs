@@ -4,7 +4,10 @@ use super::{Effect, StageUse};
 
 /// One line for each event. `a` and `b` may be the same stage, in two runs.
 pub fn collision(a: &StageUse, b: &StageUse) -> Vec<String> {
-    if std::ptr::eq(a, b) && a.has_parallel_changes && a.protecting_keys().next().is_some() {
+    if std::ptr::eq(a, b)
+        && a.has_parallel_changes == Some(true)
+        && a.protecting_keys().next().is_some()
+    {
         return vec![
             format!("run A of {} starts one change {}", a.describe(), under(a)),
             "run A starts another beside it, since the stage owns the lock".to_owned(),

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::MAX_LOCKS;
 use super::{Access, Effect, LockScope, StageLock, StageUse, collision};
+use crate::analysis::conditions::any;
 use crate::analysis::{Case, Order, Run};
 use crate::project::Unit;
 
@@ -104,19 +105,21 @@ fn run_together(
             _ => Some(false),
         };
     }
-    let Some(looped) = run.loop_around(first) else { return Some(false) };
+    let Some(looped) = run.loop_around(first) else {
+        return (!run.is_repeated_in_parallel(first, run.root())).then_some(false);
+    };
     let has_copies = a.copy != b.copy || run.copies(looped, case).is_none_or(|copies| copies > 1);
-    if has_copies { run.max_concurrency(looped, case).map(|limit| limit > 1) } else { Some(false) }
+    if has_copies { run.runs_copies_at_once(looped, case) } else { Some(false) }
 }
 
 impl<'a> Run<'a> {
-    /// Whether two of a stage's changes, or two copies of one, surely can run at the same time.
+    /// Whether two of a stage's changes, or two copies of one, can run at the same time; `None` if not known.
     pub(super) fn change_at_once(
         &self,
         changes: &[&Unit<'a>],
         stage: &Unit<'a>,
         case: &Case,
-    ) -> bool {
+    ) -> Option<bool> {
         // A step that names a folder or a workspace of its own may have a state of its own.
         let is_of_stage = |step: &&&Unit<'a>| {
             stage.is_iacm_stage()
@@ -124,19 +127,32 @@ impl<'a> Run<'a> {
         };
         let changes: Vec<_> = changes.iter().filter(is_of_stage).take(MAX_LOCKS).collect();
         let case = case.settled();
-        let is_copied = |step: &Unit<'a>| {
-            self.ancestors(step).take_while(|it| it.id != stage.id).any(|it| {
-                it.is_looped()
-                    && self.conditions_apart(step, stage).next().is_none()
-                    && self.copies(it, &case).is_some_and(|copies| copies > 1)
-                    && self.max_concurrency(it, &case).is_some_and(|limit| limit > 1)
-            })
+        let inside = |step| self.ancestors(step).take_while(|it| it.id != stage.id);
+        let in_loop = |step, looped| match (
+            self.copies(looped, &case),
+            self.runs_copies_at_once(looped, &case),
+        ) {
+            (Some(0 | 1), _) | (_, Some(false)) => Some(false),
+            (Some(_), Some(true)) if !self.may_differ_by_copy(step) => {
+                self.is_possible(&[step], &[], &case)
+            }
+            _ => None,
         };
-        let meet = |a: &Unit<'a>, b: &Unit<'a>| {
-            self.order(a, b) == Order::Beside && self.is_possible(&[a, b], &[], &case) == Some(true)
+        let is_optional =
+            |step| inside(step).any(|it| it.item.is_some_and(|it| it.node.is_optional()));
+        let meet = |a, b| match self.order(a, b) {
+            Order::Beside => self
+                .is_possible(&[a, b], &[], &case)
+                .filter(|it| !it || !is_optional(a) && !is_optional(b)),
+            _ => Some(false),
         };
-        (changes.iter().enumerate())
-            .any(|(at, own)| is_copied(own) || changes[..at].iter().any(|other| meet(other, own)))
+        any(changes.iter().enumerate().map(|(at, &&own)| {
+            let copies = inside(own).filter(|it| it.is_looped()).map(|looped| in_loop(own, looped));
+            let others = changes[..at].iter().map(|&&other| meet(other, own));
+            any(copies
+                .chain(others)
+                .chain(self.is_repeated_in_parallel(own, stage).then_some(None)))
+        }))
     }
 }
 
@@ -184,7 +200,7 @@ fn judge(stages: &[&StageUse], among: Among) -> Exclusion {
             stage,
         );
     }
-    if let Some(stage) = stages.iter().find(|stage| stage.has_parallel_changes) {
+    if let Some(stage) = stages.iter().find(|stage| stage.has_parallel_changes == Some(true)) {
         let why = "which no lock keeps apart";
         return no(
             format!("{} changes it in parallel steps, {why}", stage.describe()),
@@ -192,7 +208,8 @@ fn judge(stages: &[&StageUse], among: Among) -> Exclusion {
             stage,
         );
     }
-    if !stages.iter().any(|stage| is_open(&stage) || among.overlaps(stage)) {
+    let may_overlap = |it: &StageUse| among.overlaps(it) || it.has_parallel_changes.is_none();
+    if !stages.iter().any(|stage| is_open(&stage) || may_overlap(stage)) {
         let unless = match stages.iter().any(|stage| stage.has_overridable_key) {
             true => ", unless a run overrides the default in a key",
             false => "",

@@ -1,6 +1,7 @@
 //! What each lock does for a stage's work: it protects it, comes too late, or can be bypassed.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::{Lock, LockScope, MAX_LOCKS};
 use crate::analysis::infra::is_in_rollback;
@@ -9,6 +10,7 @@ use crate::analysis::unchecked::{why_unknown, why_unresolved};
 use crate::analysis::{Case, Order, Resolved, Run};
 use crate::model::{Name, Operation};
 use crate::project::{Condition, Failure, Spec, Unit, UnitKind, Value};
+use crate::syntax::has_directive;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Effect {
@@ -166,12 +168,15 @@ impl<'a> Run<'a> {
             .or_else(|| queue.lacks_template().then(|| why_unknown(queue)));
         let has_change = work.iter().any(|it| it.action.changes());
         let decisive = work.iter().filter(|it| {
-            it.action.changes() == has_change
+            (it.action.changes() == has_change || !is_known_work(it))
                 && (self.precedes(queue, it) || self.never_meet(queue, it))
         });
         for step in decisive.take(MAX_LOCKS) {
-            match self.bypass(queue, step, case) {
+            // A step that may do nothing to the workspace proves no bypass.
+            let proves = |it: &Option<_>| it.is_none() || step.action.changes() == has_change;
+            match self.bypass(queue, step, case).filter(proves) {
                 Some(None) => {}
+                None if step.is_unknown() => doubt = Some(why_unknown(step)),
                 None => {
                     doubt = Some(format!(
                         "whether `{}` can run without Queue `{name}` is not known",
@@ -190,7 +195,7 @@ impl<'a> Run<'a> {
             Some(key) if key.certainty <= crate::analysis::Certainty::SameInModule => {}
             key => return Err(why_unresolved("key", key.as_ref().map_or("", |key| &key.text))),
         }
-        if queue.head.node().has_gap() {
+        if is_partly_unread(queue) {
             Err(format!("a part of Queue `{name}` is filled in by another tool, or cannot be read"))
         } else if !is_own && lock.scope == LockScope::Unknown {
             Err(format!("the scope of Queue `{name}` is not known"))
@@ -209,7 +214,12 @@ impl<'a> Run<'a> {
             return Some(Some(Bypass::TimeoutIgnored(owner.id, action)));
         } else if let Some((when, is_sure)) = self.runs_despite(step, queue, Failure::Timeout) {
             return is_sure.then_some(Some(Bypass::RunsAnyway(step.id, when)));
-        } else if self.is_handling_open(queue, Failure::Timeout) {
+        } else if self.is_handling_open(queue, Failure::Timeout)
+            || self
+                .ancestors(queue)
+                .chain(self.ancestors(step))
+                .any(|it| it.head.node().may_gain_keys())
+        {
             return None;
         }
         let Some(condition) = self.conditions_apart(queue, step).next() else { return Some(None) };
@@ -383,6 +393,15 @@ impl<'a> Run<'a> {
         let mut verdicts = verdicts.peekable();
         verdicts.peek().is_some() && verdicts.all(|holds| holds)
     }
+}
+
+/// A directive next to a step, rather than in it, hides nothing of it.
+fn is_partly_unread(step: &Unit<'_>) -> bool {
+    let node = step.head.node();
+    let is_beside = |range: &Range<usize>| {
+        !node.range().contains(&range.start) && has_directive(&node.tree().text()[range.clone()])
+    };
+    node.gaps().iter().any(|gap| !is_beside(&gap.range))
 }
 
 pub(super) fn is_known_work(step: &Unit<'_>) -> bool {

@@ -77,8 +77,8 @@ pub struct StageUse {
     /// The same, among the stages that change the workspace.
     pub overlaps_a_change: bool,
     /// Whether two of its steps, or two copies of one, change the workspace at once. They have one
-    /// owner, so no lock keeps them apart.
-    pub has_parallel_changes: bool,
+    /// owner, so no lock keeps them apart. `None` if that cannot be told.
+    pub has_parallel_changes: Option<bool>,
     /// Whether a person who starts it can give it another key for the same workspace.
     pub has_overridable_key: bool,
 }
@@ -301,11 +301,14 @@ impl<'a> Run<'a> {
             has_unknown_key: false,
             overlaps: false,
             overlaps_a_change: false,
-            has_parallel_changes: false,
+            has_parallel_changes: Some(false),
             has_overridable_key: false,
         };
         let changes: Vec<_> = work.iter().filter(|it| it.1.changes()).map(|it| it.0).collect();
         own.has_parallel_changes = self.change_at_once(&changes, stage, case);
+        if own.has_parallel_changes.is_none() {
+            own.doubts.push("its steps may change the workspace at the same time".to_owned());
+        }
         let mut steps = [&known[..], &unknown].concat();
         steps.sort_by_key(|it| it.id);
         let is_conditional =
@@ -324,7 +327,7 @@ impl<'a> Run<'a> {
                 access: Some(Access::Plans),
                 may_change: false,
                 is_certain: false,
-                has_parallel_changes: false,
+                has_parallel_changes: Some(false),
                 ..blank
             };
             self.add_locks(&mut other, &plans, case);

@@ -72,7 +72,9 @@ fn in_python(text: &str, part: &Range<usize>, name: &str) -> Option<(Range<usize
         || before.trim_end().ends_with(['"', '\''])
         || after.trim_start().starts_with(['"', '\'']);
     let imports_os = before.lines().any(|line| line.trim_end() == "import os");
-    (imports_os && !is_joined && !UNSURE.iter().any(|word| text.contains(word)))
+    let is_pattern =
+        before.rsplit('\n').next().is_some_and(|it| it.trim_start().starts_with("case "));
+    (imports_os && !is_joined && !is_pattern && !UNSURE.iter().any(|word| text.contains(word)))
         .then(|| (string, format!("os.environ[\"{name}\"]")))
 }
 

@@ -9,15 +9,12 @@ fn does_work(unit: &Unit<'_>) -> bool {
     matches!(unit.kind, UnitKind::Stage | UnitKind::Step)
 }
 
-/// For a step that is an approval, or may be.
-fn ignores_rejection<'a>(run: &Run<'a>, step: &Unit<'a>) -> bool {
-    let may_be_approval = step.action.is_approval() || step.may_hide(|it| it.ends_with("Approval"));
-    let has_strategy = |it: &Unit<'a>| it.failure_strategies.is_some();
-    may_be_approval
-        && match run.ancestors(step).any(Unit::lacks_template) {
-            true => run.ancestors(step).any(has_strategy),
-            false => run.ignored_by(step, Failure::Rejection).is_some(),
-        }
+/// Whether the run may go on after a step has failed or been rejected.
+fn ignores_failure<'a>(run: &Run<'a>, step: &Unit<'a>) -> bool {
+    match run.ancestors(step).any(Unit::lacks_template) {
+        true => run.ancestors(step).any(|it| it.failure_strategies.is_some()),
+        false => run.ignored_by(step, Failure::Rejection).is_some(),
+    }
 }
 
 impl<'a> RunPair<'_, 'a> {
@@ -47,7 +44,7 @@ impl<'a> RunPair<'_, 'a> {
             && (self.old.ancestors(old).filter_map(status))
                 .zip(self.new.ancestors(new).filter_map(status))
                 .all(keeps_status)
-            && (!ignores_rejection(self.new, new) || ignores_rejection(self.old, old))
+            && (!ignores_failure(self.new, new) || ignores_failure(self.old, old))
             && !(self.is_moved[new.id] && self.may_read_anything(new))
     }
 

@@ -204,12 +204,19 @@ fn private_key(after_begin: &str) -> Option<(usize, Vec<Range<usize>>)> {
     lines.first()?;
     // The last line is shorter, and may be any of the next few words.
     lines.extend(short.into_iter().take(4).filter(|it| it.len() >= 4));
-    let is_key = looks_random(&body[lines[0].clone()]);
+    // A long path has the same letters, but few capitals.
+    let first = &body[lines[0].clone()];
+    let is_key =
+        looks_random(first) && first.matches(char::is_uppercase).count() >= first.len() / 8;
     is_key.then(|| (header, lines.iter().map(|it| header + it.start..header + it.end).collect()))
 }
 
 fn url_password(after_scheme: &str) -> Option<Range<usize>> {
-    let authority = url_part(after_scheme, b"/?")?;
+    // A `?` or a `,` ends a port, but people leave them unescaped in a password.
+    let plain = url_part(after_scheme, b"/?,")?;
+    let is_cut = !plain.contains('@')
+        && plain.split_once(':').is_some_and(|(_, rest)| rest.parse::<u16>().is_err());
+    let authority = if is_cut { url_part(after_scheme, b"/")? } else { plain };
     let (credentials, host) = authority.rsplit_once('@')?;
     let (user, password) = credentials.split_once(':')?;
     let is_other = password == user
@@ -224,7 +231,7 @@ fn url_password(after_scheme: &str) -> Option<Range<usize>> {
 fn query_password(before: &str, value: &str) -> Option<Range<usize>> {
     let word = before.bytes().rev().take(MAX_TOKEN).take_while(|it| !it.is_ascii_whitespace());
     let (_, host) = before.get(before.len() - word.count()..)?.rsplit_once("://")?;
-    let password = url_part(value, b"&;#")?;
+    let password = url_part(value, b"&;#,")?;
     (!is_stand_in(&password) && !is_local(host)).then_some(0..password.len())
 }
 
@@ -235,7 +242,7 @@ fn url_part(text: &str, ends: &[u8]) -> Option<String> {
         let opens = matches!(bytes[at..], [b'<', b'+', ..] | [b'{', ..]);
         depth += usize::from(opens);
         let is_end =
-            byte.is_ascii_whitespace() || ends.contains(&byte) || b"\"'`\\,".contains(&byte);
+            byte.is_ascii_whitespace() || ends.contains(&byte) || b"\"'`\\".contains(&byte);
         if byte == b'\n' || depth == 0 && is_end {
             break;
         }

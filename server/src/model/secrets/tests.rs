@@ -36,6 +36,8 @@ fn look_alikes_are_not_secrets() {
         &format!("graphp_{0} aghp_{0}", random(36)),
         "AKIAIOSFODNN7EXAMPLE compat.some_module.other_module.name npm_config_registry",
         "AWS_SECRET_ACCESS_KEY: <+secrets.getValue(\"aws\")>",
+        "-----BEGIN PRIVATE KEY-----\ncat /opt/harness/delegate/secrets/production/deploy/key\n-----END",
+        "kafka://one:9092,two:9092?user=a@b.example",
         "grep -q -- '-----BEGIN RSA PRIVATE KEY-----' key.pem",
         "-----BEGIN PRIVATE KEY-----\n<+secrets.getValue(\"key\")>\n-----END PRIVATE KEY-----",
         &format!("-----BEGIN CERTIFICATE-----\n{}\n", random(64)),
@@ -53,6 +55,7 @@ fn look_alikes_are_not_secrets() {
 #[test]
 fn a_password_is_masked_and_the_rest_of_its_url_stays() {
     assert_eq!(masked("redis://:Zq8@é9Rk@cache:6379/0"), "redis://:*********@cache:6379/0");
+    assert_eq!(masked("redis://a:Zq8?9,Rk@cache/0"), "redis://a:********@cache/0");
     let text = format!("https://oauth2:ghp_{}@host", random(36));
     assert_eq!(find(&text).len(), 1);
 }

@@ -42,12 +42,18 @@ fn when(value: Value<'_>) -> When<'_> {
         _ => None,
     };
     let inner = inside("${{", "}}").unwrap_or(text);
-    let stated = inner.split("&&").find_map(status);
+    let either: Vec<_> = inner.split("||").filter_map(status).collect();
+    let has = |wanted| either.contains(&wanted);
+    let is_always = has(RunsOn::Always) || has(RunsOn::Failure) && has(RunsOn::Success);
+    let stated = match inner.contains("||") && (is_always || has(RunsOn::Failure)) {
+        true => Some(RunsOn::Always),
+        false => inner.split("&&").find_map(status),
+    };
     When {
         value,
         status: stated.unwrap_or(RunsOn::Success),
         status_value: stated.map(|_| value),
-        condition: status(inner).is_none().then_some(value),
+        condition: (status(inner).is_none() && !is_always).then_some(value),
     }
 }
 

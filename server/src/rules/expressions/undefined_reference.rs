@@ -22,11 +22,11 @@ pub static RULE: Rule = Rule {
 the step. The usual causes are a typo and a path that leaves out the step's group: each group adds \
 `GROUP.steps.`, while `parallel` adds nothing. A name with `-` or `.` has to be written `[\"a-b\"]`.
 
-It also reports a near miss of a root or a field that Harness provides, any unknown field of \
+It also reports a near miss of a root, a field or a method of text, any unknown field of \
 `pipeline`, `codebase` and `repeat`, and a level that is left out or doubled. It reports `repeat`, \
 `env`, `infra`, `service`, `codebase` and a trigger's fields where there is none, a variable that \
-reads itself, and an output of a looped unit that is \
-read without a copy's suffix. A ShellScript, Http or approval step has only the outputs that it \
+reads itself, and an output of a looped unit that is read without a copy's suffix. \
+A ShellScript, Http or approval step has only the outputs that it \
 declares. A Run step may write others, so there it takes a near miss or a variable that its command sets.
 
 The rule is silent on other roots and outputs, on which suffix a copy has, on computed names, on v1 files, and wherever a template that is \

@@ -113,7 +113,11 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             continue;
         };
         let copy = own.copy.as_ref().map(|it| format!(" (with {it})")).unwrap_or_default();
-        let lock = if own.locks.is_empty() { "no lock" } else { "no Stage-scope lock" };
+        let lock = match &own.locks[..] {
+            [] => "no lock",
+            all if all.iter().all(|it| it.scope == LockScope::Pipeline) => "no Stage-scope lock",
+            _ => "no Stage-scope lock in common",
+        };
         let message = format!(
             "stage `{}` changes workspace `{}`{copy} with {lock}, and {reason}",
             stage.label(),
@@ -124,7 +128,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         let collision = collision_between(own, rival);
         if !own.locks.is_empty() {
             finding.help(format!(
-                "run them one after another, or add a Stage-scope Queue with another key{collision}"
+                "run them one after another, or give them a Stage-scope Queue with one other key{collision}"
             ));
             continue;
         }
@@ -151,7 +155,9 @@ fn report_parallel_changes<'a>(
     report: &mut Reporter<'a>,
 ) {
     let mut uses = run.stage_uses().of_stage(stage).iter();
-    let Some((own, case)) = uses.find(|(it, _)| it.has_parallel_changes) else { return };
+    let Some((own, case)) = uses.find(|(it, _)| it.has_parallel_changes == Some(true)) else {
+        return;
+    };
     let message = format!(
         "stage `{}` changes workspace `{}` in parallel steps, which no lock keeps apart",
         stage.label(),
@@ -179,7 +185,8 @@ fn own_run(own: &StageUse) -> Rival<'_> {
     let reason = "another stage or copy of the same run changes it at the same time";
     let is_sure = own.overlaps_a_change
         && !own.may_hold_more
-        && own.locks.iter().all(|it| it.scope == LockScope::Pipeline);
+        // Without a Pipeline lock, Stage locks that differ are another rule's finding.
+        && (own.locks.is_empty() || own.locks.iter().any(|it| it.scope == LockScope::Pipeline));
     is_sure.then(|| (reason.to_owned(), own.place.clone(), own))
 }
 

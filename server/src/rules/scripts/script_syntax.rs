@@ -48,11 +48,10 @@ const MAX_RELATED: usize = 10;
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     for (script, shell) in own_shell_scripts(context) {
-        if let Some(error) = shell.error() {
-            syntax_error(run, script, error, report);
-        } else {
-            bashisms(run, script, &shell, report);
-            unset_outputs(run, script, &shell, report);
+        bashisms(run, script, &shell, report);
+        match shell.error() {
+            Some(error) => syntax_error(run, script, error, report),
+            None => unset_outputs(run, script, &shell, report),
         }
     }
 }
@@ -111,7 +110,9 @@ fn syntax_error<'a>(
 /// One finding for the script, since one setting is wrong.
 fn bashisms<'a>(run: &Run<'a>, script: &Script<'a>, shell: &Shell, report: &mut Reporter<'a>) {
     let Some(setting) = script.shell.filter(|_| script.language == Language::Sh) else { return };
-    let all = shell.program.bashisms();
+    let mut all = shell.program.bashisms();
+    // What follows a syntax error may be text.
+    all.retain(|it| shell.error().is_none_or(|error| it.range.end <= error.range.start));
     let Some(first) = all.iter().min_by_key(|it| it.is_in_busybox) else { return };
     let step = &run.units[script.unit];
     let image = script.image().map(|image| run.resolve(image, step).text).unwrap_or_default();

@@ -10,11 +10,10 @@ use crate::syntax::{Kind, Node, Style};
 
 /// Of one step. The next round of fixes takes the rest.
 const MAX_EXPRESSIONS: usize = 32;
-/// Programs read these, so an outsider must not set them.
-const RESERVED: [&str; 16] = [
-    "BASH", "CI", "DEBUG", "DRONE", "EDITOR", "ENV", "GIT", "HARNESS", "HOME", "IFS", "LANG", "LD",
-    "PATH", "PLUGIN", "SHELL", "USER",
-];
+/// The shell sets names that start with these words, or programs read them, so an outsider must not.
+const RESERVED: &str = "AWS BASH CDPATH CI CLASSPATH DEBUG DOCKER DRONE EDITOR ENV EUID GIT GROUPS \
+    HARNESS HOME HOSTNAME HTTP HTTPS IFS JAVA KUBECONFIG LANG LD LINENO MAKEFLAGS NODE NPM OLDPWD PATH \
+    PIP PLUGIN PPID PS4 PWD PYTHONPATH RANDOM REPLY SECONDS SHELL SHELLOPTS TERM TF TMPDIR TZ UID USER";
 
 /// One fix for the whole step, so that two cannot add the same name.
 pub struct EnvironmentFix {
@@ -112,7 +111,7 @@ fn candidates(Injection { trace, .. }: &Injection<'_, '_>) -> impl Iterator<Item
         previous = character;
     }
     let stem = stem.trim_matches('_');
-    let is_reserved = RESERVED.contains(&stem.split('_').next().unwrap_or_default());
+    let is_reserved = RESERVED.split(' ').any(|word| stem.split('_').next() == Some(word));
     let stem =
         if is_reserved || !is_name(stem) { format!("INPUT_{stem}") } else { stem.to_owned() };
     (1..100).map(move |number| if number == 1 { stem.clone() } else { format!("{stem}_{number}") })

@@ -52,6 +52,7 @@ pub struct Branch {
     pub range: Range<usize>,
     /// An `else` is left unread, because YAML with both branches seldom parses.
     pub is_else: bool,
+    pub is_loop: bool,
 }
 
 impl Filling {

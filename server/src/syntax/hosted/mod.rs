@@ -159,6 +159,16 @@ impl<'a> Node<'a> {
         branch(self).is_some_and(|own| self.parent().is_none_or(|it| branch(it) != Some(own)))
     }
 
+    /// Whether a loop of the host may repeat this node in the one around it.
+    pub fn is_repeated(self) -> bool {
+        let holds = |branch: &Branch, node: Self| branch.range.contains(&node.range().start);
+        let owner = self.parent().map(|list| list.key().unwrap_or(list));
+        self.in_part().is_some_and(|(part, _)| {
+            let mut loops = part.embedding.branches.iter().filter(|it| it.is_loop);
+            loops.any(|it| holds(it, self) && !owner.is_some_and(|owner| holds(it, owner)))
+        })
+    }
+
     pub(super) fn hosted_value_map(self) -> Option<PositionMap> {
         let (part, own) = self.in_part()?;
         let written = own.position_map().within(&part.map);

@@ -53,7 +53,6 @@ impl Program {
                 word @ ("declare" | "typeset" | "shopt" | "mapfile" | "readarray" | "pushd"
                 | "popd"),
             ) => (quoted(word), false),
-            (TokenKind::Word, "pipefail") if command() == "set" => (quoted("pipefail"), true),
             (TokenKind::Word, "ERR") if command() == "trap" => ("a trap on `ERR`".into(), true),
             (TokenKind::Word, "-a" | "-ra") if command() == "read" => (quoted("read -a"), false),
             (TokenKind::Word, word) if is_brace_range(word) => ("a range in braces".into(), false),

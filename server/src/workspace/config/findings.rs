@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Attempt, CONFIG_FILE, Config, Input, Unsaved};
+use super::{Attempt, CONFIG_FILE, Config, Exclude, Input, Unsaved};
 use crate::policy::Policy;
 use crate::rules::{self, ENFORCED_RULE, POLICY, POLICY_NOT_EVALUATED, Rule, Severity};
 use crate::workspace::file;
@@ -81,8 +81,12 @@ impl Config {
         };
         let has_policy =
             |it: &Arc<Policy>| self.settings.policies.iter().any(|own| own.path == it.path);
+        let is_harmless = |own: &Exclude| {
+            own.spares_enforced || outer.excludes.iter().any(|it| it.file == own.file)
+        };
         let is_kept = |rule: &Rule| {
             self.settings.is_enforced(rule)
+                && self.excludes.iter().all(is_harmless)
                 && self.severity(rule) >= outer.severity(rule)
                 && (rule != &POLICY || outer.settings.policies.iter().all(has_policy))
         };
