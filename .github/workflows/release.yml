@@ -34,11 +34,11 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { platform: linux-x64, runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
-          - { platform: linux-arm64, runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
-          - { platform: darwin-x64, runner: macos-15-intel, target: x86_64-apple-darwin }
-          - { platform: darwin-arm64, runner: macos-15, target: aarch64-apple-darwin }
-          - { platform: win32-x64, runner: windows-2022, target: x86_64-pc-windows-msvc }
+          - { platform: linux-x64, runner: ubuntu-24.04 }
+          - { platform: linux-arm64, runner: ubuntu-24.04-arm }
+          - { platform: darwin-x64, runner: macos-15-intel }
+          - { platform: darwin-arm64, runner: macos-15 }
+          - { platform: win32-x64, runner: windows-2022 }
     env:
       PLATFORM: ${{ matrix.platform }}
       BINARY: ${{ matrix.platform == 'win32-x64' && 'harnesslint.exe' || 'harnesslint' }}
@@ -52,13 +52,13 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 22
-      # On Linux this builds in a manylinux container, so the binary runs on older systems.
+      # On Linux, Zig links against an old glibc, so the binary runs on older systems.
       - name: Build the wheel
-        uses: PyO3/maturin-action@v1
-        with:
-          target: ${{ matrix.target }}
-          manylinux: "2_28"
-          args: --release --locked --out wheels
+        env:
+          OPTIONS: ${{ runner.os == 'Linux' && '--zig --compatibility manylinux_2_28' || '' }}
+        run: |
+          python -m pip install 'maturin[zig]>=1.9,<2'
+          maturin build --release --locked --out wheels $OPTIONS
       - name: Take the binary from the wheel, so that all three artifacts hold the same one
         run: |
           mkdir dist package

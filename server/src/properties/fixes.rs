@@ -1,6 +1,7 @@
 //! Any fix, in any form, does its job and nothing else.
 
 use serde::Deserialize;
+use serde_yaml::Value;
 
 use super::{Checked, Files, check, for_each_project, gist, shown, unchanged, visible};
 use crate::analysis::Project;
@@ -10,9 +11,22 @@ use crate::rules::{self, Finding, Fix, Settings, Severity};
 use crate::syntax::{Tree, apply};
 
 /// As libyaml reads it, which shares no code with the parser that verifies fixes.
-fn data(text: &str) -> Option<Vec<serde_yaml::Value>> {
+fn data(text: &str) -> Option<Vec<Value>> {
     let documents = serde_yaml::Deserializer::from_str(text);
-    documents.map(|document| serde_yaml::Value::deserialize(document).ok()).collect()
+    documents.map(|document| Value::deserialize(document).ok()).collect()
+}
+
+/// A value keeps its quotes, also when it is corrected to a boolean or a number.
+fn unquoted(value: Value) -> Value {
+    match value {
+        Value::String(text) if text == "true" => true.into(),
+        Value::String(text) => text.parse::<u64>().map_or(text.into(), Value::from),
+        Value::Sequence(items) => items.into_iter().map(unquoted).collect(),
+        Value::Mapping(entries) => {
+            Value::Mapping(entries.into_iter().map(|(key, it)| (key, unquoted(it))).collect())
+        }
+        other => other,
+    }
 }
 
 fn fixed_text(checked: &Checked, file: FileId, fix: &Fix) -> Option<String> {
@@ -74,13 +88,7 @@ fn a_fix_removes_its_finding_and_changes_nothing_else() {
                     }
                     panic!("{about} fails verification in\n{}", visible(old));
                 };
-                // A value keeps its quotes, also when it is corrected to a boolean.
-                let first = |text: &str| {
-                    Some(
-                        format!("{:?}", data(text)?.first()?)
-                            .replace("String(\"true\")", "Bool(true)"),
-                    )
-                };
+                let first = |text: &str| data(text)?.into_iter().next().map(unquoted);
                 let gives_twins_data = |(file, twin): &&(FileId, Finding)| {
                     let expected = fixed_text(&plain, *file, &twin.fixes[index]);
                     expected.is_none_or(|expected| {
