@@ -54,11 +54,13 @@ jobs:
           node-version: 22
       # On Linux, Zig links against an old glibc, so the binary runs on older systems.
       - name: Build the wheel
-        env:
-          OPTIONS: ${{ runner.os == 'Linux' && '--zig --compatibility manylinux_2_28' || '' }}
         run: |
           python -m pip install 'maturin[zig]>=1.9,<2'
-          maturin build --release --locked --out wheels $OPTIONS
+          options=(--release --locked --out wheels)
+          if [ "$RUNNER_OS" = Linux ]; then
+            options+=(--zig --compatibility manylinux_2_28)
+          fi
+          maturin build "${options[@]}"
       - name: Take the binary from the wheel, so that all three artifacts hold the same one
         run: |
           mkdir dist package
