@@ -177,6 +177,19 @@ fn a_status_that_is_given_at_run_time_may_outlast_the_queue() {
 }
 
 #[test]
+fn a_queue_in_a_loop_may_have_no_copy() {
+    let looped = |strategy| {
+        [applies("s", &[with_field(queue("k", "Stage"), &format!("strategy: {strategy}"))])]
+    };
+    judged(&[&looped("{repeat: {times: 1}}")], "yes", "holds `k`");
+    judged(&[&looped("{when: <+trigger.branch> == 'main', repeat: {times: 1}}")], "no", "go on");
+    judged(&[&looped("{when: 'false', repeat: {times: 1}}")], "no", "takes no lock");
+    for open in ["<+input>", "{repeat: {items: <+input>}}", "{when: <+input>, parallelism: 1}"] {
+        judged(&[&looped(open)], "unknown", "without Queue");
+    }
+}
+
+#[test]
 fn what_terraform_fills_in_or_repeats_proves_nothing() {
     let stage = |keys: &str, steps: &[&str]| {
         let steps: String = steps.iter().map(|it| format!("        {it}\n")).collect();

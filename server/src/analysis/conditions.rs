@@ -8,7 +8,7 @@ use crate::model::expression::condition::{self, Literal, Term, TermKind};
 use crate::model::input::is_input;
 use crate::project::{Condition, RunsOn, Unit, Value};
 
-/// One unit's own condition.
+/// One of a unit's own conditions.
 struct Clause<'r, 'a> {
     unit: &'r Unit<'a>,
     value: Value<'a>,
@@ -17,15 +17,18 @@ struct Clause<'r, 'a> {
 }
 
 impl<'r, 'a> Clause<'r, 'a> {
-    fn of(unit: &'r Unit<'a>) -> Option<Self> {
-        let when = unit.when?;
-        let stated = when.condition.filter(|it| it.text().is_some_and(|it| it.trim() != "true"));
-        let value = stated.or((when.status == RunsOn::Unknown).then_some(when.value))?;
-        let text = value.text().filter(|text| !is_input(text));
-        Some(Self {
-            unit,
-            value,
-            term: text.and_then(|text| condition::parse(text, text.contains("${{")).ok()),
+    /// That of its `when`, and that of its loop.
+    fn of(unit: &'r Unit<'a>) -> impl Iterator<Item = Self> {
+        let is_stated = |it: &Value<'a>| it.text().is_some_and(|it| it.trim() != "true");
+        let of_when = unit.when.and_then(|when| {
+            let open = (when.status == RunsOn::Unknown).then_some(when.value);
+            when.condition.filter(is_stated).or(open)
+        });
+        let of_loop = unit.strategy.as_ref().and_then(|it| it.condition).filter(is_stated);
+        of_when.into_iter().chain(of_loop).map(move |value| {
+            let text = value.text().filter(|text| !is_input(text));
+            let term = text.and_then(|text| condition::parse(text, text.contains("${{")).ok());
+            Self { unit, value, term }
         })
     }
 
@@ -49,7 +52,7 @@ impl<'a> Run<'a> {
         match unit.condition {
             Condition::Always => true,
             Condition::Never => false,
-            _ => !self.ancestors(unit).filter_map(Clause::of).any(is_false),
+            _ => !self.ancestors(unit).flat_map(Clause::of).any(is_false),
         }
     }
 
@@ -61,13 +64,13 @@ impl<'a> Run<'a> {
     ) -> impl Iterator<Item = Value<'a>> {
         self.ancestors(unit)
             .take_while(|it| !it.contains(other))
-            .filter_map(Clause::of)
+            .flat_map(Clause::of)
             .map(|it| it.value)
     }
 
     /// Whether a condition on a unit may hold for some copies of a loop and not for others.
     pub(super) fn may_differ_by_copy(&self, unit: &Unit<'a>) -> bool {
-        self.ancestors(unit).filter_map(Clause::of).any(|clause| {
+        self.ancestors(unit).flat_map(Clause::of).any(|clause| {
             self.site_in(clause.value.node, clause.unit).is_none_or(|site| {
                 self.reads(&site)
                     .any(|(_, read)| matches!(read, Read::Axis(_) | Read::Loop(_) | Read::Unknown))
@@ -84,13 +87,12 @@ impl<'a> Run<'a> {
         case: &Case,
     ) -> Option<bool> {
         let around = running.iter().flat_map(|unit| self.ancestors(unit));
-        let holding: Vec<_> = around.filter_map(Clause::of).collect();
+        let holding: Vec<_> = around.flat_map(Clause::of).collect();
         let is_open = |it: &Clause<'_, 'a>| {
             !holding.iter().any(|own| own.unit.id == it.unit.id || self.is_same(own, it))
         };
-        let reasons = |unit: &&Unit<'a>| {
-            self.ancestors(unit).filter_map(Clause::of).filter(is_open).collect()
-        };
+        let reasons =
+            |unit: &&Unit<'a>| self.ancestors(unit).flat_map(Clause::of).filter(is_open).collect();
         let failing: Vec<Vec<_>> = skipped.iter().map(reasons).collect();
         if failing.iter().any(Vec::is_empty) {
             return Some(false);

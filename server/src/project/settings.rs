@@ -40,6 +40,8 @@ pub struct Loop<'a> {
     pub value: Value<'a>,
     pub kind: LoopKind<'a>,
     pub max_concurrency: Option<Value<'a>>,
+    /// When this is false, no copy runs.
+    pub condition: Option<Value<'a>>,
 }
 
 #[derive(Clone, Debug)]

@@ -119,6 +119,12 @@ impl<'a> Unit<'a> {
             .unwrap_or("unnamed")
     }
 
+    /// Whether its own `when`, or that of its loop, differs from the default.
+    pub fn has_condition(&self) -> bool {
+        self.when.is_some_and(|it| !it.is_default())
+            || self.strategy.as_ref().is_some_and(|it| it.condition.is_some())
+    }
+
     /// The display name.
     pub fn name(&self) -> Option<&'a str> {
         self.head.text_at("name")

@@ -185,8 +185,9 @@ fn holds_expression(node: Node<'_>, is_v1: bool) -> bool {
 
 fn is_condition(node: Node<'_>, is_v1: bool) -> bool {
     let is_under = |node: Node<'_>, key| node.key().and_then(Node::text) == Some(key);
+    let is_at =
+        |outer, key| is_under(node, key) && node.parent().is_some_and(|it| is_under(it, outer));
     !is_v1
-        && is_under(node, "condition")
-        && node.parent().is_some_and(|parent| is_under(parent, "when"))
+        && (is_at("when", "condition") || is_at("strategy", "when"))
         && !node.text().is_some_and(input::is_input)
 }

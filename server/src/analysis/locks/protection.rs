@@ -222,11 +222,14 @@ impl<'a> Run<'a> {
         {
             return None;
         }
-        let Some(condition) = self.conditions_apart(queue, step).next() else { return Some(None) };
-        Some(
-            self.is_possible(&[step], &[queue], case)?
-                .then_some(Bypass::Skipped(step.id, condition)),
-        )
+        if let Some(condition) = self.conditions_apart(queue, step).next()
+            && self.is_possible(&[step], &[queue], case)?
+        {
+            return Some(Some(Bypass::Skipped(step.id, condition)));
+        }
+        let mut apart = self.ancestors(queue).take_while(|it| !it.contains(step));
+        let has_copy = |it| self.copies(it, &case.settled()).is_some_and(|count| count > 0);
+        apart.all(|it| it.strategy.is_none() || has_copy(it)).then_some(None)
     }
 
     /// Queues whose conditions leave no run without one are alternatives, and bypass nothing.
@@ -276,8 +279,7 @@ impl<'a> Run<'a> {
                     .map(|(owner, action)| (lock, Bypass::TimeoutIgnored(owner.id, action), None)),
             );
         }
-        let has_status = |unit: &Unit<'a>| unit.when.is_some_and(|it| !it.is_default());
-        if self.locks.is_empty() || !self.units.iter().any(has_status) {
+        if self.locks.is_empty() || !self.units.iter().any(Unit::has_condition) {
             return found;
         }
         for stage in self.stages().filter(|stage| self.first_change(stage).is_some()) {

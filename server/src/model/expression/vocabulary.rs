@@ -173,7 +173,7 @@ const MORE_FIELDS: &[(&str, Coverage, &str)] = &[
     ("*", Coverage::Nothing, "identifier name description type tags timeout when variables spec template strategy matrix repeat \
         delegateSelectors failureStrategies status currentStatus liveStatus startTs endTs executionId executionUrl \
         nodeExecutionId runtimeId setupId retryCount identifierPostFix output outcome failureInfo stepInputs"),
-    ("pipeline", Coverage::All, "allowStageExecutions execution fixedInputsOnRerun flowControl notificationRules orgIdentifier \
+    ("pipeline", Coverage::All, "allowStageExecutions branchSeqId execution fixedInputsOnRerun flowControl notificationRules orgIdentifier \
         originalExecution projectIdentifier properties repo resumedExecutionId selectedStages stages"),
     ("pipeline.triggeredBy", Coverage::Common, "triggerIdentifier triggerDisplayName"),
     ("stage", Coverage::Common, "pipeline"),

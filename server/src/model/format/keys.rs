@@ -56,6 +56,7 @@ const USES: &[(&str, &str, &[Choice])] = &[
     ("regex", "ApproverInputInfo", &[(Pattern, "")]),
 
     ("condition", "StageWhenCondition StepWhenCondition", &[(Condition, "")]),
+    ("when", "Strategy", &[(Condition, "")]),
     ("jexlCondition", "*", &[(Condition, "")]),
     ("assertion", "HttpStepInfo", &[(Condition, "")]),
     ("expression", "JexlCriteriaSpec", &[(Condition, "")]),

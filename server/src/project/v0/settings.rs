@@ -9,9 +9,12 @@ pub fn settings(unit: &mut Unit<'_>) {
     }
     let stated = |key| unit.setting(key).filter(|it| !it.node().is_null());
     let (when, strategy) = (stated("when").map(when), stated("strategy").map(strategy));
+    let of_loop = strategy.as_ref().and_then(|it| it.condition?.text());
+    let of_when = when.map_or(Condition::Always, |it| condition(it.status, it.condition_text()));
+    unit.condition =
+        unit.condition.max(of_when).max(condition(RunsOn::Success, of_loop.map(str::trim)));
     unit.when = when;
     unit.strategy = strategy.map(Box::new);
-    unit.condition = unit.condition.max(when.map_or(Condition::Always, condition));
     unit.timeout = unit.setting("timeout").map(|it| it.value);
     unit.failure_strategies = unit.setting("failureStrategies").map(failure_strategies);
     match unit.kind {
@@ -41,8 +44,8 @@ fn when(when: View<'_>) -> When<'_> {
     When { value: when.value, status, status_value, condition: when.value_at("condition") }
 }
 
-fn condition(when: When<'_>) -> Condition {
-    match (when.status, when.condition_text()) {
+fn condition(status: RunsOn, text: Option<&str>) -> Condition {
+    match (status, text) {
         (_, Some("false")) => Condition::Never,
         (RunsOn::Failure, _) => Condition::OnFailure,
         (RunsOn::Success | RunsOn::Always, None | Some("true")) => Condition::Always,
@@ -61,7 +64,8 @@ fn strategy(strategy: View<'_>) -> Loop<'_> {
     // Harness's own samples also put it one level up.
     let limits = ["matrix.maxConcurrency", "repeat.maxConcurrency", "maxConcurrency"];
     let max_concurrency = limits.iter().find_map(|path| strategy.value_at(path));
-    Loop { value: strategy.value, kind, max_concurrency }
+    let condition = strategy.value_at("when").filter(|it| it.text().is_some() && !it.is_blank());
+    Loop { value: strategy.value, kind, max_concurrency, condition }
 }
 
 fn failure_strategies(list: View<'_>) -> FailureStrategies<'_> {

@@ -77,7 +77,7 @@ fn strategy(strategy: View<'_>) -> Box<Loop<'_>> {
     };
     let limits = ["max-parallel", "max_concurrency", "for.max_concurrency"];
     let max_concurrency = limits.iter().find_map(|path| strategy.value_at(path));
-    Box::new(Loop { value: strategy.value, kind, max_concurrency })
+    Box::new(Loop { value: strategy.value, kind, max_concurrency, condition: None })
 }
 
 fn failure_strategies(written: View<'_>) -> FailureStrategies<'_> {

@@ -161,8 +161,8 @@ fn report_limited_copies<'a>(
     report: &mut Reporter<'a>,
 ) -> Option<()> {
     // A condition inside the loop may spare some copies the barrier.
-    let has_condition = |unit: &&Unit<'a>| unit.when.is_some_and(|it| !it.is_default());
-    let mut owners = run.ancestors(step).take_while(|unit| !has_condition(unit));
+    let mut owners =
+        run.ancestors(step).take_while(|unit| unit.when.is_none_or(|it| it.is_default()));
     let (owner, copies, limit) = owners.find_map(|owner| {
         let limit = run.max_concurrency(owner, &Case::none())?;
         Some((owner, run.copies(owner, &Case::none()).filter(|it| *it > limit)?, limit))

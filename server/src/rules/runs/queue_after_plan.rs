@@ -114,7 +114,7 @@ fn fix<'a>(
     // Outside this group, the Queue's expressions would read something else.
     let home = sources.iter().flat_map(|it| &it.within).max().map(|&id| &run.units[id]);
     let gives_settings = |it: &&Unit<'a>| {
-        it.when.is_some_and(|it| !it.is_default())
+        it.has_condition()
             || it.is_looped()
             || it.is_container_group()
             || it.failure_strategies.as_ref().is_some_and(|it| !it.handlers.is_empty())

@@ -21,6 +21,7 @@ pub static RULE: Rule = Rule {
 - A Deployment stage needs a strategy whose only error is `AllErrors`. The fix adds one that rolls the stage back, and is unsafe.
 - `AllErrors` may appear once, and not beside other errors.
 - One error may not lead to two actions. This is a warning, as the documentation says that the first wins.
+- A strategy lists at least one error. This is a warning too, as Harness saves an empty list.
 - Retry needs `retryCount`, `retryIntervals` and `onRetryFailure`, and may not be followed by Retry.
 - ManualIntervention needs `timeout` and `onTimeout`, and may not be followed by Retry or ManualIntervention.",
     bad: &[("steps.yaml", "\
@@ -64,6 +65,16 @@ fn check_errors(list: Node<'_>, report: &mut Reporter<'_>) {
     for (index, item) in list.items().enumerate() {
         let Some(errors) = item.at("onFailure.errors") else { continue };
         let action = item.at("onFailure.action.type").and_then(Node::text);
+        if let Some(action) = action.filter(|_| errors.kind() == Kind::Sequence && is_empty(errors))
+        {
+            report
+                .at_node(
+                    errors,
+                    format!("this strategy lists no error that leads to {}", quoted(action)),
+                )
+                .severity(Severity::Warning)
+                .help(format!("list the errors that it handles, or `{ALL}`"));
+        }
         for error in errors.items() {
             let Some(name) = error.text().filter(|name| !is_unknown(name)) else { continue };
             let (first_index, first, first_action) =

@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     on_by_default: true,
     summary: "A condition is not valid JEXL, or assigns where it should compare.",
-    explanation: "This covers `when.condition`, a trigger's `jexlCondition`, an Http step's \
+    explanation: "This covers `when.condition`, `strategy.when`, a trigger's `jexlCondition`, an Http step's \
 `assertion` and an approval's JEXL criteria. A string or a bracket that is left open is an error. \
 These are warnings: `=` for `==`, another language's operator such as `OR` or `===`, an operator or \
 an operand that is missing, and a stray character such as a typographic quote.

@@ -99,7 +99,10 @@ fn near_keys<'a>(
     // With no type to go by, as in inputs, a key of any variant may be meant.
     let variants = form.shape.variants.iter().filter(|_| form.variant.is_none());
     let keys = form.keys().chain(variants.flat_map(|variant| &variant.keys));
-    if keys.clone().any(|key| &*key.name == name) {
+    // v1's schema joins words with `-`, and some of its documentation with `_`.
+    let dashed = form.shape.is_v1().then(|| name.replace('_', "-"));
+    if keys.clone().any(|key| &*key.name == dashed.as_deref().unwrap_or(name) || &*key.name == name)
+    {
         return None;
     }
     let nearest = |is_present: bool| {
