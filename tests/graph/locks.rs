@@ -190,6 +190,18 @@ fn a_queue_in_a_loop_may_have_no_copy() {
 }
 
 #[test]
+fn the_stage_of_a_queue_may_time_out_first() {
+    let on_timeout = |action| {
+        let handler = format!("errors: [Timeout], action: {{type: {action}}}");
+        format!("failureStrategies: [{{onFailure: {{{handler}}}}}]")
+    };
+    let lock = custom("lock", &[with_field(queue("k", "Pipeline"), &on_timeout("Abort"))]);
+    let stages = |action| [with_field(lock.clone(), &on_timeout(action)), applies("s", &[])];
+    judged(&[&stages("Abort")], "yes", "holds `k`");
+    judged(&[&stages("Ignore")], "unknown", "without Queue");
+}
+
+#[test]
 fn what_terraform_fills_in_or_repeats_proves_nothing() {
     let stage = |keys: &str, steps: &[&str]| {
         let steps: String = steps.iter().map(|it| format!("        {it}\n")).collect();

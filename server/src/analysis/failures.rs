@@ -1,9 +1,14 @@
 //! What becomes of a run when one of its steps times out or is rejected.
 
 use super::Run;
-use crate::model::input;
-use crate::project::{Failure, FailureAction, Reaction, RunsOn, Unit, UnitKind, Value, When};
+use crate::model::{Action, input};
+use crate::project::{
+    Condition, Failure, FailureAction, Reaction, RunsOn, Unit, UnitKind, Value, When,
+};
 use crate::syntax::has_placeholder;
+
+/// How many steps before another are tried as the one that fails.
+const MAX_EARLIER_STEPS: usize = 32;
 
 impl<'a> Run<'a> {
     /// The unit whose failure strategy handles a step's error, and its first action.
@@ -67,6 +72,28 @@ impl<'a> Run<'a> {
                         first.flat_map(|it| std::iter::successors(it, |it| it.then.as_deref()));
                     strategies.value.text().is_some() || all.any(starts_it)
                 })
+        })
+    }
+
+    /// The status that makes `later` run although an earlier failure has skipped `step`, and
+    /// whether that is sure.
+    pub(super) fn runs_without(
+        &self,
+        later: &Unit<'a>,
+        step: &Unit<'a>,
+    ) -> Option<(Value<'a>, bool)> {
+        if !self.ancestors(later).any(Unit::has_condition) {
+            return None;
+        }
+        let steps = self.units[..step.id].iter().rev().filter(|it| it.kind == UnitKind::Step);
+        let mut earlier = (steps.take(MAX_EARLIER_STEPS))
+            .filter(|it| it.condition < Condition::OnFailure && self.precedes(it, step));
+        earlier.find_map(|failed| {
+            let error =
+                if failed.action == Action::Queue { Failure::Timeout } else { Failure::Any };
+            let skips = self.ignored_by(failed, error).is_none()
+                && self.runs_despite(step, failed, error).is_none();
+            self.runs_despite(later, failed, error).filter(|_| skips)
         })
     }
 

@@ -83,13 +83,6 @@ const FLAGS: &[&str] = &[
 ];
 const NO_FLAGS: &str =
     "IaCM ignores `TF_CLI_ARGS`; use `target`, `replace` or a `PLUGIN_` variable";
-const IMAGE_BUILDS: Subject = Steps(&[
-    "BuildAndPushDockerRegistry",
-    "BuildAndPushECR",
-    "BuildAndPushGCR",
-    "BuildAndPushGAR",
-    "BuildAndPushACR",
-]);
 const SCANNERS: Subject = Steps(&[
     "AquaTrivy",
     "Bandit",
@@ -124,9 +117,6 @@ pub const REQUIREMENTS: &[Requirement] = &[
     Requirement { subject: Steps(&["BuildAndPushDockerRegistry"]), given: &[],
         needs: (Own, &["spec.repo", "spec.tags", "spec.connectorRef spec.registryRef"]),
         because: "pushes an image", help: "name the registry's connector, the repository and at least one tag" },
-    Requirement { subject: IMAGE_BUILDS, given: &[Is(Stage, "spec.infrastructure.spec.containerSecurityContext.runAsNonRoot", "true")],
-        needs: (Own, &["spec.runAsUser"]),
-        because: "builds as root in a stage with `runAsNonRoot`", help: "set `runAsUser: \"0\"` on the step" },
     Requirement { subject: Steps(&["ShellScript"]), given: &[Is(Own, "spec.onDelegate", "false")], needs: (Own, &["spec.executionTarget"]),
         because: "does not run on the delegate", help: "name the host, or set `onDelegate: true`" },
     Requirement { subject: Steps(&["Command"]), given: &[Is(Own, "spec.onDelegate", "false"), Lacks(Own, "spec.host"), OutsideLoops],

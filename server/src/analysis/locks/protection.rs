@@ -31,6 +31,8 @@ pub enum Bypass<'a> {
     TimeoutIgnored(usize, Value<'a>),
     /// The status with which this step runs after a failure too.
     RunsAnyway(usize, Value<'a>),
+    /// The same, where the failure comes earlier and skips the Queue.
+    SkippedByFailure(usize, Value<'a>),
     /// The Queue's condition, which can be false while this step runs.
     Skipped(usize, Value<'a>),
 }
@@ -214,6 +216,8 @@ impl<'a> Run<'a> {
             return Some(Some(Bypass::TimeoutIgnored(owner.id, action)));
         } else if let Some((when, is_sure)) = self.runs_despite(step, queue, Failure::Timeout) {
             return is_sure.then_some(Some(Bypass::RunsAnyway(step.id, when)));
+        } else if let Some((when, is_sure)) = self.runs_without(step, queue) {
+            return is_sure.then_some(Some(Bypass::SkippedByFailure(step.id, when)));
         } else if self.is_handling_open(queue, Failure::Timeout)
             || self
                 .ancestors(queue)
@@ -229,7 +233,11 @@ impl<'a> Run<'a> {
         }
         let mut apart = self.ancestors(queue).take_while(|it| !it.contains(step));
         let has_copy = |it| self.copies(it, &case.settled()).is_some_and(|count| count > 0);
-        apart.all(|it| it.strategy.is_none() || has_copy(it)).then_some(None)
+        // A stage can time out before its Queue does, or while it waits to be started by hand.
+        let may_expire = |it: &Unit<'a>| {
+            it.kind == UnitKind::Stage && self.ignored_by(it, Failure::Timeout).is_some()
+        };
+        apart.all(|it| (it.strategy.is_none() || has_copy(it)) && !may_expire(it)).then_some(None)
     }
 
     /// Queues whose conditions leave no run without one are alternatives, and bypass nothing.

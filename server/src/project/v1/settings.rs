@@ -88,8 +88,16 @@ fn failure_strategies(written: View<'_>) -> FailureStrategies<'_> {
         _ => None,
     };
     let handlers = written.items().chain([written.clone()]).filter_map(|handler| {
-        let errors = handler.value_at("errors")?.items_or_self().filter_map(error).collect();
-        Some(Handler { errors, action: handler.get("action").and_then(action) })
+        let mut first = handler.get("action").and_then(action);
+        // The documentation leaves `errors` out to mean all, and puts this beside the action.
+        let errors = match handler.value_at("errors") {
+            Some(errors) => errors.items_or_self().filter_map(error).collect(),
+            None => first.as_ref().map(|_| vec![Failure::Any])?,
+        };
+        if let Some(ask @ FailureAction { reaction: Reaction::Ask, then: None, .. }) = &mut first {
+            ask.then = handler.at("manual_intervention.on_timeout").and_then(action).map(Box::new);
+        }
+        Some(Handler { errors, action: first })
     });
     FailureStrategies { value: written.value, handlers: handlers.collect() }
 }

@@ -13,8 +13,7 @@ pub static RULE: Rule = Rule {
 Harness's schema accepts these, and the run then fails as it starts. A step on Kubernetes needs \
 an image and a connector. A cluster needs a namespace, a pool of VMs a name, a CI stage \
 somewhere to run, `cloneCodebase` a codebase, and cache paths a key. A Command step needs a \
-`repeat` over its hosts, Docker in Docker `privileged`, and a Build and Push step in a stage with \
-`runAsNonRoot` a `runAsUser`. A deployment needs its service, \
+`repeat` over its hosts, and Docker in Docker `privileged`. A deployment needs its service, \
 environment and infrastructure named.
 
 A template is judged where it is used, so a step template with no image is reported only in a \

@@ -68,15 +68,24 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                         fail_on(run, queue, (owner, action), &["Timeout"]),
                     );
             }
-            Bypass::RunsAnyway(step, when) => {
+            Bypass::RunsAnyway(step, when) | Bypass::SkippedByFailure(step, when) => {
+                let event = match bypass {
+                    Bypass::RunsAnyway(..) => format!("Queue `{name}` has timed out"),
+                    _ => format!("an earlier failure has skipped Queue `{name}`"),
+                };
                 let step = run.units[step].label();
                 // A step that runs only on failure would change its purpose.
                 let change = Change::of(&[when], [Op::set(when.node, "Success")])
                     .filter(|_| when.text() == Some("All"));
                 report
-                    .at(queue.mark, format!("`{step}` runs even when Queue `{name}` has timed out, and then holds no lock"))
+                    .at(
+                        queue.mark,
+                        format!("`{step}` runs even when {event}, and then holds no lock"),
+                    )
                     .related(when, "this runs it after a failure too")
-                    .help(format!("run `{step}` only on success, or abort the run when the Queue times out{collision}"))
+                    .help(format!(
+                        "run `{step}` only on success, or abort the run on that failure{collision}"
+                    ))
                     .unsafe_fix(format!("Run `{step}` only on success"), change);
             }
             Bypass::Skipped(step, condition) => {
