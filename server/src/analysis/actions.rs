@@ -54,10 +54,9 @@ impl<'a> Run<'a> {
         let command = step.command().map(|command| self.resolve_in(command, step, case));
         let image = step.infra().and_then(|infra| infra.image);
         match model::classify(step_type, command.as_ref().and_then(|it| it.known()), image) {
-            Action::Infra(Tool::Terraform, Operation::Plan)
-                if step.infra().is_some_and(|infra| infra.plans_destroy) =>
-            {
-                Action::Infra(Tool::Terraform, Operation::PlanDestroy)
+            Action::Infra(Tool::Terraform, Operation::Plan) => {
+                let kind = step.infra().and_then(|infra| infra.plans_as);
+                Action::Infra(Tool::Terraform, kind.unwrap_or(Operation::Plan))
             }
             action => action,
         }

@@ -37,6 +37,11 @@ impl<'a> Run<'a> {
         self.infra_steps(stage).find(|step| step.action.changes())
     }
 
+    /// Whether a step of a stage is limited to some resources.
+    pub fn has_targets(&self, stage: &Unit<'a>) -> bool {
+        self.infra_steps(stage).any(|step| step.infra().is_some_and(|it| it.has_targets))
+    }
+
     /// The `provisionerIdentifier` of a step of Continuous Delivery.
     pub fn provisioner(&self, step: &Unit<'a>) -> Option<Resolved<'a>> {
         Some(self.resolve(step.infra()?.provisioner?, step))

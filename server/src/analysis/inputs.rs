@@ -85,10 +85,17 @@ impl<'a> Run<'a> {
         let clones = stage.body.text_at("spec.cloneCodebase") == Some("true");
         let needed = NEEDED_INPUTS.iter().filter(move |(place, _)| clones || *place != Place::Root);
         needed.filter_map(move |&(place, path)| {
-            Some(EmptyInput {
-                name: path.rsplit('.').next()?,
-                input: self.given_at(place, path, stage)?,
-            })
+            let ((holder, name), input) =
+                (path.rsplit_once('.')?, self.given_at(place, path, stage)?);
+            // A caller may give either of these in place of the input.
+            let replaces = |it: &Value<'a>| {
+                it.node.get("useFromStage").is_some()
+                    || name == "infrastructureDefinitions"
+                        && it.node.text_of("deployToAll") == Some("true")
+            };
+            let is_replaced =
+                stage.body.at(holder).is_some_and(|it| it.layers().iter().any(replaces));
+            (!is_replaced).then_some(EmptyInput { name, input })
         })
     }
 

@@ -1,7 +1,7 @@
 //! What is particular to one type of stage or step, typed and the same for v0 and v1.
 
 use super::{Value, View};
-use crate::model::Scope;
+use crate::model::{Operation, Scope};
 
 #[derive(Clone, Debug, Default)]
 pub enum Spec<'a> {
@@ -122,8 +122,10 @@ pub struct Infra<'a> {
     pub image: Option<&'a str>,
     /// The workspace that a generic Plugin step names for itself.
     pub workspace: Option<Value<'a>>,
-    /// Whether its environment turns `plan` into `plan-destroy`.
-    pub plans_destroy: bool,
+    /// What its environment turns `plan` into.
+    pub plans_as: Option<Operation>,
+    /// Whether it is limited to some resources.
+    pub has_targets: bool,
     /// The `provisionerIdentifier` of a step of Continuous Delivery.
     pub provisioner: Option<Value<'a>>,
     pub folder: Option<Value<'a>>,

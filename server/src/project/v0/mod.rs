@@ -9,7 +9,7 @@ use super::expand::Expander;
 use super::template_use::Call;
 use super::{Approvers, Chain, Infra, Outputs, Queue, Spec, StageSpec};
 use super::{Condition, Flow, Unit, UnitKind, Value, View};
-use crate::model::{Action, EntityKind, Scope, classify, command_paths, input};
+use crate::model::{Action, EntityKind, Operation, Scope, classify, command_paths, input};
 use crate::syntax::has_placeholder;
 pub(super) use container::container;
 pub(super) use scripts::add_scripts;
@@ -189,12 +189,14 @@ fn infra<'a>(type_name: &str, spec: &View<'a>) -> Option<Spec<'a>> {
     let first = |paths: &[&str]| paths.iter().find_map(|path| spec.value_at(path));
     let environment = ["envVariables", "env"].map(|key| spec.get(key));
     let variable = |name| environment.iter().flatten().find_map(|it| it.value_at(name));
+    let is_on = |name| variable(name).and_then(|it| it.text()).is_some_and(|it| it != "false");
     Some(Spec::Infra(Box::new(Infra {
         command: first(commands),
         image: spec.text_at("image"),
         workspace: variable("PLUGIN_WORKSPACE"),
-        plans_destroy: variable("PLUGIN_PLAN_DESTROY")
-            .is_some_and(|it| it.text().is_some_and(|it| it != "false")),
+        plans_as: (is_on("PLUGIN_PLAN_DESTROY").then_some(Operation::PlanDestroy))
+            .or(is_on("PLUGIN_PLAN_REFRESH_ONLY").then_some(Operation::PlanRefresh)),
+        has_targets: spec.value_at("target").is_some_and(|it| !it.is_blank()),
         provisioner: (spec.get("provisionerIdentifier"))
             .or_else(|| spec.get("spec")?.get("provisionerIdentifier"))
             .map(|it| it.value),

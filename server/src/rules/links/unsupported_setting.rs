@@ -21,7 +21,7 @@ These fail or do nothing:
 - Docker in Docker with `privileged: false`, on Windows, or with no shared `/var/run`;
 - outputs or failure strategies on a Background step;
 - a script that ends in `exit 0` before its outputs are read, and Python in a ShellScript step;
-- test reports outside a CI stage, and a security scanner on Harness Cloud's macOS.",
+- a security scanner on Harness Cloud's macOS.",
     bad: &[(
         "steps.yaml",
         "\

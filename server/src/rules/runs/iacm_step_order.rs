@@ -13,15 +13,17 @@ pub static RULE: Rule = Rule {
     summary: "An infrastructure step lacks the step that has to come before it.",
     explanation: "\
 In an IaCM stage, a plan follows `init`, `apply` follows a plan, `destroy` follows \
-`plan-destroy`, and `apply-refresh-only` follows `plan-refresh-only`. Each stage has its own \
+`plan-destroy` or a plan with a `target`, and `apply-refresh-only` follows `plan-refresh-only`. Each stage has its own \
 machine, so a step in an earlier stage does not count. These are conventions of Harness's \
-documentation, and so warnings.
+documentation, and so warnings. `PLUGIN_PLAN_DESTROY` and `PLUGIN_PLAN_REFRESH_ONLY` count when \
+the step sets them; a workspace's variables are not read.
 
 A Continuous Delivery step with `InheritFromPlan` needs an earlier plan in the same stage, \
 with the same `provisionerIdentifier` and the matching command. Without one it fails \
 mid-run, so that is an error, or a warning if the step runs only under a condition.
 
-The unsafe fix inserts the missing IaCM step, unless it would slip in behind an approval.",
+The unsafe fix inserts the missing IaCM step, unless it would slip in behind an approval or the \
+stage has a `target`.",
     bad: &[(
         "pipeline.yaml",
         "\
@@ -51,20 +53,21 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let plans = Operations::new(run, Operation::plans);
     let destroy_plans = Operations::new(run, |it| it == Operation::PlanDestroy);
     let refresh_plans = Operations::new(run, |it| it == Operation::PlanRefresh);
-    let needs = |operation: Operation| match operation {
+    let needs = |operation: Operation, has_targets| match operation {
         _ if operation.plans() => Some(("init", &inits)),
         Operation::Apply => Some(("plan", &plans)),
+        Operation::Destroy if has_targets => Some(("plan", &plans)),
         Operation::Destroy => Some(("plan-destroy", &destroy_plans)),
         Operation::ApplyRefresh => Some(("plan-refresh-only", &refresh_plans)),
         _ => None,
     };
     let inheritable = InheritablePlans::new(run);
     for stage in run.stages() {
-        let mut reported = Vec::new();
+        let (mut reported, has_targets) = (Vec::new(), run.has_targets(stage));
         for step in run.active_in(stage) {
             match step.action {
                 Action::Infra(Tool::Terraform, operation) if !run.has_varying_command(step) => {
-                    if let Some((command, steps)) = needs(operation)
+                    if let Some((command, steps)) = needs(operation, has_targets)
                         && !reported.contains(&command)
                         && steps.surely_lack(step)
                     {
@@ -99,15 +102,16 @@ fn report_lacking<'a>(
         step.label(),
         stage.label()
     );
-    // A plan made after the approval would be applied unreviewed.
-    let is_reviewed = command != "init"
-        && run.active_in(stage).any(|it| it.action.is_approval() && run.is_before(it, step));
+    // A new plan would be applied unreviewed after an approval, and would lack the targets.
+    let is_reviewed = |it: &Unit<'a>| it.action.is_approval() && run.is_before(it, step);
+    let is_risky =
+        command != "init" && (run.active_in(stage).any(is_reviewed) || run.has_targets(stage));
     report
         .at(step.command().unwrap_or(step.mark), message)
         .help(format!("add a step with `command: {command}` before it"))
         .unsafe_fix(
             format!("Insert the missing `{command}` step"),
-            insert_command_before(context, step, command).filter(|_| !is_reviewed),
+            insert_command_before(context, step, command).filter(|_| !is_risky),
         );
 }
 
