@@ -67,7 +67,9 @@ fn a_heredoc_has_the_findings_and_the_fixes_of_its_yaml() {
             return;
         }
         let (mut plain, mut wrapped, mut forms) = (written.clone(), written.clone(), Vec::new());
-        for (name, text) in restyled.iter().filter(|(name, _)| name.ends_with(".yaml")) {
+        // Folders give a v1 file its project, which in Terraform its resource does.
+        let may_wrap = |name: &str| name.ends_with(".yaml") && !name.contains("/orgs/");
+        for (name, text) in restyled.iter().filter(|(name, _)| may_wrap(name)) {
             let Some(yaml) = for_heredoc(text).or_else(|| for_heredoc(&written[name])) else {
                 continue;
             };

@@ -35,14 +35,13 @@ fn in_shell(
     // `templatefile` would take `${NAME}` for its own. Where it is known to, the edit escapes that.
     let is_filled_in =
         |(at, _)| tree.text()[at + "${".len()..].starts_with(|it: char| !it.is_uppercase());
-    let may_be_template = !tree.is_hosted()
-        && (script.text.contains(ESCAPED_BRACE)
-            || tree.text().match_indices("${").any(is_filled_in));
+    let may_be_template =
+        script.text.contains(ESCAPED_BRACE) || tree.text().match_indices("${").any(is_filled_in);
     Some(match shell.program.quoting_at(part)? {
         Quoting::Bare => (part.clone(), format!("\"${name}\"")),
         Quoting::Double | Quoting::Heredoc if !runs_on => (part.clone(), format!("${name}")),
         Quoting::Double if may_be_template => (part.clone(), format!("${name}\"\"")),
-        Quoting::Heredoc if may_be_template => return None,
+        Quoting::Heredoc if may_be_template && !tree.is_hosted() => return None,
         Quoting::Double | Quoting::Heredoc => (part.clone(), format!("${{{name}}}")),
         Quoting::WholeSingle(quotes) => (quotes, format!("\"${name}\"")),
     })
