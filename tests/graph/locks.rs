@@ -76,6 +76,8 @@ fn a_pipeline_lock_does_not_keep_its_own_stages_apart() {
     let both = |scope| [parallel(&[stage("a", scope), stage("b", scope)])];
     judged(&[&both("Pipeline")], "no", "its own run");
     judged(&[&both("Stage")], "yes", "holds `k`");
+    judged(&[&both("<+input>")], "unknown", "may run beside another stage");
+    judged(&[&[parallel(&[stage("a", "Stage"), stage("b", "Pipeline")])]], "yes", "holds `k`");
 
     let looped = |limit: u8| {
         let strategy = format!("strategy: {{repeat: {{times: 3, maxConcurrency: {limit}}}}}");
@@ -327,4 +329,39 @@ fn a_missing_path_fails_after_the_rest_is_reported() {
     assert!(code == 2 && stdout.contains("db_prod") && stderr.contains("absent"), "{stderr}");
     let (code, stdout, stderr) = Repo::new().run("locks");
     assert_eq!((code, &*stdout, &*stderr), (0, "", "No Harness file was found.\n"));
+}
+
+#[test]
+fn a_long_stage_is_judged_to_its_last_step() {
+    let apply = |id: &str| step(id, "IACMTerraformPlugin", "command: apply");
+    let after_many = |last: String| {
+        let mut steps = vec![queue("k", "Stage"), terraform("plan")];
+        steps.extend((0..100).map(|at| apply(&format!("a{at}"))).chain([last]));
+        [iacm("s", "w", &steps)]
+    };
+    judged(&[&after_many(apply("x"))], "yes", "holds `k`");
+    judged(&[&after_many(parallel(&[apply("x"), apply("y")]))], "no", "in parallel steps");
+    judged(
+        &[&after_many(with_field(apply("x"), "when: {stageStatus: All}"))],
+        "no",
+        "without its lock",
+    );
+}
+
+#[test]
+fn parallel_stages_with_many_cases_are_not_called_exclusive() {
+    for (count, answer) in [(20, "no"), (100, "unknown")] {
+        let values: Vec<_> = (0..count).map(|at| format!("e{at}")).collect();
+        let variable = format!(
+            "{{name: e, type: String, value: '<+input>.allowedValues({})'}}",
+            values.join(",")
+        );
+        let stage = |id| applies(id, &[queue(&format!("{id}<+pipeline.variables.e>"), "Stage")]);
+        let stages =
+            [custom("first", &[queue("k", "Pipeline")]), parallel(&[stage("x"), stage("y")])];
+        let text = pipeline("a", &stages)
+            .replace("stages:", &format!("variables: [{variable}]\n  stages:"));
+        let report = report(&Repo::new().with("a.yaml", &text), ".");
+        assert_eq!(report["workspaces"][0]["exclusive"]["answer"], answer, "{count}");
+    }
 }

@@ -4,8 +4,9 @@
 //! [`Case`], which picks the first option and remembers the others for the next tries.
 
 use std::cell::{Cell, RefCell};
-use std::ops::Range;
 use std::rc::Rc;
+
+use itertools::Itertools;
 
 use super::Run;
 use crate::project::{FileId, Unit, Value};
@@ -19,14 +20,15 @@ const MAX_PENDING: usize = 4;
 /// A runtime input with a list of values, or the list that a loop goes through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Variation {
-    pub unit: usize,
-    pub is_loop: bool,
+    /// The ids of its unit and of all inside it: the first, and the one after the last.
+    units: (usize, usize),
+    is_loop: bool,
     place: (FileId, NodeId),
 }
 
 impl Variation {
     pub fn new(value: Value<'_>, unit: &Unit<'_>, is_loop: bool) -> Self {
-        Self { unit: unit.id, is_loop, place: (value.file, value.node.id()) }
+        Self { units: (unit.id, unit.end), is_loop, place: (value.file, value.node.id()) }
     }
 }
 
@@ -93,8 +95,8 @@ impl Case {
     /// Such as `ws = net_prod`; `None` when nothing varies.
     pub fn describe(&self) -> Option<String> {
         let picks = self.picks.borrow();
-        let shown = picks.iter().map(|it| format!("{} = {}", it.name, it.options[it.at].text));
-        (!picks.is_empty()).then(|| shown.collect::<Vec<_>>().join(", "))
+        let mut shown = picks.iter().map(|it| format!("{} = {}", it.name, it.options[it.at].text));
+        (!picks.is_empty()).then(|| shown.join(", "))
     }
 
     /// How many runtime inputs it has chosen a value for.
@@ -133,13 +135,14 @@ impl Case {
         matches!(self.scope, Scope::LoopsBeside(_))
     }
 
-    /// The value of a variation in this case. `owner` holds the ids of its unit and all inside it.
+    /// The value of a variation in this case.
     pub(super) fn pick(
         &self,
-        (variation, owner): (Variation, Range<usize>),
+        variation: Variation,
         name: &str,
         options: impl FnOnce() -> Option<Vec<Item>>,
     ) -> Option<Item> {
+        let owner = variation.units.0..variation.units.1;
         let is_open = match self.scope {
             Scope::None => false,
             _ if !variation.is_loop && self.skips_choices.get() => false,

@@ -1,5 +1,7 @@
 //! Whether units can run, or be skipped, in one run, going by their conditions.
 
+use itertools::Itertools;
+
 use super::cases::MAX_CASES;
 use super::expressions::{Read, Site};
 use super::{Case, Run};
@@ -133,19 +135,14 @@ impl<'a> Run<'a> {
             list.sort_unstable();
             list.dedup();
         }
-        let count = values.len().checked_pow(names.len() as u32).filter(|it| *it <= MAX_CASES)?;
-        any((0..count).map(|number| {
+        values.len().checked_pow(names.len() as u32).filter(|it| *it <= MAX_CASES)?;
+        any(names.iter().map(|_| &values).multi_cartesian_product().map(|tried| {
             let holds = |clause: &Clause<'_, 'a>| {
-                clause.term.as_ref()?.evaluate(&mut |path| {
-                    self.operand(clause, path.path, case).map_or_else(
-                        |name| {
-                            let at = names.binary_search(&name).ok()?;
-                            Some(
-                                values[number / values.len().pow(at as u32) % values.len()].clone(),
-                            )
-                        },
-                        Some,
-                    )
+                clause.term.as_ref()?.evaluate(&mut |path| match self
+                    .operand(clause, path.path, case)
+                {
+                    Ok(known) => Some(known),
+                    Err(name) => Some(tried[names.binary_search(&name).ok()?].clone()),
                 })
             };
             let fails = |clause| holds(clause).map(|it| !it);

@@ -1,8 +1,9 @@
 //! The steps that plan or change infrastructure, and what has surely not run before them.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
 
 use super::order::between;
 use super::{Order, Resolved, Run, Selection};
@@ -90,7 +91,7 @@ type PlanKind = (Option<String>, Option<Operation>);
 pub struct InheritablePlans<'r, 'a> {
     pub run: &'r Run<'a>,
     hidden: Selection<'r, 'a>,
-    by_kind: OnceCell<FxHashMap<PlanKind, Vec<usize>>>,
+    by_kind: OnceCell<HashMap<PlanKind, Vec<usize>>>,
 }
 
 impl<'r, 'a> InheritablePlans<'r, 'a> {
@@ -99,20 +100,16 @@ impl<'r, 'a> InheritablePlans<'r, 'a> {
         Self { run, hidden, by_kind: OnceCell::new() }
     }
 
-    fn kinds(&self) -> FxHashMap<PlanKind, Vec<usize>> {
+    fn kinds(&self) -> HashMap<PlanKind, Vec<usize>> {
         let run = self.run;
-        let mut by_kind = FxHashMap::<_, Vec<_>>::default();
-        for plan in run.units.iter().filter(|it| it.action.plans()) {
+        let kinds = run.units.iter().filter(|it| it.action.plans()).map(|plan| {
             let command = plan.command().map(|it| run.resolve(it, plan));
             let is_known =
                 command.is_some_and(|it| matches!(it.known(), Some("Apply" | "Destroy")));
             let name = run.provisioner(plan).and_then(|it| Some(it.known()?.to_owned()));
-            by_kind
-                .entry((name, plan.action.operation().filter(|_| is_known)))
-                .or_default()
-                .push(plan.id);
-        }
-        by_kind
+            ((name, plan.action.operation().filter(|_| is_known)), plan.id)
+        });
+        kinds.into_group_map()
     }
 
     /// Whether one that suits the step may run before it in its stage.

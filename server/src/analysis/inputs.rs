@@ -1,6 +1,8 @@
 //! Whether the values that callers give fit the runtime inputs that they fill, and which inputs a
 //! trigger leaves empty.
 
+use itertools::Itertools;
+
 use super::Run;
 use crate::model::expression::runtime_input::{self, Refusal};
 use crate::model::requirements::{NEEDED_INPUTS, Place};
@@ -34,11 +36,8 @@ impl<'a> Run<'a> {
         compare(self.entity.inputs(), project.target_of(self.entity), None);
         for unit in self.units.iter().filter(|unit| unit.head.value.is_own()) {
             if let Some(call) = &unit.template {
-                compare(
-                    unit.head.node().at("template.templateInputs"),
-                    call.definition,
-                    Some("spec"),
-                );
+                let given = unit.head.node().at("template.templateInputs");
+                compare(given, call.definition, Some("spec"));
             } else if unit.is_chain() {
                 compare(unit.head.node().at("spec.inputs"), self.chained_pipeline(unit), None);
             }
@@ -68,17 +67,17 @@ impl<'a> Run<'a> {
             let required =
                 unit.variables.iter().filter(|it| it.item.text_at("required") == Some("true"));
             let required = required.filter(|it| it.item.text_at("default").is_none());
-            empty
-                .extend(required.filter_map(|it| {
-                    Some(EmptyInput { name: it.name?.text()?, input: it.value? })
-                }));
+            let named = required.filter_map(|it| it.name?.text().zip(it.value));
+            empty.extend(named.map(|(name, input)| EmptyInput { name, input }));
             if unit.stage == Some(unit.id) {
                 empty.extend(run.needed_inputs(unit));
             }
         }
-        let mut seen = rustc_hash::FxHashSet::default();
-        empty.retain(|it| is_empty(it.input) && seen.insert(it.input.location()));
         empty
+            .into_iter()
+            .filter(|it| is_empty(it.input))
+            .unique_by(|it| it.input.location())
+            .collect()
     }
 
     fn needed_inputs(&self, stage: &Unit<'a>) -> impl Iterator<Item = EmptyInput<'a>> {

@@ -1,5 +1,7 @@
 //! The copies that a loop makes: their values, their number, and how many run at once.
 
+use itertools::Itertools;
+
 use super::cases::{Item, MAX_CASES, Variation};
 use super::{Case, Run};
 use crate::model::expression::runtime_input;
@@ -31,7 +33,7 @@ impl<'a> Run<'a> {
 
     /// In this case, the value of one of a matrix's axes.
     pub(super) fn axis_item(&self, unit: &Unit<'a>, axis: Axis<'a>, case: &Case) -> Option<Item> {
-        let variation = (Variation::new(axis.values, unit, true), unit.id..unit.end);
+        let variation = Variation::new(axis.values, unit, true);
         case.pick(variation, axis.name.text()?, || {
             let mut items = self.list(axis.values, unit, case)?;
             if matches!(
@@ -50,7 +52,7 @@ impl<'a> Run<'a> {
     /// In this case, the item and the number of a copy of a `repeat` or a `parallelism`.
     pub(super) fn repeat_item(&self, unit: &Unit<'a>, case: &Case) -> Option<Item> {
         let strategy = unit.strategy.as_ref()?;
-        let variation = (Variation::new(strategy.value, unit, true), unit.id..unit.end);
+        let variation = Variation::new(strategy.value, unit, true);
         let is_list = matches!(strategy.kind, LoopKind::Repeat { items: Some(_), .. });
         case.pick(variation, if is_list { "item" } else { "iteration" }, || {
             self.repeats(unit, case)
@@ -126,7 +128,7 @@ impl<'a> Run<'a> {
         };
         let columns: Vec<_> = axes.iter().map(column).collect::<Option<_>>()?;
         let count = columns.iter().try_fold(1, |n: usize, it| n.checked_mul(it.len()));
-        let count = count.filter(|count| *count <= MAX_CASES)?;
+        count.filter(|count| *count <= MAX_CASES)?;
         if exclude.is_some_and(|it| it.node.descendants().any(has_expression)) {
             return None;
         }
@@ -141,15 +143,8 @@ impl<'a> Run<'a> {
             let mut entries = exclude.iter().flat_map(|list| list.node.items());
             entries.any(|it| it.entries().next().is_some() && it.entries().all(matches))
         };
-        let copies = (0..count).filter_map(|mut number| {
-            let mut copy = Vec::with_capacity(columns.len());
-            for column in &columns {
-                copy.push(&column[number % column.len()]);
-                number /= column.len();
-            }
-            (!is_excluded(&copy)).then(|| copy.iter().map(|item| item.index).collect())
-        });
-        Some(copies.collect())
+        let copies = columns.iter().multi_cartesian_product().filter(|copy| !is_excluded(copy));
+        Some(copies.map(|copy| copy.iter().map(|item| item.index).collect()).collect())
     }
 
     /// The items of a loop's list: written out, offered by a runtime input, or split from a text.
@@ -158,7 +153,7 @@ impl<'a> Run<'a> {
             let item = |(index, node): (usize, Node<'a>)| {
                 let fields = || node.entries().filter_map(|(_, value)| value.text());
                 let text = node.text().map(str::to_owned);
-                let text = text.unwrap_or_else(|| fields().collect::<Vec<_>>().join("/"));
+                let text = text.unwrap_or_else(|| fields().join("/"));
                 Item { text, node: Some(node.id()), index }
             };
             let is_whole = !list.node.has_gap();

@@ -4,6 +4,8 @@ use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::chains::Chains;
 use super::locks::{LockTable, Summary, Topic};
 use super::scripts::shellcheck::Answers;
@@ -70,8 +72,6 @@ impl Project {
         let sharing = affected.topics.iter().flat_map(|topic| self.lock_table.files_on(topic));
         let mut files = self.with_input_sources(&sharing.collect());
         files.extend(&affected.files);
-        let mut files: Vec<_> = files.into_iter().collect();
-        files.sort_unstable();
-        files
+        files.into_iter().sorted_unstable().collect()
     }
 }

@@ -1,9 +1,11 @@
 //! What the files do not let the rules see, so that silence about it is not taken for safety.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::cases::MAX_CASES;
-use super::locks::{Effect, StageLock};
+use super::expressions::{Read, Site};
+use super::locks::{Effect, StageLock, StageUse};
 use super::{Resolved, Run};
 use crate::model::{Operation, input};
 use crate::project::{Condition, Unit, UnitKind, Value};
@@ -63,32 +65,20 @@ impl<'a> Run<'a> {
             }));
         }
         let stages: FxHashSet<_> = found.iter().map(|it| it.stage).collect();
-        let mut in_doubt: Vec<_> = self
-            .stage_uses()
-            .known
-            .iter()
-            .filter_map(|(it, _)| {
-                let may_overlap = it.has_parallel_changes.is_none() || it.overlaps;
-                let is_open = |lock: &&StageLock| {
-                    lock.effect == Effect::Unknown
-                        && lock.is_resolved
-                        && it.protecting_keys().next().is_none()
-                };
-                let lock =
-                    it.locks.iter().find(is_open).or(it.locks.first().filter(|_| may_overlap))?;
-                let is_new = !stages.contains(&it.stage);
-                let (obstacle, mark) = (Obstacle::UnknownLock, self.units[lock.step].mark);
-                is_new.then_some(Unchecked {
-                    stage: it.stage,
-                    obstacle,
-                    mark,
-                    reason: it.doubts.first()?.clone(),
-                })
-            })
-            .collect();
-        in_doubt.dedup_by_key(|it| it.stage);
-        found.extend(in_doubt);
+        let others = self.stage_uses().known.iter().filter(|(it, _)| !stages.contains(&it.stage));
+        let in_doubt = others.filter_map(|(it, _)| self.lock_in_doubt(it));
+        found.extend(in_doubt.dedup_by(|a, b| a.stage == b.stage));
         found
+    }
+
+    fn lock_in_doubt(&self, own: &StageUse) -> Option<Unchecked<'a>> {
+        let may_overlap = own.has_parallel_changes.is_none() || own.overlaps;
+        let is_open = |it: &&StageLock| {
+            it.effect == Effect::Unknown && it.is_resolved && own.is_unprotected()
+        };
+        let lock = own.locks.iter().find(is_open).or(own.locks.first().filter(|_| may_overlap))?;
+        let (mark, reason) = (self.units[lock.step].mark, own.doubts.first()?.clone());
+        Some(Unchecked { stage: own.stage, obstacle: Obstacle::UnknownLock, mark, reason })
     }
 
     /// It matters only under a clock that is set.
@@ -138,7 +128,7 @@ impl<'a> Run<'a> {
         let group = self.concurrency_around(stage).filter(|_| stage.is_iacm_stage())?;
         let mut uses = self.stage_uses().of_stage(stage).iter();
         let is_only_guard = self.guarding_locks(stage).next().is_none()
-            || uses.any(|(it, _)| it.access.is_some() && it.protecting_keys().next().is_none());
+            || uses.any(|(it, _)| it.access.is_some() && it.is_unprotected());
         is_only_guard.then(|| (Obstacle::Concurrency, group, WHY_CONCURRENCY.to_owned()))
     }
 
@@ -156,27 +146,22 @@ impl<'a> Run<'a> {
         let unknown = |case: &_| {
             Some(self.resolve_in(key.value, queue, case)).filter(|it| it.known().is_none())
         };
-        match stage.map(|_| self.cases(queue, unknown))? {
-            Some(keys) => Some((
-                Obstacle::UnknownKey,
-                key.value,
-                match keys.first()? {
-                    key if key.likely().is_some() => {
-                        "the key rests on a default that a run may override".to_owned()
-                    }
-                    key => why_unresolved("key", &key.text),
-                },
-            )),
-            None => Some((Obstacle::TooManyCases, key.value, why_too_many())),
-        }
+        let Some(keys) = stage.map(|_| self.cases(queue, unknown))? else {
+            return Some((Obstacle::TooManyCases, key.value, why_too_many()));
+        };
+        let reason = match keys.first()?.likely() {
+            Some(_) => "the key rests on a default that a run may override".to_owned(),
+            None => why_unresolved("key", &keys[0].text),
+        };
+        Some((Obstacle::UnknownKey, key.value, reason))
     }
 
     pub(super) fn workspace_obstacle(&self, workspace: &Resolved<'a>) -> Obstacle {
         let is_input = |value: Value<'_>| value.text().is_some_and(input::is_input);
         let site = self.site_in(workspace.value.node, self.root());
-        let reads_input = |site: super::expressions::Site<'a>| {
+        let reads_input = |site: Site<'a>| {
             let mut reads = self.reads(&site);
-            reads.any(|(_, it)| matches!(it, super::expressions::Read::Variable(it) if it.value.is_some_and(is_input)))
+            reads.any(|(_, it)| matches!(it, Read::Variable(it) if it.value.is_some_and(is_input)))
         };
         match is_input(workspace.value) || site.is_some_and(reads_input) {
             true => Obstacle::RuntimeWorkspace,

@@ -2,6 +2,7 @@
 
 use std::ptr;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Budget, Fixes, verified_edits};
@@ -66,9 +67,7 @@ fn choose<'f>(
 
 /// Several findings may have the same fix.
 fn union(chosen: &[Choice<'_>]) -> Vec<Op> {
-    let mut seen = FxHashSet::default();
-    let distinct = chosen.iter().map(|(_, fix)| fix.ops()).filter(|ops| seen.insert(*ops));
-    distinct.flatten().cloned().collect()
+    chosen.iter().map(|(_, fix)| fix.ops()).unique().flatten().cloned().collect()
 }
 
 struct TextCheck<'d> {

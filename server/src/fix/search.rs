@@ -3,6 +3,7 @@
 
 use std::mem::take;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -58,8 +59,7 @@ impl Fixer<'_> {
                 (trial, settled.applied)
             }
         };
-        let mut counts = FxHashMap::<_, usize>::default();
-        applied.iter().for_each(|fix| *counts.entry(fix.file).or_default() += 1);
+        let counts = applied.iter().counts_by(|fix| fix.file);
         let fixed = self.files.iter().filter_map(|&file| {
             let (applied, document) = (*counts.get(&file)?, trial.project.document(file).clone());
             let has_changed = document.text() != self.project.document(file).text();
@@ -96,11 +96,10 @@ impl Fixer<'_> {
     /// The findings with a fix that claims to be safe, grouped by file.
     fn candidates(self, files: &[FileId]) -> Vec<FindingId> {
         let of_file = |&file: &FileId| {
-            let (tree, mut seen) = (self.project.document(file).tree(), FxHashSet::default());
+            let tree = self.project.document(file).tree();
             let findings = (self.check)(self.project, file).into_iter();
             let claiming = findings.filter(move |finding| self.is_candidate(finding));
-            let ids = claiming.filter_map(move |it| NodeMap::default().finding(file, tree, &it));
-            ids.filter(move |&id| seen.insert(id))
+            claiming.filter_map(move |it| NodeMap::default().finding(file, tree, &it)).unique()
         };
         files.par_iter().flat_map_iter(of_file).collect()
     }
@@ -171,8 +170,7 @@ impl<'a> Search<'a> {
         group: &[FindingId],
     ) -> Option<(FxHashSet<FileId>, FxHashSet<FindingId>)> {
         group.iter().for_each(|id| _ = self.excluded.remove(id));
-        let mut files: Vec<_> = group.iter().map(|id| id.file).collect();
-        files.dedup();
+        let files = group.iter().map(|id| id.file).dedup().collect();
         let mut settled = self.trial.settle(files, Fixes::Safe, &self.excluded);
         let Verdict { suspects, misplaced, cost } =
             meaning::check(self.fixer, &self.trial, &settled);

@@ -24,13 +24,7 @@ pub struct RunContext<'a> {
 
 impl<'a> RunContext<'a> {
     pub(super) fn new(run: &'a Run<'a>, settings: &'a Settings) -> Self {
-        Self {
-            run,
-            settings,
-            expressions: expressions::Shared::default(),
-            scripts: scripts::Shared::default(),
-            edits: runs::Edits::default(),
-            policies: policies::Shared::default(),
-        }
+        let (expressions, scripts, edits, policies) = Default::default();
+        Self { run, settings, expressions, scripts, edits, policies }
     }
 }

@@ -147,8 +147,8 @@ impl Engine<'_> {
     }
 
     fn findings_in(&mut self, run: &Run<'_>) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        let context = RunContext::new(run, self.settings);
+        let (mut findings, project, settings) = (Vec::new(), self.project, self.settings);
+        let context = RunContext::new(run, settings);
         for &rule in self.rules {
             let check = match rule.check {
                 Check::Run(check) => check,
@@ -159,56 +159,35 @@ impl Engine<'_> {
             };
             for finding in self.guarded(rule, |report| check(&context, report)).findings {
                 let place = placement::place(&finding, run.id.file, Some(run));
-                if place.file == self.file
-                    && !self.belongs_to_template(&finding, rule, run)
-                    && !self.belongs_to_pipeline(&finding, rule, run)
-                {
-                    findings.push(placement::finish(
-                        finding,
-                        rule,
-                        place,
-                        self.project,
-                        self.settings,
-                    ));
+                if place.file == self.file && !self.is_reported_elsewhere(&finding, rule, run) {
+                    findings.push(placement::finish(finding, rule, place, project, settings));
                 }
             }
         }
         findings
     }
 
-    /// A mistake wholly inside a template is reported there, not at each call.
-    fn belongs_to_template(
+    /// A mistake wholly inside a template is reported there, not at each call. One that a pipeline
+    /// has whatever its inputs is not reported again in each input set.
+    fn is_reported_elsewhere(
         &mut self,
         finding: &FindingBuilder<'_>,
         rule: &'static Rule,
         run: &Run<'_>,
     ) -> bool {
-        let Mark::Value(mark) = finding.mark else { return false };
-        let template = run.caller_of(mark).and_then(|call| call.template.as_ref()?.definition);
-        template.is_some_and(|template| {
-            template != run.id
+        let (Mark::Value(mark), Some(marked)) = (&finding.mark, finding.marked()) else {
+            return false;
+        };
+        let template = run.caller_of(*mark).and_then(|call| call.template.as_ref()?.definition);
+        if let Some(template) = template {
+            return template != run.id
                 && !finding.causes.iter().any(|cause| cause.is_own())
-                && finding
-                    .marked()
-                    .is_some_and(|it| self.marked_alone(template, rule).contains_key(&it))
-        })
-    }
-
-    /// A mistake that a pipeline has whatever its inputs is not reported again in each input set.
-    fn belongs_to_pipeline(
-        &mut self,
-        finding: &FindingBuilder<'_>,
-        rule: &'static Rule,
-        run: &Run<'_>,
-    ) -> bool {
-        let Mark::Value(mark) = finding.mark else { return false };
+                && self.marked_alone(template, rule).contains_key(&marked);
+        }
         let severity = finding.severity.unwrap_or(rule.severity);
         run.id.file != self.file
             && mark.is_own()
-            && finding
-                .marked()
-                .and_then(|it| self.marked_alone(run.id, rule).get(&it))
-                .is_some_and(|it| *it >= severity)
+            && self.marked_alone(run.id, rule).get(&marked).is_some_and(|it| *it >= severity)
     }
 
     fn marked_alone(
@@ -243,11 +222,9 @@ impl Engine<'_> {
 
     fn note_failure(&mut self, culprit: &str) {
         let mut report = Reporter::default();
+        let message = format!("{culprit} failed on this file, so some findings may be missing");
         report
-            .at_range(
-                0..0,
-                format!("{culprit} failed on this file, so some findings may be missing"),
-            )
+            .at_range(0..0, message)
             .help("this is a fault in harnesslint; please report it with the file");
         let findings = self.finish(&INTERNAL_ERROR, report);
         self.findings.extend(findings);

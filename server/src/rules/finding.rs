@@ -1,4 +1,4 @@
-//! Findings: as a rule findings them, and as the engine hands them out.
+//! Findings: as a rule reports them, and as the engine hands them out.
 
 use std::ops::Range;
 
@@ -92,12 +92,17 @@ impl Change {
         is_editable.then(|| Self { file: Some(file), ops: ops.into_iter().collect() })
     }
 
+    /// Gives one value another text, unless a shared template holds it.
+    pub fn set(value: Value<'_>, text: impl Into<String>) -> Option<Self> {
+        Self::of(&[value], [Op::set(value.node, text)])
+    }
+
     /// Overwrites the text behind a value, where it stands or where a caller supplies it. Never
     /// overwrites an expression.
     pub fn overwrite(old: &Resolved<'_>, text: impl Into<String>) -> Option<Self> {
         let value = old.supplied.unwrap_or(old.value);
         let is_literal = old.known().is_some() && value.text() == Some(&old.text);
-        Self::of(&[value], [Op::set(value.node, text)]).filter(|_| is_literal)
+        Self::set(value, text).filter(|_| is_literal)
     }
 }
 
@@ -262,11 +267,20 @@ impl<'a> FindingBuilder<'a> {
     }
 
     pub fn safe_fix(&mut self, title: impl Into<String>, change: Option<Change>) -> &mut Self {
-        self.fix(Fix { title: title.into(), safe: true, manual: false, ops: Vec::new() }, change)
+        self.fix_safe_if(true, title, change)
     }
 
     pub fn unsafe_fix(&mut self, title: impl Into<String>, change: Option<Change>) -> &mut Self {
-        self.fix(Fix { title: title.into(), safe: false, manual: false, ops: Vec::new() }, change)
+        self.fix_safe_if(false, title, change)
+    }
+
+    pub fn fix_safe_if(
+        &mut self,
+        safe: bool,
+        title: impl Into<String>,
+        change: Option<Change>,
+    ) -> &mut Self {
+        self.fix(Fix { title: title.into(), safe, manual: false, ops: Vec::new() }, change)
     }
 
     /// An unsafe fix that only a person picks.

@@ -59,15 +59,10 @@ pub(super) fn finish(
     let around = tree.node_at(at.range.start).into_iter().flat_map(Node::ancestors);
     let owners =
         around.filter_map(|node| node.text_of("identifier").or_else(|| node.text_of("id")));
+    let configured = settings.levels.get(rule.name).copied().flatten();
     Finding {
         rule,
-        severity: settings
-            .levels
-            .get(rule.name)
-            .copied()
-            .flatten()
-            .or(finding.severity)
-            .unwrap_or(rule.severity),
+        severity: configured.or(finding.severity).unwrap_or(rule.severity),
         message: finding.message,
         help: finding.help,
         policy: finding.policy,

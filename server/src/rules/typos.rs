@@ -51,10 +51,7 @@ impl FindingBuilder<'_> {
                 && !grants_privilege(typo.node, meant)
                 // The key that is meant may be there already.
                 && !(typo.node.is_key() && typo.node.parent().is_some_and(Node::may_gain_keys));
-            match is_safe {
-                true => self.safe_fix(title, change(meant)),
-                false => self.unsafe_fix(title, change(meant)),
-            };
+            self.fix_safe_if(is_safe, title, change(meant));
         }
         self
     }

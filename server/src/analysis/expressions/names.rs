@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Run;
@@ -193,11 +194,11 @@ impl<'a> Run<'a> {
         name: &str,
     ) -> impl Iterator<Item = &'r Unit<'a>> + use<'r, 'a> {
         let key = |id: usize| (self.units[id].identifier, id);
-        let ids = self.names.by_identifier.get_or_init(|| {
-            let mut ids: Vec<_> = (0..self.units.len()).filter(|&id| key(id).0.is_some()).collect();
-            ids.sort_unstable_by_key(|&id| key(id));
-            ids
-        });
+        let named = (0..self.units.len()).filter(|&id| key(id).0.is_some());
+        let ids = self
+            .names
+            .by_identifier
+            .get_or_init(|| named.sorted_unstable_by_key(|&id| key(id)).collect());
         let index = |bound| ids.partition_point(|&id| key(id) < (Some(name), bound));
         ids[index(scope.id + 1)..index(scope.end)].iter().map(|&id| &self.units[id])
     }

@@ -62,11 +62,9 @@ impl<'a> Run<'a> {
             _ => {
                 let input = runtime_input::parse(list.text()?)?;
                 let default = input.call("default").map(|it| it.values()).unwrap_or_default();
-                let mut values = input.choices()?.values();
-                values.extend(
-                    default.into_iter().filter(|it| !values.contains(it)).collect::<Vec<_>>(),
-                );
-                values
+                let listed = input.choices()?.values();
+                let others = default.into_iter().filter(|it| !listed.contains(it));
+                listed.iter().copied().chain(others).collect()
             }
         };
         let is_fixed = values.iter().all(|it| !it.contains("<+") && !has_placeholder(it));

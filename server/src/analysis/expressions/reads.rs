@@ -174,17 +174,11 @@ impl<'a> Run<'a> {
                 }
                 Read::Definition(unit) => {
                     // A step's `spec` is there only once it has started.
-                    let is_spec = path
-                        .segments
-                        .iter()
-                        .rev()
-                        .take_while(|it| it.name != "steps")
-                        .any(|it| it.name == "spec");
-                    let other = &self.units[unit];
-                    sources.units.extend(
-                        (is_spec && other.kind == UnitKind::Step && unit != here.id)
-                            .then_some(unit),
-                    );
+                    let mut own = path.segments.iter().rev().take_while(|it| it.name != "steps");
+                    let is_other_step = self.units[unit].kind == UnitKind::Step && unit != here.id;
+                    if is_other_step && own.any(|it| it.name == "spec") {
+                        sources.units.push(unit);
+                    }
                     unit
                 }
                 Read::Outside => continue,

@@ -196,7 +196,7 @@ impl<'r, 'a> TextWriter<'r, 'a> {
     fn choice(&self, value: Value<'a>, unit: &Unit<'a>) -> Option<Item> {
         let variable = value.node.parent().filter(|it| it.get("value") == Some(value.node));
         let name = variable.and_then(|it| it.text_of("name")).or_else(|| value.node.key()?.text());
-        let variation = (Variation::new(value, unit, false), unit.id..unit.end);
+        let variation = Variation::new(value, unit, false);
         self.case.pick(variation, name.unwrap_or("input"), || {
             let input = runtime_input::parse(value.text()?)?;
             let Some(choices) = input.choices() else {
@@ -323,7 +323,7 @@ impl<'r, 'a> TextWriter<'r, 'a> {
         }
         let field = |key| Some(definition.with(definition.node.get(key)?));
         let chosen = field("enum").or_else(|| field("options")).and_then(|list| {
-            let variation = (Variation::new(list, owner, false), owner.id..owner.end);
+            let variation = Variation::new(list, owner, false);
             let texts = list.node.items().filter_map(|it| Some(it.text()?.to_owned()));
             self.case.pick(variation, input.name, || Some(loops::texts(texts)))
         });

@@ -4,10 +4,7 @@ use super::{Effect, StageUse};
 
 /// One line for each event. `a` and `b` may be the same stage, in two runs.
 pub fn collision(a: &StageUse, b: &StageUse) -> Vec<String> {
-    if std::ptr::eq(a, b)
-        && a.has_parallel_changes == Some(true)
-        && a.protecting_keys().next().is_some()
-    {
+    if std::ptr::eq(a, b) && a.has_parallel_changes == Some(true) && !a.is_unprotected() {
         return vec![
             format!("run A of {} starts one change {}", a.describe(), under(a)),
             "run A starts another beside it, since the stage owns the lock".to_owned(),
@@ -15,10 +12,9 @@ pub fn collision(a: &StageUse, b: &StageUse) -> Vec<String> {
         ];
     }
     // The run that is overtaken is one that holds no key while it plans, or that only plans.
-    let rank = |it: &StageUse| (it.changes(), it.protecting_keys().next().is_some());
+    let rank = |it: &StageUse| (it.changes(), !it.is_unprotected());
     let (a, b) = if rank(b) < rank(a) { (b, a) } else { (a, b) };
-    let late =
-        a.locks.iter().find(|it| it.effect == Effect::Late && a.protecting_keys().next().is_none());
+    let late = a.locks.iter().find(|it| it.effect == Effect::Late && a.is_unprotected());
     let (second, third) = match (a.changes(), b.changes(), late) {
         (true, _, Some(lock)) => {
             ("applies", format!("run A takes `{}` and applies its stale plan", lock.key))

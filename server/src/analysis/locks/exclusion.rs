@@ -2,16 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::MAX_LOCKS;
-use super::{Access, Effect, LockScope, StageLock, StageUse, collision};
+use super::{Access, Effect, LockScope, StageUse, collision};
 use crate::analysis::conditions::any;
 use crate::analysis::{Case, Order, Run};
-use crate::project::Unit;
+use crate::project::{Unit, UnitKind};
 
 /// Different sets of keys are compared in pairs, which is only cheap for so many of them.
 const MAX_KEY_SETS: usize = 512;
+/// Of more stages, copies or steps that may run at once, it is not known whether they do.
+const MAX_COMPARED: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
@@ -30,7 +32,7 @@ pub struct Exclusion {
 
 /// Whose exclusion is asked about.
 #[derive(Clone, Copy)]
-enum Among {
+pub(super) enum Among {
     All,
     Changes,
 }
@@ -59,15 +61,39 @@ impl Among {
 
 /// A Pipeline lock belongs to the whole run, so it does not keep the run's own stages apart.
 pub(super) fn mark_overlaps(run: &Run<'_>, uses: &mut [(StageUse, Case)]) {
-    let mut earlier = FxHashMap::<_, Vec<usize>>::default();
+    // Only the stages of one `parallel`, or of a graph, can run beside each other.
+    let group = |own: &StageUse| {
+        let around = run.ancestors(&run.units[own.stage]);
+        let outermost = around.filter(|it| it.kind == UnitKind::Parallel).last();
+        if run.is_graph() { 0 } else { outermost.map_or(own.stage, |it| it.id) }
+    };
+    let working = (0..uses.len()).filter(|&at| uses[at].0.access.is_some());
+    let key = |&at: &usize| (group(&uses[at].0), &uses[at].0.workspace);
+    let working: Vec<_> = working.sorted_by_key(key).collect();
     let mut found = Vec::new();
-    for (at, (own, _)) in uses.iter().enumerate().filter(|(_, it)| it.0.access.is_some()) {
-        let others = earlier.entry(&own.workspace).or_default();
-        others.push(at);
-        for &other in others.iter().rev().take(MAX_LOCKS) {
-            let answer = run_together(run, &uses[other], &uses[at]);
-            found.extend((answer != Some(false)).then_some((other, at, answer)));
+    for group in working.chunk_by(|a, b| key(a) == key(b)) {
+        let stage_keys = |at: usize| {
+            uses[at]
+                .0
+                .protecting_locks()
+                .filter(|it| it.scope == LockScope::Stage)
+                .map(|it| &it.key)
+        };
+        if stage_keys(group[0]).any(|key| group.iter().all(|&at| stage_keys(at).contains(key))) {
+            continue;
         }
+        for (position, &at) in group.iter().enumerate() {
+            for &other in group[..=position].iter().rev().take(MAX_COMPARED) {
+                let answer = match take_turns(&uses[other].0, &uses[at].0) {
+                    Some(true) => Some(false),
+                    Some(false) => run_together(run, &uses[other], &uses[at]),
+                    None => run_together(run, &uses[other], &uses[at]).filter(|it| !it),
+                };
+                found.extend((answer != Some(false)).then_some((other, at, answer)));
+            }
+        }
+        let last = group.iter().max_by_key(|&&at| uses[at].0.may_change);
+        found.extend(last.filter(|_| group.len() > MAX_COMPARED).map(|&at| (at, at, None)));
     }
     for (a, b, answer) in found {
         let is_change = uses[a].0.may_change && uses[b].0.may_change;
@@ -83,17 +109,24 @@ pub(super) fn mark_overlaps(run: &Run<'_>, uses: &mut [(StageUse, Case)]) {
     }
 }
 
-/// Whether two stages of one run, or two copies of one, can work at once; `None` if not known.
+/// Whether a common key keeps two stages of one run apart, as it does unless the run owns both locks.
+fn take_turns(a: &StageUse, b: &StageUse) -> Option<bool> {
+    let pairs = a.protecting_locks().flat_map(|a| b.protecting_locks().map(move |b| (a, b)));
+    any(pairs.filter(|(a, b)| a.key == b.key).map(|(a, b)| match (a.scope, b.scope) {
+        (LockScope::Stage, _) | (_, LockScope::Stage) => Some(true),
+        (LockScope::Pipeline, LockScope::Pipeline) => Some(false),
+        _ => None,
+    }))
+}
+
+/// Whether two stages of one run, or two copies of one, can work at once, locks aside; `None` if not known.
 fn run_together(
     run: &Run<'_>,
     (a, case): &(StageUse, Case),
     (b, other): &(StageUse, Case),
 ) -> Option<bool> {
-    let own = |it: &&StageLock| it.scope != LockScope::Pipeline && it.effect == Effect::Protects;
-    let take_turns =
-        a.locks.iter().filter(own).any(|a| b.locks.iter().filter(own).any(|b| a.key == b.key));
     let (first, second) = (&run.units[a.stage], &run.units[b.stage]);
-    if take_turns || !case.agrees_with(other) {
+    if !case.agrees_with(other) {
         return Some(false);
     } else if first.id != second.id {
         let work = |stage| run.guarded_step(stage).unwrap_or(stage);
@@ -125,9 +158,12 @@ impl<'a> Run<'a> {
             stage.is_iacm_stage()
                 && step.infra().is_none_or(|it| it.folder.is_none() && it.workspace.is_none())
         };
-        let changes: Vec<_> = changes.iter().filter(is_of_stage).take(MAX_LOCKS).collect();
+        let inside = |step: &Unit<'a>| self.ancestors(step).take_while(|it| it.id != stage.id);
+        let may_overlap = |step: &&&Unit<'a>| {
+            inside(step).any(|it| it.kind == UnitKind::Parallel || it.is_looped())
+        };
+        let changes: Vec<_> = changes.iter().filter(is_of_stage).filter(may_overlap).collect();
         let case = case.settled();
-        let inside = |step| self.ancestors(step).take_while(|it| it.id != stage.id);
         let in_loop = |step, looped| match (
             self.copies(looped, &case),
             self.runs_copies_at_once(looped, &case),
@@ -138,35 +174,27 @@ impl<'a> Run<'a> {
             }
             _ => None,
         };
-        let is_optional =
-            |step| inside(step).any(|it| it.item.is_some_and(|it| it.node.is_optional()));
+        let is_optional = |step: &Unit<'a>| {
+            inside(step).any(|it| it.item.is_some_and(|it| it.node.is_optional()))
+        };
         let meet = |a, b| match self.order(a, b) {
             Order::Beside => self
                 .is_possible(&[a, b], &[], &case)
                 .filter(|it| !it || !is_optional(a) && !is_optional(b)),
             _ => Some(false),
         };
-        any(changes.iter().enumerate().map(|(at, &&own)| {
+        let answers = changes.iter().take(MAX_COMPARED).enumerate().map(|(at, &&own)| {
             let copies = inside(own).filter(|it| it.is_looped()).map(|looped| in_loop(own, looped));
             let others = changes[..at].iter().map(|&&other| meet(other, own));
             any(copies
                 .chain(others)
                 .chain(self.is_repeated_in_parallel(own, stage).then_some(None)))
-        }))
+        });
+        any(answers.chain((changes.len() > MAX_COMPARED).then_some(None)))
     }
 }
 
-impl Exclusion {
-    pub(super) fn among_all(stages: &[&StageUse]) -> Self {
-        judge(stages, Among::All)
-    }
-
-    pub(super) fn among_changes(stages: &[&StageUse]) -> Self {
-        judge(stages, Among::Changes)
-    }
-}
-
-fn judge(stages: &[&StageUse], among: Among) -> Exclusion {
+pub(super) fn judge(stages: &[&StageUse], among: Among) -> Exclusion {
     let yes = |reason| Exclusion { answer: Answer::Yes, reason, collision: Vec::new() };
     let no = |reason, a, b| Exclusion { answer: Answer::No, reason, collision: collision(a, b) };
     let stages: Vec<_> = stages.iter().copied().filter(|stage| among.may_include(stage)).collect();
@@ -175,7 +203,7 @@ fn judge(stages: &[&StageUse], among: Among) -> Exclusion {
     }
     let is_sure = |stage: &&StageUse| among.can_prove(stage);
     let sure: Vec<_> = stages.iter().copied().filter(is_sure).collect();
-    let is_open = |stage: &&&StageUse| stage.protecting_keys().next().is_none();
+    let is_open = |stage: &&&StageUse| stage.is_unprotected();
     if let Some(open) = sure.iter().find(is_open) {
         let others = match sure.iter().filter(is_open).count() - 1 {
             0 => String::new(),

@@ -198,9 +198,7 @@ impl<'a> Run<'a> {
 
     /// The step that a stage's locks have to cover: its first change, else its last plan.
     pub fn guarded_step(&self, stage: &Unit<'a>) -> Option<&Unit<'a>> {
-        self.infra_steps(stage)
-            .find(|step| step.action.changes())
-            .or_else(|| self.infra_steps(stage).next_back())
+        self.first_change(stage).or_else(|| self.infra_steps(stage).next_back())
     }
 
     /// The locks that guard a stage's work on its workspace. If none is taken in time, the first,

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::{Lock, LockScope, MAX_LOCKS};
 use crate::analysis::infra::is_in_rollback;
 use crate::analysis::order::may_both_run;
@@ -36,6 +38,9 @@ pub enum Bypass<'a> {
     /// The Queue's condition, which can be false while this step runs.
     Skipped(usize, Value<'a>),
 }
+
+/// A lock that a run can go on without, how, and the copy that shows it.
+type Bypassed<'r, 'a> = (&'r Lock<'a>, Bypass<'a>, Option<String>);
 
 /// One lock, or one copy of a looped one, as a stage has it in one case.
 pub(super) struct Guard<'r, 'a> {
@@ -173,7 +178,7 @@ impl<'a> Run<'a> {
             (it.action.changes() == has_change || !is_known_work(it))
                 && (self.precedes(queue, it) || self.never_meet(queue, it))
         });
-        for step in decisive.take(MAX_LOCKS) {
+        for step in decisive {
             // A step that may do nothing to the workspace proves no bypass.
             let proves = |it: &Option<_>| it.is_none() || step.action.changes() == has_change;
             match self.bypass(queue, step, case).filter(proves) {
@@ -275,50 +280,45 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Each lock that a run can go on without, how, and the copy that shows it.
-    pub fn bypassed_locks(&self) -> Vec<(&Lock<'a>, Bypass<'a>, Option<String>)> {
+    pub fn bypassed_locks(&self) -> Vec<Bypassed<'_, 'a>> {
         let mut found = Vec::new();
-        for lock in
-            self.locks.iter().filter(|it| self.units[it.step].condition < Condition::OnFailure)
-        {
-            let ignored = self.ignored_by(&self.units[lock.step], Failure::Timeout);
-            found.extend(
-                ignored
-                    .map(|(owner, action)| (lock, Bypass::TimeoutIgnored(owner.id, action), None)),
-            );
+        for lock in &self.locks {
+            let queue = &self.units[lock.step];
+            if queue.condition < Condition::OnFailure
+                && let Some((owner, action)) = self.ignored_by(queue, Failure::Timeout)
+            {
+                found.push((lock, Bypass::TimeoutIgnored(owner.id, action), None));
+            }
         }
         if self.locks.is_empty() || !self.units.iter().any(Unit::has_condition) {
             return found;
         }
         for stage in self.stages().filter(|stage| self.first_change(stage).is_some()) {
-            let bypassed = self.cases(stage, |case| {
-                let copy = self
-                    .workspace_value(stage)
-                    .map(|it| self.resolve_in(it, stage, case))
-                    .and_then(|_| case.describe());
-                let work: Vec<_> =
-                    self.infra_steps(stage).filter(|it| self.may_run(it, case)).collect();
-                let (guards, _) = work
-                    .iter()
-                    .any(|it| it.action.changes())
-                    .then(|| self.guards(stage, &work, case))?;
-                let text = |it: &Guard<'_, 'a>| it.key.as_ref().map(|key| key.text.clone());
-                let is_held = |own: &Guard<'_, 'a>| {
-                    guards
-                        .iter()
-                        .any(|it| it.effect == Ok(Effect::Protects) && text(it) == text(own))
-                };
-                let open = guards.iter().filter(|it| !is_held(it));
-                Some(
-                    open.filter_map(|it| Some((it.lock, it.bypass?, copy.clone())))
-                        .collect::<Vec<_>>(),
-                )
-            });
-            found.extend(bypassed.into_iter().flatten().flatten());
+            self.cases(stage, |case| self.bypassed_in(stage, case))
+                .into_iter()
+                .flatten()
+                .for_each(|it| found.extend(it));
         }
         found.sort_by_key(|(lock, ..)| lock.step);
         found.dedup_by_key(|(lock, ..)| lock.step);
         found
+    }
+
+    fn bypassed_in<'r>(
+        &'r self,
+        stage: &'r Unit<'a>,
+        case: &Case,
+    ) -> Option<Vec<Bypassed<'r, 'a>>> {
+        let workspace = self.workspace_value(stage).map(|it| self.resolve_in(it, stage, case));
+        let copy = workspace.and_then(|_| case.describe());
+        let work: Vec<_> = self.infra_steps(stage).filter(|it| self.may_run(it, case)).collect();
+        work.iter().find(|it| it.action.changes())?;
+        let (guards, _) = self.guards(stage, &work, case);
+        let text = |it: &Guard<'_, 'a>| it.key.as_ref().map(|key| key.text.clone());
+        let held: Vec<_> =
+            guards.iter().filter(|it| it.effect == Ok(Effect::Protects)).map(text).collect();
+        let open = guards.iter().filter(|it| !held.contains(&text(it)));
+        Some(open.filter_map(|it| Some((it.lock, it.bypass?, copy.clone()))).collect())
     }
 
     /// The first Queue of a stage, or of its rollback, that comes too late for a step which holds
@@ -340,13 +340,8 @@ impl<'a> Run<'a> {
                 self.should_wait(step, queue, stage) && !self.every_caller_holds_lock(step)
             };
             let first = |order| self.running(unlocked, order, queue, stage).find(is_exposed);
-            Some((
-                lock,
-                [Order::Before, Order::Beside]
-                    .into_iter()
-                    .filter_map(first)
-                    .min_by_key(|it| it.id)?,
-            ))
+            let early = [Order::Before, Order::Beside].into_iter().filter_map(first);
+            Some((lock, early.min_by_key(|it| it.id)?))
         })
     }
 
@@ -395,13 +390,12 @@ impl<'a> Run<'a> {
         let files = name.iter().flat_map(|name| project.files_mentioning(name));
         let callers =
             files.flat_map(|file| project.entities_in(file)).filter(|(id, _)| *id != self.id);
-        let verdicts = callers.flat_map(|(id, _)| {
+        let mut verdicts = callers.flat_map(|(id, _)| {
             let caller = Run::new(project, id, None);
             let uses = caller.units.iter().filter(|it| it.head.node() == step.head.node());
             uses.map(|it| caller.may_hold_lock(it)).collect::<Vec<_>>()
         });
-        let mut verdicts = verdicts.peekable();
-        verdicts.peek().is_some() && verdicts.all(|holds| holds)
+        verdicts.all_equal_value().is_ok_and(|holds| holds)
     }
 }
 

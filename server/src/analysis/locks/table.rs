@@ -1,12 +1,14 @@
 //! Across all pipelines: who works on each workspace, and who takes each key.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Access, KeyUse, StageUse, WorkspaceId};
+use super::{KeyUse, StageUse, WorkspaceId};
 use crate::analysis::{Obstacle, Project, Run};
 use crate::project::FileId;
 
@@ -134,23 +136,14 @@ impl WorkspaceDigest {
             let is_new = |it: &[StageUse]| {
                 it.iter().all(|other| other.pipeline_label != stage.pipeline_label)
             };
-            if stage.access == Some(Access::Changes)
-                && changers.len() < SAMPLES
-                && is_new(&changers)
-            {
+            if stage.changes() && changers.len() < SAMPLES && is_new(&changers) {
                 changers.push(stage.clone());
             }
         }
-        let mut votes: Vec<_> =
-            voters.into_iter().map(|(key, voters)| (key.to_owned(), voters.len())).collect();
-        votes.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-        let mut sets: Vec<_> = sets.into_values().collect();
-        sets.sort_by_key(|(count, _)| std::cmp::Reverse(*count));
-        WorkspaceDigest {
-            votes,
-            key_sets: sets.into_iter().map(|(_, samples)| samples).collect(),
-            changers,
-        }
+        let votes = voters.into_iter().map(|(key, voters)| (key.to_owned(), voters.len()));
+        let votes = votes.sorted_by_key(|(_, count)| Reverse(*count)).collect();
+        let sets = sets.into_values().sorted_by_key(|(count, _)| Reverse(*count));
+        WorkspaceDigest { votes, key_sets: sets.map(|(_, samples)| samples).collect(), changers }
     }
 }
 
@@ -174,7 +167,7 @@ impl KeyUsers {
             }
             let waiting =
                 self.iter().filter_map(|user| Some((user.longest_approval.as_ref()?.0, user)));
-            let slowest = waiting.min_by_key(|(duration, _)| std::cmp::Reverse(*duration));
+            let slowest = waiting.min_by_key(|(duration, _)| Reverse(*duration));
             KeyDigest { slowest: slowest.map(|(_, user)| user.clone()), while_holding }
         })
     }
@@ -201,26 +194,15 @@ impl LockTable {
         let keys = || self.keys.replace(uses, |it| &it.key);
         let (workspaces, keys) =
             if is_few { (workspaces(), keys()) } else { rayon::join(workspaces, keys) };
-        workspaces
-            .into_iter()
-            .map(Topic::Workspace)
-            .chain(keys.into_iter().map(Topic::Key))
-            .collect()
+        let workspaces = workspaces.into_iter().map(Topic::Workspace);
+        workspaces.chain(keys.into_iter().map(Topic::Key)).collect()
     }
 
     /// The files whose findings depend on a topic.
     pub fn files_on(&self, topic: &Topic) -> Vec<FileId> {
-        let on_key = |key: &String| self.keys.users.get(key).into_iter().flat_map(Users::iter);
         match topic {
-            Topic::Workspace(id) => self
-                .workspaces
-                .users
-                .get(id)
-                .into_iter()
-                .flat_map(Users::iter)
-                .map(|it| it.pipeline.file)
-                .collect(),
-            Topic::Key(key) => on_key(key).map(|user| user.pipeline.file).collect(),
+            Topic::Workspace(id) => self.workspaces.files_on(id),
+            Topic::Key(key) => self.keys.files_on(key),
         }
     }
 }
@@ -261,6 +243,10 @@ impl<K: Clone + Ord + Hash, T: Eq, D> Table<K, T, D> {
             self.topics.insert(rank.1, topics);
         }
         changed
+    }
+
+    fn files_on(&self, topic: &K) -> Vec<FileId> {
+        self.users.get(topic).into_iter().flat_map(|it| it.by_file.keys()).map(|it| it.1).collect()
     }
 
     /// Says whether that changed anything.

@@ -3,6 +3,8 @@
 
 use std::cell::LazyCell;
 
+use itertools::Itertools;
+
 use super::protection::{Guard, is_known_work};
 use super::{Effect, LockScope, MAX_LOCKS, exclusion};
 use crate::analysis::unchecked::{WHY_CONCURRENCY, why_too_many, why_unknown, why_unresolved};
@@ -88,9 +90,13 @@ impl StageUse {
         self.access == Some(Access::Changes)
     }
 
-    /// The keys that are held from before its first step that matters until after its last.
+    /// Those that are held from before its first step that matters until after its last.
+    pub fn protecting_locks(&self) -> impl Iterator<Item = &StageLock> {
+        self.locks.iter().filter(|it| it.effect == Effect::Protects)
+    }
+
     pub fn protecting_keys(&self) -> impl Iterator<Item = &str> {
-        self.locks.iter().filter(|it| it.effect == Effect::Protects).map(|it| it.key.as_str())
+        self.protecting_locks().map(|it| it.key.as_str())
     }
 
     /// The known locks that are meant to protect it: those in time, or else the first.
@@ -100,6 +106,10 @@ impl StageUse {
         meant.filter(move |it| {
             it.is_resolved && it.effect != Effect::PerRun && (is_late || it.effect != Effect::Late)
         })
+    }
+
+    pub fn is_unprotected(&self) -> bool {
+        self.protecting_keys().next().is_none()
     }
 
     /// Such as "`fleet/provision` (ws = net_prod)".
@@ -126,6 +136,15 @@ pub struct Unresolved {
     pub(super) affixes: (String, String),
 }
 
+impl Unresolved {
+    fn new(unit: &Unit<'_>, obstacle: Obstacle, reason: String) -> Self {
+        Self { unit: unit.id, obstacle, reason, affixes: Default::default() }
+    }
+}
+
+/// What a stage does in one case.
+type Outcome = Result<Vec<(StageUse, Case)>, Unresolved>;
+
 /// All of one run, in the order of its stages.
 #[derive(Default)]
 pub struct StageUses {
@@ -141,10 +160,7 @@ impl StageUses {
     }
 
     pub fn unresolved_in(&self, stage: &Unit<'_>) -> Option<&Unresolved> {
-        self.unresolved
-            .binary_search_by_key(&stage.id, |it| it.unit)
-            .ok()
-            .map(|at| &self.unresolved[at])
+        self.unresolved.get(self.unresolved.binary_search_by_key(&stage.id, |it| it.unit).ok()?)
     }
 }
 
@@ -166,66 +182,57 @@ impl<'a> Run<'a> {
         });
         let is_top = |unit: &&Unit<'_>| unit.stage.is_none_or(|stage| stage == unit.id);
         for unit in self.units.iter().filter(is_top).filter(|it| it.condition != Condition::Never) {
-            let unresolved = |obstacle, reason| Unresolved {
-                unit: unit.id,
-                obstacle,
-                reason,
-                affixes: Default::default(),
-            };
-            if unit.is_unknown() {
-                let may_be_iacm = unit.type_name.is_none() || unit.is_iacm_stage();
-                uses.unresolved.extend(
-                    may_be_iacm.then(|| unresolved(Obstacle::AbsentTemplate, why_unknown(unit))),
-                );
-            } else if unit.kind != UnitKind::Stage {
-                continue;
-            } else if self.workspace_value(unit).is_some() {
-                let Some(outcomes) = self.cases(unit, |case| self.uses_in(unit, case)) else {
-                    uses.unresolved.push(unresolved(Obstacle::TooManyCases, why_too_many()));
-                    continue;
-                };
-                let open = outcomes
-                    .iter()
-                    .flatten()
-                    .flatten()
-                    .any(|it| it.0.access.is_some())
-                    .then(|| self.overridable(unit));
-                for outcome in outcomes.into_iter().chain(open.flatten().map(Err)) {
-                    match outcome {
-                        Ok(found) => {
-                            // Terraform may fill in the name of any other workspace.
-                            let open = found.iter().find(|(it, _)| {
-                                it.access.is_some() && has_placeholder(&it.workspace.name)
-                            });
-                            if let Some((it, _)) =
-                                open.filter(|_| uses.unresolved_in(unit).is_none())
-                            {
-                                let reason = why_unresolved("workspace", &it.workspace.name);
-                                uses.unresolved
-                                    .push(unresolved(Obstacle::UnknownWorkspace, reason));
-                            }
-                            uses.known.extend(found);
-                        }
-                        Err(it) if uses.unresolved_in(unit).is_none() => uses.unresolved.push(it),
-                        // Its copies may differ in how they start and end.
-                        Err(_) => uses
-                            .unresolved
-                            .iter_mut()
-                            .rev()
-                            .take(1)
-                            .for_each(|it| it.affixes = Default::default()),
-                    }
-                }
-            } else if let Some((obstacle, reason)) = self.hidden_stages(unit) {
-                uses.unresolved.push(unresolved(obstacle, reason));
-            } else if unit.is_iacm_stage() && self.work_in(unit).any(is_known_work) {
-                let reason = "the stage names no workspace".to_owned();
-                uses.unresolved.push(unresolved(Obstacle::UnknownWorkspace, reason));
-            }
+            let (known, unresolved) = self.uses_of(unit);
+            uses.known.extend(known);
+            uses.unresolved.extend(unresolved);
         }
         uses.known.iter_mut().for_each(|(it, _)| it.is_certain &= *is_real);
         exclusion::mark_overlaps(self, &mut uses.known);
         uses
+    }
+
+    /// What a stage, or a unit around stages, does to known workspaces, and may do to others.
+    fn uses_of(&self, unit: &Unit<'a>) -> (Vec<(StageUse, Case)>, Option<Unresolved>) {
+        let (obstacle, reason) =
+            if unit.is_unknown() && (unit.type_name.is_none() || unit.is_iacm_stage()) {
+                (Obstacle::AbsentTemplate, why_unknown(unit))
+            } else if unit.is_unknown() || unit.kind != UnitKind::Stage {
+                return Default::default();
+            } else if self.workspace_value(unit).is_some() {
+                match self.cases(unit, |case| self.uses_in(unit, case)) {
+                    Some(outcomes) => return self.joined(unit, outcomes),
+                    None => (Obstacle::TooManyCases, why_too_many()),
+                }
+            } else if let Some(hidden) = self.hidden_stages(unit) {
+                hidden
+            } else if unit.is_iacm_stage() && self.work_in(unit).any(is_known_work) {
+                (Obstacle::UnknownWorkspace, "the stage names no workspace".to_owned())
+            } else {
+                return Default::default();
+            };
+        (Vec::new(), Some(Unresolved::new(unit, obstacle, reason)))
+    }
+
+    /// The outcomes of a stage's cases, with the first reason why it may work elsewhere too.
+    fn joined(
+        &self,
+        stage: &Unit<'a>,
+        outcomes: Vec<Outcome>,
+    ) -> (Vec<(StageUse, Case)>, Option<Unresolved>) {
+        let (found, mut open): (Vec<_>, Vec<_>) = outcomes.into_iter().partition_result();
+        let known = found.into_iter().flatten().collect_vec();
+        let working = || known.iter().filter(|(it, _)| it.access.is_some());
+        // Terraform may fill in the name of any other workspace.
+        let filled = working().map(|(it, _)| &it.workspace.name).find(|it| has_placeholder(it));
+        open.extend(filled.map(|name| {
+            Unresolved::new(stage, Obstacle::UnknownWorkspace, why_unresolved("workspace", name))
+        }));
+        open.extend(working().next().and_then(|_| self.overridable(stage)));
+        if let [first, _, ..] = &mut open[..] {
+            // Its copies may differ in how they start and end.
+            first.affixes = Default::default();
+        }
+        (known, open.into_iter().next())
     }
 
     /// Why a stage starts others of its project that the files do not show.
@@ -238,11 +245,7 @@ impl<'a> Run<'a> {
     }
 
     /// `None` when the stage does not run in this case; an error when its workspace is not known.
-    fn uses_in(
-        &self,
-        stage: &Unit<'a>,
-        case: &Case,
-    ) -> Option<Result<Vec<(StageUse, Case)>, Unresolved>> {
+    fn uses_in(&self, stage: &Unit<'a>, case: &Case) -> Option<Outcome> {
         let workspace = self.resolve_in(self.workspace_value(stage)?, stage, case);
         let id = self.identify(&workspace);
         let action = |step: &Unit<'a>| {
@@ -262,10 +265,11 @@ impl<'a> Run<'a> {
         };
         let unknown: Vec<_> = work.iter().filter(is_unknown).map(|it| it.0).collect();
         let known: Vec<_> = work.iter().filter(is_work).map(|it| it.0).collect();
+        let changes: Vec<_> = work.iter().filter(|it| it.1.changes()).map(|it| it.0).collect();
         let access = match (known.is_empty(), unknown.is_empty()) {
             (true, true) => None,
             (true, false) => Some(Access::Unknown),
-            _ if work.iter().any(|it| it.1.changes()) => Some(Access::Changes),
+            _ if !changes.is_empty() => Some(Access::Changes),
             _ => Some(Access::Plans),
         };
         let id = match id {
@@ -291,21 +295,15 @@ impl<'a> Run<'a> {
             locks: Vec::new(),
             uses_defaults: workspace.certainty == Certainty::Default,
             is_certain: true,
-            doubts: unknown
-                .first()
-                .filter(|_| access != Some(Access::Changes))
-                .map(|it| why_unknown(it))
-                .into_iter()
-                .collect(),
+            doubts: Vec::new(),
             may_hold_more: false,
             has_unknown_key: false,
             overlaps: false,
             overlaps_a_change: false,
-            has_parallel_changes: Some(false),
+            has_parallel_changes: self.change_at_once(&changes, stage, case),
             has_overridable_key: false,
         };
-        let changes: Vec<_> = work.iter().filter(|it| it.1.changes()).map(|it| it.0).collect();
-        own.has_parallel_changes = self.change_at_once(&changes, stage, case);
+        own.doubts.extend(unknown.first().filter(|_| changes.is_empty()).map(|it| why_unknown(it)));
         if own.has_parallel_changes.is_none() {
             own.doubts.push("its steps may change the workspace at the same time".to_owned());
         }
@@ -344,12 +342,10 @@ impl<'a> Run<'a> {
         let value = self.workspace_value(stage).filter(|_| self.trigger().is_none())?;
         let defaults = self
             .cases(stage, |case| self.resolve_in(value, stage, case).uses_default.then_some(()));
-        defaults?.first().map(|()| Unresolved {
-            unit: stage.id,
-            obstacle: Obstacle::RuntimeWorkspace,
-            reason: "the workspace rests on a default that a run may override".to_owned(),
-            affixes: Default::default(),
-        })
+        let reason = "the workspace rests on a default that a run may override";
+        defaults?
+            .first()
+            .map(|()| Unresolved::new(stage, Obstacle::RuntimeWorkspace, reason.into()))
     }
 
     fn identify(&self, workspace: &Resolved<'_>) -> Result<WorkspaceId, String> {
@@ -418,14 +414,14 @@ impl<'a> Run<'a> {
                 key: key.map(|key| key.text).unwrap_or_default(),
             });
         }
-        own.has_overridable_key = !has_fixed_key && own.protecting_keys().next().is_some();
+        own.has_overridable_key = !has_fixed_key && !own.is_unprotected();
         let last = work.iter().copied().find(|it| it.action.changes()).or(work.last().copied());
         let last = last.or(self.descendants(stage).last()).unwrap_or(stage);
         own.has_unknown_key |= has_more || last.is_unknown() || self.may_hold_hidden_lock(last);
         if self.concurrency_around(stage).is_some() {
             // Beside a Queue that protects, it only adds to what is held.
             own.may_hold_more = true;
-            if own.protecting_keys().next().is_none() {
+            if own.is_unprotected() {
                 own.doubt(WHY_CONCURRENCY.to_owned());
             }
         } else if (work.iter().find(|it| is_known_work(it)).or(work.first()))

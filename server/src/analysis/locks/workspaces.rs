@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::exclusion::{Among, judge};
 use super::uses::Unresolved;
 use super::{Exclusion, StageUse, WorkspaceId};
 use crate::analysis::Project;
@@ -109,11 +111,11 @@ impl WorkspaceList {
             });
             let work: Vec<_> = stages.iter().map(|it| &it.work).collect();
             WorkspaceVerdict {
-                unresolved: reaching.flat_map(|(_, stages)| stages).collect::<FxHashSet<_>>().len()
+                unresolved: reaching.flat_map(|(_, stages)| stages).unique().count()
                     + namesakes.get(&id).unwrap_or(&0)
                     + count(stages.iter().filter(|it| it.work.has_overridable_key)),
-                exclusion: Exclusion::among_all(&work),
-                exclusion_of_changes: Exclusion::among_changes(&work),
+                exclusion: judge(&work, Among::All),
+                exclusion_of_changes: judge(&work, Among::Changes),
                 id,
                 stages,
             }
@@ -126,14 +128,13 @@ impl WorkspaceList {
 
 /// One stage may be listed for several copies or inputs.
 fn count<'s>(stages: impl Iterator<Item = &'s ListedStage>) -> usize {
-    stages.map(|it| &it.origin.place).collect::<FxHashSet<_>>().len()
+    stages.unique_by(|it| &it.origin.place).count()
 }
 
 /// For each workspace, how many stages work on one of its name that may be the same, because one of
 /// the two is in a pipeline that does not state its scope.
 fn namesakes(all: &BTreeMap<WorkspaceId, Vec<ListedStage>>) -> FxHashMap<WorkspaceId, usize> {
-    let mut by_name = FxHashMap::<_, Vec<_>>::default();
-    all.keys().for_each(|id| by_name.entry(&id.name).or_default().push(id));
+    let by_name = all.keys().into_group_map_by(|id| &id.name);
     let mut counts = FxHashMap::default();
     for open in all.keys().filter(|id| id.project.is_empty()) {
         let may_be_it = |other: &&&WorkspaceId| {

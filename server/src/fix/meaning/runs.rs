@@ -8,10 +8,8 @@ use crate::analysis::{Project, Run};
 use crate::project::{EntityId, FileId};
 
 pub(super) fn compare(old: &Project, new: &Project, trees: &Trees<'_>, id: EntityId) -> Verdict {
-    let (mut verdict, mut new_runs) = (Verdict::default(), None);
-    if new.entities_in(id.file).any(|(own, _)| own == id) {
-        new_runs = Some(new.runs_of(id));
-    }
+    let mut verdict = Verdict::default();
+    let mut new_runs = new.entities_in(id.file).any(|(own, _)| own == id).then(|| new.runs_of(id));
     let source = |run: &Run<'_>| run.binding.as_ref().map(|binding| binding.source);
     // Both come in the same order, and a fix may add one.
     for before in old.runs_of(id) {

@@ -1,6 +1,7 @@
 //! The rule `approval-bypassed`.
 
 use super::support::strategies::fail_on;
+use super::support::wording::whose;
 use crate::project::Failure;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
@@ -50,11 +51,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         let open: Vec<_> = ERRORS.into_iter().filter_map(opening).collect();
         let Some(&(_, _, (owner, action))) = open.first() else { continue };
         let events: Vec<_> = open.iter().map(|(_, event, _)| *event).collect();
-        let source = if owner.id == approval.id {
-            "its".to_owned()
-        } else {
-            format!("`{}`'s", owner.label())
-        };
+        let source = whose(owner, approval);
         let message = format!(
             "when approval `{}` {}, {source} failure strategy {} lets the run go on unapproved",
             approval.label(),

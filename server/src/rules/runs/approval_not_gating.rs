@@ -67,14 +67,9 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             }
         };
         let finding = report.at(approval.mark, format!("approval `{name}` {problem}"));
-        let on_success = |status: Value<'a>| {
-            Change::of(
-                &[status],
-                [match run.is_v1() {
-                    true => Op::remove(status.node),
-                    false => Op::set(status.node, "Success"),
-                }],
-            )
+        let on_success = |status: Value<'a>| match run.is_v1() {
+            true => Change::of(&[status], [Op::remove(status.node)]),
+            false => Change::set(status, "Success"),
         };
         match lapse {
             Lapse::RunsAnyway(when) => finding

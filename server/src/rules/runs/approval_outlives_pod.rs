@@ -69,8 +69,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             approval.timeout,
         );
         let finding =
-            report.at(approval.mark(), message).warning_unless(approval.timeout.is_certain());
-        approval.blame(finding);
+            approval.report(report, message).warning_unless(approval.timeout.is_certain());
         if let Some(infra) =
             approval.unit.container.and_then(|group| run.units[group].container_type)
         {

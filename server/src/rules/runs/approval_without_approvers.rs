@@ -53,10 +53,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                 )
                 .warning_unless(!run.is_v1())
                 .help(format!("`{key}` must be at least 1"))
-                .safe_fix(
-                    format!("Set `{key}` to 1"),
-                    Change::of(&[count], [Op::set(count.node, "1")]),
-                );
+                .safe_fix(format!("Set `{key}` to 1"), Change::set(count, "1"));
         }
     }
 }

@@ -2,15 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::Resolved;
 use crate::analysis::locks::LockScope;
-use crate::analysis::{Case, Order, Run};
+use crate::analysis::{Case, Order, Resolved, Run};
 use crate::edit::{Content, Op};
 use crate::model::Action;
 use crate::model::nearest::{Comparisons, is_sibling};
 use crate::project::{Condition, Flow, Spec, Unit, Value};
 use crate::rules::typos::Typo;
-use crate::rules::{Change, Check, FindingBuilder, Reporter, Rule, RunContext, Severity};
+use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "barrier",
@@ -236,17 +235,13 @@ fn report_undeclared<'a>(
     // So is a name at which two steps meet.
     let uses = || run.units.iter().filter(|it| it.barrier().and_then(Value::text) == Some(name));
     let is_typo = near.is_some_and(|near| !is_sibling(near, name) && uses().nth(1).is_none());
-    let correct = |finding: &mut FindingBuilder<'a>| {
-        let typo = Typo { node: reference.value.node, written: name, is_likely: is_typo };
-        finding.typo_fixes(typo, near.as_slice(), |near| Change::overwrite(reference, near));
+    let (title, declaration) = (format!("Declare barrier `{name}`"), declare(run, name));
+    let typo = Typo { node: reference.value.node, written: name, is_likely: is_typo };
+    let correct = |near: &str| Change::overwrite(reference, near);
+    match is_typo {
+        true => finding.typo_fixes(typo, near.as_slice(), correct).unsafe_fix(title, declaration),
+        false => finding.unsafe_fix(title, declaration).typo_fixes(typo, near.as_slice(), correct),
     };
-    if is_typo {
-        correct(finding);
-    }
-    finding.unsafe_fix(format!("Declare barrier `{name}`"), declare(run, name));
-    if !is_typo {
-        correct(finding);
-    }
 }
 
 fn declare(run: &Run<'_>, name: &str) -> Option<Change> {

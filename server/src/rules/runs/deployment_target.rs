@@ -1,7 +1,6 @@
 //! `deployment-target`: a stage names a service, an environment or an infrastructure that does not fit.
 
 use crate::analysis::{Deployed, Run};
-use crate::edit::Op;
 use crate::model::DeploymentKind;
 use crate::project::{EntityId, Unit, Value};
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
@@ -132,9 +131,6 @@ fn near_miss<'a>(run: &Run<'a>, deployed: &Deployed<'a>, report: &mut Reporter<'
         .at(reference, format!("no {noun} here is called `{name}`"))
         .related(Value::new(id.file, definition), format!("{noun} `{meant}` is here"))
         .help(format!("did you mean `{meant}`?"))
-        .unsafe_fix(
-            format!("Change to `{meant}`"),
-            Change::of(&[reference], [Op::set(reference.node, &meant)]),
-        );
+        .unsafe_fix(format!("Change to `{meant}`"), Change::set(reference, &meant));
     Some(())
 }

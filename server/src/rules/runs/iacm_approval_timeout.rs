@@ -40,9 +40,8 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                 approval.unit.label(),
                 approval.timeout,
             );
-            let finding = report.at(approval.mark(), message);
-            approval.blame(finding);
-            finding
+            approval
+                .report(report, message)
                 .help("check that your account honours it, or review in an Approval stage")
                 .unsafe_fix(format!("Lower the timeout to {DOCUMENTED}"), approval.set(DOCUMENTED));
         }

@@ -1,7 +1,5 @@
 //! The rule `lock-released-before-apply`.
 
-use std::cell::OnceCell;
-
 use rustc_hash::FxHashMap;
 
 use crate::analysis::locks::{Lock, LockScope};
@@ -54,14 +52,11 @@ stages:
     check: Check::Run(check),
 };
 
-type LocksByKey<'a> = OnceCell<FxHashMap<&'a str, Vec<&'a Lock<'a>>>>;
-
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     // By workspace, the last plan that no stage has applied yet.
     let mut pending: FxHashMap<String, &Unit<'a>> = FxHashMap::default();
     let approvals = Selection::new(run, |unit| unit.action.is_approval());
-    let by_key = LocksByKey::new();
     for stage in run.stages_in_order() {
         let Some(step) = run.guarded_step(stage) else { continue };
         let whole = run.workspace(stage).filter(|it| it.certainty <= Certainty::SameInRun);
@@ -72,7 +67,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         } else if let Some(plan) =
             workspaces.iter().filter_map(|it| pending.remove(it)).max_by_key(|it| it.id)
         {
-            check_pair(context, &approvals, &by_key, plan, step, report);
+            check_pair(context, &approvals, plan, step, report);
         }
     }
 }
@@ -80,7 +75,6 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
 fn check_pair<'a>(
     context: &'a RunContext<'a>,
     approvals: &Selection<'_, 'a>,
-    by_key: &LocksByKey<'a>,
     plan: &Unit<'a>,
     apply: &Unit<'a>,
     report: &mut Reporter<'a>,
@@ -105,26 +99,16 @@ fn check_pair<'a>(
         .related(review.mark, "the plan is reviewed here")
         .related(apply.mark, "and applied here")
         .help("use `scope: Pipeline`, or plan, approve and apply in one stage")
-        .unsafe_fix("Hold the lock until the pipeline ends", widen(context, by_key, lock));
+        .unsafe_fix("Hold the lock until the pipeline ends", widen(context, lock));
     Some(())
 }
 
-fn widen<'a>(
-    context: &'a RunContext<'a>,
-    by_key: &LocksByKey<'a>,
-    lock: &Lock<'a>,
-) -> Option<Change> {
+fn widen<'a>(context: &'a RunContext<'a>, lock: &Lock<'a>) -> Option<Change> {
     let run = context.run;
-    let by_key = by_key.get_or_init(|| {
-        let mut by_key = FxHashMap::<_, Vec<_>>::default();
-        for (key, lock) in run.locks.iter().filter_map(|it| Some((it.key.as_ref()?, it))) {
-            by_key.entry(&*key.text).or_default().push(lock);
-        }
-        by_key
-    });
-    let same = by_key.get(&*lock.key.as_ref()?.text)?;
-    context.edits.spend(same.len())?;
-    let same = same.iter().filter(|it| !run.is_before(&run.units[it.step], &run.units[lock.step]));
+    context.edits.spend(run.locks.len())?;
+    let key = &lock.key.as_ref()?.text;
+    let same = run.locks.iter().filter(|it| it.key.as_ref().is_some_and(|own| own.text == *key));
+    let same = same.filter(|it| !run.is_before(&run.units[it.step], &run.units[lock.step]));
     let narrow = same.filter(|it| it.scope != LockScope::Pipeline);
     let scopes = narrow
         .map(|it| it.scope_value.filter(|scope| scope.text() == Some("Stage")))

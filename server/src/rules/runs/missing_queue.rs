@@ -2,9 +2,9 @@
 
 use std::cell::LazyCell;
 
-use super::support::collisions::collision_between;
 use super::support::keys::{WORKSPACE_KEY, usual_key, workspace_varies};
 use super::support::steps::{Slot, insert_step};
+use super::support::wording::{collision_between, with_copy};
 use crate::analysis::Run;
 use crate::analysis::clocks::STEP_DEFAULT;
 use crate::analysis::locks::{Lock, LockScope, StageUse};
@@ -112,7 +112,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             report_parallel_changes(run, stage, workspace, report);
             continue;
         };
-        let copy = own.copy.as_ref().map(|it| format!(" (with {it})")).unwrap_or_default();
+        let copy = with_copy(own.copy.as_deref());
         let lock = match &own.locks[..] {
             [] => "no lock",
             all if all.iter().all(|it| it.scope == LockScope::Pipeline) => "no Stage-scope lock",
@@ -140,11 +140,11 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         // A parent may hold the key while it waits for this run.
         let has_parent = run.project.possible_parents(run.id).next().is_some();
         let has_one_key = users.is_some_and(|it| it.digest().votes.len() == 1);
-        if has_one_key && !has_parent && !workspace_varies(run, own) {
-            finding.safe_fix(title, change)
-        } else {
-            finding.unsafe_fix(title, change)
-        };
+        finding.fix_safe_if(
+            has_one_key && !has_parent && !workspace_varies(run, own),
+            title,
+            change,
+        );
     }
 }
 

@@ -63,8 +63,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         inner.timeout,
     );
     let enough = run.needed_time(run.root());
-    let finding = report.at(pipeline.mark(), message);
-    pipeline.blame(finding);
+    let finding = pipeline.report(report, message);
     // What a child is given is no value of this run to be reported at.
     if is_own {
         inner.blame(finding);

@@ -51,7 +51,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                 approval.timeout,
             );
             let help = "say whether it is on under `feature-flags` in .harnesslint.yaml";
-            approval.blame(report.at(approval.mark(), message).help(help));
+            approval.report(report, message).help(help);
         }
     }
 }

@@ -1,7 +1,6 @@
 //! The rule `pr-automation`.
 
 use crate::analysis::{Approvals, Run};
-use crate::edit::Op;
 use crate::project::{Condition, Unit, UnitKind, Value};
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
@@ -112,10 +111,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                 .at(own.value, message)
                 .related(workspace.value, "the workspace")
                 .help("use the workspace's connector")
-                .unsafe_fix(
-                    format!("Use `{wanted}`"),
-                    Change::of(&[own.value], [Op::set(own.value.node, wanted)]),
-                );
+                .unsafe_fix(format!("Use `{wanted}`"), Change::set(own.value, wanted));
         }
         if facts.and_then(|it| it.public_repository) == Some(true) && !may_have_token(run, stage) {
             let message = format!(

@@ -1,7 +1,7 @@
 //! The rule `queue-after-plan`.
 
-use super::support::collisions::collision_with_itself;
 use super::support::steps::{Slot, move_to};
+use super::support::wording::collision_with_itself;
 use crate::analysis::locks::{Lock, LockScope};
 use crate::model::{Action, Tool};
 use crate::project::{Condition, Flow, Unit, UnitKind};

@@ -1,7 +1,7 @@
 //! `queue-bypassed`: the run can go on without the lock.
 
-use super::support::collisions::collision_with_itself;
 use super::support::strategies::fail_on;
+use super::support::wording::{collision_with_itself, whose, with_copy};
 use crate::analysis::locks::Bypass;
 use crate::edit::Op;
 use crate::project::RunsOn;
@@ -44,17 +44,12 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     for (lock, bypass, copy) in run.bypassed_locks() {
         let queue = &run.units[lock.step];
-        let (name, copy) =
-            (queue.label(), copy.map(|it| format!(" (with {it})")).unwrap_or_default());
+        let (name, copy) = (queue.label(), with_copy(copy.as_deref()));
         let collision = collision_with_itself(run, queue);
         match bypass {
             Bypass::TimeoutIgnored(owner, action) => {
                 let owner = &run.units[owner];
-                let source = if owner.id == queue.id {
-                    "its".to_owned()
-                } else {
-                    format!("`{}`'s", owner.label())
-                };
+                let source = whose(owner, queue);
                 let message = format!(
                     "when Queue `{name}` times out, {source} failure strategy {} lets the run go on with no lock",
                     action.text().unwrap_or_default(),
@@ -75,8 +70,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                 };
                 let step = run.units[step].label();
                 // A step that runs only on failure would change its purpose.
-                let change = Change::of(&[when], [Op::set(when.node, "Success")])
-                    .filter(|_| when.text() == Some("All"));
+                let change = Change::set(when, "Success").filter(|_| when.text() == Some("All"));
                 report
                     .at(
                         queue.mark,
@@ -99,7 +93,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                         || it.value.is_supplied
                         || it.status != RunsOn::Success
                     {
-                        true => Change::of(&[condition], [Op::set(condition.node, "true")]),
+                        true => Change::set(condition, "true"),
                         false => Change::of(&[it.value], [Op::remove(it.value.node)]),
                     }
                 });

@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 use crate::analysis::Run;
 use crate::analysis::locks::{Lock, LockScope};
 use crate::analysis::{Certainty, Resolved};
-use crate::edit::Op;
 use crate::project::Condition;
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
@@ -102,7 +101,7 @@ fn waits_on_itself<'a>(
         .help("give both Queues the same scope, or remove the second")
         .unsafe_fix(
             format!("Use {scope} scope here too"),
-            literal.and_then(|it| Change::of(&[it], [Op::set(it.node, scope)])),
+            literal.and_then(|it| Change::set(it, scope)),
         );
     Some(())
 }

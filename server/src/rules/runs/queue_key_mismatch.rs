@@ -4,11 +4,10 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
 
-use super::support::collisions::collision_between;
 use super::support::keys::{key_for, workspace_varies};
+use super::support::wording::{collision_between, with_copy};
 use crate::analysis::locks::{Access, StageLock, StageUse, WorkspaceDigest};
 use crate::analysis::{Case, Resolved, Run};
-use crate::edit::Op;
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -113,7 +112,7 @@ fn check_stage<'a>(
         "workspace `{}` is locked with key `{}` here{} but with `{}` in {}, so their runs can collide",
         own.workspace.name,
         odd.key,
-        own.copy.as_ref().map(|it| format!(" (with {it})")).unwrap_or_default(),
+        with_copy(own.copy.as_deref()),
         theirs.key,
         describe(other, own),
     );
@@ -161,8 +160,7 @@ fn describe(other: &StageUse, own: &StageUse) -> String {
 fn adopt(run: &Run<'_>, own: &StageUse, key: &Resolved<'_>, choice: &str) -> Option<Change> {
     // An expression that other inputs resolve differently is not this run's to replace.
     let is_fixed = run.binding.is_none() && key.known().is_some();
-    let replace =
-        || Change::of(&[key.value], [Op::set(key.value.node, choice)]).filter(|_| is_fixed);
+    let replace = || Change::set(key.value, choice).filter(|_| is_fixed);
     match key.varies || is_fixed && workspace_varies(run, own) {
         true => replace(),
         false => Change::overwrite(key, choice).or_else(replace),

@@ -1,7 +1,6 @@
 //! The rule `queue-key-per-run`.
 
 use super::support::keys::{WORKSPACE_KEY, usual_key};
-use crate::edit::Op;
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -41,10 +40,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         if let Some(stage) = run.stage_of(&run.units[lock.step]).filter(|it| it.is_iacm_stage()) {
             let own = run.stage_uses().of_stage(stage).first();
             let shared = own.map_or(WORKSPACE_KEY.to_owned(), |(own, _)| usual_key(run, own));
-            finding.unsafe_fix(
-                format!("Use the key `{shared}`"),
-                Change::of(&[key.value], [Op::set(key.value.node, &shared)]),
-            );
+            finding.unsafe_fix(format!("Use the key `{shared}`"), Change::set(key.value, &shared));
         }
     }
 }

@@ -62,9 +62,8 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             clock.timeout,
         );
         let enough = *wait + Duration::hours(1);
-        let finding = report.at(clock.mark(), message);
-        clock.blame(finding);
-        finding
+        clock
+            .report(report, message)
             .related_location(place.clone(), "this approval waits with the lock held")
             .help("raise the Queue's timeout, unless waiting runs should fail")
             .safe_fix(format!("Raise the Queue's timeout to {enough}"), clock.set(enough));

@@ -53,8 +53,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             approval.timeout,
         );
         let needed = run.needed_time(stage.unit);
-        let finding = report.at(stage.mark(), message);
-        stage.blame(finding);
+        let finding = stage.report(report, message);
         approval.blame(finding);
         finding
             .warning_unless(stage.timeout.is_certain() && approval.timeout.is_certain())

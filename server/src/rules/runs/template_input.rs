@@ -1,5 +1,6 @@
 //! The rule `template-input`.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Run;
@@ -181,18 +182,11 @@ fn report_overrides<'a>(run: &Run<'a>, unit: &Unit<'a>, report: &mut Reporter<'a
 fn report_overflow<'a>(run: &Run<'a>, overflow: &Overflow<'a>, report: &mut Reporter<'a>) {
     let (message, help) = match &overflow.kind {
         OverflowKind::Cycle(templates) => {
-            let names = templates
-                .iter()
-                .chain(templates.first())
-                .filter_map(|&id| run.project.entity(id).identifier());
-            let names: Vec<_> = names.map(|name| format!("`{name}`")).collect();
-            (
-                format!(
-                    "templates call each other in a cycle, so Harness cannot expand them: {}",
-                    names.join(" calls ")
-                ),
-                "remove one of the calls",
-            )
+            let cycle = templates.iter().chain(templates.first());
+            let names = cycle.filter_map(|&id| run.project.entity(id).identifier());
+            let calls = names.map(|name| format!("`{name}`")).join(" calls ");
+            let why = "templates call each other in a cycle, so Harness cannot expand them";
+            (format!("{why}: {calls}"), "remove one of the calls")
         }
         OverflowKind::Depth { limit } => (
             format!("templates nest deeper than Harness's limit of {limit}"),

@@ -66,8 +66,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             "{name} times out after {timeout}, but its waits may take {waits}; it can expire while it waits"
         );
         let (own, needed) = (Timed { unit, timeout }, run.needed_time(unit));
-        let finding = report.at(own.mark(), message);
-        own.blame(finding);
+        let finding = own.report(report, message);
         let waits = run.active_in(unit).filter_map(|step| match step.action.is_approval() {
             true => Some((step, run.longest_timeout(step)?.duration)),
             false => Some((step, run.wait_duration(step, &Case::none())?)),

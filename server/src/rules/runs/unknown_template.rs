@@ -1,7 +1,8 @@
 //! The rule `unknown-template`.
 
+use itertools::Itertools;
+
 use crate::analysis::Run;
-use crate::edit::Op;
 use crate::model::nearest::nearest;
 use crate::model::{Dialect, Entity, Name};
 use crate::project::{EntityId, TemplateUse, Unit, UnitKind, Value};
@@ -143,13 +144,12 @@ fn offer<'a>(
     if corrections.is_empty() {
         return;
     }
-    let names: Vec<_> = corrections.iter().map(|(text, _)| format!("`{text}`")).collect();
-    let finding = report.at(written, message).help(format!("did you mean {}?", names.join(" or ")));
+    let names = corrections.iter().map(|(text, _)| format!("`{text}`")).join(" or ");
+    let finding = report.at(written, message).help(format!("did you mean {names}?"));
     for (text, id) in corrections {
         let header = run.project.entity(id).body;
         let defined = Value::new(id.file, header.get("identifier").unwrap_or(header));
         finding.related(defined, format!("`{text}` is here"));
-        let change = Change::of(&[written], [Op::set(written.node, &text)]);
-        finding.unsafe_fix(format!("Change to `{text}`"), change);
+        finding.unsafe_fix(format!("Change to `{text}`"), Change::set(written, &text));
     }
 }

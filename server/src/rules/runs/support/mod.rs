@@ -1,6 +1,5 @@
 //! What several rules need: edits to steps, keys, timeouts and strategies, and shared wording.
 
-pub mod collisions;
 pub mod edits;
 pub mod keys;
 pub mod leave_group;
@@ -8,3 +7,4 @@ mod repoint;
 pub mod steps;
 pub mod strategies;
 pub mod timeouts;
+pub mod wording;

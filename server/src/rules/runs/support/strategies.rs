@@ -13,10 +13,9 @@ pub fn fail_on<'a>(
     errors: &[&str],
 ) -> Option<Change> {
     if run.is_v1() {
-        return Change::of(&[action], [Op::set(action.node, "fail")])
-            .filter(|_| owner.id == step.id);
+        return Change::set(action, "fail").filter(|_| owner.id == step.id);
     } else if owner.id == step.id {
-        return Change::of(&[action], [Op::set(action.node, "MarkAsFailure")]);
+        return Change::set(action, "MarkAsFailure");
     }
     let handler = Content::mapping([
         ("errors", Content::Sequence(errors.iter().copied().map(Content::text).collect())),

@@ -6,7 +6,7 @@ use crate::edit::{Content, Op};
 use crate::model::duration::Duration;
 use crate::model::{Action, Approval};
 use crate::project::{Unit, UnitKind, Value};
-use crate::rules::{Change, FindingBuilder};
+use crate::rules::{Change, FindingBuilder, Reporter};
 
 pub const FLAG: &str = "CDS_CONTAINER_STEP_GROUP_STAGE_TIMEOUT";
 
@@ -26,10 +26,17 @@ impl<'r, 'a> Timed<'r, 'a> {
         self.timeout.stated.as_ref().map_or(self.unit.mark, |stated| stated.value)
     }
 
-    pub fn blame(&self, finding: &mut FindingBuilder<'a>) {
-        if let Some(stated) = &self.timeout.stated {
-            finding.caused_by(stated);
-        }
+    /// Marks it, or what a caller supplied for it.
+    pub fn report<'f>(
+        &self,
+        report: &'f mut Reporter<'a>,
+        message: String,
+    ) -> &'f mut FindingBuilder<'a> {
+        self.blame(report.at(self.mark(), message))
+    }
+
+    pub fn blame<'f>(&self, finding: &'f mut FindingBuilder<'a>) -> &'f mut FindingBuilder<'a> {
+        self.timeout.stated.iter().fold(finding, FindingBuilder::caused_by)
     }
 
     /// Sets the timeout, but never over an expression.
