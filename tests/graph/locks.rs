@@ -365,3 +365,16 @@ fn parallel_stages_with_many_cases_are_not_called_exclusive() {
         assert_eq!(report["workspaces"][0]["exclusive"]["answer"], answer, "{count}");
     }
 }
+
+#[test]
+fn a_failure_in_a_chained_or_absent_stage_may_skip_a_later_queue() {
+    let abort = "failureStrategies: [{onFailure: {errors: [AllErrors], action: {type: Abort}}}]";
+    let lock = custom("lock", &[with_field(queue("k", "Pipeline"), abort)]);
+    let always = with_field(applies("s", &[]), "when: {pipelineStatus: All}");
+    let after = |first: &str| {
+        [format!("{{stage: {{name: a, identifier: a, {first}}}}}"), lock.clone(), always.clone()]
+    };
+    let chain = "type: Pipeline, spec: {org: o, project: p, pipeline: p1}";
+    judged(&[&after(chain), &[custom("c", &[wait("w")])]], "no", "without its lock");
+    judged(&[&after("template: {templateRef: absent}")], "unknown", "can run without Queue");
+}

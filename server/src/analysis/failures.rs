@@ -85,16 +85,20 @@ impl<'a> Run<'a> {
         if !self.ancestors(later).any(Unit::has_condition) {
             return None;
         }
-        let steps = self.units[..step.id].iter().rev().filter(|it| it.kind == UnitKind::Step);
-        let mut earlier = (steps.take(MAX_EARLIER_STEPS))
+        let may_fail =
+            |it: &&Unit<'a>| it.kind == UnitKind::Step || it.is_unknown() || it.is_chain();
+        let earlier = (self.units[..step.id].iter().rev().filter(may_fail).take(MAX_EARLIER_STEPS))
             .filter(|it| it.condition < Condition::OnFailure && self.precedes(it, step));
-        earlier.find_map(|failed| {
+        let skipping = earlier.filter_map(|failed| {
             let error =
                 if failed.action == Action::Queue { Failure::Timeout } else { Failure::Any };
             let skips = self.ignored_by(failed, error).is_none()
                 && self.runs_despite(step, failed, error).is_none();
-            self.runs_despite(later, failed, error).filter(|_| skips)
-        })
+            let (status, is_sure) = self.runs_despite(later, failed, error).filter(|_| skips)?;
+            // An absent template may have a strategy that ends the run.
+            Some((status, is_sure && !failed.is_unknown()))
+        });
+        skipping.min_by_key(|(_, is_sure)| !is_sure)
     }
 
     /// The status that makes `later` run although `step` has failed with this error, and whether
