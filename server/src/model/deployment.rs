@@ -1,6 +1,8 @@
 //! Services, environments, infrastructure definitions and overrides: what a stage deploys, and where.
 
-use super::Entity;
+use itertools::Itertools;
+
+use super::{Entity, EntityKind, Name};
 use crate::syntax::{Kind, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -53,8 +55,7 @@ pub(super) fn may_begin(line: &str, text: &str) -> bool {
 
 /// What a document is, and the node that holds its fields. Other tools use these root keys too.
 pub(super) fn recognise(root: Node<'_>) -> Option<(DeploymentKind, Node<'_>)> {
-    let mut entries = root.entries();
-    let (key, body) = entries.next().filter(|_| entries.next().is_none())?;
+    let (key, body) = root.entries().exactly_one().ok()?;
     let &(_, kind, signs) = ROOTS.iter().find(|(name, ..)| key.text() == Some(name))?;
     let has = |key| body.get(key).is_some();
     let is_harness = signs.iter().copied().any(has)
@@ -97,7 +98,7 @@ pub enum Collection {
 
 impl<'a> Entity<'a> {
     pub fn deployment_kind(self) -> Option<DeploymentKind> {
-        if let super::EntityKind::Deployment(kind) = self.kind { Some(kind) } else { None }
+        if let EntityKind::Deployment(kind) = self.kind { Some(kind) } else { None }
     }
 
     /// The kind of stage that a service or an infrastructure is for.
@@ -107,38 +108,29 @@ impl<'a> Entity<'a> {
 
     /// The service or the environment that an infrastructure or overrides belong to, if they say.
     pub fn owner(self, kind: DeploymentKind) -> Option<&'a str> {
-        let declared = self.declaration.map(|it| (&it.service, &it.environment));
         let (key, declared) = match kind {
-            DeploymentKind::Service => ("serviceRef", declared.map(|it| it.0)),
-            _ => ("environmentRef", declared.map(|it| it.1)),
+            DeploymentKind::Service => ("serviceRef", self.declaration.map(|it| &it.service)),
+            _ => ("environmentRef", self.declaration.map(|it| &it.environment)),
         };
-        self.body
-            .text_of(key)
-            .or_else(|| Some(&*declared?.as_ref()?.text))
-            .map(super::Name::unscoped)
+        self.body.text_of(key).or_else(|| Some(&*declared?.as_ref()?.text)).map(Name::unscoped)
     }
 }
 
 impl Collection {
-    /// Each item's name in an entity's body, and whether
-    /// the list may have more.
+    /// Each item's name in an entity's body, and whether the list may have more.
     pub fn items_in(self, body: Node<'_>) -> (Vec<Node<'_>>, bool) {
-        let (path, wrapper, name) = match self {
-            Self::Variables => ("variables", None, "name"),
-            Self::Manifests => ("manifests", Some("manifest"), "identifier"),
-            Self::Sidecars => ("artifacts.sidecars", Some("sidecar"), "identifier"),
+        let (path, name) = match self {
+            Self::Variables => ("variables", "name"),
+            Self::Manifests => ("manifests", "manifest.identifier"),
+            Self::Sidecars => ("artifacts.sidecars", "sidecar.identifier"),
         };
         let holders = [Some(body), body.at("serviceDefinition.spec"), body.get("overrides")];
         let (mut items, mut may_have_more) = (Vec::new(), false);
         for holder in holders.into_iter().flatten() {
             may_have_more |= holder.has_gap();
             let Some(list) = holder.at(path).filter(|list| !list.is_null()) else { continue };
-            let named = list.items().filter_map(|item| {
-                let item = wrapper.map_or(Some(item), |key| item.get(key))?;
-                item.get(name)
-            });
             let before = items.len();
-            items.extend(named);
+            items.extend(list.items().filter_map(|item| item.at(name)));
             may_have_more |=
                 list.kind() != Kind::Sequence || items.len() - before < list.items().count();
         }

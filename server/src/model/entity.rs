@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::terraform::Declaration;
 use super::v1;
 use crate::syntax::{Filling, Knowledge, Node, Tree, has_placeholder};
@@ -179,23 +181,23 @@ impl<'a> Entity<'a> {
         let (tree, range) = (self.root.tree(), self.root.range());
         let found = memchr::memmem::find_iter(tree.text()[range.clone()].as_bytes(), needle);
         let ends = found.map(|at| range.start + at + needle.len());
-        let mut values: Vec<_> = ends
-            .filter(|&end| fits(&tree.text()[end..]))
+        ends.filter(|&end| fits(&tree.text()[end..]))
             .filter_map(|end| tree.node_at(end - 1))
-            .collect();
-        values.dedup();
-        values.retain(|it| it.text().is_some() && !it.is_key());
-        values.retain(|it| it.key().and_then(Node::text) != Some("description"));
-        values
+            .dedup()
+            .filter(|it| it.text().is_some() && !it.is_key())
+            .filter(|it| it.key().and_then(Node::text) != Some("description"))
+            .collect()
     }
 
     /// A template's version.
     pub fn version(self) -> Option<&'a str> {
-        let in_v1 = || stated(self.body, "version").or(self.v1_template_at().map(|it| it.1));
-        let declared = || self.declared(|it| &it.version).filter(|_| self.dialect == Dialect::V1);
-        stated(self.body, "versionLabel")
-            .or_else(|| (self.dialect == Dialect::V1).then(in_v1)?)
-            .or_else(declared)
+        let in_v1 = || {
+            let of_path = || self.v1_template_at().map(|(_, version)| version);
+            stated(self.body, "version")
+                .or_else(of_path)
+                .or_else(|| self.declared(|it| &it.version))
+        };
+        stated(self.body, "versionLabel").or_else(|| (self.dialect == Dialect::V1).then(in_v1)?)
     }
 
     /// The identifier of the pipeline that an input set, overlay or trigger is for.
@@ -209,12 +211,10 @@ impl<'a> Entity<'a> {
 
     /// The same as text. In v1 only the folder tells it.
     pub fn target_name(self) -> Option<&'a str> {
-        match self.is_v1_input_set() {
-            true => {
-                self.declared(|it| &it.pipeline).or_else(|| v1::pipeline_above(self.own_path()))
-            }
-            false => self.target()?.text(),
+        if !self.is_v1_input_set() {
+            return self.target()?.text();
         }
+        self.declared(|it| &it.pipeline).or_else(|| v1::pipeline_above(self.own_path()))
     }
 
     /// The sparse pipeline in which an input set or a trigger gives its values; in v1, a mapping

@@ -23,12 +23,16 @@ pub fn default_of(text: &str) -> Option<&str> {
     const METHOD: &str = ".default(";
     let methods = text.strip_prefix(INPUT)?;
     let rest = &methods[methods.find(METHOD)? + METHOD.len()..];
-    let mut depth = 1;
-    let end = rest.bytes().position(|byte| {
-        depth += i32::from(byte == b'(') - i32::from(byte == b')');
-        depth == 0
-    })?;
-    let argument = &rest[..end];
+    let argument = &rest[..closing_bracket(rest)?];
     let unwrapped = |quote: &str| argument.strip_prefix(quote)?.strip_suffix(quote);
     Some(unwrapped("\\'").or_else(|| unwrapped("\"")).unwrap_or(argument))
+}
+
+/// Where the `)` stands that closes a `(` just before the text.
+pub(super) fn closing_bracket(text: &str) -> Option<usize> {
+    let mut depth = 1;
+    text.bytes().position(|byte| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        depth == 0
+    })
 }

@@ -6,10 +6,25 @@ const LONGEST_WORD: usize = 256;
 /// The candidates that are closest to a misspelt word, all equally close; none if none is near.
 /// A difference in case alone is closest. Longer words may be further off.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let own = Outline::of(word);
-    let is_as_long = |it: &&str| it.len().abs_diff(word.len()) <= allowed_edits(word.len());
-    let alike = candidates.into_iter().filter(|it| is_as_long(it) && own.admits(Outline::of(it)));
-    closest(word, alike).0
+    let (allowed, own) = (allowed_edits(word.len()), letters(word));
+    // Most are ruled out without a comparison: one edit changes two members of the set at most.
+    let may_be_near = |other: &&str| {
+        word.len() <= LONGEST_WORD
+            && other.len().abs_diff(word.len()) <= allowed
+            && (own ^ letters(other)).count_ones() as usize <= 2 * allowed
+    };
+    let (mut best, mut best_distance) = (Vec::new(), allowed);
+    for candidate in candidates.into_iter().filter(may_be_near) {
+        let distance = strsim::osa_distance(&word.to_lowercase(), &candidate.to_lowercase());
+        if distance < best_distance {
+            best.clear();
+            best_distance = distance;
+        }
+        if distance == best_distance && candidate != word && !best.contains(&candidate) {
+            best.push(candidate);
+        }
+    }
+    best
 }
 
 /// Bounds the search for near misses among a file's own names, of which there may be thousands,
@@ -34,23 +49,6 @@ pub fn is_sibling(name: &str, other: &str) -> bool {
     name.chars().filter(is_letter).eq(other.chars().filter(is_letter))
 }
 
-/// With how many edits they are away.
-fn closest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> (Vec<&'a str>, usize) {
-    let mut best = Vec::new();
-    let mut best_distance = allowed_edits(word.len());
-    for candidate in candidates {
-        let distance = strsim::osa_distance(&word.to_lowercase(), &candidate.to_lowercase());
-        if distance < best_distance {
-            best.clear();
-            best_distance = distance;
-        }
-        if distance == best_distance && candidate != word && !best.contains(&candidate) {
-            best.push(candidate);
-        }
-    }
-    (best, best_distance)
-}
-
 fn allowed_edits(length: usize) -> usize {
     match length {
         0..=2 => 0,
@@ -59,24 +57,8 @@ fn allowed_edits(length: usize) -> usize {
     }
 }
 
-/// Enough of a word to rule out most others without comparing them.
-#[derive(Clone, Copy, Debug)]
-struct Outline {
-    length: usize,
-    /// The set of its ASCII letters. One edit changes two of its members at most.
-    letters: u32,
-}
-
-impl Outline {
-    pub fn of(word: &str) -> Self {
-        let letters = word.bytes().take(2 * LONGEST_WORD).filter(u8::is_ascii_alphabetic);
-        Self { length: word.len(), letters: letters.fold(0, |set, it| set | 1 << (it & 31)) }
-    }
-
-    pub fn admits(self, other: Self) -> bool {
-        let allowed = allowed_edits(self.length);
-        self.length <= LONGEST_WORD
-            && self.length.abs_diff(other.length) <= allowed
-            && (self.letters ^ other.letters).count_ones() as usize <= 2 * allowed
-    }
+/// The set of a word's ASCII letters, whatever their case.
+fn letters(word: &str) -> u32 {
+    let letters = word.bytes().take(2 * LONGEST_WORD).filter(u8::is_ascii_alphabetic);
+    letters.fold(0, |set, it| set | 1 << (it & 31))
 }

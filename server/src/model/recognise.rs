@@ -19,6 +19,10 @@ const ROOT_KEYS: [&str; 12] = [
     "parallel",
 ];
 
+/// A Harness file in flow style has one of these.
+const FLOW_WORDS: [&str; 7] =
+    ["pipeline", "identifier", "template", "stages", "input-set", "overrides", "serviceOverrides"];
+
 /// A cheap test that every Harness file passes, so that most other YAML need not be parsed.
 pub fn may_be_harness(text: &str) -> bool {
     let mut root_indent = None;
@@ -45,28 +49,17 @@ pub fn may_be_harness(text: &str) -> bool {
         });
         let is_flow = key.starts_with(['{', '[']) && !key.starts_with("{{");
         if is_flow {
-            return [
-                "pipeline",
-                "identifier",
-                "template",
-                "stages",
-                "input-set",
-                "overrides",
-                "serviceOverrides",
-            ]
-            .iter()
-            .any(|word| text.contains(word));
+            return FLOW_WORDS.iter().any(|word| text.contains(word));
         }
         let kind = key.strip_prefix("kind:").map(|it| it.split('#').next().unwrap_or(it));
         let kind = kind.map(|it| it.trim().trim_matches(['"', '\'']));
         let is_v1_kind = matches!(kind, Some("pipeline" | "input-set" | "overlay-input-set"));
-        if is_root_key || is_v1_kind || may_be_misspelt_root(key) {
-            return true;
-        }
-        if super::deployment::may_begin(key, text) {
-            return true;
-        }
-        if key.trim_end() == "spec:" && text.contains("execution:") {
+        if is_root_key
+            || is_v1_kind
+            || may_be_misspelt_root(key)
+            || super::deployment::may_begin(key, text)
+            || (key.trim_end() == "spec:" && text.contains("execution:"))
+        {
             return true;
         }
     }
@@ -93,10 +86,8 @@ pub(super) fn entity(root: Node<'_>) -> Option<(EntityKind, Dialect, Node<'_>)> 
                 && (has_any(body, &["orgIdentifier", "projectIdentifier"])
                     || has_any(body, &["type"]) && has_any(body, &["spec"])));
         let is_v1 =
-            ["step", "stage", "group"].iter().any(|key| body.get(key).is_some_and(is_v1_body))
-                || ["step.uses", "stage.chain.uses", "group.stages"]
-                    .iter()
-                    .any(|it| body.at(it).is_some())
+            ["step", "stage", "group"].iter().any(|it| body.get(it).is_some_and(is_v1_body))
+                || has_any_path(body, &["step.uses", "stage.chain.uses", "group.stages"])
                 || body.get("pipeline").is_some_and(has_v1_steps);
         return (is_v0 || is_v1).then_some((Template, if is_v0 { V0 } else { V1 }, body));
     }
@@ -128,10 +119,7 @@ const GIVES_VALUES: [&str; 3] = ["stages", "variables", "properties"];
 
 /// Inputs saved without `inputSet:`, as the API takes them: identifiers, but no names.
 pub(super) fn is_bare_inputs(pipeline: Node<'_>) -> bool {
-    let is_label = |key: Node<'_>| {
-        key.text().is_some_and(|it| it == "name" || !nearest(it, ["name"]).is_empty())
-    };
-    let is_unnamed = |node: Node<'_>| !node.entries().any(|(key, _)| is_label(key));
+    let is_unnamed = |node: Node<'_>| !node.entries().any(|(key, _)| is_meant_as(key, "name"));
     let is_unit = |node: &Node<'_>| {
         matches!(node.key().and_then(Node::text), Some("stage" | "step" | "stepGroup"))
     };
@@ -156,21 +144,26 @@ fn echoes_types(pipeline: Node<'_>) -> bool {
     let items = |key| pipeline.get(key).into_iter().flat_map(Node::items);
     let stages = items("stages").filter_map(|item| item.get("stage"));
     stages.chain(items("variables")).all(|it| has_any(it, &["type", "template"]))
-        && items("stages")
-            .chain(items("variables"))
-            .chain(pipeline.at("template.templateInputs"))
-            .chain(pipeline.at("properties.ci.codebase.build"))
-            .next()
-            .is_some()
+        && (items("stages").chain(items("variables")).next().is_some()
+            || has_any_path(pipeline, &["template.templateInputs", "properties.ci.codebase.build"]))
 }
 
 fn has_any(node: Node<'_>, keys: &[&str]) -> bool {
     keys.iter().any(|key| node.get(key).is_some())
 }
 
+fn has_any_path(node: Node<'_>, paths: &[&str]) -> bool {
+    paths.iter().any(|path| node.at(path).is_some())
+}
+
+/// Whether a key is `name`, or a near miss for it.
+fn is_meant_as(key: Node<'_>, name: &str) -> bool {
+    key.text().is_some_and(|it| it == name || !nearest(it, [name]).is_empty())
+}
+
 fn is_v1_body(body: Node<'_>) -> bool {
     has_any(body, &["run", "steps", "group", "parallel", "queue", "approval", "action", "template"])
-        || ["barrier.name", "wait.duration", "iacm.uses"].iter().any(|it| body.at(it).is_some())
+        || has_any_path(body, &["barrier.name", "wait.duration", "iacm.uses"])
 }
 
 fn pipeline_dialect(body: Node<'_>, says_v1: bool) -> Option<Dialect> {
@@ -227,8 +220,7 @@ fn is_fragment(root: Node<'_>) -> bool {
 /// Whether a pipeline's stages hold v1 steps, even under a misspelt `stages` or `steps`.
 pub(super) fn has_v1_steps(body: Node<'_>) -> bool {
     fn items_under<'a>(owner: Node<'a>, key: &'static str) -> impl Iterator<Item = Node<'a>> {
-        let is_meant = move |name: &str| name == key || !nearest(name, [key]).is_empty();
-        let lists = owner.entries().filter(move |(name, _)| name.text().is_some_and(is_meant));
+        let lists = owner.entries().filter(move |(name, _)| is_meant_as(*name, key));
         lists.flat_map(|(_, list)| list.items())
     }
     items_under(body, "stages").any(|stage| {

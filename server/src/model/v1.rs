@@ -1,6 +1,8 @@
 //! How v1 files name each other. A template or an input set holds no identifier of its own, so
 //! its path has to tell.
 
+use itertools::Itertools;
+
 use super::{Scope, v1_step_type};
 use crate::syntax::Node;
 
@@ -51,12 +53,13 @@ pub(super) fn template_at(path: &str) -> Option<(&str, &str)> {
 
 /// The scope in `orgs/ORG/projects/PROJECT/`, where Harness puts the files that it makes.
 pub(super) fn scope_above(path: &str) -> Scope<'_> {
-    let folders: Vec<_> = path.split(['/', '\\']).collect();
-    let found = folders.windows(5).rev().find_map(|folders| match *folders {
-        ["orgs", org, "projects", project, _] => Some((org, project)),
+    let folders = path.rsplit(['/', '\\']).skip(1);
+    let found = folders.tuple_windows().find_map(|folders| match folders {
+        (project, "projects", org, "orgs") => Some((org, project)),
         _ => None,
     });
-    Scope { org: found.map(|it| it.0), project: found.map(|it| it.1) }
+    let (org, project) = found.unzip();
+    Scope { org, project }
 }
 
 /// The pipeline in `PIPELINE/input_sets/NAME.yaml`.

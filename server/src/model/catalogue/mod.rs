@@ -12,15 +12,16 @@ mod table;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::format::Use;
 use derive::Part;
 pub use resolve::{Mapping, Slot};
 pub use shape::{Completeness, Form, Key, Role, Scalar, Shape, Value, Variant};
-use table::Block;
 
 const TABLE: &str = include_str!("../../../../schemas/catalogue.txt");
 const OVERLAY: &str = include_str!("../../../../schemas/overlay.txt");
@@ -33,10 +34,12 @@ pub struct Catalogue {
     key_names: OnceLock<FxHashSet<Box<str>>>,
 }
 
-/// A shape's lines in the table and in the overlay; it has at least one of the two.
+/// Where a shape's lines are in the table and in the overlay. One of the two may be empty.
+#[derive(Default)]
 struct Entry {
-    derived: Option<Block>,
-    corrections: Option<Block>,
+    name: Box<str>,
+    derived: Range<usize>,
+    corrections: Range<usize>,
     shape: OnceLock<Box<Shape>>,
 }
 
@@ -88,50 +91,40 @@ impl Catalogue {
 
     /// `table` must be sorted by name, as `derive` writes it.
     fn new(table: Cow<'static, str>) -> Self {
-        let entry = |derived, corrections| Entry { derived, corrections, shape: OnceLock::new() };
-        let derived = table::blocks(&table).into_iter().map(|block| entry(Some(block), None));
-        let mut catalogue = Self { entries: derived.collect(), table, key_names: OnceLock::new() };
+        let entry = |name: &str, derived| Entry { name: name.into(), derived, ..Entry::default() };
+        let entries = table::blocks(&table).into_iter().map(|it| entry(&table[it.name], it.body));
+        let mut catalogue = Self { entries: entries.collect(), table, key_names: OnceLock::new() };
         for block in table::blocks(OVERLAY) {
-            match catalogue.find(&OVERLAY[block.name.clone()]) {
-                Ok(index) => catalogue.entries[index].corrections = Some(block),
-                Err(index) => catalogue.entries.insert(index, entry(None, Some(block))),
-            }
+            let name = &OVERLAY[block.name];
+            let index = catalogue.find(name).unwrap_or_else(|index| {
+                catalogue.entries.insert(index, entry(name, 0..0));
+                index
+            });
+            catalogue.entries[index].corrections = block.body;
         }
         catalogue
     }
 
     fn derive(schemas: Vec<(Part, serde_json::Value)>) -> Result<Self, String> {
         let mut blocks = BTreeMap::new();
-        let mut rest = schemas;
+        let given = schemas.into_iter().into_group_map();
         for part in Part::ALL {
-            let given;
-            (given, rest) = rest.into_iter().partition::<Vec<_>, _>(|(of, _)| *of == part);
-            let documents: Vec<_> = given.into_iter().map(|(_, schema)| schema).collect();
-            if documents.is_empty() {
+            if let Some(documents) = given.get(&part) {
+                let shapes = derive::shapes(part, documents)?;
+                blocks.extend(shapes.iter().map(|shape| (shape.name.clone(), shape.to_string())));
+            } else {
                 let built_in = table::blocks(TABLE).into_iter().map(|block| {
                     let text = TABLE[block.name.start..block.body.end].trim_end();
                     (Box::from(&TABLE[block.name]), format!("{text}\n"))
                 });
                 blocks.extend(built_in.filter(|(name, _)| Part::of_shape(name) == part));
-            } else {
-                let shapes = derive::shapes(part, &documents)?;
-                blocks.extend(shapes.iter().map(|shape| (shape.name.clone(), shape.to_string())));
             }
         }
-        let lines = blocks.values().flat_map(|block| ["\n", block]);
-        Ok(Self::new(std::iter::once(HEADER).chain(lines).collect::<String>().into()))
-    }
-
-    fn name(&self, entry: &Entry) -> &str {
-        match (&entry.derived, &entry.corrections) {
-            (Some(block), _) => &self.table[block.name.clone()],
-            (None, Some(block)) => &OVERLAY[block.name.clone()],
-            (None, None) => "",
-        }
+        Ok(Self::new(format!("{HEADER}\n{}", blocks.values().format("\n")).into()))
     }
 
     fn find(&self, name: &str) -> Result<usize, usize> {
-        self.entries.binary_search_by(|entry| self.name(entry).bytes().cmp(name.bytes()))
+        self.entries.binary_search_by(|entry| entry.name.bytes().cmp(name.bytes()))
     }
 
     fn read(&self, index: usize) -> &Shape {
@@ -142,12 +135,10 @@ impl Catalogue {
 
     /// The shape, and the lines that did not apply to it.
     fn parse(&self, entry: &Entry) -> (Shape, Vec<&str>) {
-        let name = self.name(entry);
+        let name = &*entry.name;
         let mut shape = Shape { name: name.into(), role: Role::of(name), ..Shape::default() };
-        let derived = entry.derived.iter().map(|block| &self.table[block.body.clone()]);
-        let corrections = entry.corrections.iter().map(|block| &OVERLAY[block.body.clone()]);
         let mut rejected = Vec::new();
-        for body in derived.chain(corrections) {
+        for body in [&self.table[entry.derived.clone()], &OVERLAY[entry.corrections.clone()]] {
             rejected.extend(table::apply(&mut shape, body, |other| self.named(other).cloned()));
         }
         let of_variants = shape.variants.iter_mut().flat_map(|variant| &mut variant.keys);

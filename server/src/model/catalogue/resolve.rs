@@ -40,10 +40,8 @@ impl Catalogue {
             (Dialect::V0, _) => "v0",
         };
         let form = Form { shape: self.named("Root")?, variant: None };
-        Some((
-            Mapping { node: root, form, completeness: Completeness::Whole, stage_type: None },
-            form.key(name)?,
-        ))
+        let completeness = Completeness::Whole;
+        Some((Mapping { node: root, form, completeness, stage_type: None }, form.key(name)?))
     }
 
     /// What is expected of `node`, a root, value or list item, where it is written.
@@ -83,12 +81,8 @@ impl Catalogue {
             Role::Stage => variant.map(|variant| &*variant.name),
             _ => slot.stage_type,
         };
-        Some(Mapping {
-            node,
-            form: Form { shape, variant },
-            completeness: slot.completeness,
-            stage_type,
-        })
+        let form = Form { shape, variant };
+        Some(Mapping { node, form, completeness: slot.completeness, stage_type })
     }
 }
 
@@ -111,11 +105,8 @@ impl<'a> Mapping<'a> {
 
     /// The slot under one of this mapping's keys.
     pub fn slot(self, key: &'a Key) -> Slot<'a> {
-        let completeness = if self.completeness == Completeness::Sparse {
-            Completeness::Sparse
-        } else {
-            key.value.completeness
-        };
+        let is_sparse = self.completeness == Completeness::Sparse;
+        let completeness = if is_sparse { Completeness::Sparse } else { key.value.completeness };
         Slot { value: &key.value, completeness, stage_type: self.stage_type }
     }
 
@@ -144,12 +135,8 @@ impl<'a> Mapping<'a> {
 
     /// The groups of keys of which this mapping needs one and fills none.
     pub fn open_choices(self) -> impl Iterator<Item = &'a [Box<str>]> {
-        let choices = self
-            .form
-            .shape
-            .choices
-            .iter()
-            .filter(move |_| self.completeness != Completeness::Sparse);
+        let is_sparse = self.completeness == Completeness::Sparse;
+        let choices = self.form.shape.choices.iter().filter(move |_| !is_sparse);
         let is_given = move |key: &str| self.node.get(key).is_some_and(|value| !value.is_null());
         choices.filter(move |keys| !keys.iter().any(|key| is_given(key))).map(Vec::as_slice)
     }

@@ -108,11 +108,7 @@ fn apply_line(
 /// Finds or adds the variant of a `when NAME in STAGE...` line.
 fn open_variant(variants: &mut Vec<Variant>, line: &str) -> usize {
     let (name, stages) = first_word(line);
-    let found = match variants.last() {
-        // The derived table is sorted, so this is the usual case.
-        Some(last) if *last.name < *name => Err(variants.len()),
-        _ => variants.binary_search_by(|variant| (*variant.name).cmp(name)),
-    };
+    let found = variants.binary_search_by(|variant| (*variant.name).cmp(name));
     let index = found.unwrap_or_else(|index| {
         variants.insert(index, Variant { name: name.into(), ..Variant::default() });
         index

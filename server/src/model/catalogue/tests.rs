@@ -8,7 +8,7 @@ fn form(shape: &str, variant: &str) -> Form<'static> {
 #[test]
 fn every_line_applies_and_every_reference_leads_somewhere() {
     let catalogue = Catalogue::builtin();
-    assert!(catalogue.entries.is_sorted_by_key(|entry| catalogue.name(entry)));
+    assert!(catalogue.entries.is_sorted_by_key(|entry| &entry.name));
     for entry in &catalogue.entries {
         let (shape, rejected) = catalogue.parse(entry);
         assert_eq!(rejected, [""; 0], "in {}", shape.name);

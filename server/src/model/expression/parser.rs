@@ -122,10 +122,8 @@ impl<'a> Parser<'a, '_> {
             let others = this.found.paths.len();
             this.operands(TokenKind::Close);
             let lacks_end = this.peek().is_some() && this.bump().is_empty();
-            if (lacks_end || runs_on) && open.len() == "<+".len() {
-                this.found.unclosed.push(head);
-            }
             if lacks_end || runs_on {
+                this.found.unclosed.extend((open.len() == "<+".len()).then_some(head));
                 let own = this.found.paths[first.unwrap_or(others)..].iter_mut();
                 own.for_each(|path| path.is_closed = false);
             }
@@ -176,10 +174,7 @@ impl<'a> Parser<'a, '_> {
                     self.bump();
                     self.after_dot(start)
                 }
-                Some(TokenKind::Symbol(b'[')) => self.quoted(start, b']').unwrap_or_else(|| {
-                    self.brackets(b']');
-                    self.computed(start)
-                }),
+                Some(TokenKind::Symbol(b'[')) => self.index(start, b']'),
                 _ => break,
             });
         }
@@ -225,37 +220,33 @@ impl<'a> Parser<'a, '_> {
             kind = SegmentKind::Computed;
         }
         if self.touching() == Some(TokenKind::Symbol(b'(')) {
-            if name != "get" {
-                kind = SegmentKind::Method;
-            } else if let Some(quoted) = self.quoted(start, b')') {
-                return quoted;
-            }
-            self.brackets(b')');
             if name == "get" {
-                return self.computed(start);
+                return self.index(start, b')');
             }
+            kind = SegmentKind::Method;
+            self.brackets(b')');
         }
         Segment { kind, name, range, whole: start..self.end }
     }
 
-    /// A plain string literal between brackets.
-    fn quoted(&mut self, start: usize, closer: u8) -> Option<Segment<'a>> {
-        let [_, literal, last, ..] = self.rest else { return None };
-        let is_alone = last.kind == TokenKind::Symbol(closer);
-        let segment = self.literal(literal, start..last.range.end).filter(|_| is_alone)?;
-        (self.end, self.rest) = (last.range.end, &self.rest[3..]);
-        Some(segment)
+    /// What stands between brackets: a plain string literal, or something computed.
+    fn index(&mut self, start: usize, closer: u8) -> Segment<'a> {
+        if let [_, literal, last, rest @ ..] = self.rest
+            && last.kind == TokenKind::Symbol(closer)
+            && let Some(segment) = self.literal(literal, start..last.range.end)
+        {
+            (self.end, self.rest) = (last.range.end, rest);
+            return segment;
+        }
+        self.brackets(closer);
+        self.computed(start)
     }
 
     fn literal(&self, token: &Token, whole: Range<usize>) -> Option<Segment<'a>> {
         let source = &self.text[token.range.clone()];
         let name = ['"', '\''].iter().find_map(|&it| source.strip_prefix(it)?.strip_suffix(it))?;
         let range = token.range.start + 1..token.range.end - 1;
-        (!name.contains(['{', '\\'])).then_some(Segment {
-            kind: SegmentKind::Quoted,
-            name,
-            range,
-            whole,
-        })
+        let segment = Segment { kind: SegmentKind::Quoted, name, range, whole };
+        (!name.contains(['{', '\\'])).then_some(segment)
     }
 }

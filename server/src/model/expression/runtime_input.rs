@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use crate::model::format::pattern;
-use crate::model::input::INPUT;
+use crate::model::input::{INPUT, closing_bracket};
 
 pub const METHODS: [&str; 6] =
     ["default", "allowedValues", "selectOneFrom", "selectManyFrom", "regex", "executionInput"];
@@ -77,14 +77,9 @@ fn argument_length(method: &str, rest: &str) -> Option<usize> {
     if method == "regex" {
         return loose();
     }
-    let mut depth = 1;
-    let balanced = rest.bytes().position(|byte| {
-        depth += i32::from(byte == b'(') - i32::from(byte == b')');
-        depth == 0
-    });
     let swallows_call =
         |end: usize| rest[..end].match_indices('.').any(|it| starts_call(&rest[it.0..]));
-    balanced.or_else(|| loose().filter(|&end| !swallows_call(end)))
+    closing_bracket(rest).or_else(|| loose().filter(|&end| !swallows_call(end)))
 }
 
 impl<'a> RuntimeInput<'a> {
@@ -108,10 +103,8 @@ impl<'a> RuntimeInput<'a> {
         // Some write the pattern in quotes, and a default too.
         let is_refused = !pattern.starts_with(['"', '\'', '/'])
             && !pattern.starts_with("\\'")
-            && [value]
-                .into_iter()
-                .chain(split(value))
-                .all(|it| pattern::surely_refuses(pattern, it));
+            && pattern::surely_refuses(pattern, value)
+            && split(value).iter().all(|it| pattern::surely_refuses(pattern, it));
         is_refused.then_some(Refusal::Unmatched(pattern))
     }
 
@@ -154,15 +147,11 @@ fn split(list: &str) -> Vec<&str> {
         let wrapped = ["\\'", "\\\"", "\"", "'"]
             .iter()
             .find_map(|quote| rest.strip_prefix(quote)?.split_once(quote));
-        let (plain, next) = split_at_comma(wrapped.map_or(rest, |(_, after)| after));
-        values.push(wrapped.map_or(plain.trim_end(), |(value, _)| value));
-        match next {
-            Some(next) => rest = next,
-            None => return values,
-        }
+        let after = wrapped.map_or(rest, |(_, after)| after);
+        let comma = after.find(',');
+        let plain = after[..comma.unwrap_or(after.len())].trim_end();
+        values.push(wrapped.map_or(plain, |(value, _)| value));
+        let Some(comma) = comma else { return values };
+        rest = &after[comma + 1..];
     }
-}
-
-fn split_at_comma(text: &str) -> (&str, Option<&str>) {
-    text.split_once(',').map_or((text, None), |(first, rest)| (first, Some(rest)))
 }

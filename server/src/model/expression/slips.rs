@@ -17,12 +17,8 @@ pub struct FalseOpening {
 pub fn lacking_plus(text: &str) -> impl Iterator<Item = FalseOpening> {
     memchr::memchr_iter(b'<', text.as_bytes()).filter_map(move |at| {
         let rest = &text[at + 1..];
-        let start = at
-            + 1
-            + [" +", "=", "-", "$"]
-                .iter()
-                .find(|it| rest.starts_with(**it))
-                .map_or(0, |it| it.len());
+        let sign = [" +", "=", "-", "$"].into_iter().find(|it| rest.starts_with(it));
+        let start = at + 1 + sign.map_or(0, str::len);
         let is_inside = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.-()\"'".contains(byte);
         let end = start + text[start..].bytes().take_while(is_inside).count();
         let is_meant =
@@ -131,17 +127,16 @@ pub fn misuses(text: &str, is_script: bool) -> impl Iterator<Item = (Range<usize
         let argument =
             expression.strip_prefix("<+secrets.getValue(").and_then(|it| it.strip_suffix(")>"));
         let is_word = |it: &str| {
-            let name =
-                it.strip_prefix("account.").filter(|it| !vocabulary::has_field("account", it));
-            let name = name
-                .or(it.strip_prefix("org.").filter(|it| !vocabulary::has_field("org", it)))
-                .unwrap_or(it);
+            let scoped = it.split_once('.').filter(|(scope, name)| {
+                matches!(*scope, "account" | "org") && !vocabulary::has_field(scope, name)
+            });
+            let name = scoped.map_or(it, |(_, name)| name);
             !name.is_empty()
                 && name.bytes().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it))
         };
         let has_variable = || {
-            let starts = expression.match_indices('$').map(|(at, _)| expression.split_at(at));
-            starts.into_iter().any(|(before, after)| {
+            let mut starts = expression.match_indices('$').map(|(at, _)| expression.split_at(at));
+            starts.any(|(before, after)| {
                 (before.ends_with('.') || argument.is_some())
                     && after[1..].starts_with(|c: char| c.is_ascii_alphabetic())
             })
@@ -151,14 +146,9 @@ pub fn misuses(text: &str, is_script: bool) -> impl Iterator<Item = (Range<usize
             let before = text[..range.start].trim_end_matches(['"', '\'', '\\', ' ']);
             [":", "==", "!=", " ="].iter().any(|it| before.ends_with(it))
         };
+        let is_embedded = || !text[..range.start].trim().is_empty() && !text.starts_with(INPUT);
         let misuse = match expression {
-            INPUT
-                if !text[..range.start].trim().is_empty()
-                    && !text.starts_with(INPUT)
-                    && !is_data() =>
-            {
-                Misuse::EmbeddedInput
-            }
+            INPUT if is_embedded() && !is_data() => Misuse::EmbeddedInput,
             _ if argument.is_some_and(is_word) => Misuse::Unquoted,
             _ if is_script && starts_as_path(expression) && has_variable() => Misuse::ShellVariable,
             _ => return None,

@@ -21,9 +21,7 @@ pub fn check(text: &str, may_have_tag: bool) -> Option<Fault> {
         _ if !may_have_tag => {
             Some(Fault::new(path.len()..text.len(), "it has a tag", "list the tag under `tags`"))
         }
-        "" => {
-            Some(Fault::new(0..text.len(), "no tag follows the `:`", "add one, or remove the `:`"))
-        }
+        "" => Some(Fault::whole(text, "no tag follows the `:`", "add one, or remove the `:`")),
         tag => Some(check_tag(tag)?.shifted(path.len() + 1)),
     })
 }
@@ -33,7 +31,7 @@ fn check_path(path: &str) -> Option<Fault> {
     let start = path.split_once('/').filter(|it| is_host(it.0)).map_or(0, |it| it.0.len() + 1);
     let (own, range) = (&path[start..], start..path.len());
     if own.split('/').any(str::is_empty) {
-        return Some(Fault::new(0..path.len(), "a part of it is empty", "check its slashes"));
+        return Some(Fault::whole(path, "a part of it is empty", "check its slashes"));
     }
     // After an expression in the last part, a tag may have begun.
     let last = own.rfind('/').map_or(0, |slash| slash + 1);
@@ -41,9 +39,8 @@ fn check_path(path: &str) -> Option<Fault> {
     let is_legal = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "._-/".contains(c);
     let reason = illegal_character(sure, is_legal)?;
     let lower = Some(own.to_ascii_lowercase()).filter(|it| it.chars().all(is_legal));
-    Some(
-        Fault::new(range, reason, "use small letters, digits, `.`, `_` and `-`").replaced_by(lower),
-    )
+    let help = "use small letters, digits, `.`, `_` and `-`";
+    Some(Fault::new(range, reason, help).replaced_by(lower))
 }
 
 /// Harness joins a step's tags with commas, so one item may hold several.
@@ -70,5 +67,5 @@ fn check_tag(tag: &str) -> Option<Fault> {
             "a tag has letters, digits, `_`, `.` and `-`, and starts with none of the last two"
         }
     };
-    Some(Fault::new(0..tag.len(), reason, help))
+    Some(Fault::whole(tag, reason, help))
 }

@@ -17,7 +17,7 @@ pub fn check_name(text: &str, admits_dots: bool) -> Option<Fault> {
     };
     let legal = text.to_ascii_lowercase().replace('_', "-");
     let legal = Some(legal).filter(|it| it != text && it.chars().all(is_legal));
-    Some(Fault::new(0..text.len(), reason, "use small letters, digits and `-`").replaced_by(legal))
+    Some(Fault::whole(text, reason, "use small letters, digits and `-`").replaced_by(legal))
 }
 
 /// The number, and what follows it.
@@ -31,13 +31,13 @@ pub fn check_cpu(text: &str) -> Option<Fault> {
     let help = "write cores, as in `0.5`, or thousandths of one, as in `500m`";
     match quantity(text) {
         Some((_, "" | "m")) => None,
-        Some(_) => Some(Fault::new(0..text.len(), "its unit is not `m`", help)),
-        None => Some(Fault::new(0..text.len(), "it is not a number", help)),
+        Some(_) => Some(Fault::whole(text, "its unit is not `m`", help)),
+        None => Some(Fault::whole(text, "it is not a number", help)),
     }
 }
 
 pub fn check_memory(text: &str) -> Option<Fault> {
-    let fault = |reason: &str| Fault::new(0..text.len(), reason, "write it as `500Mi` or `2Gi`");
+    let fault = |reason: &str| Fault::whole(text, reason, "write it as `500Mi` or `2Gi`");
     let Some((number, unit)) = quantity(text) else { return Some(fault("it is not a number")) };
     let reason = match unit {
         "" | "k" | "M" | "G" | "T" | "Ki" | "Mi" | "Gi" | "Ti" => return None,
@@ -53,7 +53,6 @@ pub fn check_memory(text: &str) -> Option<Fault> {
 }
 
 pub fn check_user(text: &str) -> Option<Fault> {
-    let fault =
-        Fault::new(0..text.len(), "it is not a number", "write the user's number; root's is 0");
+    let fault = Fault::whole(text, "it is not a number", "write the user's number; root's is 0");
     text.parse::<u32>().is_err().then(|| fault.replaced_by((text == "root").then_some("0")))
 }

@@ -11,6 +11,7 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 pub use keys::Use;
@@ -61,6 +62,11 @@ pub struct Fault {
 impl Fault {
     fn new(range: Range<usize>, reason: impl Into<String>, help: impl Into<String>) -> Self {
         Self { range, reason: reason.into(), help: help.into(), replacement: None }
+    }
+
+    /// Marks all of the text.
+    fn whole(text: &str, reason: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::new(0..text.len(), reason, help)
     }
 
     fn replaced_by(self, replacement: Option<impl Into<String>>) -> Self {
@@ -119,13 +125,7 @@ impl Format {
             _ if text.is_empty() || blank::is_for_a_tool(text) => return None,
             _ => {}
         }
-        let filled;
-        let text = if text.contains("<+") {
-            filled = fill_expressions(text)?;
-            &filled
-        } else {
-            text
-        };
+        let text = &*fill_expressions(text)?;
         // `invalid-expression` speaks of a surplus `>` and a missing `+`.
         if text.contains("\u{1}>") || expression::slips::lacking_plus(text).next().is_some() {
             return None;
@@ -152,9 +152,9 @@ impl Format {
             Self::UnixCron => schedule::check_unix(text),
             Self::QuartzCron => schedule::check_quartz(text),
             Self::TimeZone => schedule::check_zone(text),
-            Self::Duration => Duration::parse(text).is_none().then(|| {
-                Fault::new(0..text.len(), "Harness cannot read it", "write one such as `10m`")
-            }),
+            Self::Duration => Duration::parse(text)
+                .is_none()
+                .then(|| Fault::whole(text, "Harness cannot read it", "write one such as `10m`")),
             Self::PollInterval => schedule::check_interval(text),
             Self::Url => check_url(text),
             Self::FileStorePath => check_file_store_path(text),
@@ -164,12 +164,15 @@ impl Format {
 }
 
 /// `None` if an expression is unclosed, or if a method may be called on one.
-fn fill_expressions(text: &str) -> Option<String> {
+fn fill_expressions(text: &str) -> Option<Cow<'_, str>> {
+    if !text.contains("<+") {
+        return Some(text.into());
+    }
     let mut filled = text.to_owned();
     for range in expression::outermost(text) {
         filled.replace_range(range.clone(), &FILLER.to_string().repeat(range.len()));
     }
-    (!filled.contains("<+") && !filled.contains(['(', '['])).then_some(filled)
+    (!filled.contains("<+") && !filled.contains(['(', '['])).then_some(filled.into())
 }
 
 /// The first character that `is_legal` refuses, as a fault's reason.
@@ -183,15 +186,12 @@ fn illegal_character(text: &str, is_legal: impl Fn(char) -> bool) -> Option<Stri
 }
 
 fn check_url(text: &str) -> Option<Fault> {
-    (!text.contains("://")).then(|| {
-        Fault::new(0..text.len(), "it has no scheme", "start it with `https://` or `http://`")
-    })
+    let help = "start it with `https://` or `http://`";
+    (!text.contains("://")).then(|| Fault::whole(text, "it has no scheme", help))
 }
 
 fn check_file_store_path(text: &str) -> Option<Fault> {
     let is_rooted = ["/", "org:/", "account:/", "project:/"].iter().any(|it| text.starts_with(it));
-    (!is_rooted).then(|| {
-        let help = "start it with `/`, `org:/` or `account:/`";
-        Fault::new(0..text.len(), "it does not start at a root", help)
-    })
+    let help = "start it with `/`, `org:/` or `account:/`";
+    (!is_rooted).then(|| Fault::whole(text, "it does not start at a root", help))
 }

@@ -33,7 +33,7 @@ pub(super) fn check(pattern: &str) -> Option<Fault> {
         }
         _ => return None,
     };
-    Some(Fault::new(0..pattern.len(), reason, help))
+    Some(Fault::whole(pattern, reason, help))
 }
 
 /// Whether no part of the text matches, so that it fails whether or not Harness anchors the pattern.

@@ -88,42 +88,27 @@ impl Level {
 
 pub(super) fn check(text: &str, resource: Resource) -> Option<Fault> {
     // A path in an outside secret manager, after an optional scope.
-    let own = match text.split_once("://").filter(|_| resource == SECRET) {
-        Some((manager, _)) => manager,
-        None => text,
+    let own = text.split_once("://").filter(|_| resource == SECRET).map_or(text, |it| it.0);
+    let Some((scope, identifier)) = own.split_once('.') else {
+        return check_identifier(own, resource);
     };
-    match own.split_once('.') {
-        Some((scope, identifier)) if !scope.contains(FILLER) => {
-            let start = scope.len() + 1;
-            match (meant_scope(scope), resource.is_scoped) {
-                (None, _) => check_identifier(own, resource),
-                (Some(_), false) => {
-                    let reason = "it has a scope";
-                    Some(
-                        Fault::new(0..start, reason, "write the identifier alone")
-                            .replaced_by(Some("")),
-                    )
-                }
-                (Some(meant), true) if meant != scope => {
-                    let reason = format!("`{scope}` is not a scope");
-                    let fault =
-                        Fault::new(0..scope.len(), reason, format!("did you mean `{meant}`?"));
-                    Some(fault.replaced_by(Some(meant)))
-                }
-                _ if identifier.is_empty() => {
-                    Some(Fault::new(0..start, "nothing follows the scope", "add the identifier"))
-                }
-                _ if identifier.split_once('.').is_some_and(|it| meant_scope(it.0).is_some()) => {
-                    Some(Fault::new(0..own.len(), "it has two scopes", "keep one"))
-                }
-                _ => Some(check_identifier(identifier, resource)?.shifted(start)),
-            }
+    let start = scope.len() + 1;
+    if !scope.contains(FILLER) {
+        let Some(meant) = meant_scope(scope) else { return check_identifier(own, resource) };
+        if !resource.is_scoped {
+            let fault = Fault::new(0..start, "it has a scope", "write the identifier alone");
+            return Some(fault.replaced_by(Some("")));
+        } else if meant != scope {
+            let (reason, help) =
+                (format!("`{scope}` is not a scope"), format!("did you mean `{meant}`?"));
+            return Some(Fault::whole(scope, reason, help).replaced_by(Some(meant)));
+        } else if identifier.is_empty() {
+            return Some(Fault::whole(own, "nothing follows the scope", "add the identifier"));
+        } else if identifier.split_once('.').is_some_and(|it| meant_scope(it.0).is_some()) {
+            return Some(Fault::whole(own, "it has two scopes", "keep one"));
         }
-        Some((_, identifier)) => {
-            Some(check_identifier(identifier, resource)?.shifted(own.len() - identifier.len()))
-        }
-        None => check_identifier(own, resource),
     }
+    Some(check_identifier(identifier, resource)?.shifted(start))
 }
 
 /// Whether `project.` is a scope is not settled, so it passes as one.
@@ -141,12 +126,10 @@ fn check_identifier(text: &str, resource: Resource) -> Option<Fault> {
     let is_legal = |c: char| {
         c.is_ascii_alphanumeric() || "_$".contains(c) || (c == '-' && resource.admits_hyphens)
     };
-    let fault = |reason: String| {
-        let signs = if resource.admits_hyphens { ", `_` and `-`" } else { " and `_`" };
-        let help = format!("use its identifier, not its name: only letters, digits{signs}");
-        Fault::new(0..text.len(), reason, help)
-    };
-    illegal_character(text, is_legal).map(fault)
+    let reason = illegal_character(text, is_legal)?;
+    let signs = if resource.admits_hyphens { ", `_` and `-`" } else { " and `_`" };
+    let help = format!("use its identifier, not its name: only letters, digits{signs}");
+    Some(Fault::whole(text, reason, help))
 }
 
 const GET_SECRET: &str = "secrets.getValue(";

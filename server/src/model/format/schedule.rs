@@ -50,7 +50,7 @@ pub fn check_quartz(text: &str) -> Option<Fault> {
 fn wrong_count(text: &str, expected: &str, help: &str) -> Fault {
     let count = text.split_ascii_whitespace().count();
     let fields = if count == 1 { "field" } else { "fields" };
-    Fault::new(0..text.len(), format!("it has {count} {fields}, and {expected}"), help)
+    Fault::whole(text, format!("it has {count} {fields}, and {expected}"), help)
 }
 
 pub fn check_zone(text: &str) -> Option<Fault> {
@@ -71,7 +71,7 @@ pub fn check_zone(text: &str) -> Option<Fault> {
         Some(zone) => format!("did you mean `{zone}`?"),
         None => "write one such as `Europe/Paris`".to_owned(),
     };
-    Some(Fault::new(0..text.len(), "the IANA database lacks it", help).replaced_by(meant))
+    Some(Fault::whole(text, "the IANA database lacks it", help).replaced_by(meant))
 }
 
 pub fn check_interval(text: &str) -> Option<Fault> {
@@ -79,5 +79,5 @@ pub fn check_interval(text: &str) -> Option<Fault> {
     let is_right =
         text == "0" || Duration::parse(text).is_some_and(|it| matches!(it.seconds, 0 | 120..=3600));
     let reason = "it is not a duration from `2m` to `1h`";
-    (!is_right).then(|| Fault::new(0..text.len(), reason, "write one, or `0` for no polling"))
+    (!is_right).then(|| Fault::whole(text, reason, "write one, or `0` for no polling"))
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hcl_edit::expr::{Expression, Object, ObjectKey, Traversal, TraversalOperator};
 use hcl_edit::structure::Block;
 use hcl_edit::template::{Element, Strip, Template};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::file::{PREFIX, TerraformFile};
@@ -84,16 +85,18 @@ impl<'m> Evaluator<'m> {
     }
 
     /// The values in an object, each by its dotted path.
-    pub fn members(&self, object: Written<'m>, prefix: &str, found: &mut Vec<(String, Filling)>) {
+    pub fn members(&self, object: Written<'m>, prefix: &str) -> Vec<(String, Filling)> {
+        let mut found = Vec::new();
         let object = self.definition(object);
         for (key, value) in object.expression.as_object().into_iter().flat_map(Object::iter) {
             let Some(name) = key_name(key).map(|name| format!("{prefix}{name}")) else { continue };
             let value = object.with(value.expr());
             if prefix.is_empty() {
-                self.members(value, &format!("{name}."), found);
+                found.extend(self.members(value, &format!("{name}.")));
             }
             found.push((name, self.text(value)));
         }
+        found
     }
 
     fn spend(&self) -> bool {
@@ -179,7 +182,7 @@ fn named(source: &str) -> Filling {
     let varies = VARYING.iter().any(|sign| source.contains(sign));
     let knowledge = if varies { Knowledge::Unknown } else { Knowledge::Named };
     // YAML must read it as part of one value, as it will what it stands for.
-    let source = source.split_whitespace().collect::<Vec<_>>().join(" ");
+    let source = source.split_whitespace().join(" ");
     Filling { text: format!("${{{source}}}"), knowledge, default: None }
 }
 

@@ -1,12 +1,14 @@
 //! A module, the `.tf` files of one folder, and what one of them holds when read with the others.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::Block;
-use hcl_edit::template::Element;
+use hcl_edit::template::{Element, HeredocTemplate};
+use itertools::Itertools;
 
 use super::evaluate::{Evaluator, Written};
 use super::file::{PREFIX, TerraformFile};
@@ -46,8 +48,11 @@ impl Module {
     }
 
     pub fn contents_of(&self, file: &Arc<TerraformFile>) -> Contents {
-        let position = self.files.iter().position(|it| Arc::ptr_eq(it, file));
-        position.map(|at| self.contents().swap_remove(at)).unwrap_or_default()
+        self.position(file).map(|at| self.contents().swap_remove(at)).unwrap_or_default()
+    }
+
+    fn position(&self, file: &Arc<TerraformFile>) -> Option<usize> {
+        self.files.iter().position(|it| Arc::ptr_eq(it, file))
     }
 
     /// For each file in turn. A heredoc may stand in another file than its resource.
@@ -102,8 +107,7 @@ impl<'m> Reader<'m> {
             match definition.expression {
                 Expression::Null(_) => {}
                 Expression::Object(_) => {
-                    let mut members = Vec::new();
-                    self.evaluator.members(definition, &format!("{name}."), &mut members);
+                    let members = self.evaluator.members(definition, &format!("{name}."));
                     members.into_iter().for_each(|it| add(it.0, it.1, hcl::span(&attribute.value)));
                 }
                 Expression::Array(items) => {
@@ -152,39 +156,20 @@ impl<'m> Reader<'m> {
             Expression::HeredocTemplate(it) => match wrapped(it.template.iter()) {
                 Some(inner) => return within(inner),
                 None => {
-                    let text = written.file.text();
-                    let embedding = hcl::read_heredoc(text, it, &|expression, bound| {
-                        let source = &text[hcl::span(expression)];
-                        let mut words =
-                            source.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c));
-                        let is_free = !words.any(|word| bound.contains(&word));
-                        is_free.then(|| {
-                            self.evaluator.text(Written { file: written.file, expression })
-                        })
-                    });
-                    let own = Arc::ptr_eq(written.file, home).then(|| embedding.range.clone());
-                    let file =
-                        self.module.files.iter().position(|it| Arc::ptr_eq(it, written.file));
-                    let place = (file.unwrap_or_default(), embedding.range.start);
-                    self.heredocs
-                        .entry(place)
-                        .or_insert((embedding, resource.declaration(&self.module.folder)));
-                    YamlSource::Heredoc(own)
+                    let range = self.add_heredoc(written.file, it, resource);
+                    YamlSource::Heredoc(Arc::ptr_eq(written.file, home).then_some(range))
                 }
             },
             Expression::FuncCall(call) => match (call.name.name.as_str(), call.args.get(0)) {
                 (name, Some(inner)) if TRIMMERS.contains(&name) => return within(inner),
                 ("yamlencode", _) => YamlSource::Encoded,
                 (name @ ("file" | "templatefile"), Some(path)) => {
-                    let mut members = Vec::new();
-                    if let Some(object) = call.args.get(1) {
-                        self.evaluator.members(written.with(object), "", &mut members);
-                    }
-                    let arguments = (name == "templatefile").then(|| members.into_iter().collect());
-                    let usage = Box::new(FileUse {
-                        declaration: resource.declaration(&self.module.folder),
-                        arguments,
-                    });
+                    let members =
+                        call.args.get(1).map(|it| self.evaluator.members(written.with(it), ""));
+                    let arguments =
+                        (name == "templatefile").then(|| members.into_iter().flatten().collect());
+                    let declaration = resource.declaration(&self.module.folder);
+                    let usage = Box::new(FileUse { declaration, arguments });
                     let path = self.evaluator.path(written.with(path));
                     path.map_or(YamlSource::Computed, |path| YamlSource::File { path, usage })
                 }
@@ -194,12 +179,33 @@ impl<'m> Reader<'m> {
         };
         resource.sources.push(source);
     }
+
+    /// Gives the bytes of its text.
+    fn add_heredoc(
+        &mut self,
+        file: &Arc<TerraformFile>,
+        heredoc: &HeredocTemplate,
+        resource: &Resource,
+    ) -> Range<usize> {
+        let embedding = hcl::read_heredoc(file.text(), heredoc, &|expression, bound| {
+            let hole = Written { file, expression };
+            let mut words =
+                hole.source().split(|c: char| !c.is_alphanumeric() && !"_-".contains(c));
+            (!words.any(|word| bound.contains(&word))).then(|| self.evaluator.text(hole))
+        });
+        let range = embedding.range.clone();
+        let place = (self.module.position(file).unwrap_or_default(), range.start);
+        self.heredocs
+            .entry(place)
+            .or_insert((embedding, resource.declaration(&self.module.folder)));
+        range
+    }
 }
 
 /// The one interpolation of a template that is otherwise blank.
 fn wrapped<'m>(elements: impl Iterator<Item = &'m Element>) -> Option<&'m Expression> {
-    let mut filled = elements.filter(|it| it.as_literal().is_none_or(|it| !it.trim().is_empty()));
-    Some(&filled.next().filter(|_| filled.next().is_none())?.as_interpolation()?.expr)
+    let filled = elements.filter(|it| it.as_literal().is_none_or(|it| !it.trim().is_empty()));
+    Some(&filled.exactly_one().ok()?.as_interpolation()?.expr)
 }
 
 /// Where a path that a Terraform file gives leads. The module is taken for the root one.

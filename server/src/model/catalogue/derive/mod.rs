@@ -8,6 +8,7 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
@@ -16,7 +17,7 @@ use super::table::is_word;
 use schema::{Definitions, Leaf, Object};
 
 /// One of the schemas that Harness publishes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Part {
     Pipeline,
     Trigger,
@@ -159,20 +160,15 @@ impl<'j> Deriver<'j> {
     fn fresh_name(&mut self, leaves: &[&Leaf<'j>], place: &str) -> String {
         let names: Option<BTreeSet<_>> =
             leaves.iter().map(|l| l.name.filter(|n| is_shape_name(n))).collect();
-        let joined = names.filter(|names| names.len() <= 3).map(|n| Vec::from_iter(n).join("+"));
+        let joined = names.filter(|names| names.len() <= 3).map(|n| n.iter().join("+"));
         let wanted = match joined.as_deref() {
             Some(name) if !name.contains('+') || renamed(name) != name => name,
             _ => place,
         };
         let wanted = renamed(wanted);
-        let mut name = wanted.to_owned();
-        for number in 2.. {
-            if self.taken.insert(name.clone()) {
-                break;
-            }
-            name = format!("{wanted}-{number}");
-        }
-        name
+        let mut names =
+            [wanted.to_owned()].into_iter().chain((2..).map(|n| format!("{wanted}-{n}")));
+        names.find(|name| self.taken.insert(name.clone())).unwrap_or_default()
     }
 
     fn shape(&mut self, name: &str, mut objects: Vec<Object<'j>>) -> Shape {
@@ -200,9 +196,7 @@ impl<'j> Deriver<'j> {
                 self.share_key(&mut shape, &forms, name, key, required);
             }
         }
-        if forms.values().any(|form| !form.free_form.is_empty()) {
-            shape.free_form = Some(Value::default());
-        }
+        shape.free_form = forms.values().any(|form| form.is_free_form).then(Value::default);
         let choices = forms.values().take(1).flat_map(|form| &form.choices);
         let shared = choices.filter(|&c| forms.values().all(|form| form.choices.contains(c)));
         shape.choices = shared.map(|c| c.iter().map(|&key| key.into()).collect()).collect();
@@ -250,7 +244,7 @@ impl<'j> Deriver<'j> {
 
     fn selector(&self, objects: &[Object<'j>]) -> Option<&'j str> {
         let typed = objects.iter().map(|object| self.values_of(object, "type"));
-        if typed.filter(|values| !values.is_empty()).collect::<BTreeSet<_>>().len() > 1 {
+        if !typed.filter(|values| !values.is_empty()).all_equal() {
             return Some("type");
         }
         let mut keys = objects.iter().flat_map(|object| &object.cases).map(|case| case.key);
@@ -308,5 +302,5 @@ fn widen<'j>(known: &mut Object<'j>, other: Object<'j>) {
     }
     known.required.retain(|key| other.required.contains(key));
     known.choices.retain(|choice| other.choices.contains(choice));
-    known.free_form.extend(other.free_form);
+    known.is_free_form |= other.is_free_form;
 }

@@ -1,5 +1,6 @@
 //! Names the kind of a scalar, so that no pattern of Harness's is kept or run.
 
+use itertools::Itertools;
 use serde_json::Value as Json;
 
 use super::schema::{allowed, has_type};
@@ -17,8 +18,7 @@ pub fn covering<'j>(schemas: impl Iterator<Item = &'j Json>) -> Option<Scalar> {
             _ => kinds.push(kind),
         }
     }
-    let mut seen = rustc_hash::FxHashSet::default();
-    values.retain(|value| seen.insert(value.clone()));
+    let values: Vec<_> = values.into_iter().unique().collect();
     match (&kinds[..], values.is_empty()) {
         ([], true) => None,
         ([], false) => Some(Scalar::OneOf(values)),

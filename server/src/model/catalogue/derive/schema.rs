@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
@@ -29,7 +30,7 @@ pub struct Object<'j> {
     pub keys: BTreeMap<&'j str, Vec<&'j Json>>,
     pub required: BTreeSet<&'j str>,
     pub choices: BTreeSet<BTreeSet<&'j str>>,
-    pub free_form: Vec<&'j Json>,
+    pub is_free_form: bool,
     pub cases: Vec<Case<'j>>,
 }
 
@@ -119,9 +120,9 @@ impl<'j> Definitions<'j> {
             }
         }
         object.required.extend(strings(&schema["required"]));
-        object.free_form.extend(schema.get("additionalProperties").filter(|s| **s != false));
-        let patterns = schema["patternProperties"].as_object();
-        object.free_form.extend(patterns.into_iter().flat_map(|patterns| patterns.values()));
+        object.is_free_form |= schema.get("additionalProperties").is_some_and(|it| *it != false);
+        object.is_free_form |=
+            schema["patternProperties"].as_object().is_some_and(|it| !it.is_empty());
 
         let required = |part| strings(Json::get(part, "required").unwrap_or(&Json::Null));
         if alternatives(schema).all(|part| required(part).next().is_some()) {
@@ -139,14 +140,14 @@ impl<'j> Definitions<'j> {
             for (key, schemas) in possible.keys {
                 object.keys.entry(key).or_default().extend(schemas);
             }
-            object.free_form.extend(possible.free_form);
+            object.is_free_form |= possible.is_free_form;
         }
     }
 }
 
 fn cases(schema: &Json) -> Vec<Case<'_>> {
-    let tests = schema["if"]["properties"].as_object().filter(|tests| tests.len() == 1);
-    let Some((key, test)) = tests.and_then(|tests| tests.iter().next()) else { return Vec::new() };
+    let tests = schema["if"]["properties"].as_object().into_iter().flatten();
+    let Ok((key, test)) = tests.exactly_one() else { return Vec::new() };
     // Harness has misplaced a few `then`s inside their `if`.
     let then = schema.get("then").unwrap_or(&schema["if"]["then"]);
     allowed(test).filter(|value| is_word(value)).map(|value| Case { key, value, then }).collect()

@@ -1,14 +1,12 @@
 //! Decides a condition as far as its known values allow: true, false or unknown.
 
-use std::borrow::Cow;
-
 use super::{Comparator, Embedded, Literal, Term, TermKind};
 
 /// Gives the text that a path reads, or `None` if that is not known.
 type Reader<'r> = dyn FnMut(&Embedded<'_>) -> Option<String> + 'r;
 
 enum Operand<'a> {
-    Text(Cow<'a, str>),
+    Text(&'a str),
     /// What a path reads. Its text does not say whether it is a string, a number or a boolean.
     Read(String),
     Number(f64),
@@ -28,7 +26,7 @@ impl<'a> Term<'a> {
     fn operand(&self, read: &mut Reader<'_>) -> Option<Operand<'a>> {
         Some(match &self.kind {
             TermKind::Literal(Literal::Text(text)) if text.contains('\\') => return None,
-            TermKind::Literal(Literal::Text(text)) => Operand::Text((*text).into()),
+            TermKind::Literal(Literal::Text(text)) => Operand::Text(text),
             TermKind::Literal(Literal::Number(number)) => Operand::Number(*number),
             TermKind::Literal(Literal::Boolean(value)) => Operand::Boolean(*value),
             TermKind::Literal(Literal::Null) => Operand::Null,
@@ -82,15 +80,10 @@ fn compare(
         (Equal | NotEqual, _) => left.equals(&right.operand(read)?)?,
         (StartsWith | NotStartsWith, _) => left.text()?.starts_with(right.operand(read)?.text()?),
         (EndsWith | NotEndsWith, _) => left.text()?.ends_with(right.operand(read)?.text()?),
-        (Less | LessOrEqual | Greater | GreaterOrEqual, _) => {
-            let order = left.numeric_order(&right.operand(read)?)?;
-            match comparator {
-                Less => order.is_lt(),
-                LessOrEqual => order.is_le(),
-                Greater => order.is_gt(),
-                _ => order.is_ge(),
-            }
-        }
+        (Less, _) => left.numeric_order(&right.operand(read)?)?.is_lt(),
+        (LessOrEqual, _) => left.numeric_order(&right.operand(read)?)?.is_le(),
+        (Greater, _) => left.numeric_order(&right.operand(read)?)?.is_gt(),
+        (GreaterOrEqual, _) => left.numeric_order(&right.operand(read)?)?.is_ge(),
     };
     Some(holds != matches!(comparator, NotEqual | NotIn | NotStartsWith | NotEndsWith))
 }
