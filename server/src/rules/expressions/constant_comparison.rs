@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use super::{FollowedSites, is_condition};
-use crate::analysis::expressions::{Possible, Site};
-use crate::edit::Op;
+use crate::analysis::Run;
+use crate::analysis::expressions::{Possible, Site, Trail};
 use crate::model::expression::condition::{self, Comparator, Literal, Term, TermKind};
 use crate::model::expression::{outermost, vocabulary};
 use crate::model::nearest::nearest;
-use crate::rules::FindingBuilder;
 use crate::rules::shape::wording::{one_of, quoted};
-use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
+use crate::rules::{Check, FindingBuilder, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "constant-comparison",
@@ -52,17 +51,8 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             whole.clone().into_iter().chain(outermost(site.text).filter(|_| whole.is_none()));
         for part in parts.filter(|it| compares(&site.text[it.clone()])) {
             let Ok(root) = condition::parse(&site.text[part.clone()], false) else { continue };
-            let possible = |term: &Term<'_>| {
-                let TermKind::Embedded(embedded) = &term.unwrapped().kind else { return None };
-                let range = part.start + embedded.range.start..part.start + embedded.range.end;
-                let (path, trail) =
-                    site.expressions.paths.iter().zip(trails).find(|it| it.0.range() == range)?;
-                run.possible_values(site, path, trail)
-            };
-            let mut comparisons = Comparisons { site, start: part.start, report };
-            for term in root.descendants().take(MAX_TERMS) {
-                comparisons.term(term, &possible);
-            }
+            let mut comparisons = Comparisons { run, site, trails, start: part.start, report };
+            root.descendants().take(MAX_TERMS).for_each(|term| comparisons.term(term));
         }
     }
 }
@@ -71,26 +61,24 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
 const MAX_TERMS: usize = 1_000;
 
 struct Comparisons<'r, 'a> {
-    site: &'r Site<'a>,
+    run: &'a Run<'a>,
+    site: &'a Site<'a>,
+    trails: &'a [Trail<'a>],
     /// Where the parsed part starts in the value.
     start: usize,
     report: &'r mut Reporter<'a>,
 }
 
 impl<'a> Comparisons<'_, 'a> {
-    fn term(&mut self, term: &Term<'_>, possible: &dyn Fn(&Term<'_>) -> Option<Possible<'a>>) {
+    fn term(&mut self, term: &Term<'_>) {
         match &term.kind {
             TermKind::Comparison(Comparator::Equal | Comparator::NotEqual, sides) => {
-                let [left, right] = &**sides;
-                self.pair(left, right, possible(left));
-                self.pair(right, left, possible(right));
+                self.pair(&sides[0], &sides[1]);
+                self.pair(&sides[1], &sides[0]);
             }
             TermKind::Comparison(Comparator::In | Comparator::NotIn, sides) => {
                 if let [path, Term { kind: TermKind::List(items), .. }] = &**sides {
-                    items
-                        .iter()
-                        .take(MAX_TERMS)
-                        .for_each(|item| self.pair(path, item, possible(path)));
+                    items.iter().take(MAX_TERMS).for_each(|item| self.pair(path, item));
                 }
             }
             TermKind::And(terms) => self.contradiction(terms, Comparator::Equal),
@@ -99,44 +87,43 @@ impl<'a> Comparisons<'_, 'a> {
         }
     }
 
-    fn pair(&mut self, path: &Term<'_>, other: &Term<'_>, possible: Option<Possible<'a>>) {
+    fn pair(&mut self, path: &Term<'_>, other: &Term<'_>) {
         let TermKind::Embedded(path) = &path.unwrapped().kind else { return };
-        let (path, range) = (quoted(path.path), other.range.clone());
+        let mut paths = self.site.expressions.paths.iter().zip(self.trails);
+        let found = paths.find(|it| it.0.range() == self.part(path.range.clone()));
+        let possible = found.and_then(|it| self.run.possible_values(self.site, it.0, it.1));
+        let (path, scalar, part) =
+            (quoted(path.path), self.site.node, self.part(other.range.clone()));
         match (&other.kind, possible) {
             (TermKind::Word(word), _) if !vocabulary::has_field("", word) => {
                 let text = format!("\"{word}\"");
-                let change = self.patch(range.clone(), &text);
-                self.at(
-                    range,
-                    format!(
-                        "`{word}` has no quotes, so {path} is compared with an undefined variable"
-                    ),
-                )
-                .help(format!("write `{text}`"))
-                .unsafe_fix(format!("Change to `{text}`"), change);
+                let message = format!(
+                    "`{word}` has no quotes, so {path} is compared with an undefined variable"
+                );
+                let finding = self.at(other, message);
+                finding.help(format!("write `{text}`")).offer_part(scalar, part, &text);
             }
             (TermKind::Literal(Literal::Text(text)), Some(possible)) if !possible.admits(text) => {
-                let near = nearest(text, possible.shown()).first().copied();
-                let meant = match &possible {
-                    Possible::Provided(values) => near.or_else(|| values.synonym(text)),
-                    Possible::Listed(..) => near,
-                };
-                let change = meant.and_then(|it| self.patch(range.start + 1..range.end - 1, it));
-                let finding = self.at(range, format!("{path} is never {}", quoted(text)));
+                let finding = self.at(other, format!("{path} is never {}", quoted(text)));
+                let mut meant = nearest(text, possible.shown()).first().copied();
+                match possible {
+                    Possible::Provided(values) => meant = meant.or_else(|| values.synonym(text)),
+                    Possible::Listed(_, list) => _ = finding.related(list, "its values are here"),
+                }
                 match meant {
-                    Some(meant) => finding
-                        .help(format!("did you mean `{meant}`?"))
-                        .unsafe_fix(format!("Change to `{meant}`"), change),
+                    Some(meant) => finding.help(format!("did you mean `{meant}`?")).offer_part(
+                        scalar,
+                        part.start + 1..part.end - 1,
+                        meant,
+                    ),
                     None => finding.help(format!("compare it with {}", one_of(&possible.shown()))),
                 };
-                if let Possible::Listed(_, list) = possible {
-                    finding.related(list, "its values are here");
-                }
             }
             (TermKind::Literal(Literal::Boolean(_)), Some(possible))
                 if !possible.admits("false") && !possible.admits("true") =>
             {
-                self.at(range, format!("beside a boolean, every value of {path} counts as `true`"))
+                let message = format!("beside a boolean, every value of {path} counts as `true`");
+                self.at(other, message)
                     .help(format!("compare it with {}, in quotes", one_of(&possible.shown())));
             }
             _ => {}
@@ -157,27 +144,19 @@ impl<'a> Comparisons<'_, 'a> {
                 let (result, operator) =
                     if wanted == Comparator::Equal { ("never", "||") } else { ("always", "&&") };
                 let (path, first, text) = (quoted(path.path), quoted(first), quoted(text));
-                self.at(
-                    sides[1].range.clone(),
-                    format!("{path} cannot be both {first} and {text}, so this {result} holds"),
-                )
-                .help(format!("did you mean `{operator}`?"));
+                let message =
+                    format!("{path} cannot be both {first} and {text}, so this {result} holds");
+                self.at(&sides[1], message).help(format!("did you mean `{operator}`?"));
             }
         }
     }
 
-    fn at(&mut self, range: Range<usize>, message: String) -> &mut FindingBuilder<'a> {
-        self.report.at_range(
-            self.site.node.source_range(self.start + range.start..self.start + range.end),
-            message,
-        )
+    fn at(&mut self, term: &Term<'_>, message: String) -> &mut FindingBuilder<'a> {
+        self.report.at_range(self.site.node.source_range(self.part(term.range.clone())), message)
     }
 
-    fn patch(&self, range: Range<usize>, text: &str) -> Option<Change> {
-        Change::here([Op::patch(
-            self.site.node,
-            self.start + range.start..self.start + range.end,
-            text,
-        )])
+    /// From bytes of the parsed part to bytes of the value.
+    fn part(&self, range: Range<usize>) -> Range<usize> {
+        self.start + range.start..self.start + range.end
     }
 }

@@ -71,17 +71,15 @@ fn unclosed(site: &Site<'_>, report: &mut Reporter<'_>) {
         has_member || path == "input" || wraps_another
     };
     let heads = site.expressions.unclosed.iter().filter(is_meant);
-    for (range, head) in located(site, heads.map(|head| (head.clone(), head))) {
+    for (range, head) in located(site.node, heads.cloned(), |head| head) {
         let written = &site.text[head.clone()];
         let end = head.start
             + if written.starts_with("<+input.") { INPUT.len() - 1 } else { written.len() };
         let closed = format!("{}>", &site.text[head.start..end]);
         let closing = patch(site, head.start..end, closed);
+        let message = format!("`{written}` has no closing `>`, so Harness does not resolve it");
         report
-            .at_range(
-                range,
-                format!("`{written}` has no closing `>`, so Harness does not resolve it"),
-            )
+            .at_range(range, message)
             .help("close the expression with `>`")
             .unsafe_fix("Add `>`", closing.filter(|_| written != "<+"));
     }
@@ -172,12 +170,11 @@ fn misused(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Reporter<'_>)
         };
         Some((call.name_range.clone(), format!("`{}` {problem}", call.name), help))
     };
-    let found = input.calls.iter().enumerate().find_map(fault);
-    found
-        .map(|(name, message, help)| {
-            report.at_range(site.node.source_range(name), message).help(help)
-        })
-        .is_some()
+    let Some((name, message, help)) = input.calls.iter().enumerate().find_map(fault) else {
+        return false;
+    };
+    report.at_range(site.node.source_range(name), message).help(help);
+    true
 }
 
 fn default_outside_choices(site: &Site<'_>, input: &RuntimeInput<'_>, report: &mut Reporter<'_>) {

@@ -13,6 +13,7 @@ use super::{Rule, RunContext};
 use crate::analysis::Run;
 use crate::analysis::expressions::{Site, Trail};
 use crate::model::expression::Path;
+use crate::syntax::Node;
 
 pub static RULES: &[&Rule] = &[
     &invalid_expression::RULE,
@@ -74,14 +75,15 @@ fn closed_paths<'s, 'a>(
     site.expressions.paths.iter().zip(trails).filter(|(path, _)| path.is_closed)
 }
 
-/// Pairs each item with the place in the file of its part of the value, reading the value once.
+/// Pairs each item with the place in the file of its part of the scalar, reading the scalar once.
 fn located<T>(
-    site: &Site<'_>,
-    items: impl Iterator<Item = (Range<usize>, T)>,
+    scalar: Node<'_>,
+    items: impl Iterator<Item = T>,
+    part: impl Fn(&T) -> &Range<usize>,
 ) -> Vec<(Range<usize>, T)> {
-    let (parts, items): (Vec<_>, Vec<_>) = items.unzip();
+    let (parts, items): (Vec<_>, Vec<_>) = items.map(|it| (part(&it).clone(), it)).unzip();
     if parts.is_empty() {
         return Vec::new();
     }
-    site.node.source_ranges(&parts).into_iter().zip(items).collect()
+    scalar.source_ranges(&parts).into_iter().zip(items).collect()
 }

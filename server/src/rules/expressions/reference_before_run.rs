@@ -43,9 +43,10 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         let faults = closed_paths(site, trails).filter_map(|(path, trail)| {
             let link = run.result_read(path, trail)?;
             let order = run.lateness(site, &run.units[link.member.unit])?;
-            Some((link.range.clone(), (link.member, order)))
+            Some((link, order))
         });
-        for (range, (member, order)) in located(site, faults) {
+        for (range, (link, order)) in located(site.node, faults, |(link, _)| &link.range) {
+            let member = link.member;
             let target = format!("{} `{}`", member.noun.word(), member.name);
             let reader = run.units[site.unit].label();
             let (fault, help) = match order {

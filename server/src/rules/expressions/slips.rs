@@ -13,26 +13,13 @@ use crate::syntax::{Node, has_placeholder};
 /// A value with this slip may hold no expression, and so be no site.
 pub fn lacking_plus(scalar: Node<'_>, report: &mut Reporter<'_>) {
     let text = scalar.text().unwrap_or_default();
-    let found: Vec<_> = slips::lacking_plus(text).collect();
-    let ranges: Vec<_> = found.iter().map(|it| it.range.clone()).collect();
-    if found.is_empty() {
-        return;
-    }
-    for (range, slip) in scalar.source_ranges(&ranges).into_iter().zip(found) {
-        let meant = format!("<+{}>", &text[slip.path]);
+    for (range, slip) in located(scalar, slips::lacking_plus(text), |it| &it.range) {
+        let (written, meant) =
+            (quoted(&text[slip.range.clone()]), format!("<+{}>", &text[slip.path]));
         report
-            .at_range(
-                range,
-                format!(
-                    "{} does not start with `<+`, so it stays plain text",
-                    quoted(&text[slip.range.clone()])
-                ),
-            )
+            .at_range(range, format!("{written} does not start with `<+`, so it stays plain text"))
             .help(format!("write `{meant}`"))
-            .unsafe_fix(
-                format!("Change to `{meant}`"),
-                Change::here([Op::patch(scalar, slip.range, meant)]),
-            );
+            .offer_part(scalar, slip.range, &meant);
     }
 }
 
@@ -40,8 +27,8 @@ pub fn check(site: &Site<'_>, report: &mut Reporter<'_>) {
     if outermost(site.text).all(|it| slips::is_plain(site.text, &it)) {
         return;
     }
-    let early = located(site, slips::early_closers(site.text).map(|it| (it, ())));
-    for (range, ()) in &early {
+    let early = located(site.node, slips::early_closers(site.text), |it| it);
+    for (range, _) in &early {
         report
             .at_range(range.clone(), "this `>` ends the expression, and compares nothing")
             .help("inside `<+...>`, write `gt` for `>` and `ge` for `>=`");
@@ -49,11 +36,9 @@ pub fn check(site: &Site<'_>, report: &mut Reporter<'_>) {
     if !early.is_empty() || !site.expressions.unclosed.is_empty() || site.syntax.is_v1 {
         return;
     }
-    let is_script = site
-        .keys()
-        .next()
-        .is_some_and(|key| key == "script" || key.to_ascii_lowercase().ends_with("command"));
-    for (range, slip) in located(site, slips::misuses(site.text, is_script)) {
+    let key = site.keys().next().unwrap_or_default();
+    let is_script = key == "script" || key.to_ascii_lowercase().ends_with("command");
+    for (range, (_, slip)) in located(site.node, slips::misuses(site.text, is_script), |it| &it.0) {
         let (message, help) = match slip {
             slips::Misuse::Unquoted => (
                 "the secret's identifier has no quotes, so it is read as an undefined variable",
@@ -72,9 +57,8 @@ pub fn check(site: &Site<'_>, report: &mut Reporter<'_>) {
     }
     // `invalid-condition` reads a condition whole.
     if !is_condition(site) && !unparsable(site, report) {
-        for (range, part) in
-            located(site, slips::surplus_closers(site.text, is_script).map(|it| (it.clone(), it)))
-        {
+        let closers = slips::surplus_closers(site.text, is_script);
+        for (range, part) in located(site.node, closers, |it| it) {
             report
                 .at_range(range, "this `>` closes no expression, so it becomes part of the value")
                 .help("remove it")
@@ -101,10 +85,8 @@ fn unparsable(site: &Site<'_>, report: &mut Reporter<'_>) -> bool {
             StrayCharacter => text[range.clone()].contains(['“', '”', '‘', '’']),
             MissingOperand | MissingOperator => false,
         };
-        is_sure.then_some(ConditionError {
-            kind,
-            range: part.start + range.start..part.start + range.end,
-        })
+        let range = part.start + range.start..part.start + range.end;
+        is_sure.then_some(ConditionError { kind, range })
     });
     first_error.map(|error| _ = report_error(site.node, "this expression", error, report)).is_some()
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::{FollowedSites, closed_paths, located};
 use crate::analysis::Run;
 use crate::analysis::expressions::{
@@ -71,7 +73,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             let name = path.segments[missing.segment].range.clone();
             let Some((member, quoted)) = run.unquoted_name(site, path, missing) else {
                 let suggestions = run.suggestions(site, path, missing);
-                return Some((name, (path, message(run, path, missing), suggestions)));
+                return Some((name, path, message(run, path, missing), suggestions));
             };
             let message = format!(
                 "`{}` is not read as one name after a dot, so the expression does not resolve",
@@ -79,14 +81,14 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             );
             // An identifier with such a character has a finding of its own.
             matches!(member.noun, Noun::Variable | Noun::Axis | Noun::Deployed(_))
-                .then(|| (name.start..quoted.range.end, (path, message, vec![quoted])))
+                .then(|| (name.start..quoted.range.end, path, message, vec![quoted]))
         });
-        for (range, (path, message, suggestions)) in located(site, faults) {
+        for (range, (_, path, message, suggestions)) in located(site.node, faults, |it| &it.0) {
             suggest(report.at_range(range, message), site, path, &suggestions);
         }
         let found = closed_paths(site, trails).filter(|(_, trail)| trail.missing.is_none());
         let misreads = found.filter_map(|(path, trail)| run.misread(site, path, trail));
-        for (range, misread) in located(site, misreads.map(|it| (it.range.clone(), it))) {
+        for (range, misread) in located(site.node, misreads, |it| &it.range) {
             report_misread(run, site, range, misread, report);
         }
     }
@@ -201,18 +203,15 @@ fn suggest(
         let after = site.text.get(it.range.end..whole.end).unwrap_or_default();
         format!("`{}{}{after}`", &site.text[whole.start..it.range.start], it.text)
     };
-    let choices: Vec<_> = suggestions.iter().map(spelt).collect();
-    match choices.is_empty() {
-        true => finding.help("define it, or correct the path"),
-        false => finding.help(format!("did you mean {}?", choices.join(" or "))),
-    };
+    finding.help(match suggestions {
+        [] => "define it, or correct the path".to_owned(),
+        _ => format!("did you mean {}?", suggestions.iter().map(spelt).join(" or ")),
+    });
     for choice in suggestions {
         if let Some(member) = choice.member {
             let message = format!("the {} `{}` is here", member.noun.word(), member.name);
             finding.related(member.definition, message);
         }
-        let title = format!("Change to `{}`", choice.text);
-        let change = Change::here([Op::patch(site.node, choice.range.clone(), &choice.text)]);
-        finding.unsafe_fix(title, change);
+        finding.offer_part(site.node, choice.range.clone(), &choice.text);
     }
 }

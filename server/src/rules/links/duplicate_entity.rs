@@ -54,14 +54,10 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         _ => ("input set", "identifier"),
     };
     if let Some((own, other)) = entity.body.get(key).zip(run.project.entity(rival).body.get(key)) {
+        let label = run.label();
+        let message = format!("this {noun} `{label}` is defined twice, and Harness keeps only one");
         report
-            .at_node(
-                own,
-                format!(
-                    "this {noun} `{}` is defined twice, and Harness keeps only one",
-                    run.label()
-                ),
-            )
+            .at_node(own, message)
             .related(Value::new(rival.file, other), "the other is here")
             .help(format!("give each its own `{key}`, or remove one"));
     }

@@ -1,11 +1,10 @@
 //! The rule `invalid-input`.
 
 use crate::analysis::RefusedInput;
-use crate::edit::Op;
 use crate::model::expression::runtime_input::Refusal;
 use crate::model::nearest::nearest;
 use crate::rules::shape::wording::{one_of, quoted};
-use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
+use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
     name: "invalid-input",
@@ -70,8 +69,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         };
         let finding = report.at_node(given, message).related(input, "the input is here").help(help);
         for meant in near {
-            finding
-                .unsafe_fix(format!("Change to `{meant}`"), Change::here([Op::set(given, meant)]));
+            finding.offer_value(given, meant);
         }
     }
 }

@@ -4,7 +4,7 @@ use crate::analysis::{BrokenLink, LinkFault, LinkKind, Run};
 use crate::edit::Op;
 use crate::model::nearest::nearest;
 use crate::project::Value;
-use crate::rules::shape::wording::{described, did_you_mean, quoted};
+use crate::rules::shape::wording::{described, did_you_mean_or, quoted};
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -56,25 +56,21 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     }
     for stage in run.stages() {
         if let Some(nested) = run.nested_chain(stage) {
+            let name = described(stage);
+            let message =
+                format!("{name} chains a pipeline that chains another, which Harness refuses");
             report
-                .at(
-                    stage.mark,
-                    format!(
-                        "{} chains a pipeline that chains another, which Harness refuses",
-                        described(stage)
-                    ),
-                )
+                .at(stage.mark, message)
                 .related(nested, "the second level is here")
                 .help("chain both from this pipeline");
         }
     }
     let selected = run.entity.body.get("stagesToExecute").filter(|it| it.items().next().is_some());
-    if let Some((list, target)) =
-        selected.and_then(|list| Some((list, run.project.run_reading(run.id)?)))
+    if let Some(list) = selected
+        && let Some(target) = run.project.run_reading(run.id)
     {
-        for name in
-            list.items().filter(|it| it.text().is_some_and(|it| target.surely_lacks_stage(it)))
-        {
+        let is_lacking = |name| target.surely_lacks_stage(name);
+        for name in list.items().filter(|it| it.text().is_some_and(is_lacking)) {
             no_such_stage(&target, Value::new(run.id.file, name), report);
         }
     }
@@ -83,21 +79,13 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
 fn no_such_stage<'a>(run: &Run<'a>, name: Value<'a>, report: &mut Reporter<'a>) {
     let written = name.text().unwrap_or_default();
     let by_name = run.stages().find(|it| it.name() == Some(written)).and_then(|it| it.identifier);
-    let near = by_name.map_or_else(
-        || nearest(written, run.stages().filter_map(|it| it.identifier)),
-        |it| vec![it],
-    );
+    let identifiers = run.stages().filter_map(|it| it.identifier);
+    let near = by_name.map_or_else(|| nearest(written, identifiers), |it| vec![it]);
     let finding = report.at(name, format!("`{}` has no stage {}", run.label(), quoted(written)));
-    finding.help(if near.is_empty() {
-        "name a stage by its identifier".to_owned()
-    } else {
-        did_you_mean(&near)
-    });
+    finding.help(did_you_mean_or(&near, "name a stage by its identifier"));
     for meant in near {
-        finding.unsafe_fix(
-            format!("Change to `{meant}`"),
-            Change::of(&[name], [Op::set(name.node, meant)]),
-        );
+        let change = Change::of(&[name], [Op::set(name.node, meant)]);
+        finding.unsafe_fix(format!("Change to `{meant}`"), change);
     }
 }
 
@@ -111,20 +99,15 @@ fn problem(link: &BrokenLink<'_, '_>, to: &str) -> (String, &'static str) {
             "remove one `dependsOn` of the cycle",
         );
     };
+    let (earlier, definer) = ("name an earlier stage", "name the stage that defines it");
     let (source, help) = match link.fault {
-        LinkFault::NotEarlier => {
-            (format!("{to}, which does not run before it"), "name an earlier stage")
-        }
-        LinkFault::Propagates => {
-            (format!("{to}, which takes it from another"), "name the stage that defines it")
-        }
-        LinkFault::HasNone => {
-            (format!("{to}, which has no `{key}`"), "name the stage that defines it")
-        }
+        LinkFault::NotEarlier => (format!("{to}, which does not run before it"), earlier),
+        LinkFault::Propagates => (format!("{to}, which takes it from another"), definer),
+        LinkFault::HasNone => (format!("{to}, which has no `{key}`"), definer),
         LinkFault::OtherDeploymentType => {
             (format!("{to}, which has another `deploymentType`"), "give this stage one of its own")
         }
-        _ => ("itself".to_owned(), "name an earlier stage"),
+        _ => ("itself".to_owned(), earlier),
     };
     (format!("{from} takes its `{key}` from {source}"), help)
 }

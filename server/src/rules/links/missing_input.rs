@@ -1,5 +1,7 @@
 //! The rule `missing-input`.
 
+use itertools::Itertools;
+
 use crate::rules::shape::wording::listed;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
@@ -65,14 +67,9 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let mark =
         ["inputYaml", "inputSetRefs", "pipelineIdentifier"].iter().find_map(|key| body.entry(key));
     let Some((key, _)) = mark.filter(|_| !empty.is_empty()) else { return };
-    let mut names: Vec<_> = empty.iter().map(|it| it.name).collect();
-    names.sort_unstable();
-    names.dedup();
-    let message = format!(
-        "trigger `{}` gives no value for {}, which its pipeline needs",
-        run.label(),
-        listed(&names, "and")
-    );
+    let names = listed(&empty.iter().map(|it| it.name).sorted().dedup().collect_vec(), "and");
+    let message =
+        format!("trigger `{}` gives no value for {names}, which its pipeline needs", run.label());
     let finding =
         report.at_node(key, message).help("give each in `inputYaml` or an input set, or a default");
     for it in &empty {

@@ -79,15 +79,11 @@ fn near_miss<'a>(
 ) {
     let Some((id, meant)) = near else { return };
     let body = run.project.entity(id).body;
+    let definition = Value::new(id.file, body.get("identifier").unwrap_or(body));
+    let change = Change::of(&[name], [Op::set(name.node, meant)]);
     report
         .at(name, format!("no {noun} here is called `{}`", name.text().unwrap_or_default()))
-        .related(
-            Value::new(id.file, body.get("identifier").unwrap_or(body)),
-            format!("{noun} `{meant}` is here"),
-        )
+        .related(definition, format!("{noun} `{meant}` is here"))
         .help(format!("did you mean `{meant}`?"))
-        .unsafe_fix(
-            format!("Change to `{meant}`"),
-            Change::of(&[name], [Op::set(name.node, meant)]),
-        );
+        .unsafe_fix(format!("Change to `{meant}`"), change);
 }

@@ -1,6 +1,8 @@
 //! The rule `unmet-requirement`.
 
-use crate::model::requirements::Place;
+use itertools::Itertools;
+
+use crate::model::requirements::{Place, Requirement};
 use crate::rules::shape::wording::{described, listed};
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
@@ -45,22 +47,15 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let mut of_pipeline = rustc_hash::FxHashSet::default();
     for unit in &run.units {
         for unmet in run.unmet_requirements(unit) {
-            let requirement = unmet.requirement;
-            if requirement.needs.0 == Place::Root && !of_pipeline.insert(requirement.needs.1) {
+            let Requirement { needs: (place, paths), because, help, .. } = *unmet.requirement;
+            if place == Place::Root && !of_pipeline.insert(paths) {
                 continue;
             }
-            let one_of =
-                |paths: &&str| listed(&paths.split(' ').map(shown).collect::<Vec<_>>(), "or");
-            let absent: Vec<_> = unmet.absent.iter().map(one_of).collect();
-            let needs =
-                if requirement.needs.0 == Place::Root { "the pipeline needs" } else { "it needs" };
-            let message = format!(
-                "{} {}, so {needs} {}",
-                described(unit),
-                requirement.because,
-                absent.join(", and ")
-            );
-            report.at(unmet.mark, message).help(requirement.help);
+            let one_of = |paths: &&str| listed(&paths.split(' ').map(shown).collect_vec(), "or");
+            let absent = unmet.absent.iter().map(one_of).join(", and ");
+            let owner = if place == Place::Root { "the pipeline" } else { "it" };
+            let message = format!("{} {because}, so {owner} needs {absent}", described(unit));
+            report.at(unmet.mark, message).help(help);
         }
     }
 }

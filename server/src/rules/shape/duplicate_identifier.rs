@@ -107,19 +107,17 @@ fn report_repeats(
     }
     let mut numbers = FxHashMap::default();
     for (text, first, second) in repeats {
-        let (message, help) = match role {
+        let (noun, help) = match role {
             Role::Variable => {
-                ("the variable name", "only one of the values can apply; rename or remove one")
+                ("variable name", "only one of the values can apply; rename or remove one")
             }
             _ => (
-                "the identifier",
+                "identifier",
                 "Harness refuses siblings that share an identifier; give each its own",
             ),
         };
-        let finding = report.at_node(
-            second.mark(),
-            format!("{message} {} is already used in this list", quoted(text)),
-        );
+        let message = format!("the {noun} {} is already used in this list", quoted(text));
+        let finding = report.at_node(second.mark(), message);
         let is_sparse = list.owner.slot(list.key).completeness == Completeness::Sparse;
         finding
             .help(help)

@@ -61,10 +61,9 @@ fn report_repeats(mapping: Node<'_>, dialect: Dialect, report: &mut Reporter<'_>
         if !is_echo {
             latest.insert(name, (key, value));
         }
-        let finding = report.at_node(
-            key,
-            format!("the key {} is repeated, which Harness's YAML reader refuses", quoted(name)),
-        );
+        let message =
+            format!("the key {} is repeated, which Harness's YAML reader refuses", quoted(name));
+        let finding = report.at_node(key, message);
         finding
             .related_node(earlier_key, "already written here")
             .warning_unless(dialect == Dialect::V0);
@@ -75,10 +74,8 @@ fn report_repeats(mapping: Node<'_>, dialect: Dialect, report: &mut Reporter<'_>
                 .safe_fix("Remove the repeated key", remove(value));
         } else if value.kind() == Kind::Scalar {
             finding.help("keep one of the two values");
-            finding.unsafe_fix(
-                "Keep the later value",
-                remove(earlier).filter(|_| earlier.kind() == Kind::Scalar),
-            );
+            let removal = remove(earlier).filter(|_| earlier.kind() == Kind::Scalar);
+            finding.unsafe_fix("Keep the later value", removal);
             finding.unsafe_fix("Keep the earlier value", remove(value));
         } else {
             finding.help("merge the two, or start a new list item with `- ` if one was meant");

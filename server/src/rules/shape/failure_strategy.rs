@@ -67,11 +67,9 @@ fn check_errors(list: Node<'_>, report: &mut Reporter<'_>) {
         let action = item.at("onFailure.action.type").and_then(Node::text);
         if let Some(action) = action.filter(|_| errors.kind() == Kind::Sequence && is_empty(errors))
         {
+            let message = format!("this strategy lists no error that leads to {}", quoted(action));
             report
-                .at_node(
-                    errors,
-                    format!("this strategy lists no error that leads to {}", quoted(action)),
-                )
+                .at_node(errors, message)
                 .severity(Severity::Warning)
                 .help(format!("list the errors that it handles, or `{ALL}`"));
         }
@@ -97,11 +95,9 @@ fn check_errors(list: Node<'_>, report: &mut Reporter<'_>) {
                     .help("it already covers them; list it alone")
                     .unsafe_fix(format!("Keep only `{ALL}`"), change);
             } else if first_action.zip(action).is_some_and(|(first, second)| first != second) {
+                let message = format!("the error {} leads to two different actions", quoted(name));
                 report
-                    .at_node(
-                        error,
-                        format!("the error {} leads to two different actions", quoted(name)),
-                    )
+                    .at_node(error, message)
                     .severity(Severity::Warning)
                     .help("Harness either refuses the run or uses only the first; keep one")
                     .related_node(first, "the first one");
@@ -116,9 +112,7 @@ fn check_action<'a>(
     scan: &Scan<'a>,
     report: &mut Reporter<'_>,
 ) {
-    let Some((kind, name)) = action.get("type").and_then(|kind| Some((kind, kind.text()?))) else {
-        return;
-    };
+    let Some((kind, name)) = action.get("type").zip(action.text_of("type")) else { return };
     let (needs, next, barred): (&[&str], _, &[&str]) = match name {
         "Retry" => {
             (&["retryCount", "retryIntervals", "onRetryFailure"], "onRetryFailure", &["Retry"])
@@ -141,17 +135,13 @@ fn check_action<'a>(
             .help(format!("its `spec` needs {}", listed(needs, "and")));
     }
     let Some(follower) = spec.and_then(|spec| spec.get(next)?.get("action")) else { return };
-    match follower.get("type").filter(|it| it.text().is_some_and(|text| barred.contains(&text))) {
-        Some(second) => {
-            let message = format!(
-                "`{}` may not follow `{name}`, {REFUSED}",
-                second.text().unwrap_or_default()
-            );
+    match follower.get("type").zip(follower.text_of("type")) {
+        Some((kind, second)) if barred.contains(&second) => {
             report
-                .at_node(second, message)
+                .at_node(kind, format!("`{second}` may not follow `{name}`, {REFUSED}"))
                 .help("end with an action such as `Abort` or `StageRollback`");
         }
-        None => check_action(follower, completeness, scan, report),
+        _ => check_action(follower, completeness, scan, report),
     }
 }
 
@@ -196,23 +186,14 @@ fn check_default<'a>(
         Some(list) if list.is_null() => None,
         Some(list) => Some(Op::insert_item(list, list.items().count(), strategy)),
     };
-    let mark = list
-        .or(unknown_keys.first().copied())
-        .or_else(|| stage.node.get("type"))
-        .unwrap_or(stage.node);
+    let mark = list.or(unknown_keys.first().copied()).or_else(|| stage.node.get("type"));
+    let name = subject(stage);
+    let name = name.trim_start_matches("this ");
+    let message = format!("Deployment {name} has no failure strategy for `{ALL}`, {REFUSED}");
     report
-        .at_node(
-            mark,
-            format!(
-                "Deployment {} has no failure strategy for `{ALL}`, {REFUSED}",
-                subject(stage).trim_start_matches("this ")
-            ),
-        )
+        .at_node(mark.unwrap_or(stage.node), message)
         .help(format!("add one to `{KEY}`; Harness's editor writes `StageRollback`"))
-        .unsafe_fix(
-            "Roll the stage back on any error",
-            insert.and_then(|insert| Change::here([insert])),
-        );
+        .unsafe_fix("Roll the stage back on any error", insert.and_then(|it| Change::here([it])));
 }
 
 /// False only for a well-formed strategy that names other errors; other rules speak of the rest.

@@ -2,12 +2,11 @@
 
 use super::scan;
 use super::wording::{place, quoted};
-use crate::edit::Op;
 use crate::model::expression::condition::{self, ConditionError, ConditionErrorKind::*};
 use crate::model::expression::slips;
 use crate::model::format::Format;
 use crate::model::input::is_input;
-use crate::rules::{Change, Check, FileContext, FindingBuilder, Reporter, Rule, Severity};
+use crate::rules::{Check, FileContext, FindingBuilder, Reporter, Rule, Severity};
 use crate::syntax::Node;
 
 pub static RULE: Rule = Rule {
@@ -64,36 +63,21 @@ pub fn report_error<'r, 'a>(
     let written = scalar.text().and_then(|it| it.get(error.range.clone())).unwrap_or_default();
     let shown = quoted(written);
     let (problem, help) = match error.kind {
-        UnclosedString => {
-            (format!("the string {shown} is not closed"), "add its closing quote".into())
-        }
-        UnclosedBracket => {
-            (format!("this {shown} is not closed"), "add its closing bracket".into())
-        }
-        UnopenedBracket => (format!("this {shown} closes nothing"), "remove it, or open it".into()),
-        ForeignOperator(meant) if written == "=" => {
-            ("`=` assigns, and compares nothing".into(), format!("write `{meant}`"))
-        }
-        ForeignOperator(meant) => {
-            (format!("JEXL has no operator {shown}"), format!("write `{meant}`"))
-        }
-        MissingOperand => {
-            (format!("{shown} lacks a value on one side"), "add one, or remove it".into())
-        }
+        UnclosedString => (format!("the string {shown} is not closed"), "add its closing quote"),
+        UnclosedBracket => (format!("this {shown} is not closed"), "add its closing bracket"),
+        UnopenedBracket => (format!("this {shown} closes nothing"), "remove it, or open it"),
+        ForeignOperator(_) if written == "=" => ("`=` assigns, and compares nothing".into(), ""),
+        ForeignOperator(_) => (format!("JEXL has no operator {shown}"), ""),
+        MissingOperand => (format!("{shown} lacks a value on one side"), "add one, or remove it"),
         MissingOperator => {
-            (format!("no operator stands before {shown}"), "add one such as `==` or `&&`".into())
+            (format!("no operator stands before {shown}"), "add one such as `==` or `&&`")
         }
-        StrayCharacter => {
-            (format!("JEXL cannot read {shown}"), "put text in plain double quotes".into())
-        }
+        StrayCharacter => (format!("JEXL cannot read {shown}"), "put text in plain double quotes"),
     };
-    let finding = report
-        .at_range(scalar.source_range(error.range.clone()), format!("in {subject}, {problem}"));
+    let range = scalar.source_range(error.range.clone());
+    let finding = report.at_range(range, format!("in {subject}, {problem}")).help(help);
     if let ForeignOperator(meant) = error.kind {
-        finding.unsafe_fix(
-            format!("Change to `{meant}`"),
-            Change::here([Op::patch(scalar, error.range, meant)]),
-        );
+        finding.help(format!("write `{meant}`")).offer_part(scalar, error.range, meant);
     }
-    finding.help(help)
+    finding
 }

@@ -1,8 +1,10 @@
 //! The rule `invalid-loop`.
 
+use itertools::Itertools;
+
 use super::scan;
 use super::undetermined::{is_partly_read, is_unknown};
-use super::wording::{did_you_mean, listed, place, quoted};
+use super::wording::{did_you_mean_or, listed, place, quoted};
 use crate::model::catalogue::Completeness;
 use crate::model::nearest::nearest;
 use crate::rules::{Check, FileContext, Reporter, Rule, Severity};
@@ -98,32 +100,20 @@ fn matrix(matrix: Node<'_>, is_whole: bool, report: &mut Reporter<'_>) {
             (_, Some("")) if is_whole => "empty".to_owned(),
             _ => continue,
         };
-        let help = match nearest(name, SETTINGS) {
-            _ if name == "parallelism" => {
-                "to limit the copies that run at once, write `maxConcurrency`".into()
-            }
-            near if near.is_empty() => "list its values, as in `[a, b]`".to_owned(),
-            near => did_you_mean(&near),
+        let help = match name {
+            "parallelism" => "to limit the copies that run at once, write `maxConcurrency`".into(),
+            _ => did_you_mean_or(&nearest(name, SETTINGS), "list its values, as in `[a, b]`"),
         };
         let message =
             format!("axis {} of {} is {found}, not a list of values", quoted(name), place(matrix));
         report.at_node(values, message).help(help);
     }
-    match matrix.get("exclude") {
-        Some(exclude) if is_whole => {
-            exclude
-                .items()
-                .flat_map(Node::entries)
-                .take(MOST_COPIES)
-                .for_each(|it| exclusion(matrix, it, report));
-        }
-        Some(_) => {}
-        None => {
-            let count = axes
-                .iter()
-                .try_fold(1_usize, |count, it| Some(count.saturating_mul(length(it.1)?)));
-            copies(matrix, count, report);
-        }
+    let Some(exclude) = matrix.get("exclude") else {
+        let mut lengths = axes.iter().map(|(_, values)| length(*values));
+        return copies(matrix, lengths.fold_options(1, usize::saturating_mul), report);
+    };
+    for entry in exclude.items().flat_map(Node::entries).take(MOST_COPIES).filter(|_| is_whole) {
+        exclusion(matrix, entry, report);
     }
 }
 
@@ -139,22 +129,13 @@ fn exclusion(matrix: Node<'_>, (key, value): (Node<'_>, Node<'_>), report: &mut 
         _ => return,
     };
     let number = |text: &str| text.parse::<f64>().ok();
-    if !known
-        .iter()
-        .any(|it| *it == written || number(it).is_some_and(|it| Some(it) == number(written)))
-    {
+    let is_same =
+        |it: &&str| *it == written || number(it).is_some_and(|it| Some(it) == number(written));
+    if !known.iter().any(is_same) {
         let what =
             if node == key { "an axis".to_owned() } else { format!("a value of axis `{name}`") };
-        let near = nearest(written, known);
-        report
-            .at_node(
-                node,
-                format!("{} is not {what}, so this entry excludes nothing", quoted(written)),
-            )
-            .help(if near.is_empty() {
-                "correct it, or remove the entry".to_owned()
-            } else {
-                did_you_mean(&near)
-            });
+        let message = format!("{} is not {what}, so this entry excludes nothing", quoted(written));
+        let help = did_you_mean_or(&nearest(written, known), "correct it, or remove the entry");
+        report.at_node(node, message).help(help);
     }
 }

@@ -43,37 +43,30 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
         if formats::check(*format, field.node, report) {
             continue;
         }
+        let entity = document.entity_at(field.node.range().start);
         // A secret is looked up where the template is used.
         if resource == SECRET {
             // Harness's own examples of services and environments write it so.
-            let entity = document.entity_at(field.node.range().start);
             if entity.is_none_or(|it| it.deployment_kind().is_none()) {
                 wrapped_secret(field.node, report);
             }
-        } else if let Some(entity) = document.entity_at(field.node.range().start) {
+        } else if let Some(entity) = entity {
             below_template(entity, resource, field.node, report);
         }
     }
     for entity in document.entities() {
         for (scalar, argument) in reference::secrets_read_in(entity) {
-            let text = &scalar.text().unwrap_or_default()[argument.clone()];
-            if let Some((text, fault)) = Format::Reference(SECRET).check(text) {
-                let fault = fault.shifted(argument.start);
-                formats::report_fault(Format::Reference(SECRET), scalar, text, fault, report);
-            }
+            formats::check_part(Format::Reference(SECRET), scalar, argument, report);
         }
     }
 }
 
 fn wrapped_secret(scalar: Node<'_>, report: &mut Reporter<'_>) {
     if let Some(bare) = scalar.text().and_then(reference::secret_read_by) {
-        report
-            .at_node(
-                scalar,
-                "a `Secret` variable takes the reference to a secret, and this gives its value",
-            )
-            .help(format!("write {}, or make the variable a `String`", quoted(bare)))
-            .unsafe_fix(format!("Change to `{bare}`"), Change::here([Op::set(scalar, bare)]));
+        let message =
+            "a `Secret` variable takes the reference to a secret, and this gives its value";
+        let help = format!("write {}, or make the variable a `String`", quoted(bare));
+        report.at_node(scalar, message).help(help).offer_value(scalar, bare);
     }
 }
 
@@ -92,11 +85,9 @@ fn below_template(
         return;
     };
     let (raised, noun) = (format!("{}.{identifier}", own.word()), resource.noun);
+    let (label, owner, lower) = (entity.label(), own.word(), level.word());
     let message = format!(
-        "template `{}` belongs to the {}, so it cannot use the {}'s {noun} `{identifier}`",
-        entity.label(),
-        own.word(),
-        level.word()
+        "template `{label}` belongs to the {owner}, so it cannot use the {lower}'s {noun} `{identifier}`"
     );
     let key = if level == Level::Org { "orgIdentifier" } else { "projectIdentifier" };
     report

@@ -66,16 +66,13 @@ fn malformed(field: &Field<'_>, text: &str, report: &mut Reporter<'_>) {
         format!("{} {GRAMMAR}", did_you_mean(&readings))
     });
     for reading in readings {
-        let (title, change) = rewrite(field, reading);
+        let title = format!("Change to `{reading}`");
+        let change = Change::here([Op::set(field.node, reading)]);
         match meant(text) {
             Some(_) => finding.safe_fix(title, change),
             None => finding.unsafe_fix(title, change),
         };
     }
-}
-
-fn rewrite(field: &Field<'_>, duration: &str) -> (String, Option<Change>) {
-    (format!("Change to `{duration}`"), Change::here([Op::set(field.node, duration)]))
 }
 
 fn malformed_default(field: &Field<'_>, text: &str, default: &str, report: &mut Reporter<'_>) {
@@ -103,8 +100,7 @@ fn too_short(field: &Field<'_>, duration: Duration, report: &mut Reporter<'_>) {
             "zero does not mean no limit: the server would use 10h; write the limit that you want",
         );
     } else {
-        let (title, change) = rewrite(field, &shortest);
-        finding.help(format!("use {shortest} or more")).unsafe_fix(title, change);
+        finding.help(format!("use {shortest} or more")).offer_value(field.node, &shortest);
     }
 }
 

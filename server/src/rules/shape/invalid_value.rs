@@ -1,15 +1,16 @@
 //! The rule `invalid-value`.
 
+use itertools::Itertools;
+
 use super::scalars::{self, LONGEST_LABEL};
 use super::scan::{Field, lists_choices};
 use super::undetermined::is_partly_read;
-use super::wording::{did_you_mean, one_of, quoted};
+use super::wording::{did_you_mean_or, one_of, quoted};
 use super::{formats, scan, spelling, unknown_type};
-use crate::edit::Op;
 use crate::model::catalogue::{Completeness, Scalar, Value};
 use crate::model::format::Format;
 use crate::model::input::INPUT;
-use crate::rules::{Change, Check, FileContext, Reporter, Rule, Severity};
+use crate::rules::{Check, FileContext, Reporter, Rule, Severity};
 use crate::syntax::Kind;
 
 pub static RULE: Rule = Rule {
@@ -81,20 +82,16 @@ fn not_allowed<'a>(field: &Field<'a>, kind: &'a Scalar, text: &str, report: &mut
         return;
     }
     let adjective = if is_open { "known" } else { "valid" };
-    let finding = report.at_node(
-        field.node,
-        format!("{} is not a {adjective} value of `{}`", quoted(text), field.key.name),
-    );
-    finding.warning_unless(shape.certain && !shape.is_v1()).help(match near.is_empty() {
-        true => format!("use {}", one_of(&values)),
-        false => did_you_mean(&near),
-    });
+    let message = format!("{} is not a {adjective} value of `{}`", quoted(text), field.key.name);
+    let finding =
+        report.at_node(field.node, message).warning_unless(shape.certain && !shape.is_v1());
+    finding.help(did_you_mean_or(&near, &format!("use {}", one_of(&values))));
     // A misspelt `destroy` does nothing today, and `--fix` must not be what arms it.
     let is_harmless = !is_open
         || near.iter().all(|it| {
             ["init", "validate", "fmt", "plan", "detect"].iter().any(|verb| it.starts_with(verb))
         });
-    spelling::offer(finding, field.node, &near, is_harmless);
+    finding.offer_words(field.node, &near, is_harmless);
 }
 
 fn illegal_label(field: &Field<'_>, kind: &Scalar, text: &str, report: &mut Reporter<'_>) {
@@ -113,9 +110,8 @@ fn illegal_label(field: &Field<'_>, kind: &Scalar, text: &str, report: &mut Repo
     let shown = quoted(text);
     if text.contains("<+") {
         if is_structural {
-            let finding =
-                report.at_node(field.node, format!("the {noun} {shown} holds an expression"));
-            finding
+            report
+                .at_node(field.node, format!("the {noun} {shown} holds an expression"))
                 .severity(Severity::Warning)
                 .help("Harness needs identifiers before the run starts; write fixed text");
         }
@@ -139,20 +135,19 @@ fn illegal_label(field: &Field<'_>, kind: &Scalar, text: &str, report: &mut Repo
     // Files that Harness accepted hold names that its schema refuses.
     finding.warning_unless(is_structural && *kind == Scalar::Identifier).help(rule);
     let legal = scalars::legal_form(kind, text);
-    let change = Change::here([Op::set(field.node, &legal)]).filter(|_| legal != "_");
-    finding.unsafe_fix(format!("Change to `{legal}`"), change);
+    if legal != "_" {
+        finding.offer_value(field.node, &legal);
+    }
 }
 
 fn restricted_input(field: &Field<'_>, report: &mut Reporter<'_>) {
     let (key, kinds) = (&field.key.name, kinds(field.expected));
+    let message = format!("`{key}` takes {kinds} of settings, and this input admits only text");
     report
-        .at_node(
-            field.node,
-            format!("`{key}` takes {kinds} of settings, and this input admits only text"),
-        )
+        .at_node(field.node, message)
         .severity(Severity::Warning)
         .help(format!("write `{INPUT}` without a list of values or a pattern"))
-        .unsafe_fix(format!("Change to `{INPUT}`"), Change::here([Op::set(field.node, INPUT)]));
+        .offer_value(field.node, INPUT);
 }
 
 fn wrong_kind(field: &Field<'_>, report: &mut Reporter<'_>) {
@@ -184,7 +179,7 @@ fn kinds(expected: &Value) -> String {
         Scalar::Duration => "a duration",
         _ => "text",
     });
-    let collections =
-        [expected.map.as_ref().map(|_| "a mapping"), expected.list.as_ref().map(|_| "a list")];
-    scalar.into_iter().chain(collections.into_iter().flatten()).collect::<Vec<_>>().join(" or ")
+    let map = expected.map.as_ref().map(|_| "a mapping");
+    let list = expected.list.as_ref().map(|_| "a list");
+    [scalar, map, list].iter().flatten().join(" or ")
 }

@@ -1,12 +1,13 @@
 //! The rule `misspelt-key`.
 
+use super::scan;
 use super::unknown_keys::{Cause, UnknownKey};
-use super::wording::{did_you_mean, listed, quoted, subject};
-use super::{scan, spelling};
+use super::wording::{did_you_mean, quoted, subject};
 use crate::edit::{Content, Op};
 use crate::model::catalogue::{Catalogue, Key, Mapping, Role};
 use crate::model::misspelt_root;
 use crate::rules::{Change, Check, FileContext, Reporter, Rule, Severity};
+use crate::syntax::Node;
 
 pub static RULE: Rule = Rule {
     name: "misspelt-key",
@@ -33,17 +34,12 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
     for root in context.document.tree().documents().filter_map(misspelt_root::find) {
         let misspelt_root::MisspeltRoot { key, meant, is_certain } = root;
         let name = quoted(key.text().unwrap_or_default());
-        let finding =
-            report.at_node(key, format!("{name} is not a kind of file that Harness reads"));
-        spelling::offer(
-            finding
-                .severity(Severity::Error)
-                .warning_unless(is_certain)
-                .help(did_you_mean(&[meant])),
-            key,
-            &[meant],
-            is_certain,
-        );
+        report
+            .at_node(key, format!("{name} is not a kind of file that Harness reads"))
+            .severity(Severity::Error)
+            .warning_unless(is_certain)
+            .help(did_you_mean(&[meant]))
+            .offer_words(key, &[meant], is_certain);
     }
     for unknown_key in &scan(context).unknown_keys {
         match &unknown_key.cause {
@@ -65,27 +61,21 @@ fn misspelt(
     let (owner, name) = (unknown_key.owner, quoted(unknown_key.name));
     let words: Vec<_> = near.iter().map(|key| &*key.name).collect();
     let is_needed = owner.lacks(near[0]);
-    let effect = if is_needed {
-        format!("it has no `{}`", words[0])
-    } else {
-        "Harness ignores it".to_owned()
+    let effect = match is_needed {
+        true => format!("it has no `{}`", words[0]),
+        false => "Harness ignores it".to_owned(),
     };
-    let finding = report.at_node(
-        unknown_key.key,
-        format!("{name} is not a key of {}, so {effect}", subject(owner)),
-    );
+    let message = format!("{name} is not a key of {}, so {effect}", subject(owner));
+    let finding = report.at_node(unknown_key.key, message);
     if is_needed && owner.form.shape.certain {
         finding.severity(Severity::Error);
     }
     if let Some((twin, _)) = owner.node.entry(words[0]) {
-        finding.help(format!(
-            "it looks like {}, which is already set; keep one",
-            listed(&words[..1], "")
-        ));
+        finding.help(format!("it looks like `{}`, which is already set; keep one", words[0]));
         finding.related_node(twin, "the key that Harness reads");
     } else {
         let is_sure = is_needed || !catalogue.has_key(unknown_key.name);
-        spelling::offer(finding.help(did_you_mean(&words)), unknown_key.key, &words, is_sure);
+        finding.help(did_you_mean(&words)).offer_words(unknown_key.key, &words, is_sure);
     }
 }
 
@@ -105,10 +95,7 @@ fn misplaced(unknown_key: &UnknownKey<'_>, home: Mapping<'_>, report: &mut Repor
     let is_outward = home.node.contains(unknown_key.key);
     let way = if is_outward { "out" } else { "in" };
     finding.help(format!("move it one level {way}")).related_node(home.node, "it belongs in here");
-    // Only a file's own text can be restructured.
-    let is_movable = unknown_key.key.tree().host().is_none()
-        && unknown_key.key.parent() == Some(unknown_key.owner.node);
-    let change = is_movable.then(|| relocation(unknown_key, home, is_outward)).flatten();
+    let change = relocation(unknown_key, home, is_outward);
     let title = format!("Move `{name}` one level {way}");
     if is_needed || name == "timeout" {
         finding.safe_fix(title, change);
@@ -125,22 +112,22 @@ fn unwrapped(unknown_key: &UnknownKey<'_>, report: &mut Reporter<'_>) {
         let insertion = Op::insert_entry(owner.node, "identifier", "when", Content::mapping(when));
         Change::here([Op::remove(condition), insertion])
     };
-    let is_movable =
-        unknown_key.key.tree().host().is_none() && unknown_key.key.parent() == Some(owner.node);
     let message = format!("`condition` is outside a `when`, so {} always runs", subject(owner));
     report
         .at_node(unknown_key.key, message)
         .help(format!("put it in a `when`, beside `{status}: Success`"))
-        .unsafe_fix(
-            "Put it in a `when`",
-            unknown_key.key.value().filter(|_| is_movable).and_then(wrap),
-        );
+        .unsafe_fix("Put it in a `when`", movable_value(unknown_key).and_then(wrap));
+}
+
+/// Only a file's own text can be restructured, and not what `<<` brings in.
+fn movable_value<'a>(UnknownKey { key, owner, .. }: &UnknownKey<'a>) -> Option<Node<'a>> {
+    key.value().filter(|_| key.tree().host().is_none() && key.parent() == Some(owner.node))
 }
 
 fn relocation(unknown_key: &UnknownKey<'_>, home: Mapping<'_>, is_outward: bool) -> Option<Change> {
     let source = unknown_key.owner.node;
     let after = if is_outward { "identifier" } else { "" };
-    let [removal, insertion] = Op::move_entry(unknown_key.key.value()?, home.node, after);
+    let [removal, insertion] = Op::move_entry(movable_value(unknown_key)?, home.node, after);
     if source.entries().nth(1).is_some() {
         return Change::here([removal, insertion]);
     }

@@ -41,10 +41,9 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
                 Role::StepItem => ("steps", ", or put a step group between the two"),
                 _ => ("stages", ""),
             };
-            let finding = report.at_node(
-                key,
-                format!("this `parallel` is directly inside another, so its {members} never run"),
-            );
+            let message =
+                format!("this `parallel` is directly inside another, so its {members} never run");
+            let finding = report.at_node(key, message);
             finding.help(format!("move them into the outer `parallel`{alternative}"));
             finding.related_node(outer.node, "the outer `parallel`");
             let merged = Op::replace_item(item, position, inner.items().map(Content::moved));

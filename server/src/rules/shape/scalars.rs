@@ -1,5 +1,7 @@
 //! Harness's rules for the text of a scalar.
 
+use itertools::Itertools;
+
 use super::undetermined::is_unknown;
 use crate::model::catalogue::Scalar;
 use crate::model::duration::Duration;
@@ -24,7 +26,7 @@ pub fn is_plainly_good(kind: &Scalar, text: &str) -> bool {
         Scalar::Duration => {
             text.is_empty() || Duration::parse(text).is_some_and(|it| it >= SHORTEST_TIMEOUT)
         }
-        Scalar::Identifier if crate::model::input::has_opener(text) => return false,
+        Scalar::Identifier if input::has_opener(text) => return false,
         Scalar::Identifier | Scalar::Name | Scalar::VariableName => {
             (1..=LONGEST_LABEL).contains(&text.len())
                 && first_illegal(kind, text).is_none()
@@ -71,9 +73,8 @@ pub fn is_reserved(kind: &Scalar, text: &str) -> bool {
 /// The nearest text that is a legal identifier, name or variable name.
 pub fn legal_form(kind: &Scalar, text: &str) -> String {
     let gap = if matches!(kind, Scalar::Name) { " " } else { "_" };
-    let words: Vec<_> =
-        text.split(|c| !is_legal(kind, c, false) || c == ' ').filter(|it| !it.is_empty()).collect();
-    let mut legal = words.join(gap);
+    let words = text.split(|c| !is_legal(kind, c, false) || c == ' ');
+    let mut legal = words.filter(|it| !it.is_empty()).join(gap);
     if !legal.starts_with(|c| is_legal(kind, c, true)) {
         legal.insert(0, '_');
     }

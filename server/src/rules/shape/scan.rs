@@ -14,7 +14,7 @@ use crate::model::catalogue::{
 };
 use crate::model::expression::runtime_input::{self, Call};
 use crate::model::format::Format;
-use crate::model::{self, Dialect, Document};
+use crate::model::{self, Document};
 use crate::syntax::{Kind, Node, NodeId};
 
 /// A mapping with more unknown keys than this is not a misspelt one. Explaining a key reads the
@@ -58,7 +58,9 @@ impl<'a> Scan<'a> {
         for entity in document.entities().filter(|it| !it.is_v1_input_set()) {
             let inputs = entity.input_yaml.and_then(|tree| tree.documents().next());
             for root in [entity.root].into_iter().chain(inputs) {
-                scanner.root(root, entity.dialect);
+                if let Some((above, key)) = catalogue.above(root, entity.dialect) {
+                    scanner.value(&above, key, root, above.slot(key));
+                }
             }
         }
         scanner.scan
@@ -78,10 +80,8 @@ impl<'a> Scan<'a> {
         // A trigger's inputs are another tree, with node ids of its own, and they lack nothing.
         if unknown_key.key.tree().host().is_none() {
             let mut note = |mapping: &Mapping<'_>, name| {
-                self.intended
-                    .entry((mapping.node.target().id(), name))
-                    .or_default()
-                    .push(unknown_key.key);
+                let keys = self.intended.entry((mapping.node.target().id(), name)).or_default();
+                keys.push(unknown_key.key);
             };
             match &unknown_key.cause {
                 Cause::Misspelt(near) => {
@@ -101,12 +101,6 @@ struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    fn root(&mut self, root: Node<'a>, dialect: Dialect) {
-        if let Some((above, key)) = self.catalogue.above(root, dialect) {
-            self.value(&above, key, root, above.slot(key));
-        }
-    }
-
     fn value(&mut self, owner: &Mapping<'a>, key: &'a Key, node: Node<'a>, slot: Slot<'a>) {
         let (node, expected) = (node.target(), slot.value);
         let field = || Field { owner: *owner, key, node, expected };

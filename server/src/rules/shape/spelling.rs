@@ -1,5 +1,7 @@
 //! Near misses among the catalogue's words, and the fixes that correct them.
 
+use std::ops::Range;
+
 use crate::edit::Op;
 use crate::model::nearest;
 use crate::rules::typos::Typo;
@@ -31,10 +33,23 @@ fn letters(word: &str) -> impl Iterator<Item = u8> {
     word.bytes().filter(|byte| !b"_- ".contains(byte)).map(|byte| byte.to_ascii_lowercase())
 }
 
-/// Offers each word in place of a whole key or value.
-pub fn offer(finding: &mut FindingBuilder<'_>, node: Node<'_>, words: &[&str], is_likely: bool) {
-    let typo = Typo { node, written: node.text().unwrap_or_default(), is_likely };
-    finding.typo_fixes(typo, words, |word| Change::here([Op::set(node, word)]));
+impl FindingBuilder<'_> {
+    /// Offers each word in place of a whole key or value, safely if it corrects a slip.
+    pub fn offer_words(&mut self, node: Node<'_>, words: &[&str], is_likely: bool) -> &mut Self {
+        let typo = Typo { node, written: node.text().unwrap_or_default(), is_likely };
+        self.typo_fixes(typo, words, |word| Change::here([Op::set(node, word)]))
+    }
+
+    /// An unsafe fix that writes `text` in place of a scalar.
+    pub fn offer_value(&mut self, scalar: Node<'_>, text: &str) -> &mut Self {
+        self.unsafe_fix(format!("Change to `{text}`"), Change::here([Op::set(scalar, text)]))
+    }
+
+    /// The same for a part of the scalar's value.
+    pub fn offer_part(&mut self, scalar: Node<'_>, part: Range<usize>, text: &str) -> &mut Self {
+        let change = Change::here([Op::patch(scalar, part, text)]);
+        self.unsafe_fix(format!("Change to `{text}`"), change)
+    }
 }
 
 #[cfg(test)]

@@ -59,11 +59,9 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                 continue;
             };
             let homes: Vec<_> = known.stages().collect();
+            let message = format!("`{}` stages do not admit `{}` steps", kind.name, known.name);
             report
-                .at(
-                    step.mark,
-                    format!("`{}` stages do not admit `{}` steps", kind.name, known.name),
-                )
+                .at(step.mark, message)
                 .help(format!("move the step to a stage of type {}", listed(&homes, "or")))
                 .related(written, "the stage's type");
         }

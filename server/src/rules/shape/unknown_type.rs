@@ -46,14 +46,11 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
             near = vec![meant];
         }
         if let Some((_, steps)) = STAGE_TYPES.iter().find(|it| noun == "step" && it.0 == written) {
-            let finding =
-                report.at_node(field.node, format!("`{written}` is a type of stage, not of step"));
-            spelling::offer(
-                finding.severity(Severity::Warning).help(did_you_mean(steps)),
-                field.node,
-                steps,
-                false,
-            );
+            report
+                .at_node(field.node, format!("`{written}` is a type of stage, not of step"))
+                .severity(Severity::Warning)
+                .help(did_you_mean(steps))
+                .offer_words(field.node, steps, false);
             continue;
         }
         let is_admitted = |name: &&str| {
@@ -71,7 +68,7 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
         };
         let finding =
             report.at_node(field.node, format!("{} is not a known {noun} type", quoted(written)));
-        spelling::offer(finding.help(help).warning_unless(is_typo), field.node, &near, is_typo);
+        finding.help(help).warning_unless(is_typo).offer_words(field.node, &near, is_typo);
     }
 }
 

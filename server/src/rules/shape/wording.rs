@@ -35,12 +35,8 @@ pub fn place(node: Node<'_>) -> String {
         return format!("`{own}`");
     };
     // `spec` alone says little.
-    match node
-        .parent()
-        .filter(|it| own == "spec" && *it != owner)
-        .and_then(key)
-        .filter(|it| it != "spec")
-    {
+    let outer = node.parent().filter(|it| own == "spec" && *it != owner).and_then(key);
+    match outer.filter(|it| it != "spec") {
         Some(outer) => format!("the `{outer}.spec` of {unit}"),
         None => format!("the `{own}` of {unit}"),
     }
@@ -100,4 +96,9 @@ pub fn described(unit: &Unit<'_>) -> String {
 
 pub fn did_you_mean(words: &[&str]) -> String {
     format!("did you mean {}?", listed(words, "or"))
+}
+
+/// The same, or other advice if no word is near.
+pub fn did_you_mean_or(words: &[&str], advice: &str) -> String {
+    if words.is_empty() { advice.to_owned() } else { did_you_mean(words) }
 }

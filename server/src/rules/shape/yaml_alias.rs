@@ -41,11 +41,10 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
     let children = collections.flat_map(|collection| collection.children().enumerate());
     for (index, alias) in children.filter(|(_, child)| child.style() == Style::Alias) {
         let written = &document.text()[alias.range()];
+        let message =
+            format!("Harness may not expand the alias `{written}`, and read it as plain text");
         report
-            .at_range(
-                alias.range(),
-                format!("Harness may not expand the alias `{written}`, and read it as plain text"),
-            )
+            .at_range(alias.range(), message)
             .help("write the value out, or share it through a variable or a template")
             .related_node(alias.target(), "the value that it stands for")
             .unsafe_fix("Write the value out", expansion(alias, index));
@@ -55,11 +54,8 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
 /// `index` counts its parent's children, keys included.
 fn expansion(alias: Node<'_>, index: usize) -> Option<Change> {
     let (parent, target) = (alias.parent()?, alias.target());
-    let is_flat = target
-        .descendants()
-        .enumerate()
-        .all(|(count, node)| count < MOST_NODES && node.style() != Style::Alias);
-    if !is_flat {
+    let mut nodes = target.descendants().enumerate();
+    if nodes.any(|(count, node)| count >= MOST_NODES || node.style() == Style::Alias) {
         return None;
     }
     if parent.kind() == Kind::Sequence {

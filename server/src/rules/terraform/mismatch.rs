@@ -1,8 +1,7 @@
 //! The rule `terraform-mismatch`.
 
-use crate::model::Entity;
 use crate::model::terraform::{Attribute, Resource};
-use crate::project::{FileId, Value};
+use crate::project::Value;
 use crate::rules::{Check, FileContext, Reporter, Rule, Severity};
 use crate::syntax::{Node, has_placeholder};
 
@@ -77,7 +76,7 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
             }
         }
         if resource.kind == "pipeline" {
-            compare_tags(resource, file, entity, report);
+            compare_tags(resource, Value::new(file, entity.body), report);
         }
     }
 }
@@ -117,13 +116,9 @@ fn compare<'a>(
         true => "the provider refuses the plan",
         false => "Harness may refuse the change, or Terraform show one in every plan",
     };
-    let finding = report.at_range(
-        range.clone(),
-        format!("`{name}` is `{own}`, but the YAML's `{path}` is `{other}`{unless}"),
-    );
-    finding
-        .related(yaml, "the YAML says it here")
-        .help(format!("make them the same, or {outcome}"));
+    let message = format!("`{name}` is `{own}`, but the YAML's `{path}` is `{other}`{unless}");
+    let finding = report.at_range(range.clone(), message).related(yaml, "the YAML says it here");
+    finding.help(format!("make them the same, or {outcome}"));
     if is_refused && is_certain {
         finding.severity(Severity::Error);
     }
@@ -131,18 +126,13 @@ fn compare<'a>(
 }
 
 /// Each `"key:value"` of the attribute must be in the YAML.
-fn compare_tags<'a>(
-    resource: &Resource,
-    file: FileId,
-    entity: Entity<'a>,
-    report: &mut Reporter<'a>,
-) {
+fn compare_tags<'a>(resource: &Resource, body: Value<'a>, report: &mut Reporter<'a>) {
     let is_whole = |tags: &Node<'_>| {
         (tags.text().is_none() || tags.is_null())
             && !tags.has_gap()
             && tags.entries().all(|(key, _)| stated(key).is_some_and(|it| it.1))
     };
-    let Some(tags) = entity.body.get("tags").filter(is_whole) else { return };
+    let Some(tags) = body.node.get("tags").filter(is_whole) else { return };
     for attribute in resource.attributes.iter().filter(|it| it.name == "tags") {
         let Some(tag) = attribute.value.literal() else { continue };
         let (key, own) = tag.split_once(':').unwrap_or((tag, ""));
@@ -157,7 +147,7 @@ fn compare_tags<'a>(
         };
         report
             .at_range(attribute.range.clone(), message)
-            .related(Value::new(file, place), "the YAML says it here")
+            .related(Value::new(body.file, place), "the YAML says it here")
             .help("make them the same, or Terraform shows a change in every plan");
     }
 }

@@ -1,6 +1,7 @@
 //! The rule `terraform-syntax`.
 
 use crate::rules::{Check, FileContext, Reporter, Rule, Severity};
+use crate::syntax::{has_placeholder, line_start};
 
 pub static RULE: Rule = Rule {
     name: "terraform-syntax",
@@ -27,10 +28,11 @@ resource "harness_platform_template" "pause" {
 fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
     let tree = context.document.tree();
     for error in tree.errors().iter().filter(|_| tree.is_host_broken()) {
+        let line = &tree.text()[line_start(tree.text(), error.range.end)..error.range.end];
         let is_repeated_key = error.message.contains("redefined object key");
         let (message, help) = match is_repeated_key {
             true => ("this key is repeated in its object".into(), "remove one of the two"),
-            false if crate::syntax::has_placeholder(line_up_to(tree.text(), error.range.end)) => (
+            false if has_placeholder(line) => (
                 format!("invalid HCL: {}", error.message),
                 "if the `${` or `%{` is not meant for Terraform, write `$${` or `%%{`",
             ),
@@ -41,8 +43,4 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
             .warning_unless(!is_repeated_key)
             .help(format!("{help}; no YAML here is checked until this is corrected"));
     }
-}
-
-fn line_up_to(text: &str, offset: usize) -> &str {
-    &text[crate::syntax::line_start(text, offset)..offset]
 }
