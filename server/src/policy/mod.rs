@@ -8,6 +8,7 @@ mod reads;
 mod rewrite;
 mod syntax;
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -20,9 +21,8 @@ use regorus::{CompiledPolicy, LimitError, Value};
 use serde_json::Value as Json;
 
 use crate::syntax::LineIndex;
-pub use reads::Caller;
 use reads::Reads;
-use syntax::Refusal;
+use syntax::{Parsed, Refusal};
 
 /// For one policy on one entity.
 const TIME_LIMIT: Duration = Duration::from_secs(2);
@@ -51,7 +51,7 @@ impl Input {
     pub fn on_save(root: &str, body: &Json) -> Self {
         let metadata = value(&serde_json::json!({"type": root, "action": "onsave"}));
         let entries = [(root.into(), value(body)), ("metadata".into(), metadata)];
-        Self(std::collections::BTreeMap::<Value, _>::from(entries).into())
+        Self(BTreeMap::<Value, _>::from(entries).into())
     }
 }
 
@@ -91,7 +91,7 @@ impl Policy {
                 self.timeouts.fetch_add(1, Ordering::Relaxed);
                 Err(too_slow)
             }
-            Err(error) => Err(Refusal::of_error(&error.to_string()).to_string()),
+            Err(error) => Err(Refusal::from(error).to_string()),
         }
     }
 
@@ -102,15 +102,13 @@ impl Policy {
 
 fn compile(text: &str) -> Result<Compiled, Refusal> {
     LazyLock::force(&TIMER);
-    let mut parsed = syntax::Parsed::of(text)?;
+    let parsed = Parsed::of(text)?;
     let reads = Reads::of(&parsed.module)?;
-    parsed = rewrite::for_regorus(parsed)?;
-    let engine = &mut parsed.engine;
+    let Parsed { mut engine, package, .. } = rewrite::for_regorus(parsed)?;
     // In OPA, a built-in that is given the wrong type is undefined.
     engine.set_strict_builtin_errors(false);
-    let rule = format!("{}.deny", parsed.package).into();
-    let deny = builtins::add_to(engine).and_then(|()| engine.compile_with_entrypoint(&rule));
-    Ok(Compiled { deny: deny.map_err(|error| Refusal::of_error(&error.to_string()))?, reads })
+    builtins::add_to(&mut engine)?;
+    Ok(Compiled { deny: engine.compile_with_entrypoint(&format!("{package}.deny").into())?, reads })
 }
 
 /// Harness fails a policy whose `deny` is true, or is a text or a collection that is not empty.
@@ -144,7 +142,7 @@ fn value(json: &Json) -> Value {
         Json::Array(items) => items.iter().map(value).collect::<Vec<_>>().into(),
         Json::Object(entries) => {
             let entries = entries.iter().map(|(key, it)| (key.as_str().into(), value(it)));
-            entries.collect::<std::collections::BTreeMap<Value, _>>().into()
+            entries.collect::<BTreeMap<Value, _>>().into()
         }
     }
 }

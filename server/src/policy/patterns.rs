@@ -1,11 +1,11 @@
 //! Rego's functions on regular expressions. regex-lite, like Go, has ASCII classes.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Result, anyhow};
+use quick_cache::sync::Cache;
 use regex_lite::{Match, Regex};
 use regorus::{Engine, Value};
-use rustc_hash::FxHashMap;
 
 /// Each with its number of arguments.
 pub(super) const FUNCTIONS: [(&str, u8); 6] = [
@@ -18,20 +18,17 @@ pub(super) const FUNCTIONS: [(&str, u8); 6] = [
 ];
 
 pub(super) fn add_to(engine: &mut Engine) -> Result<()> {
-    let patterns = Patterns::default();
     FUNCTIONS.into_iter().try_for_each(|(name, arity)| {
-        let patterns = patterns.clone();
-        let function = move |args: Vec<Value>| call(name, &args, &patterns);
-        engine.add_extension(name.into(), arity, Box::new(function))
+        engine.add_extension(name.into(), arity, Box::new(move |args: Vec<_>| call(name, &args)))
     })
 }
 
-fn call(name: &str, args: &[Value], patterns: &Patterns) -> Result<Value> {
+fn call(name: &str, args: &[Value]) -> Result<Value> {
     let [Value::String(first), Value::String(second), rest @ ..] = args else {
         return Ok(Value::Undefined);
     };
     let (pattern, text) = if name == "regex.replace" { (second, first) } else { (first, second) };
-    let regex = patterns.get(pattern)?;
+    let regex = compiled(pattern)?;
     // A negative number stands for all.
     let most =
         rest.first().and_then(|it| it.as_i64().ok()).map(|it| it.try_into().unwrap_or(usize::MAX));
@@ -57,19 +54,10 @@ fn list(items: impl Iterator<Item = Value>) -> Value {
 }
 
 /// Compiled once, since a policy tries one pattern on every value of every pipeline.
-#[derive(Clone, Default)]
-struct Patterns(Arc<Mutex<FxHashMap<String, Arc<Regex>>>>);
-
-impl Patterns {
-    fn get(&self, pattern: &str) -> Result<Arc<Regex>> {
-        let mut known = self.0.lock().map_err(|_| anyhow!("an earlier evaluation failed"))?;
-        if let Some(regex) = known.get(pattern) {
-            return Ok(regex.clone());
-        }
-        let regex = Regex::new(&from_go(pattern))
-            .map_err(|_| anyhow!("the pattern `{pattern}` is invalid or not supported"))?;
-        Ok(known.entry(pattern.into()).or_insert(regex.into()).clone())
-    }
+fn compiled(pattern: &str) -> Result<Arc<Regex>> {
+    static KNOWN: LazyLock<Cache<String, Arc<Regex>>> = LazyLock::new(|| Cache::new(4096));
+    (KNOWN.get_or_insert_with(pattern, || Regex::new(&from_go(pattern)).map(Arc::new)))
+        .map_err(|_| anyhow!("the pattern `{pattern}` is invalid or not supported"))
 }
 
 /// To Go, `\<` is just `<`, and a `{` or a `[` that starts nothing is itself.
@@ -98,10 +86,8 @@ fn from_go(pattern: &str) -> String {
             }
             ('[', _) => {
                 is_in_class = true;
-                (
-                    ["[^]", "[]"].into_iter().find(|it| rest.starts_with(it)).map_or(1, str::len),
-                    None,
-                )
+                let opening = ["[^]", "[]"].into_iter().find(|it| rest.starts_with(it));
+                (opening.map_or(1, str::len), None)
             }
             (']', _) => {
                 is_in_class = false;

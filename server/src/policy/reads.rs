@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::builtins;
 use super::syntax::{Parts, Path, Refusal, head, text_of};
+use crate::project::UnitKind;
 
 /// The part of `input.metadata` that is the same on every save.
 const KNOWN_METADATA: [&str; 2] = ["type", "action"];
@@ -28,13 +29,6 @@ const CALLERS_KEYS: [&str; 12] = [
     "metadata",
     "action",
 ];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Caller {
-    Pipeline,
-    Stage,
-    StepOrGroup,
-}
 
 pub struct Reads {
     pub pipelines: bool,
@@ -83,35 +77,31 @@ impl Reads {
             (false, false, None) => (true, !keys.contains("pipeline")),
             (pipelines, templates, _) => (pipelines, templates),
         };
-        let is_open = |(path, _): &(Path, _)| match path.variable() {
-            Some("input") => path.key(0).is_none() || path.keys.get(1) == Some(&None),
-            _ => false,
-        };
-        let is_search =
-            |name: &str| name == "walk" || name.starts_with("json.") || name.starts_with("object.");
-        let searches =
-            paths.iter().any(is_open) || parts.calls().any(|(name, _)| is_search(&name.dotted()));
-        let calls =
-            |is_wanted: fn(&str) -> bool| parts.calls().any(|(name, _)| is_wanted(&name.dotted()));
+        let called: Vec<_> = parts.calls().map(|(name, _)| name.dotted()).collect();
+        let calls = |is_wanted: fn(&str) -> bool| called.iter().any(|name| is_wanted(name));
+        let searches = takes_whole
+            || inputs.iter().any(|(path, _)| path.keys.get(1) == Some(&None))
+            || calls(|name| {
+                name == "walk" || name.starts_with("json.") || name.starts_with("object.")
+            });
         let searches_text = calls(|name| name == "sprintf")
             && calls(|name| matches!(name, "contains" | "indexof") || name.starts_with("regex."));
         Ok(Self { pipelines, templates, keys, searches, searches_text })
     }
 
     /// Whether its answer may depend on what a template holds, by what calls that.
-    pub fn may_enter_template(&self, caller: Caller) -> bool {
-        let (has, is_whole_pipeline) = (|key| self.keys.contains(key), caller == Caller::Pipeline);
+    pub fn may_enter_template(&self, caller: UnitKind) -> bool {
+        let (has, is_whole_pipeline) = (|key| self.keys.contains(key), caller == UnitKind::Root);
         let is_callers = |key: &str| {
             CALLERS_KEYS.contains(&key)
                 || (!is_whole_pipeline && ["stages", "stage", "parallel"].contains(&key))
         };
         let reaches_call = match caller {
-            Caller::Pipeline => true,
-            Caller::Stage => has("stages") || has("spec"),
-            Caller::StepOrGroup if self.searches_text => has("stages") || has("spec"),
-            Caller::StepOrGroup => {
+            UnitKind::Root => true,
+            UnitKind::Step | UnitKind::Group if !self.searches_text => {
                 ["spec", "execution", "steps", "step", "stepGroup"].into_iter().any(has)
             }
+            _ => has("stages") || has("spec"),
         };
         self.searches || (reaches_call && !self.keys.iter().all(|key| is_callers(key)))
     }
@@ -119,12 +109,11 @@ impl Reads {
 
 fn used_by_deny(module: &Module) -> Result<Parts<'_>, Refusal> {
     let (mut parts, mut names) = (Parts::default(), FxHashSet::from_iter(["deny"]));
-    let mut unused: Vec<_> = module.policy.iter().collect();
+    let mut unused: Vec<_> = module.policy.iter().map(|rule| &**rule).collect();
     while let Some(position) =
         unused.iter().position(|rule| head(rule).variable().is_some_and(|it| names.contains(it)))
     {
-        let mut own = Parts::default();
-        own.add_rule(unused.remove(position));
+        let own = Parts::of_rules([unused.remove(position)]);
         for path in own.exprs.iter().map(|it| Path::of(it)).chain(own.calls().map(|it| it.0)) {
             names.extend(path.variable());
             names.extend(path.keys.iter().flatten().filter(|_| path.variable() == Some("data")));
@@ -135,9 +124,8 @@ fn used_by_deny(module: &Module) -> Result<Parts<'_>, Refusal> {
         return Err(Refusal::at(&module.package.span, "it has no `deny` rule".into()));
     }
     let imports = module.imports.iter().map(|import| &*import.refr);
-    parts
-        .exprs
-        .extend(imports.filter(|it| matches!(Path::of(it).variable(), Some("input" | "data"))));
+    let is_read = |it: &&Expr| matches!(Path::of(it).variable(), Some("input" | "data"));
+    parts.exprs.extend(imports.filter(is_read));
     Ok(parts)
 }
 

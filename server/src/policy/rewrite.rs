@@ -14,13 +14,11 @@
 
 use std::ops::Range;
 
-use regorus::unstable::{
-    AssignOp, BoolOp, Expr, Literal, LiteralStmt, Rule, RuleBody, RuleHead, Span,
-};
+use regorus::unstable::{AssignOp, BoolOp, Expr, Literal, LiteralStmt, Rule, RuleBody, Span};
 use rustc_hash::FxHashSet;
 
 use super::builtins::ITEMS;
-use super::syntax::{Parsed, Parts, Path, Refusal, comprehension, head, operands, terms};
+use super::syntax::{Parsed, Parts, Path, Refusal, comprehension, head, operands, output, terms};
 
 /// A round rewrites the outermost of nested forms.
 const MAX_ROUNDS: usize = 64;
@@ -48,8 +46,7 @@ fn takes_object_apart(expr: &Expr) -> bool {
 
 fn edits(parsed: &Parsed, names: &mut usize) -> Result<Vec<Edit>, Refusal> {
     let rules = &parsed.module.policy;
-    let mut parts = Parts::default();
-    rules.iter().for_each(|rule| parts.add_rule(rule));
+    let parts = Parts::of_rules(rules.iter().map(|rule| &**rule));
     if let Some(expr) = parts.exprs.iter().find(|it| takes_object_apart(it)) {
         let reason =
             "it takes an object apart by a pattern, which regorus matches more loosely than OPA";
@@ -98,17 +95,12 @@ impl Rewriter<'_> {
     fn head(&mut self, rule: &Rule) -> Vec<Edit> {
         let Rule::Spec { head: own, bodies, .. } = rule else { return Vec::new() };
         let mut outputs = head(rule).indexes;
-        outputs.extend(match own {
-            RuleHead::Set { key, .. } => key.as_deref(),
-            RuleHead::Compr { assign, .. } | RuleHead::Func { assign, .. } => {
-                assign.as_ref().map(|it| &*it.value)
-            }
-        });
+        outputs.extend(output(own));
         let (others, own): (Vec<_>, Vec<_>) = bodies.iter().partition(|body| body.is_else);
         let mut edits = self.move_into(&own, outputs);
         for body in others {
-            edits
-                .extend(self.move_into(&[body], body.assign.iter().map(|it| &*it.value).collect()));
+            let outputs = body.assign.iter().map(|it| &*it.value).collect();
+            edits.extend(self.move_into(&[body], outputs));
         }
         edits
     }
@@ -155,9 +147,7 @@ impl Rewriter<'_> {
 
     /// A chain itself stays inside the negation; what it is made of does not.
     fn find_in_chain<'e>(&self, expr: &'e Expr, found: &mut Vec<&'e Expr>) {
-        let path = Path::of(expr);
-        let root = path.variable().is_none().then_some(path.root);
-        root.into_iter().chain(path.indexes).for_each(|it| self.find_operand(it, found));
+        Path::of(expr).operands().for_each(|it| self.find_operand(it, found));
     }
 
     /// Notes what may be undefined.
@@ -262,19 +252,15 @@ fn one_body_each(rule: &Rule, parsed: &Parsed) -> Vec<Edit> {
     let Rule::Spec { span, bodies, .. } = rule else { return Vec::new() };
     let (whole, start) = (range(span), |body: &RuleBody| body.query.span.start as usize);
     let Some((first, others)) = bodies.split_first() else {
-        let mut parts = Parts::default();
-        parts.add_rule(rule);
+        let parts = Parts::of_rules([rule]);
         let is_wildcard = |expr: &&Expr| Path::of(expr).variable() == Some("_");
         let body = if parsed.is_v1 { " if { true }" } else { " { true }" };
         let edit = (whole.end..whole.end, body.to_owned());
         return parts.exprs.iter().any(is_wildcard).then_some(edit).into_iter().collect();
     };
     let head = || parsed.text[whole.start..start(first)].to_owned();
-    others
-        .iter()
-        .filter(|body| !body.is_else)
-        .map(|body| (start(body)..start(body), head()))
-        .collect()
+    let further = others.iter().filter(|body| !body.is_else);
+    further.map(|body| (start(body)..start(body), head())).collect()
 }
 
 /// The argument of a `walk` that is used for its value.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::num::NonZeroU32;
 
+use itertools::Itertools;
 use regorus::unstable::{Expr, Literal, LiteralStmt, Module, Query, Ref, Rule, RuleHead, Span};
 use regorus::{Engine, PolicyLengthConfig};
 
@@ -21,9 +22,12 @@ impl Refusal {
     pub(super) fn at(span: &Span, reason: String) -> Self {
         Self { line: Some(span.line as usize), reason }
     }
+}
 
-    /// Takes the line and the cause out of an error of regorus, which also draws the source.
-    pub(super) fn of_error(error: &str) -> Self {
+/// Takes the line and the cause out of an error of regorus, which also draws the source.
+impl From<anyhow::Error> for Refusal {
+    fn from(error: anyhow::Error) -> Self {
+        let error = &error.to_string();
         let place = error.split_once(&format!("--> {FILE}:")).map(|(_, rest)| rest);
         let cause = error.rsplit("\nerror: ").next().unwrap_or(error).trim();
         Self {
@@ -67,8 +71,7 @@ impl Parsed {
         engine.set_rego_v0(is_v0);
         let limits = PolicyLengthConfig { max_col: NonZeroU32::MAX, ..Default::default() };
         engine.set_policy_length_config(limits);
-        let package = (engine.add_policy(FILE.into(), text.into()))
-            .map_err(|error| Refusal::of_error(&error.to_string()))?;
+        let package = engine.add_policy(FILE.into(), text.into())?;
         let module = engine.get_modules()[0].clone();
         Ok(Self { text: text.into(), is_v1: !is_v0 || module.rego_v1, module, engine, package })
     }
@@ -119,7 +122,12 @@ impl<'a> Path<'a> {
     /// As in `regex.match`.
     pub fn dotted(&self) -> String {
         let keys = self.keys.iter().map_while(|key| *key);
-        self.variable().into_iter().chain(keys).collect::<Vec<_>>().join(".")
+        self.variable().into_iter().chain(keys).join(".")
+    }
+
+    /// What the chain is made of: its root, unless that is a variable, and its indexes.
+    pub fn operands(self) -> impl Iterator<Item = &'a Expr> {
+        self.variable().is_none().then_some(self.root).into_iter().chain(self.indexes)
     }
 }
 
@@ -190,6 +198,16 @@ pub(super) fn head(rule: &Rule) -> Path<'_> {
     Path::of(refr)
 }
 
+/// The key of a set rule, or the value of any other.
+pub(super) fn output(head: &RuleHead) -> Option<&Expr> {
+    match head {
+        RuleHead::Set { key, .. } => key.as_deref(),
+        RuleHead::Compr { assign, .. } | RuleHead::Func { assign, .. } => {
+            Some(&assign.as_ref()?.value)
+        }
+    }
+}
+
 /// Everything below some rules or expressions, the outer before the inner.
 #[derive(Default)]
 pub(super) struct Parts<'a> {
@@ -205,29 +223,28 @@ impl<'a> Parts<'a> {
         parts
     }
 
-    pub fn add_rule(&mut self, rule: &'a Rule) {
+    pub fn of_rules(rules: impl IntoIterator<Item = &'a Rule>) -> Self {
+        let mut parts = Self::default();
+        rules.into_iter().for_each(|rule| parts.add_rule(rule));
+        parts
+    }
+
+    fn add_rule(&mut self, rule: &'a Rule) {
         head(rule).indexes.into_iter().for_each(|index| self.add(index));
         let (head, bodies) = match rule {
             Rule::Default { value, .. } => return self.add(value),
             Rule::Spec { head, bodies, .. } => (head, bodies),
         };
-        let own = match head {
-            RuleHead::Compr { assign, .. } | RuleHead::Func { assign, .. } => {
-                assign.as_ref().map(|it| &it.value)
-            }
-            RuleHead::Set { key, .. } => key.as_ref(),
-        };
-        let others = bodies.iter().filter_map(|body| Some(&body.assign.as_ref()?.value));
-        own.into_iter().chain(others).for_each(|value| self.add(value));
+        let others = bodies.iter().filter_map(|body| Some(&*body.assign.as_ref()?.value));
+        output(head).into_iter().chain(others).for_each(|value| self.add(value));
         bodies.iter().for_each(|body| self.add_query(&body.query));
     }
 
-    pub fn add(&mut self, expr: &'a Expr) {
+    fn add(&mut self, expr: &'a Expr) {
         self.exprs.push(expr);
         let path = Path::of(expr);
         if !path.keys.is_empty() {
-            let root = path.variable().is_none().then_some(path.root);
-            root.into_iter().chain(path.indexes).for_each(|it| self.add(it));
+            path.operands().for_each(|it| self.add(it));
         } else if let Some((collected, query)) = comprehension(expr) {
             collected.into_iter().for_each(|it| self.add(it));
             self.add_query(query);

@@ -1,5 +1,7 @@
 //! The rule that reports a policy's denials, each on what its message names.
 
+use itertools::Itertools;
+
 use super::verdicts::{entity_mark, verdicts};
 use crate::analysis::Run;
 use crate::project::{Unit, UnitKind};
@@ -27,7 +29,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         for message in verdict.iter().flatten() {
             let named = named_unit(run, message).and_then(|unit| unit.identifier_value);
             let mark = named.unwrap_or_else(|| entity_mark(run));
-            let message = match message.split_whitespace().collect::<Vec<_>>().join(" ") {
+            let message = match message.split_whitespace().join(" ") {
                 empty if empty.is_empty() => {
                     format!("policy `{}` denies `{}`", policy.name, run.label())
                 }
@@ -55,8 +57,7 @@ fn named_unit<'r, 'a>(run: &'r Run<'a>, message: &str) -> Option<&'r Unit<'a>> {
     let named = Some(named(true)).filter(|it| !it.is_empty()).unwrap_or_else(|| named(false));
     let is_named = |unit: &&Unit<'_>| named.binary_search_by_key(&unit.id, |it| it.id).is_ok();
     let depth = |unit: &&Unit<'a>| run.ancestors(unit).filter(is_named).count();
-    let deepest = named.iter().map(depth).max()?;
-    let best = named.iter().copied().filter(|unit| depth(unit) == deepest);
+    let best = named.iter().copied().max_set_by_key(depth).into_iter();
     let common = best.reduce(|a, b| run.common_ancestor(a, b))?;
     run.ancestors(common).find(is_named)
 }

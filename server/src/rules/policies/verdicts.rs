@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 
 use crate::analysis::Run;
 use crate::model::EntityKind;
-use crate::policy::{Caller, Input, Policy};
-use crate::project::{MAX_EXPANDED_VALUES, UnitKind, Value};
+use crate::policy::{Input, Policy};
+use crate::project::{MAX_EXPANDED_VALUES, Value};
 use crate::rules::RunContext;
 
 #[derive(Default)]
@@ -14,7 +14,6 @@ pub(in crate::rules) struct Shared<'a>(OnceCell<Vec<(&'a Policy, Verdict<'a>)>>)
 /// The messages of the denials, or why there is no answer.
 pub(super) type Verdict<'a> = Result<Vec<String>, Obstacle<'a>>;
 
-#[derive(Clone)]
 pub(super) struct Obstacle<'a> {
     pub reason: String,
     /// `None` for the entity as a whole.
@@ -39,31 +38,23 @@ pub(super) fn verdicts<'a>(context: &'a RunContext<'a>) -> &'a [(&'a Policy, Ver
 
 fn evaluate<'a>(run: &Run<'a>, policies: Vec<&'a Policy>) -> Vec<(&'a Policy, Verdict<'a>)> {
     let whole = |reason: String| Obstacle { reason, at: None };
-    let expanded = match run.is_v1() {
-        true => Err(whole("what Harness gives a policy for the v1 syntax is not known".into())),
-        false => run.expanded().ok_or_else(|| {
-            whole(format!("it expands to more than the limit of {MAX_EXPANDED_VALUES} values"))
-        }),
+    let for_all =
+        |reason: &str| policies.iter().map(|&it| (it, Err(whole(reason.to_owned())))).collect();
+    if run.is_v1() {
+        return for_all("what Harness gives a policy for the v1 syntax is not known");
+    }
+    let Some(expanded) = run.expanded() else {
+        return for_all(&format!(
+            "it expands to more than the limit of {MAX_EXPANDED_VALUES} values"
+        ));
     };
-    let expanded = expanded.and_then(|expanded| match expanded.is_partial {
-        true => Err(whole("a part of it is filled in by another tool, or cannot be read".into())),
-        false => Ok(expanded),
-    });
-    let expanded = match expanded {
-        Ok(expanded) => expanded,
-        Err(obstacle) => {
-            return policies.into_iter().map(|it| (it, Err(obstacle.clone()))).collect();
-        }
-    };
+    if expanded.is_partial {
+        return for_all("a part of it is filled in by another tool, or cannot be read");
+    }
     let input =
         Input::on_save(if run.is_pipeline() { "pipeline" } else { "template" }, &expanded.body);
     let verdict = |policy: &Policy| {
-        let caller = |kind| match kind {
-            UnitKind::Root => Caller::Pipeline,
-            UnitKind::Step | UnitKind::Group => Caller::StepOrGroup,
-            _ => Caller::Stage,
-        };
-        let needs = |kind| policy.reads().is_ok_and(|it| it.may_enter_template(caller(kind)));
+        let needs = |kind| policy.reads().is_ok_and(|it| it.may_enter_template(kind));
         match expanded.unexpanded.iter().find(|(call, _)| needs(call.kind)) {
             Some(&(_, reference)) => Err(Obstacle {
                 reason: run.why_unexpanded(reference.text().unwrap_or_default()),
