@@ -1,5 +1,6 @@
 //! `harnesslint locks`: who works on which workspace under which key.
 
+mod json;
 mod report;
 mod text;
 
@@ -8,8 +9,7 @@ use std::path::PathBuf;
 use super::inputs::{self, IncludeArgs, Request};
 use super::output;
 use super::progress::Progress;
-use crate::analysis::locks::WorkspaceList;
-use report::LocksReport;
+use report::Report;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,19 +37,17 @@ pub fn run(args: Args) -> Result<(), String> {
     let request =
         Request { paths: &args.paths, include: &args.context.include, ..Request::default() };
     let mut loaded = inputs::load(&request, &Progress::new(true))?;
-    let mut report = LocksReport::new();
-    for (files, targets) in loaded.projects() {
-        report.add(&loaded, files, WorkspaceList::of(&files.project, &targets));
-    }
+    let reports: Vec<_> =
+        loaded.projects().map(|(files, targets)| Report::new(&loaded, files, &targets)).collect();
     output::print(|out| match args.format {
-        Format::Text => text::write(out, &report, output::stdout_has_color()),
-        Format::Json => output::write_json(out, &report),
+        Format::Text => text::write(out, &reports, output::stdout_has_color()),
+        Format::Json => output::write_json(out, &json::of(&reports)),
     })?;
     let nothing_done = loaded.targets.is_empty() && !loaded.failures.is_empty();
     if !nothing_done && !output::reader_left() {
         let summary = match loaded.targets.is_empty() {
             true => "No Harness file was found.".to_owned(),
-            false => text::summary(&report),
+            false => text::summary(&reports),
         };
         output::print_aside(|out| writeln!(out, "{summary}"));
     }
