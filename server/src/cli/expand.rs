@@ -58,11 +58,8 @@ pub fn run(args: &Args) -> Result<(), String> {
             let texts: Result<Vec<_>, _> = documents.iter().map(serde_yaml::to_string).collect();
             let text = texts.map_err(io::Error::other)?.join("---\n");
             let is_shown = io::stdout().is_terminal();
-            write!(
-                out,
-                "{}",
-                if is_shown { output::printable_lines(&text) } else { (&text).into() }
-            )
+            let text = if is_shown { output::printable_lines(&text) } else { (&text).into() };
+            out.write_all(text.as_bytes())
         }
     })
 }

@@ -4,18 +4,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::output::INTERNAL_ERROR;
 use super::progress::Progress;
-use super::stdin::Stdin;
 use crate::ide::graph::input_sets;
 use crate::model::catalogue::Catalogue;
 use crate::project::FileId;
 use crate::rules::Rule;
 use crate::workspace::{
     self, BaselineChoice, Config, ConfigError, ConfigOverrides, Include, LoadProblem, NamedFiles,
-    ProjectFiles, Workspace,
+    PipedFile, ProjectFiles, Workspace,
 };
 
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub struct IncludeArgs {
 pub struct Request<'a> {
     /// Files and folders. With none, and no standard input, the working directory.
     pub paths: &'a [PathBuf],
-    pub stdin: Option<&'a Stdin>,
+    pub stdin: Option<&'a PipedFile>,
     /// Replaces the configuration closest to each file.
     pub config: Option<&'a Path>,
     /// Rules to turn on whatever the configuration says.
@@ -90,8 +90,9 @@ pub fn load(request: &Request, progress: &Progress) -> Result<Loaded, String> {
     let here = [PathBuf::from(".")];
     let paths =
         if request.paths.is_empty() && request.stdin.is_none() { &here } else { request.paths };
+    let (on_found, on_read) = (|files| progress.begin("Reading", files), || progress.advance());
     let NamedFiles { targets, configs: named_configs, problems } =
-        workspace.load(paths, request.stdin.map(Stdin::as_file), progress);
+        workspace.load(paths, request.stdin, &on_found, &on_read);
 
     let (mut failures, mut warnings) = (Vec::new(), Vec::new());
     let failure =
@@ -103,9 +104,8 @@ pub fn load(request: &Request, progress: &Progress) -> Result<Loaded, String> {
                 continue;
             }
             LoadProblem::TrackedUnknown(path, why) => {
-                warnings.push(
-                    failure("find the ignored files that Git tracks in", &path, &why).message,
-                );
+                let action = "find the ignored files that Git tracks in";
+                warnings.push(failure(action, &path, &why).message);
                 continue;
             }
             LoadProblem::BadPath(given, why) => Failure::new("read", &given.to_string_lossy(), why),
@@ -129,11 +129,8 @@ pub fn load_file(
     if path.is_dir() {
         return Err(refusal("it is a folder; name one file"));
     }
-    let request = Request {
-        paths: std::slice::from_ref(path),
-        include: &context.include,
-        ..Request::default()
-    };
+    let paths = std::slice::from_ref(path);
+    let request = Request { paths, include: &context.include, ..Request::default() };
     let loaded = load(&request, &Progress::new(true))?;
     loaded.warnings.iter().for_each(|warning| super::output::warning(warning));
     loaded.failures.first().map(|failure| failure.message.clone()).map_or(Ok(loaded), Err)
@@ -172,9 +169,7 @@ impl Loaded {
             let targets = files.paths.iter().filter(|(id, path)| {
                 named.contains(path) && !self.workspace.is_context_in(files, **id)
             });
-            let mut ids: Vec<_> = targets.map(|(&id, _)| id).collect();
-            ids.sort_unstable();
-            (files, ids)
+            (files, targets.map(|(&id, _)| id).sorted_unstable().collect())
         })
     }
 }
@@ -185,9 +180,6 @@ fn config_failure(error: ConfigError, working_folder: &Path) -> Failure {
 }
 
 fn shown(path: &Path, working_folder: &Path) -> String {
-    let relative = pathdiff::diff_paths(path, working_folder).unwrap_or_else(|| path.to_owned());
-    match relative.to_string_lossy() {
-        empty if empty.is_empty() => ".".into(),
-        relative => relative.replace(std::path::MAIN_SEPARATOR, "/"),
-    }
+    let name = workspace::relative_name(path, working_folder);
+    if name.is_empty() { ".".into() } else { name }
 }

@@ -46,7 +46,7 @@ enum Command {
     Rules,
     /// Show why a rule exists, with a bad and a good example
     Explain {
-        #[arg(value_parser = explain::RuleName, hide_possible_values = true)]
+        #[arg(value_parser = explain::RULE, hide_possible_values = true)]
         rule: &'static Rule,
     },
     /// Show which pipelines work on which workspace, and whether they exclude each other

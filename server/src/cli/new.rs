@@ -9,7 +9,7 @@ use super::output;
 use super::progress::Progress;
 use crate::analysis::Project;
 use crate::ide::{STARTERS, Starter};
-use crate::workspace::{self, ConfigOverrides, Workspace};
+use crate::workspace::{self, Workspace};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,7 +30,7 @@ fn starter() -> impl TypedValueParser<Value = &'static Starter> {
 
 pub fn run(args: Args) -> Result<(), String> {
     let folder = workspace::absolute(Path::new("."));
-    let root = Workspace::new(ConfigOverrides::default()).find_root(&folder.join("new.yaml"));
+    let root = Workspace::default().find_root(&folder.join("new.yaml"));
     let paths = [root.as_deref().unwrap_or(&folder).to_owned()];
     let request = Request { paths: &paths, ..Request::default() };
     let loaded = inputs::load(&request, &Progress::new(true))?;

@@ -6,8 +6,6 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::workspace::LoadProgress;
-
 const SHOW_AFTER: Duration = Duration::from_millis(500);
 
 pub struct Progress {
@@ -40,16 +38,6 @@ impl Progress {
             self.reveal.call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
         }
         bar.inc(1);
-    }
-}
-
-impl LoadProgress for Progress {
-    fn found(&self, files: usize) {
-        self.begin("Reading", files);
-    }
-
-    fn read_one(&self) {
-        self.advance();
     }
 }
 

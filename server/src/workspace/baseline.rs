@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::Deserialize;
+use serde_json::json;
 
 use super::file::{self, reason};
 use super::identity::{Entry, Identity, Item, pair};
@@ -56,10 +58,8 @@ impl Baseline {
         fn item<'a>(entity: &'a str, it: &'a Entry) -> Item<'a> {
             (entity, it, &it.key)
         }
-        let mut entities: Vec<_> = identities.iter().map(|it| &it.entity).collect();
-        entities.sort_unstable();
-        entities.dedup();
-        let (positions, before): (Vec<_>, Vec<_>) = (entities.into_iter())
+        let entities = identities.iter().map(|it| &it.entity).sorted_unstable().dedup();
+        let (positions, before): (Vec<_>, Vec<_>) = entities
             .filter_map(|entity| self.entries.get_key_value(entity))
             .flat_map(|(entity, entries)| entries.iter().map(|it| item(entity, it)).enumerate())
             .unzip();
@@ -84,10 +84,9 @@ impl Baseline {
                 save(&self.path, old.encoding, &old.text, &text.replace('\n', "\r\n"))
             }
             Ok(old) => save(&self.path, old.encoding, &old.text, &text),
-            Err(error) if error.is_missing() => {
-                let mut file = file::create(&self.path).map_err(|error| reason(&error))?;
-                file.write_all(text.as_bytes()).map_err(|error| reason(&error))
-            }
+            Err(error) if error.is_missing() => file::create(&self.path)
+                .and_then(|mut file| file.write_all(text.as_bytes()))
+                .map_err(|error| reason(&error)),
             Err(error) => Err(error.to_string()),
         }
     }
@@ -95,18 +94,11 @@ impl Baseline {
     /// Sorted, with a line for each finding, so that changes to different entities merge.
     fn text(&self) -> String {
         let group = |(entity, entries): (&String, &Vec<Entry>)| {
-            let mut entries: Vec<_> = entries.iter().collect();
-            entries.sort_unstable();
-            let lines: Vec<_> =
-                entries.iter().map(|it| serde_json::json!(it).to_string()).collect();
-            format!(
-                "\n    {}: [\n      {}\n    ]",
-                serde_json::json!(entity),
-                lines.join(",\n      ")
-            )
+            let lines = entries.iter().sorted().map(|it| json!(it)).join(",\n      ");
+            format!("\n    {}: [\n      {lines}\n    ]", json!(entity))
         };
-        let groups: Vec<_> = self.entries.iter().filter(|it| !it.1.is_empty()).map(group).collect();
-        format!("{{\n  \"version\": {VERSION},\n  \"findings\": {{{}\n  }}\n}}\n", groups.join(","))
+        let groups = self.entries.iter().filter(|it| !it.1.is_empty()).map(group).join(",");
+        format!("{{\n  \"version\": {VERSION},\n  \"findings\": {{{groups}\n  }}\n}}\n")
     }
 }
 

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::baseline::Baseline;
@@ -39,28 +40,22 @@ impl Workspace {
         let roots: FxHashSet<_> = checked.keys().map(|path| self.root_of(path)).collect();
         let is_own =
             |path: &&Arc<Path>| roots.contains(&self.root_of(path)) && !self.is_read_only(path);
-        let mut paths: Vec<_> = self.paths().filter(is_own).collect();
-        paths.sort_unstable_by_key(|path| path.as_os_str());
-        for path in paths {
+        for path in self.paths().filter(is_own).sorted_unstable_by_key(|path| path.as_os_str()) {
             let Some(baseline) = self.files[path].config.baseline() else { continue };
             let Some(document) = self.document(path) else { continue };
-            let used = uses.entry(&baseline.path).or_insert_with(|| {
-                let (checked, is_seen) = Default::default();
-                BaselineUse {
-                    baseline,
-                    checked,
-                    is_seen,
-                    is_whole: true,
-                    has_damage: false,
-                    is_wanted,
-                }
+            let used = uses.entry(&baseline.path).or_insert_with(|| BaselineUse {
+                baseline,
+                checked: Vec::new(),
+                is_seen: FxHashMap::default(),
+                is_whole: true,
+                has_damage: false,
+                is_wanted,
             });
-            let (identities, names) =
-                (checked.get(&**path), entity_names(document, &self.name_from_root(path)));
+            let identities = checked.get(&**path);
             used.checked.extend(identities);
             used.is_whole &= identities.is_some();
             used.has_damage |= !document.tree().errors().is_empty();
-            for name in names {
+            for name in entity_names(document, &self.name_from_root(path)) {
                 *used.is_seen.entry(name).or_insert(true) &= identities.is_some();
             }
         }

@@ -59,14 +59,14 @@ pub struct ConfigFile {
     pub(super) is_unsaved: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Configs {
     pub files: FxHashMap<Arc<Path>, ConfigFile>,
     /// For the files that have no valid configuration above them, or for all if `is_overridden`.
     pub base: Arc<Config>,
     pub is_overridden: bool,
-    enable: Vec<&'static Rule>,
-    include: Vec<Include>,
-    baseline: BaselineChoice,
+    /// Less its `config`, which is `base`.
+    overrides: ConfigOverrides,
     /// Many configurations may inherit one.
     baselines: Vec<(Input, Arc<Baseline>)>,
     /// The files that were read anew or dropped.
@@ -78,41 +78,29 @@ pub fn is_config(path: &Path) -> bool {
 }
 
 impl Configs {
-    pub fn new(ConfigOverrides { config, enable, baseline, include }: ConfigOverrides) -> Self {
-        let is_overridden = config.is_some();
-        let base = config.or_else(|| baseline.give_to(Config::default()).ok()).unwrap_or_default();
-        Self {
-            files: FxHashMap::default(),
-            is_overridden,
-            base: Arc::new(base.enabling(&enable).including(&include)),
-            include,
-            enable,
-            baseline,
-            baselines: Vec::new(),
-            changed: Vec::new(),
-        }
+    pub fn new(mut overrides: ConfigOverrides) -> Self {
+        let is_overridden = overrides.config.is_some();
+        let default = || overrides.baseline.give_to(Config::default()).unwrap_or_default();
+        let base = overrides.config.take().unwrap_or_else(default);
+        let base = Arc::new(base.adding(&overrides.enable, &overrides.include));
+        Self { base, is_overridden, overrides, ..Self::default() }
     }
 
     /// What applies to a file whose closest configuration is at `path`, which is read if it is
     /// new, and what is wrong with that configuration now.
     pub fn in_force(&mut self, path: Option<&Arc<Path>>) -> (Arc<Config>, Option<&ConfigError>) {
-        let file = path.filter(|_| !self.is_overridden).and_then(|path| {
-            if !self.files.contains_key(path) {
-                self.read(path);
-            }
-            Some(path).filter(|path| self.files.contains_key(*path))
-        });
-        let file = file.map(|path| &self.files[path]);
+        let path = path.filter(|_| !self.is_overridden);
+        if let Some(path) = path.filter(|path| !self.files.contains_key(*path)) {
+            self.read(path);
+        }
+        let file = path.and_then(|path| self.files.get(path));
         let config = file.and_then(|file| file.last_valid.as_ref()).unwrap_or(&self.base);
         (config.clone(), file.and_then(|file| file.error.as_ref()))
     }
 
     pub fn unsaved(&self) -> Vec<Arc<Path>> {
-        self.files
-            .iter()
-            .filter(|(_, file)| file.is_unsaved)
-            .map(|(path, _)| path.clone())
-            .collect()
+        let unsaved = self.files.iter().filter(|(_, file)| file.is_unsaved);
+        unsaved.map(|(path, _)| path.clone()).collect()
     }
 
     /// Reads one from the disk, unless it has unsaved text. Returns whether it has changed.
@@ -131,10 +119,9 @@ impl Configs {
 
     /// Reads again those that may be made from the file at `path`. Returns whether any has changed.
     pub fn read_users_of(&mut self, path: &Path) -> bool {
-        let uses = |config: &Arc<Config>| config.inputs().iter().any(|it| it.covers(path));
         let users = self.files.iter().filter(|(_, file)| {
             // A broken one may be waiting for a file that it names.
-            file.error.is_some() || file.last_valid.as_ref().is_some_and(uses)
+            file.error.is_some() || file.last_valid.as_ref().is_some_and(|it| it.is_made_from(path))
         });
         let users: Vec<_> = users.map(|(path, _)| path.clone()).collect();
         users.iter().fold(false, |has_changed, path| self.read(path) | has_changed)
@@ -146,7 +133,7 @@ impl Configs {
         let mut file = self.files.remove(path).unwrap_or_default();
         let is_edited = is_unsaved || file.text.is_some();
         file.is_unsaved = is_unsaved;
-        let is_outdated = |config: &Arc<Config>| config.inputs().iter().any(Input::has_changed);
+        let is_outdated = |config: &Arc<Config>| config.inputs.iter().any(Input::has_changed);
         if is_new || file.error.is_some() || file.last_valid.as_ref().is_some_and(is_outdated) {
             let error =
                 self.parse(path, text.as_deref()).map(|it| file.last_valid = Some(it)).err();
@@ -165,8 +152,7 @@ impl Configs {
     /// may have changed although its file has not.
     fn update_dependants(&mut self, outer: &Path, is_edited: bool) {
         let depends = |path: &Path, config: &Config| {
-            outer.parent().is_some_and(|it| path.starts_with(it))
-                || config.inputs().iter().any(|it| it.covers(outer))
+            outer.parent().is_some_and(|it| path.starts_with(it)) || config.is_made_from(outer)
         };
         let dependants = self.files.iter().filter(|(path, file)| {
             ***path != *outer
@@ -179,7 +165,7 @@ impl Configs {
             if let (Ok(config), Some(file)) =
                 (self.parse(&path, text.as_deref()), self.files.get_mut(&path))
                 && (is_edited
-                    || file.last_valid.as_ref().is_none_or(|it| it.inputs() != config.inputs()))
+                    || file.last_valid.as_ref().is_none_or(|it| it.inputs != config.inputs))
             {
                 file.last_valid = Some(config);
                 self.changed.push(path);
@@ -202,8 +188,7 @@ impl Configs {
             self.baselines.push((input.clone(), baseline.clone()));
             Ok(baseline)
         };
-        self.baseline
-            .apply(config.enabling(&self.enable).including(&self.include), read)
-            .map(Arc::new)
+        let ConfigOverrides { enable, include, baseline, .. } = &self.overrides;
+        baseline.apply(config.adding(enable, include), read).map(Arc::new)
     }
 }

@@ -38,20 +38,22 @@ enum Endian {
 impl Source {
     /// Never fails: what is not Unicode is Windows-1252, which gives every byte a meaning.
     pub fn decode(mut bytes: Vec<u8>) -> Source {
-        let (mut charset, mark) = detect(&bytes);
-        bytes.drain(..mark);
-        let mut lossy = false;
+        let (charset, mark) = detect(&bytes);
+        let mut encoding = Encoding { charset, bom: mark > 0, lossy: false };
         let text = match charset {
-            Charset::Utf16(endian) => decode_utf16(&bytes, endian, &mut lossy),
-            Charset::Utf32(endian) => decode_utf32(&bytes, endian, &mut lossy),
+            Charset::Utf16(endian) => decode_utf16(&bytes[mark..], endian),
+            Charset::Utf32(endian) => decode_utf32(&bytes[mark..], endian),
             Charset::Utf8 | Charset::Windows1252 => {
-                String::from_utf8(bytes).unwrap_or_else(|invalid| {
-                    charset = Charset::Windows1252;
+                bytes.drain(..mark);
+                let text = String::from_utf8(bytes).unwrap_or_else(|invalid| {
+                    encoding.charset = Charset::Windows1252;
                     WINDOWS_1252.decode_without_bom_handling(invalid.as_bytes()).0.into_owned()
-                })
+                });
+                return Source { text, encoding };
             }
         };
-        Source { text, encoding: Encoding { charset, bom: mark > 0, lossy } }
+        encoding.lossy = encoding.encode(&text) != Ok(bytes);
+        Source { text, encoding }
     }
 }
 
@@ -115,24 +117,14 @@ fn mostly_zero(bytes: &[u8]) -> bool {
     bytes.iter().step_by(2).filter(|&&byte| byte == 0).count() * 8 > bytes.len()
 }
 
-fn decode_utf16(bytes: &[u8], endian: Endian, lossy: &mut bool) -> String {
-    let (units, rest) = bytes.as_chunks::<2>();
-    let units = units.iter().map(|&unit| u16::from_be_bytes(endian.arrange(unit)));
-    collect(char::decode_utf16(units).map(Result::ok), rest, lossy)
+fn decode_utf16(bytes: &[u8], endian: Endian) -> String {
+    let units = bytes.as_chunks().0.iter().map(|&unit| u16::from_be_bytes(endian.arrange(unit)));
+    char::decode_utf16(units).map(|it| it.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
 }
 
-fn decode_utf32(bytes: &[u8], endian: Endian, lossy: &mut bool) -> String {
-    let (units, rest) = bytes.as_chunks::<4>();
-    let chars = units.iter().map(|&unit| char::from_u32(u32::from_be_bytes(endian.arrange(unit))));
-    collect(chars, rest, lossy)
-}
-
-fn collect(chars: impl Iterator<Item = Option<char>>, rest: &[u8], lossy: &mut bool) -> String {
-    *lossy = !rest.is_empty();
-    chars
-        .inspect(|decoded| *lossy |= decoded.is_none())
-        .map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER))
-        .collect()
+fn decode_utf32(bytes: &[u8], endian: Endian) -> String {
+    let units = bytes.as_chunks().0.iter().map(|&unit| u32::from_be_bytes(endian.arrange(unit)));
+    units.map(|unit| char::from_u32(unit).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
 }
 
 #[cfg(test)]

@@ -18,11 +18,7 @@ const END_SIZE: usize = 4 << 20;
 #[derive(Debug)]
 pub enum ReadError {
     Io(io::Error),
-    /// A named pipe, socket or device, which could block for ever.
-    NotAFile,
-    TooLarge {
-        is_harness: bool,
-    },
+    TooLarge { is_harness: bool },
 }
 
 impl ReadError {
@@ -42,7 +38,6 @@ impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             ReadError::Io(error) => f.write_str(&reason(error)),
-            ReadError::NotAFile => f.write_str("it is not a regular file"),
             ReadError::TooLarge { .. } => {
                 write!(f, "it is larger than the file size limit of {} MiB", MAX_FILE_SIZE >> 20)
             }
@@ -58,8 +53,9 @@ pub fn reason(error: &io::Error) -> String {
 
 pub fn read(path: &Path) -> Result<Source, ReadError> {
     let metadata = fs::metadata(path)?;
+    // A named pipe, socket or device could block for ever.
     if !metadata.is_file() {
-        return Err(ReadError::NotAFile);
+        return Err(io::Error::other("it is not a regular file").into());
     }
     let mut file = File::open(path)?;
     if metadata.len() > MAX_FILE_SIZE {
@@ -89,10 +85,8 @@ pub(super) fn read_up_to(reader: impl Read, limit: u64, expected: usize) -> io::
 
 fn decode(bytes: Vec<u8>) -> Result<Source, ReadError> {
     if bytes.len() as u64 > MAX_FILE_SIZE {
-        return Err(too_large(
-            &bytes[..END_SIZE],
-            &bytes[tail_start(bytes.len() as u64) as usize..],
-        ));
+        let tail = &bytes[tail_start(bytes.len() as u64) as usize..];
+        return Err(too_large(&bytes[..END_SIZE], tail));
     }
     Ok(Source::decode(bytes))
 }

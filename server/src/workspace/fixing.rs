@@ -92,19 +92,16 @@ impl Workspace {
             fixed.collect::<Vec<_>>()
         };
         let fixed: Vec<_> = by_project.into_par_iter().flat_map_iter(of_project).collect();
-        fixed.iter().for_each(|file| self.replace_text(file, &file.fixed));
+        for file in &fixed {
+            self.replace(&file.path, Content::Harness(file.fixed.clone(), file.encoding));
+        }
         self.refresh();
         fixed
     }
 
     /// Puts back the text of a file that `apply_fixes` changed. A refresh must follow.
     pub fn revert(&mut self, file: &FixedFile) {
-        self.replace_text(file, &file.original);
-    }
-
-    fn replace_text(&mut self, FixedFile { path, encoding, .. }: &FixedFile, text: &Document) {
-        let (root, config) = (self.files[path].root.clone(), self.files[path].config.clone());
-        self.insert(path.clone(), root, config, Content::Harness(text.clone(), *encoding));
+        self.replace(&file.path, Content::Harness(file.original.clone(), file.encoding));
     }
 
     /// One file's text after all its safe fixes, if it has any.
@@ -136,9 +133,7 @@ impl Workspace {
                 return Vec::new();
             };
             let (document, safe) = (files.project.document(id), &safe[&self.root_of(path)]);
-            verify(findings, document, which, |finding, fix| {
-                safe.contains(id, document, finding, fix)
-            })
+            verify(findings, document, which, |it, fix| safe.contains(id, document, it, fix))
         };
         files.par_iter().with_max_len(FILES_PER_TASK).map(of_file).collect()
     }

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::file::reason;
@@ -43,8 +44,7 @@ impl Commit {
         let is_shallow = run(root, &["rev-parse", "--is-shallow-repository"], b"")?;
         let name = format!("{revision}^{{commit}}");
         let id = run(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &name], b"");
-        let id = id.map(|id| String::from_utf8_lossy(&id).trim().to_owned());
-        match id {
+        match id.map(|id| String::from_utf8_lossy(&id).trim().to_owned()) {
             Ok(id) if id.bytes().all(|it| it.is_ascii_hexdigit()) => {
                 Ok(Self { root: root.to_owned(), id })
             }
@@ -135,7 +135,7 @@ fn run(folder: &Path, words: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
         return Ok(output.stdout);
     }
     let said = String::from_utf8_lossy(&output.stderr);
-    Err(format!("Git says: {}", said.split_whitespace().collect::<Vec<_>>().join(" ")))
+    Err(format!("Git says: {}", said.split_whitespace().join(" ")))
 }
 
 fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {

@@ -1,28 +1,29 @@
 //! What a finding is known by across edits, moves and versions of harnesslint: its rule, its entity
 //! and the identifiers above it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::git::repository_of;
 use super::paths::name_below;
 use crate::model::secrets::masked;
-use crate::model::{Document, Entity, EntityKind};
+use crate::model::{DeploymentKind, Document, Entity, EntityKind};
 use crate::rules::{Finding, Rule};
 use crate::syntax::{Node, has_placeholder};
 
 const MAX_HINT: usize = 80;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Identity {
     pub entity: String,
     pub entry: Entry,
 }
 
 /// A finding within its entity, as a baseline stores it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Entry {
     /// The identifiers from the stage down, joined by `/`.
     #[serde(rename = "in", default, skip_serializing_if = "String::is_empty")]
@@ -59,10 +60,9 @@ impl Identity {
     /// For a finding in a file that is not Harness's, such as a configuration.
     pub fn in_file(path: &Path, rule: &Rule) -> Self {
         let file = &name_below(repository_of(path).unwrap_or(path), path);
-        let (within, policy, key) = Default::default();
         Self {
             entity: file_name(file),
-            entry: Entry { within, rule: rule.name.into(), policy, key },
+            entry: Entry { rule: rule.name.into(), ..Entry::default() },
         }
     }
 
@@ -95,12 +95,8 @@ fn hint(finding: &Finding, document: &Document, key: String) -> String {
 }
 
 /// Every name under which the findings of a file can be known.
-pub fn entity_names(document: &Document, file: &str) -> Vec<String> {
-    let mut names: Vec<_> = document.entities().filter_map(entity_name).collect();
-    names.push(file_name(file));
-    names.sort_unstable();
-    names.dedup();
-    names
+pub fn entity_names(document: &Document, file: &str) -> BTreeSet<String> {
+    document.entities().filter_map(entity_name).chain([file_name(file)]).collect()
 }
 
 fn file_name(file: &str) -> String {
@@ -118,17 +114,13 @@ pub fn entity_name(entity: Entity<'_>) -> Option<String> {
         EntityKind::Deployment(kind) => kind.word(),
         EntityKind::Fragment => return None,
     };
-    let (scope, pipeline) = (
-        entity.scope(),
-        entity
-            .target()
-            .and_then(Node::text)
-            .or(entity.owner(crate::model::DeploymentKind::Environment)),
-    );
+    let scope = entity.scope();
+    let pipeline =
+        entity.target().and_then(Node::text).or(entity.owner(DeploymentKind::Environment));
     let parts = [scope.org, scope.project, pipeline, Some(identifier)];
     // What a templating tool calls an unknown is no part of the identity.
-    let parts = parts.into_iter().flatten().map(|it| if has_placeholder(it) { "*" } else { it });
-    let path = parts.collect::<Vec<_>>().join("/");
+    let path =
+        parts.into_iter().flatten().map(|it| if has_placeholder(it) { "*" } else { it }).join("/");
     let version = entity.version().map(|version| format!("@{version}")).unwrap_or_default();
     Some(format!("{kind} {path}{version}"))
 }

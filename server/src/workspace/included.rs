@@ -24,7 +24,7 @@ impl Included {
     }
 
     pub fn add_folders_of(&mut self, config: &Config) {
-        for include in config.includes() {
+        for include in &config.include {
             self.has_other_folders |= self.folders.insert(include.folder.clone());
         }
     }

@@ -26,10 +26,8 @@ impl Workspace {
 
     /// Whether a file of this project is only there to be read.
     pub fn is_context_in(&self, files: &ProjectFiles, id: FileId) -> bool {
-        files
-            .paths
-            .get(&id)
-            .is_some_and(|it| files.included.files.contains_key(it) || self.is_read_only(it))
+        let Some(path) = files.paths.get(&id) else { return false };
+        files.included.files.contains_key(path) || self.is_read_only(path)
     }
 
     /// For when configurations have changed.
@@ -61,19 +59,15 @@ impl Workspace {
 }
 
 fn share(files: &mut ProjectFiles, path: &Arc<Path>, file: Option<&File>) {
-    let is_included = files.included.holds(path);
-    match file.filter(|file| is_included && file.id.is_some()).and_then(|it| it.content.document())
-    {
-        Some(document) => {
-            let id = files.project.insert(&name_in_project(path), document.clone());
-            files.included.files.insert(path.clone(), id);
-            files.paths.insert(id, path.clone());
-        }
-        None => {
-            let Some(id) = files.included.files.remove(path) else { return };
-            files.project.remove(id);
-            files.paths.remove(&id);
-        }
+    let file = file.filter(|file| file.id.is_some() && files.included.holds(path));
+    if let Some(document) = file.and_then(|it| it.content.document()) {
+        let id = files.project.insert(&name_in_project(path), document.clone());
+        files.included.files.insert(path.clone(), id);
+        files.paths.insert(id, path.clone());
+    } else {
+        let Some(id) = files.included.files.remove(path) else { return };
+        files.project.remove(id);
+        files.paths.remove(&id);
     }
     files.needs_refresh = true;
 }

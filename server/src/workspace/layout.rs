@@ -1,6 +1,6 @@
 //! Finds which project a file belongs to, and which configuration file applies to it.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -62,7 +62,7 @@ impl Layout {
             found.config = Some(config.into());
         }
         if found.git_root.is_none() {
-            if folder.file_name() == Some(OsStr::new(HARNESS_FOLDER)) {
+            if folder.ends_with(HARNESS_FOLDER) {
                 let root = folder.parent().filter(|it| !is_home(it)).unwrap_or(folder);
                 found.marked_root = Some(root.into());
             } else if !is_inside_harness_folder(folder) && (has_config || holds_pipelines(folder)) {

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -17,10 +18,9 @@ use super::walk::{find_sources, has_extension, is_terraform, real_path};
 use crate::project::FILES_PER_TASK;
 
 /// Bytes that take the place of the file at `path`.
-#[derive(Clone, Copy)]
-pub struct PipedFile<'a> {
-    pub path: &'a Path,
-    pub bytes: &'a [u8],
+pub struct PipedFile {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
     /// Without it the text gets the configuration at `path`, but not the project.
     pub joins_project: bool,
 }
@@ -46,11 +46,6 @@ pub enum LoadProblem {
     Panicked(Arc<Path>),
     /// Nothing under it is loaded, since its excludes are not known.
     Config(ConfigError),
-}
-
-pub trait LoadProgress: Sync {
-    fn found(&self, files: usize);
-    fn read_one(&self);
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,21 +77,24 @@ struct Loader<'w> {
 
 impl Workspace {
     /// Leaves the workspace refreshed. Files that are not Harness's are left out in silence.
+    /// `on_found` is told how many files there are to read, and `on_read` is called after each.
     pub fn load(
         &mut self,
         paths: &[PathBuf],
-        piped: Option<PipedFile>,
-        progress: &dyn LoadProgress,
+        piped: Option<&PipedFile>,
+        on_found: &dyn Fn(usize),
+        on_read: &(dyn Fn() + Sync),
     ) -> NamedFiles {
         let (named, named_paths, candidates, seen, whole_roots) = Default::default();
         let mut loader =
             Loader { workspace: self, named, named_paths, candidates, seen, whole_roots };
         if let Some(PipedFile { path, joins_project, .. }) = piped {
-            let root = loader.workspace.layout.root(path).filter(|_| joins_project);
+            let root = loader.workspace.layout.root(path).filter(|_| *joins_project);
             loader.add(path, real_path(path), root, Origin::Piped);
         }
         paths.iter().for_each(|path| loader.add_named(path));
-        loader.read_targets(piped.map_or(&[], |piped| piped.bytes), progress);
+        on_found(loader.candidates.len());
+        loader.read_targets(piped.map_or(&[], |piped| &piped.bytes), on_read);
         loader.read_context();
         loader.read_included();
         loader.find_named_configs();
@@ -115,10 +113,8 @@ impl Loader<'_> {
                 self.add(&path, real_path(&path), root, Origin::Named);
             }
             Err(error) => {
-                return self
-                    .named
-                    .problems
-                    .push(LoadProblem::BadPath(given.into(), reason(&error)));
+                self.named.problems.push(LoadProblem::BadPath(given.into(), reason(&error)));
+                return;
             }
         }
         self.named_paths.push(path);
@@ -155,19 +151,17 @@ impl Loader<'_> {
 
     /// A file's configuration, unless that excludes it.
     fn config(&mut self, file: &Path) -> Result<Option<Arc<Config>>, ConfigError> {
-        let closest = self.workspace.layout.config_path(file);
-        match self.workspace.configs.in_force(closest.as_ref()) {
+        match self.workspace.config_for(file) {
             (_, Some(error)) => Err(error.clone()),
             (config, None) => Ok(Some(config).filter(|config| !config.excludes(file))),
         }
     }
 
-    fn read_targets(&mut self, piped: &[u8], progress: &dyn LoadProgress) {
-        progress.found(self.candidates.len());
+    fn read_targets(&mut self, piped: &[u8], on_read: &(dyn Fn() + Sync)) {
         let siblings = self.modules_of_named_files();
         let contents: Vec<_> = (self.candidates.par_iter().with_max_len(FILES_PER_TASK))
             .map(|candidate| read(candidate, piped))
-            .inspect(|_| progress.read_one())
+            .inspect(|_| on_read())
             .collect();
         for (Candidate { path, root, config, origin }, read) in
             self.candidates.drain(..).zip(contents)
@@ -198,8 +192,7 @@ impl Loader<'_> {
             named.filter_map(|it| Some((it.path.parent()?.to_owned(), it.root.clone()))).collect();
         let mut siblings = Vec::new();
         for (folder, root) in folders {
-            for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
-            {
+            for path in folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()) {
                 if is_terraform(&path)
                     && let Ok(Some(config)) = self.config(&path)
                     && self.seen.insert(real_path(&path))
@@ -217,14 +210,13 @@ impl Loader<'_> {
         let mut context = Vec::new();
         for folder in self.workspace.included_folders() {
             let found = find_sources(&folder);
-            let unreadable = found.unreadable.into_iter();
-            self.named
-                .problems
-                .extend(unreadable.map(|(path, why)| LoadProblem::UnreadableSubfolder(path, why)));
+            for (path, why) in found.unreadable {
+                self.named.problems.push(LoadProblem::UnreadableSubfolder(path, why));
+            }
             for (path, real) in found.files {
                 let path = Arc::<Path>::from(path);
                 if !self.workspace.files.contains_key(&path) && self.seen.insert(real) {
-                    let (_, config) = self.workspace.root_and_config(&path);
+                    let (config, _) = self.workspace.config_for(&path);
                     let root = self.workspace.layout.root(&path).unwrap_or_else(|| folder.clone());
                     context.push(Candidate { path, root, config, origin: Origin::InFolder });
                 }
@@ -238,7 +230,7 @@ impl Loader<'_> {
         let Self { workspace, mut named, named_paths, .. } = self;
         let known: FxHashSet<_> = named.targets.iter().cloned().collect();
         let is_named = |path: &Path| named_paths.iter().any(|it| path.starts_with(it));
-        let used = workspace.modules.used_files().filter(|it| is_named(it) && !known.contains(*it));
+        let used = workspace.modules.users.keys().filter(|it| is_named(it) && !known.contains(*it));
         named.targets.extend(used.cloned().collect::<BTreeSet<_>>());
         named.targets.retain(|path| match workspace.refusal(path) {
             _ if workspace.is_read_only(path) => false,
@@ -250,9 +242,7 @@ impl Loader<'_> {
         });
         named.problems.retain(|problem| match problem {
             LoadProblem::PastLimit(path, _) | LoadProblem::Unreadable(path, _) => {
-                let config =
-                    workspace.configs.in_force(workspace.layout.config_path(path).as_ref()).0;
-                !config.makes_read_only(path)
+                !workspace.config_for(path).0.makes_read_only(path)
             }
             _ => true,
         });
@@ -273,11 +263,10 @@ impl Loader<'_> {
 
     /// A file that cannot be read is just not seen.
     fn read_as_context(&mut self, context: Vec<Candidate>) {
-        let contents: Vec<_> = (context.par_iter().with_max_len(FILES_PER_TASK))
-            .map(|candidate| read(candidate, &[]).ok().filter(|it| !matches!(it, Content::Absent)))
-            .collect();
+        let contents: Vec<_> =
+            context.par_iter().with_max_len(FILES_PER_TASK).map(|it| read(it, &[])).collect();
         for (Candidate { path, root, config, .. }, content) in context.into_iter().zip(contents) {
-            if let Some(content) = content {
+            if let Some(content) = content.ok().filter(|it| !matches!(it, Content::Absent)) {
                 self.workspace.insert(path, root, config, content);
             }
         }
@@ -288,12 +277,11 @@ impl Loader<'_> {
         let configs = &self.workspace.configs;
         let valid = configs.files.values().filter_map(|file| file.last_valid.as_ref());
         let may_have_findings = |it: &&Arc<Config>| it.has_ignores() || !it.findings().is_empty();
-        for config in
-            valid.chain([&configs.base]).filter(may_have_findings).cloned().collect::<Vec<_>>()
+        for config in valid.chain([&configs.base]).filter(may_have_findings).cloned().collect_vec()
         {
             let is_named = |path: &Path| self.named_paths.iter().any(|it| path.starts_with(it));
             // It may exclude the very files that were named.
-            let is_in_the_way = config.evades_outer()
+            let is_in_the_way = config.evasion.is_some()
                 && self.named_paths.iter().any(|it| it.starts_with(config.scope()));
             if !is_named(config.path()) && !is_in_the_way {
                 continue;
@@ -317,12 +305,8 @@ impl Loader<'_> {
                 && let Ok(Some(config)) = self.config(&path)
             {
                 let root = self.workspace.layout.root(&path).unwrap_or_else(|| folder.into());
-                unnamed.push(Candidate {
-                    path: path.into(),
-                    root,
-                    config,
-                    origin: Origin::InFolder,
-                });
+                let path = path.into();
+                unnamed.push(Candidate { path, root, config, origin: Origin::InFolder });
             }
         }
         unnamed

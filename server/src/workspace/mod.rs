@@ -40,9 +40,9 @@ pub use fixing::{FindingFixes, FixedFile, VerifiedFix, Verify};
 pub use git::repository_of;
 pub use identity::Identity;
 pub use layout::{decides_layout, is_inside_harness_folder};
-pub use load::{LoadProblem, LoadProgress, NamedFiles, PipedFile};
+pub use load::{LoadProblem, NamedFiles, PipedFile};
 pub use names::{rule_named, rules_named};
-pub use paths::absolute;
+pub use paths::{absolute, relative_name};
 pub use state::{ProjectFiles, Workspace, name_in_project};
 pub use walk::{
     EXTENSIONS, is_source, is_terraform, link_target_within, may_be_read, path_to_rescan,

@@ -38,10 +38,6 @@ impl Modules {
         }
     }
 
-    pub fn used_files(&self) -> impl Iterator<Item = &Arc<Path>> {
-        self.users.keys()
-    }
-
     pub fn set_uses(&mut self, folder: &Arc<Path>, uses: Vec<(Arc<Path>, Arc<Path>, FileUse)>) {
         for used in self.used_by.remove(folder).unwrap_or_default() {
             let users = self.users.entry(used.clone()).or_default();

@@ -36,11 +36,7 @@ impl Workspace {
             _ => folders.par_iter().map(read).collect(),
         };
         for (folder, Reading { contents, uses }) in folders.iter().zip(readings) {
-            for (path, content) in contents {
-                let (root, config) =
-                    (self.files[&path].root.clone(), self.files[&path].config.clone());
-                self.insert(path, root, config, content);
-            }
+            contents.into_iter().for_each(|(path, content)| self.replace(&path, content));
             self.modules.set_uses(folder, uses);
         }
         for path in take(&mut self.modules.stale_used) {
@@ -67,11 +63,8 @@ impl Workspace {
         for ((path, content, file), contents) in members.into_iter().zip(module.contents()) {
             for source in contents.resources.iter().flat_map(|resource| &resource.sources) {
                 if let YamlSource::File { path: given, usage } = source {
-                    reading.uses.push((
-                        path_from(path, given).into(),
-                        path.clone(),
-                        FileUse::clone(usage),
-                    ));
+                    let used = path_from(path, given).into();
+                    reading.uses.push((used, path.clone(), FileUse::clone(usage)));
                 }
             }
             let is_same = match content.document() {
@@ -80,9 +73,8 @@ impl Workspace {
             };
             if !is_same {
                 let document = Document::terraform(file, &module, contents);
-                reading
-                    .contents
-                    .push((path.clone(), Content::of_terraform(document, content.encoding())));
+                let content = Content::of_terraform(document, content.encoding());
+                reading.contents.push((path.clone(), content));
             }
         }
         reading

@@ -4,7 +4,7 @@ use crate::rules::{self, Rule};
 
 /// The error names the nearest rule.
 pub fn rule_named(name: &str) -> Result<&'static Rule, String> {
-    rules::find(name).ok_or_else(|| unknown_rule(name, rules::all().map(|rule| rule.name)))
+    rules::find(name).ok_or_else(|| unknown_rule(name, nearest_rule(name)))
 }
 
 /// One rule, or the rules of a group. The error names the nearest of either.
@@ -14,11 +14,10 @@ pub fn rules_named(name: &str) -> Result<Vec<&'static Rule>, String> {
     }
     let groups = rules::GROUPS.iter().map(|group| group.name);
     let names = rules::all().map(|rule| rule.name).chain(groups);
-    rules::find(name).map(|rule| vec![rule]).ok_or_else(|| unknown_rule(name, names))
+    rules::find(name).map(|rule| vec![rule]).ok_or_else(|| unknown_rule(name, nearest(name, names)))
 }
 
-fn unknown_rule(name: &str, known: impl Iterator<Item = &'static str>) -> String {
-    let near = nearest(name, known);
+fn unknown_rule(name: &str, near: &str) -> String {
     format!("unknown rule `{name}`; did you mean `{near}`? `harnesslint rules` lists them all")
 }
 

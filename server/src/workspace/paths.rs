@@ -1,4 +1,4 @@
-//! The one spelling of a path, and a file's name within its project.
+//! The one spelling of a path, and a file's name from a folder.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -29,4 +29,10 @@ pub(super) fn name_below(root: &Path, path: &Path) -> String {
     let below = path.strip_prefix(root).ok().filter(|it| it.is_relative() && *it != Path::new(""));
     let name = below.map(Path::as_os_str).or(path.file_name()).unwrap_or_default();
     name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// The way from `folder` to `path`, with `/`. Empty if they are the same.
+pub fn relative_name(path: &Path, folder: &Path) -> String {
+    let relative = pathdiff::diff_paths(path, folder).unwrap_or_else(|| path.to_owned());
+    relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -57,11 +58,12 @@ impl Difference {
 }
 
 /// One project at the revision.
+#[derive(Default)]
 pub(super) struct EarlierProject {
     pub project: Project,
     pub files: FxHashMap<Arc<Path>, EarlierFile>,
     /// The file that each entity was in, if that file has changed and no longer has it.
-    moved: FxHashMap<String, Arc<Path>>,
+    pub moved: FxHashMap<String, Arc<Path>>,
 }
 
 pub(super) struct EarlierFile {
@@ -72,10 +74,6 @@ pub(super) struct EarlierFile {
 }
 
 impl EarlierProject {
-    pub fn new(project: Project) -> Self {
-        Self { project, files: FxHashMap::default(), moved: FxHashMap::default() }
-    }
-
     /// Notes the entities that a file has lost since, so that their findings can follow them.
     pub fn note_moves(&mut self, path: &Arc<Path>, then: &Document, now: Option<&Document>) {
         let kept: FxHashSet<_> =
@@ -93,13 +91,10 @@ impl EarlierProject {
         identities: &[Identity],
     ) -> Vec<bool> {
         let names = entity_names(document, "");
-        let mut sources: Vec<_> =
-            names.iter().filter_map(|it| self.moved.get(it)).map(|it| &**it).collect();
-        sources.push(path);
-        sources.sort_unstable();
-        sources.dedup();
+        let sources = names.iter().filter_map(|it| self.moved.get(it)).map(|it| &**it);
+        let sources = sources.chain([path]).sorted().dedup();
         let (mut old_findings, mut old_identities) = (Vec::new(), Vec::new());
-        for (path, file) in sources.into_iter().filter_map(|it| self.files.get_key_value(it)) {
+        for (path, file) in sources.filter_map(|it| self.files.get_key_value(it)) {
             let (found, _) = file.config.check(&self.project, file.id, path);
             let document = self.project.document(file.id);
             old_identities.extend(Identity::of_each(&found, document, &file.name));
@@ -115,9 +110,6 @@ impl EarlierProject {
 
 /// One version of harnesslint checks both sides, so the message is a good hint.
 fn items<'a>(identities: &'a [Identity], findings: &'a [Finding]) -> Vec<Item<'a>> {
-    identities
-        .iter()
-        .zip(findings)
-        .map(|(identity, it)| (&*identity.entity, &identity.entry, &*it.message))
-        .collect()
+    let both = identities.iter().zip(findings);
+    both.map(|(identity, it)| (&*identity.entity, &identity.entry, &*it.message)).collect()
 }

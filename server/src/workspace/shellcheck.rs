@@ -94,10 +94,10 @@ impl ShellCheckJob {
 }
 
 fn explain(error: io::Error) -> String {
+    if error.kind() != io::ErrorKind::NotFound {
+        return format!("ShellCheck failed: {}", reason(&error));
+    }
     let missing = match std::env::var(VARIABLE) {
-        _ if error.kind() != io::ErrorKind::NotFound => {
-            return format!("ShellCheck failed: {}", reason(&error));
-        }
         Ok(program) => format!("{VARIABLE} names `{program}`, which does not exist"),
         Err(_) => "ShellCheck is not on PATH".to_owned(),
     };
@@ -149,9 +149,7 @@ fn ask(batch: &[&Question], time_limit: Duration) -> io::Result<Answers> {
     };
     if !matches!(status.code(), Some(0 | 1)) {
         let said = String::from_utf8_lossy(&std::fs::read(stderr)?).into_owned();
-        return Err(io::Error::other(
-            said.lines().next().map_or(status.to_string(), str::to_owned),
-        ));
+        return Err(io::Error::other(said.lines().next().unwrap_or(&status.to_string())));
     }
     let mut comments = vec![Vec::new(); batch.len()];
     if !batch.is_empty() {

@@ -4,10 +4,10 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::configs::ConfigOverrides;
 use super::content::Content;
 use super::encoding::Source;
 use super::git::{Commit, repository_of};
@@ -28,7 +28,7 @@ impl Workspace {
         unsaved: &[&Path],
     ) -> Result<(), String> {
         let (home, mut differences) = (repository_of(working_folder), Vec::new());
-        let used = self.modules.used_files().cloned().collect();
+        let used = self.modules.users.keys().cloned().collect();
         let checked: FxHashSet<_> =
             targets.iter().filter_map(|it| self.root_of(it)).cloned().collect();
         // Another checkout that is included has no part in the revision, but a submodule has.
@@ -62,29 +62,25 @@ impl Workspace {
     /// Today's project, with each file that differs put back as it was.
     fn earlier_project(&mut self, root: &Arc<Path>, difference: &mut Difference) -> EarlierProject {
         let today = &self.projects[root];
-        let mut earlier = EarlierProject::new(today.project.clone());
+        let mut earlier = EarlierProject { project: today.project.clone(), ..Default::default() };
+        let is_compared = |it: &Arc<Path>| it == root || self.earlier.contains_key(it);
         for (&id, path) in &today.paths {
             if difference.is_unchanged(path) {
                 let (config, name) = (self.files[path].config.clone(), self.name_from_root(path));
                 earlier.files.insert(path.clone(), EarlierFile { id, config, name });
-            } else if self
-                .root_of(path)
-                .is_some_and(|it| it == root || self.earlier.contains_key(it))
-            {
+            } else if self.root_of(path).is_some_and(is_compared) {
                 earlier.project.remove(id);
             }
         }
         for other in self.earlier.values() {
-            let mut files: Vec<_> =
-                other.files.iter().filter(|it| today.included.holds(it.0)).collect();
-            files.sort_unstable_by_key(|(path, _)| *path);
-            for (path, file) in files {
+            let included = other.files.iter().filter(|(path, _)| today.included.holds(path));
+            for (path, file) in included.sorted_by_key(|(path, _)| *path) {
                 let document = other.project.document(file.id).clone();
                 earlier.project.insert(&name_in_project(path), document);
             }
         }
         for (path, content) in self.earlier_contents(root, difference) {
-            let (_, config) = self.root_and_config(&path);
+            let (config, _) = self.config_for(&path);
             let Some(document) = content.document().filter(|_| !config.excludes(&path)) else {
                 continue;
             };
@@ -103,7 +99,7 @@ impl Workspace {
         root: &Arc<Path>,
         difference: &mut Difference,
     ) -> Vec<(Arc<Path>, Content)> {
-        let mut then = Workspace::new(ConfigOverrides::default());
+        let mut then = Workspace::default();
         let config = then.configs.base.clone();
         let parse = |(path, source): (PathBuf, Option<Source>)| {
             let content = source.clone().map(|it| Content::parse(&path, it, None));
@@ -121,13 +117,11 @@ impl Workspace {
             }
         }
         // A file that is new since must not be read from the disk.
-        for path in self.modules.used_files().filter(|it| !difference.is_unchanged(it)) {
+        for path in self.modules.users.keys().filter(|it| !difference.is_unchanged(it)) {
             then.unsaved.entry(path.clone()).or_default();
         }
         then.read_modules();
-        let mut contents: Vec<_> =
-            then.files.into_iter().map(|(path, it)| (path, it.content)).collect();
-        contents.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        contents
+        let contents = then.files.into_iter().map(|(path, it)| (path, it.content));
+        contents.sorted_by(|a, b| a.0.cmp(&b.0)).collect()
     }
 }

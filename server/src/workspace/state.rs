@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::config::Config;
+use super::config::{Config, ConfigError};
 use super::configs::{ConfigFile, ConfigOverrides, Configs, is_config};
 use super::content::Content;
 use super::file::MAX_FILE_SIZE;
@@ -26,6 +26,7 @@ use crate::model::Document;
 use crate::project::FileId;
 
 /// A file's path is absolute. Any other path names text that has no place on disk.
+#[derive(Default)]
 pub struct Workspace {
     pub(super) layout: Layout,
     /// Files may have changed project or configuration.
@@ -79,21 +80,7 @@ impl ProjectFiles {
 
 impl Workspace {
     pub fn new(overrides: ConfigOverrides) -> Self {
-        Self {
-            layout: Layout::default(),
-            is_layout_stale: false,
-            folders: Vec::new(),
-            configs: Configs::new(overrides),
-            files: FxHashMap::default(),
-            unsaved: FxHashMap::default(),
-            modules: Modules::default(),
-            projects: BTreeMap::new(),
-            earlier: FxHashMap::default(),
-            unchanged_configs: FxHashSet::default(),
-            changed: Vec::new(),
-            touched: Vec::new(),
-            have_includes_changed: false,
-        }
+        Self { configs: Configs::new(overrides), ..Self::default() }
     }
 
     /// The files that are known, excluded and refused ones too.
@@ -180,10 +167,8 @@ impl Workspace {
         if content.document().is_none() {
             self.is_layout_stale |= self.configs.read_users_of(&path);
         }
-        let is_same = match (content.document(), self.document(&path)) {
-            (Some(new), Some(old)) => new.text() == old.text(),
-            _ => false,
-        };
+        let both = content.document().zip(self.document(&path));
+        let is_same = both.is_some_and(|(new, old)| new.text() == old.text());
         if !is_same && !self.unsaved.contains_key(&path) {
             self.put(path, content);
         }
@@ -275,6 +260,12 @@ impl Workspace {
         self.insert(path, root, config, content);
     }
 
+    /// Gives a known file another content, in the same project and under the same configuration.
+    pub(super) fn replace(&mut self, path: &Arc<Path>, content: Content) {
+        let File { root, config, .. } = &self.files[path];
+        self.insert(path.clone(), root.clone(), config.clone(), content);
+    }
+
     /// The one way by which a file enters a project.
     pub(super) fn insert(
         &mut self,
@@ -327,7 +318,12 @@ impl Workspace {
 
     pub(super) fn root_and_config(&mut self, path: &Arc<Path>) -> (Arc<Path>, Arc<Config>) {
         let root = self.find_root(path).unwrap_or_else(|| path.clone());
-        (root, self.configs.in_force(self.layout.config_path(path).as_ref()).0)
+        (root, self.config_for(path).0)
+    }
+
+    /// What applies to a file at `path`, and what is wrong with its closest configuration.
+    pub(super) fn config_for(&mut self, path: &Path) -> (Arc<Config>, Option<&ConfigError>) {
+        self.configs.in_force(self.layout.config_path(path).as_ref())
     }
 
     /// Finds each file's project and configuration again.

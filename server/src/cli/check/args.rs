@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::report::{Format, Output};
-use crate::cli::explain::RuleOrGroupName;
+use crate::cli::explain::RULE_OR_GROUP;
 use crate::cli::inputs::IncludeArgs;
 use crate::rules::{Rule, Severity};
 
@@ -33,12 +33,12 @@ pub struct Args {
 
     /// Report only these rules or groups, turning on those that are off (comma-separated)
     #[arg(long, value_name = "RULES", value_delimiter = ',')]
-    #[arg(value_parser = RuleOrGroupName, hide_possible_values = true)]
+    #[arg(value_parser = RULE_OR_GROUP, hide_possible_values = true)]
     pub select: Vec<Vec<&'static Rule>>,
 
     /// Do not report these rules or groups (comma-separated)
     #[arg(long, value_name = "RULES", value_delimiter = ',')]
-    #[arg(value_parser = RuleOrGroupName, hide_possible_values = true)]
+    #[arg(value_parser = RULE_OR_GROUP, hide_possible_values = true)]
     pub ignore: Vec<Vec<&'static Rule>>,
 
     /// Use this configuration, not the closest .harnesslint.yaml

@@ -9,7 +9,7 @@ use super::args::Args;
 use crate::cli::inputs::{Failure, Loaded};
 use crate::cli::output::count;
 use crate::rules;
-use crate::workspace::{self, Baseline, BaselineChoice, FileCheck};
+use crate::workspace::{self, Baseline, BaselineChoice, FileCheck, Identity};
 
 pub fn choice(args: &Args) -> Result<BaselineChoice, String> {
     let (path, read): (_, fn(&Path) -> _) = match (&args.baseline, &args.write_baseline) {
@@ -34,11 +34,9 @@ pub fn update(loaded: &mut Loaded, checks: &mut [FileCheck], args: &Args) -> (us
         return (0, saves.then(|| refusal.into()).into_iter().collect());
     }
     if is_written {
-        for check in checks.iter_mut() {
-            check
-                .identities
-                .retain(|it| rules::find(&it.entry.rule).is_some_and(|it| args.reports(it)));
-        }
+        let is_reported =
+            |it: &Identity| rules::find(&it.entry.rule).is_some_and(|it| args.reports(it));
+        checks.iter_mut().for_each(|check| check.identities.retain(is_reported));
     }
     let checked: FxHashMap<_, _> =
         loaded.targets.iter().zip(&*checks).map(|(at, it)| (&**at, &it.identities[..])).collect();

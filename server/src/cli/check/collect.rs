@@ -7,7 +7,6 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::args::Args;
-use super::baseline;
 use super::report::{CheckResult, Diagnostic, FileSpan, Format, Hidden, Text};
 use crate::cli::inputs::Loaded;
 use crate::cli::progress::Progress;
@@ -15,21 +14,11 @@ use crate::project::FILES_PER_TASK;
 use crate::rules::Finding;
 use crate::workspace::{FileCheck, FindingFixes, Identity, IgnoreUse, Verify};
 
-/// The findings and their fixes, for each target in turn.
-pub struct Checked {
-    findings: Vec<Vec<Finding>>,
-    /// Empty if fixes are neither shown nor counted.
-    fixes: Vec<Vec<FindingFixes>>,
-    ignore_use: IgnoreUse,
-    hidden: Hidden,
-    /// What was done to a baseline, for the summary.
-    pub notes: Vec<String>,
-}
-
 /// Every file that a diagnostic may point into.
 pub type Texts<'a> = FxHashMap<&'a Path, Text<'a>>;
 
-pub fn check(loaded: &mut Loaded, args: &Args, progress: &Progress) -> Checked {
+/// One for each target, with the findings of the rules that are reported.
+pub fn check(loaded: &Loaded, args: &Args, progress: &Progress) -> Vec<FileCheck> {
     progress.begin("Checking", loaded.targets.len());
     let check = |path: &Arc<Path>| {
         let mut check = loaded.workspace.check(path);
@@ -39,39 +28,26 @@ pub fn check(loaded: &mut Loaded, args: &Args, progress: &Progress) -> Checked {
         progress.advance();
         check
     };
-    let mut checks: Vec<_> =
-        loaded.targets.par_iter().with_max_len(FILES_PER_TASK).map(check).collect();
-    let (stale_entries, notes) = baseline::update(loaded, &mut checks, args);
-    let hidden = Hidden {
-        in_baseline: checks.iter().map(|it| it.in_baseline.len()).sum(),
-        at_revision: checks.iter().map(|it| it.at_revision.len()).sum(),
-        stale_entries,
-    };
-    let (findings, used): (Vec<_>, Vec<_>) =
-        checks.into_iter().map(|it: FileCheck| (it.findings, it.used_ignores)).unzip();
+    loaded.targets.par_iter().with_max_len(FILES_PER_TASK).map(check).collect()
+}
 
-    let Loaded { workspace, targets, .. } = loaded;
-    let files: Vec<_> = targets.iter().zip(&findings).map(|(at, it)| (&**at, &it[..])).collect();
-    let is_wanted = |rule: &_| args.reports(rule);
-    let fixes = match args.formats().any(Format::shows_fixes) {
-        true => workspace.verify_fixes(&files, Verify::All, &is_wanted),
-        false if args.quiet && !args.statistics => Vec::new(),
-        false => workspace.verify_fixes(&files, Verify::FirstChoice, &is_wanted),
+/// For each finding of each target in turn. Empty if fixes are neither shown nor counted.
+fn fixes(loaded: &Loaded, checks: &[FileCheck], args: &Args) -> Vec<Vec<FindingFixes>> {
+    let which = match args.formats().any(Format::shows_fixes) {
+        true => Verify::All,
+        false if args.quiet && !args.statistics => return Vec::new(),
+        false => Verify::FirstChoice,
     };
-    Checked {
-        findings,
-        fixes,
-        ignore_use: targets.iter().cloned().zip(used).collect(),
-        hidden,
-        notes,
-    }
+    let files: Vec<_> =
+        loaded.targets.iter().zip(checks).map(|(at, it)| (&**at, &it.findings[..])).collect();
+    loaded.workspace.verify_fixes(&files, which, &|rule| args.reports(rule))
 }
 
 pub fn texts(loaded: &Loaded) -> Texts<'_> {
     let files = loaded.workspace.projects().flat_map(|files| {
         files.paths.iter().map(|(&id, path)| (&**path, files.project.document(id).text()))
     });
-    let configs = loaded.configs().into_iter().map(|config| (config.path(), config.text()));
+    let configs = loaded.configs().into_iter().map(|config| (config.path(), &*config.text));
     let policies = loaded.configs().into_iter().flat_map(|config| &config.settings().policies);
     files
         .chain(configs)
@@ -82,21 +58,27 @@ pub fn texts(loaded: &Loaded) -> Texts<'_> {
 
 pub fn result<'a>(
     loaded: &'a Loaded,
-    checked: Checked,
+    checks: Vec<FileCheck>,
+    stale_entries: usize,
     texts: &'a Texts<'a>,
     args: &Args,
 ) -> CheckResult<'a> {
     let span = |path: &Path, range| FileSpan { file: &texts[path], range };
-    let mut diagnostics = Vec::new();
-    let (mut hidden, mut occurrences) = (checked.hidden, FxHashMap::default());
+    let (mut diagnostics, mut occurrences) = (Vec::new(), FxHashMap::default());
+    let (mut hidden, mut ignore_use) =
+        (Hidden { stale_entries, ..Hidden::default() }, IgnoreUse::default());
     let mut fingerprint = |identity: Option<Identity>| {
         let Some(hash) = identity.as_ref().map(Identity::fingerprint) else { return String::new() };
         let number = occurrences.entry(hash.clone()).and_modify(|it| *it += 1).or_insert(1);
         format!("{hash}:{number}")
     };
     let has_fingerprints = args.formats().any(Format::has_fingerprints);
-    let mut fixes = checked.fixes.into_iter().flatten();
-    for (path, findings) in loaded.targets.iter().zip(checked.findings) {
+    let mut fixes = fixes(loaded, &checks, args).into_iter().flatten();
+    for (path, check) in loaded.targets.iter().zip(checks) {
+        let FileCheck { findings, in_baseline, at_revision, used_ignores, .. } = check;
+        hidden.in_baseline += in_baseline.len();
+        hidden.at_revision += at_revision.len();
+        ignore_use.insert(path.clone(), used_ignores);
         let Some((files, _)) = loaded.workspace.project_of(path) else { continue };
         let identities = has_fingerprints.then(|| loaded.workspace.identities(path, &findings));
         let mut identities = identities.into_iter().flatten();
@@ -105,13 +87,12 @@ pub fn result<'a>(
                 .filter_map(|it| Some((it.message, span(files.paths.get(&it.file)?, it.range))))
                 .collect();
             let FindingFixes { verified: fixes, fixed_by } = fixes.next().unwrap_or_default();
-            let place = span(path, range);
             diagnostics.push(Diagnostic {
                 rule,
                 severity,
                 message,
                 help,
-                place,
+                place: span(path, range),
                 related,
                 fixes,
                 fixed_by,
@@ -125,7 +106,7 @@ pub fn result<'a>(
         // After a failure, what an ignore is there for may be in a file that was not checked.
         let is_named = loaded.named_configs.iter().any(|it| Arc::ptr_eq(it, config));
         if is_named && loaded.failures.is_empty() {
-            findings.extend(loaded.workspace.unused_ignores(config, &checked.ignore_use));
+            findings.extend(loaded.workspace.unused_ignores(config, &ignore_use));
         }
         for it in findings.into_iter().filter(|it| args.reports(it.rule)) {
             let (path, range) = match &it.policy {
@@ -138,6 +119,7 @@ pub fn result<'a>(
                 }
                 None => (config.path(), it.range),
             };
+            let identity = has_fingerprints.then(|| Identity::in_file(path, it.rule));
             diagnostics.push(Diagnostic {
                 rule: it.rule,
                 severity: it.severity,
@@ -147,9 +129,7 @@ pub fn result<'a>(
                 related: Vec::new(),
                 fixes: Vec::new(),
                 fixed_by: None,
-                fingerprint: fingerprint(
-                    has_fingerprints.then(|| Identity::in_file(path, it.rule)),
-                ),
+                fingerprint: fingerprint(identity),
             });
         }
     }

@@ -7,19 +7,16 @@ use similar::TextDiff;
 
 use crate::cli::output::{BOLD, printable, printable_lines, styled, warning};
 use crate::model::secrets::Mask;
+use crate::workspace::FixedFile;
 
-pub struct Change {
-    pub path: String,
-    pub old: String,
-    pub new: String,
+/// Each file comes with its path as it is shown.
+pub fn write(out: &mut dyn Write, changes: &[(String, FixedFile)], color: bool) -> io::Result<()> {
+    changes.iter().try_for_each(|(path, file)| write_file(out, path, file, color))
 }
 
-pub fn write(out: &mut dyn Write, changes: &[Change], color: bool) -> io::Result<()> {
-    changes.iter().try_for_each(|change| write_file(out, change, color))
-}
-
-fn write_file(out: &mut dyn Write, change: &Change, color: bool) -> io::Result<()> {
-    let Change { path, old, new } = change;
+fn write_file(out: &mut dyn Write, path: &str, file: &FixedFile, color: bool) -> io::Result<()> {
+    let [old, new] =
+        &[&file.original, &file.fixed].map(|it| [file.encoding.utf8_mark(), it.text()].concat());
     let bold = styled(BOLD, color);
     // A tab tells `patch` where a name with spaces ends.
     let (path, end) = (printable(path), if path.contains(' ') { "\t" } else { "" });

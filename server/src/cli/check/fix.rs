@@ -5,7 +5,6 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::args::Args;
-use super::diff::Change;
 use crate::cli::inputs::{Failure, Loaded};
 use crate::cli::interrupt;
 use crate::cli::progress::Progress;
@@ -17,8 +16,8 @@ use crate::workspace::FixedFile;
 pub struct FixOutcome {
     pub fixes: usize,
     pub files: usize,
-    /// For `--diff`, sorted by path.
-    pub changes: Vec<Change>,
+    /// For `--diff`, sorted by the path that is shown.
+    pub changes: Vec<(String, FixedFile)>,
     /// Standard input once fixed.
     pub stdin: Option<Vec<u8>>,
 }
@@ -43,11 +42,7 @@ pub fn run(
     let saved = save_all(&fixed, |file| !args.diff && !is_stdin(file), progress);
     for (file, mut result) in fixed.into_iter().zip(saved) {
         let path = loaded.shown(&file.path);
-        if args.diff {
-            let [old, new] = [&file.original, &file.fixed]
-                .map(|document| [file.encoding.utf8_mark(), document.text()].concat());
-            outcome.changes.push(Change { path: path.clone(), old, new });
-        } else if is_stdin(&file) {
+        if !args.diff && is_stdin(&file) {
             let bytes = file.encoding.encode(file.fixed.text());
             result = bytes.map(|bytes| outcome.stdin = Some(bytes)).map_err(String::from);
         }
@@ -60,9 +55,10 @@ pub fn run(
         if args.diff || result.is_err() {
             loaded.workspace.revert(&file);
         }
+        outcome.changes.extend(args.diff.then_some((path, file)));
     }
     loaded.workspace.refresh();
-    outcome.changes.sort_by(|a, b| a.path.cmp(&b.path));
+    outcome.changes.sort_by(|a, b| a.0.cmp(&b.0));
     loaded.failures.sort();
     outcome
 }

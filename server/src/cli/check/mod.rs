@@ -11,13 +11,11 @@ mod summary;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use super::Outcome;
 use super::inputs::{self, Failure, Loaded, Request};
-use super::output;
 use super::progress::Progress;
-use super::stdin::Stdin;
+use super::{Outcome, output, stdin};
 use crate::rules::SHELLCHECK;
-use crate::workspace;
+use crate::workspace::{self, PipedFile};
 pub use args::Args;
 use fix::FixOutcome;
 use report::{CheckResult, Format, Output, statistics};
@@ -29,18 +27,18 @@ pub fn run(args: &Args) -> Result<Outcome, String> {
     let filter = stdin.as_ref().filter(|_| args.fix && !args.diff);
     let progress = Progress::new(!args.quiet);
     let mut loaded = load(args, &paths, stdin.as_ref(), &progress).inspect_err(|_| {
-        filter.map(|stdin| stdin.answer(None));
+        filter.map(|stdin| stdin::answer(stdin, None));
     })?;
     let fixed = fix::run(&mut loaded, stdin.as_ref().map(|it| &*it.path), args, &progress);
     run_shellcheck(&mut loaded, args);
-    let mut checked = collect::check(&mut loaded, args, &progress);
-    let notes = std::mem::take(&mut checked.notes);
+    let mut checks = collect::check(&loaded, args, &progress);
+    let (stale_entries, notes) = baseline::update(&mut loaded, &mut checks, args);
     let texts = collect::texts(&loaded);
-    let report = collect::result(&loaded, checked, &texts, args);
+    let report = collect::result(&loaded, checks, stale_entries, &texts, args);
     drop(progress);
 
     if let Some(stdin) = filter {
-        stdin.answer(fixed.stdin.as_deref())?;
+        stdin::answer(stdin, fixed.stdin.as_deref())?;
         output::print_aside(|out| write(out, &report, args, output::stderr_has_color()));
     } else if args.diff {
         output::print(|out| diff::write(out, &fixed.changes, output::stdout_has_color()))?;
@@ -63,7 +61,7 @@ pub fn run(args: &Args) -> Result<Outcome, String> {
 fn load(
     args: &Args,
     paths: &[PathBuf],
-    stdin: Option<&Stdin>,
+    stdin: Option<&PipedFile>,
     progress: &Progress,
 ) -> Result<Loaded, String> {
     if args.statistics && !matches!(args.format, Format::Full | Format::Concise | Format::Json) {
@@ -79,13 +77,9 @@ fn load(
         inputs::load(&Request { paths, stdin, config, enable, baseline, include }, progress)?;
     if let Some(revision) = &args.since {
         let unsaved: Vec<_> = stdin.iter().map(|it| &*it.path).collect();
-        (loaded.workspace.compare_with(
-            revision,
-            &loaded.working_folder,
-            &loaded.targets,
-            &unsaved,
-        ))
-        .map_err(|why| format!("cannot compare with `{revision}`: {why}"))?;
+        let Loaded { workspace, working_folder, targets, .. } = &mut loaded;
+        (workspace.compare_with(revision, working_folder, targets, &unsaved))
+            .map_err(|why| format!("cannot compare with `{revision}`: {why}"))?;
     }
     Ok(loaded)
 }
@@ -117,7 +111,7 @@ fn run_shellcheck(loaded: &mut Loaded, args: &Args) {
     }
 }
 
-fn stdin_and_paths(args: &Args) -> Result<(Option<Stdin>, Vec<PathBuf>), String> {
+fn stdin_and_paths(args: &Args) -> Result<(Option<PipedFile>, Vec<PathBuf>), String> {
     let (dashes, paths): (Vec<_>, Vec<_>) =
         args.paths.iter().cloned().partition(|path| path.as_os_str() == "-");
     let name = args.stdin_filename.as_deref();
@@ -125,14 +119,14 @@ fn stdin_and_paths(args: &Args) -> Result<(Option<Stdin>, Vec<PathBuf>), String>
         return Err("--stdin-filename names standard input, so the paths must include `-`".into());
     }
     let wanted = name.is_some() || !dashes.is_empty();
-    Ok((wanted.then(|| Stdin::read(name)).transpose()?, paths))
+    Ok((wanted.then(|| stdin::read(name)).transpose()?, paths))
 }
 
 fn conclude(report: &CheckResult, fixed: &FixOutcome, notes: &[String], args: &Args) -> Outcome {
     let nothing_done = report.checked.is_empty() && !report.failures.is_empty();
     if !(args.quiet || nothing_done || output::reader_left()) {
-        output::print_aside(|out| writeln!(out, "{}", summary::summary(report, fixed, args.diff)));
         output::print_aside(|out| {
+            writeln!(out, "{}", summary::summary(report, fixed, args.diff))?;
             notes.iter().try_for_each(|it| writeln!(out, "{}", output::printable(it)))
         });
     }

@@ -1,7 +1,6 @@
 //! The closing lines of `check`.
 
-use std::collections::BTreeMap;
-
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::fix::FixOutcome;
@@ -21,10 +20,8 @@ pub fn summary(report: &CheckResult, fixed: &FixOutcome, dry_run: bool) -> Strin
     }
     let left = if fixed.files > 0 && !dry_run { " left" } else { "" };
     let checked = count(report.checked.len(), "file");
-    lines.push(match report.tally() {
-        Some(tally) => format!("Checked {checked}: {tally}{left}."),
-        None => format!("Checked {checked}: no findings{left}."),
-    });
+    let tally = report.tally();
+    lines.push(format!("Checked {checked}: {tally}{left}."));
 
     // A file that has findings and a failure could not be written, and would not be next time.
     let unwritable: FxHashSet<_> = report.failures.iter().map(|it| it.path.as_str()).collect();
@@ -47,9 +44,7 @@ pub fn summary(report: &CheckResult, fixed: &FixOutcome, dry_run: bool) -> Strin
 }
 
 fn not_checked(obstacles: &[Obstacle]) -> Option<String> {
-    let mut counts = BTreeMap::<_, usize>::new();
-    obstacles.iter().for_each(|&obstacle| *counts.entry(obstacle).or_default() += 1);
-    let part = |(obstacle, number)| {
+    let part = |(number, obstacle): (usize, &Obstacle)| {
         let (noun, rest) = match obstacle {
             Obstacle::AbsentTemplate => ("absent template", ""),
             Obstacle::AbsentPipeline => ("absent chained pipeline", ""),
@@ -64,7 +59,7 @@ fn not_checked(obstacles: &[Obstacle]) -> Option<String> {
         };
         format!("{}{rest}", count(number, noun))
     };
-    let parts: Vec<_> = counts.into_iter().map(part).collect();
+    let parts = obstacles.iter().sorted().dedup_with_count().map(part).join(", ");
     (!parts.is_empty())
-        .then(|| format!("{} not checked: {}.", count(obstacles.len(), "stage"), parts.join(", ")))
+        .then(|| format!("{} not checked: {parts}.", count(obstacles.len(), "stage")))
 }

@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::parse::{parse, read_text};
 use super::{Attempt, CONFIG_FILE, Config, Exclude, Input, Unsaved};
 use crate::policy::Policy;
 use crate::rules::{self, ENFORCED_RULE, POLICY, POLICY_NOT_EVALUATED, Rule, Severity};
-use crate::workspace::file;
+use crate::workspace::relative_name;
 
 /// A finding in the configuration's own text.
 #[derive(Clone)]
@@ -72,11 +73,8 @@ impl Config {
         self.inputs.push(Input::of(&path));
         // Most can enforce nothing, and one that names a schema is slow to parse.
         let may_enforce = |text: &String| text.contains("enforce") || text.contains("extends");
-        let text =
-            unsaved(&path).or_else(|| Some(file::read(&path).ok()?.text)).filter(may_enforce);
-        let Some(outer) =
-            text.and_then(|text| super::parse::parse(&path, &text, &[], unsaved).ok())
-        else {
+        let text = read_text(&path, unsaved).ok().filter(may_enforce);
+        let Some(outer) = text.and_then(|text| parse(&path, &text, &[], unsaved).ok()) else {
             return self;
         };
         let has_policy =
@@ -92,8 +90,7 @@ impl Config {
         };
         let is_dropped = |rule: &&Rule| outer.settings.is_enforced(rule) && !is_kept(rule);
         let dropped = rules::all().find(is_dropped);
-        let name = pathdiff::diff_paths(&path, self.scope()).unwrap_or(path);
-        let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let name = relative_name(&path, self.scope());
         self.evasion = dropped.and_then(|rule| {
             let message =
                 format!("`{name}` enforces `{}`, but this file does not extend it", rule.name);
@@ -104,11 +101,6 @@ impl Config {
         self
     }
 
-    /// What that comparison has found.
-    pub(in crate::workspace) fn evades_outer(&self) -> bool {
-        self.evasion.is_some()
-    }
-
     /// `None` if the rule is off.
     fn finding(
         &self,
@@ -117,14 +109,8 @@ impl Config {
         help: &'static str,
         range: Range<usize>,
     ) -> Option<ConfigFinding> {
-        Some(ConfigFinding {
-            rule,
-            severity: self.severity(rule)?,
-            message,
-            help,
-            range,
-            policy: None,
-        })
+        let severity = self.severity(rule)?;
+        Some(ConfigFinding { rule, severity, message, help, range, policy: None })
     }
 
     pub(super) fn severity(&self, rule: &Rule) -> Option<Severity> {

@@ -20,11 +20,10 @@ impl Include {
     /// `given` is relative to `base`. The error is a reason.
     pub fn new(given: &Path, base: &Path) -> Result<Self, String> {
         let path = base.join(given);
-        match path.metadata() {
-            Ok(metadata) if !metadata.is_dir() => return Err("it is not a folder".into()),
-            Ok(_) => drop(path.read_dir().map_err(|error| reason(&error))?),
-            Err(error) => return Err(reason(&error)),
+        if !path.metadata().map_err(|error| reason(&error))?.is_dir() {
+            return Err("it is not a folder".into());
         }
+        path.read_dir().map_err(|error| reason(&error))?;
         let folder: Arc<Path> = absolute(&path).into();
         let base = absolute(base);
         let is_other_checkout = repository_of(&folder) != repository_of(&base);

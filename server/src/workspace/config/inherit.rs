@@ -53,9 +53,7 @@ impl Config {
 
     fn take_from(&mut self, parent: Config, range: Range<usize>) {
         let (own, from) = (&mut self.settings, parent.settings);
-        from.levels
-            .into_iter()
-            .for_each(|(rule, level)| _ = own.levels.entry(rule).or_insert(level));
+        own.levels = from.levels.into_iter().chain(own.levels.drain()).collect();
         own.enabled.extend(from.enabled);
         own.enforced.extend(from.enforced);
         own.stage_timeout_flag = own.stage_timeout_flag.or(from.stage_timeout_flag);
@@ -80,11 +78,8 @@ impl Config {
         let Some(level) = self.settings.levels.get(rule.name).copied() else { return };
         let least = floor.unwrap_or(rule.severity);
         if level < Some(least) {
-            let message = format!(
-                "`{}` is enforced, so it cannot be set to `{}`",
-                rule.name,
-                level.map_or("off", Severity::name)
-            );
+            let (name, level) = (rule.name, level.map_or("off", Severity::name));
+            let message = format!("`{name}` is enforced, so it cannot be set to `{level}`");
             self.attempts.push(Attempt { message, range: origin });
         } else if level > Some(least) || level == Some(Severity::Error) {
             return;

@@ -17,12 +17,6 @@ impl Input {
         Self { path: path.to_owned(), stamp }
     }
 
-    /// Whether a change to `path` may be a change to it.
-    pub fn covers(&self, path: &Path) -> bool {
-        self.path == path
-            || (path.extension().is_some_and(|end| end == "rego") && path.starts_with(&self.path))
-    }
-
     pub fn has_changed(&self) -> bool {
         *self != Self::of(&self.path)
     }

@@ -39,24 +39,25 @@ type Unsaved<'a> = dyn Fn(&Path) -> Option<String> + 'a;
 #[derive(Default)]
 pub struct Config {
     path: PathBuf,
-    text: String,
+    pub text: String,
     /// Where patterns start for a file outside the configuration's folder.
     fallback_base: Option<PathBuf>,
     settings: Settings,
     /// Its own, then those that it inherits, the nearest first.
     excludes: Vec<Exclude>,
-    include: Vec<Include>,
+    pub(super) include: Vec<Include>,
     ignores: Vec<Ignore>,
     ignores_by_path: PatternIndex,
     attempts: Vec<Attempt>,
     /// That it does not extend the configuration above it, which enforces rules.
-    evasion: Option<ConfigFinding>,
+    pub(super) evasion: Option<ConfigFinding>,
     /// With the place in `text` that names it, or names the file that does.
     baseline_path: Option<(PathBuf, Range<usize>)>,
     baseline: Option<Arc<Baseline>>,
     /// For each policy, the place in `text` that names it, or names the file that does.
     policy_places: Vec<Range<usize>>,
-    inputs: Vec<Input>,
+    /// The files besides its own that it was made from.
+    pub(super) inputs: Vec<Input>,
     /// How many files it extends, directly or not.
     extended: usize,
 }
@@ -103,15 +104,8 @@ pub struct ConfigError {
 impl ConfigError {
     fn new(path: &Path, text: &str, range: Range<usize>, message: String) -> ConfigError {
         let (line, bytes) = LineIndex::new(text).position(text, range.start);
-        let column = text[range.start - bytes..range.start].chars().count();
-        ConfigError {
-            path: path.to_owned(),
-            range,
-            line: line + 1,
-            column: column + 1,
-            message,
-            suggestion: None,
-        }
+        let (line, column) = (line + 1, text[range.start - bytes..range.start].chars().count() + 1);
+        ConfigError { path: path.to_owned(), range, line, column, message, suggestion: None }
     }
 }
 
@@ -149,9 +143,10 @@ impl Config {
         Config { fallback_base: Some(folder.to_owned()), ..self }
     }
 
-    /// Turns on those of `rules` that are off, at their usual severity.
-    pub(super) fn enabling(mut self, rules: &[&'static Rule]) -> Config {
+    /// Turns on those of `rules` that are off, at their usual severity, and includes more folders.
+    pub(super) fn adding(mut self, rules: &[&'static Rule], include: &[Include]) -> Config {
         rules.iter().for_each(|rule| self.settings.turn_on(rule));
+        self.include.extend_from_slice(include);
         self
     }
 
@@ -180,7 +175,6 @@ impl Config {
         self.baseline.as_deref()
     }
 
-    /// The files besides its own that it was made from.
     /// The files of its settings that may hold identifiers: its own, those whose ignores it inherits,
     /// and its baseline.
     pub fn files_with_names(&self) -> impl Iterator<Item = &Path> {
@@ -189,27 +183,18 @@ impl Config {
         [&*self.path].into_iter().chain(others)
     }
 
-    pub(super) fn inputs(&self) -> &[Input] {
-        &self.inputs
-    }
-
-    pub(super) fn including(mut self, more: &[Include]) -> Config {
-        self.include.extend_from_slice(more);
-        self
-    }
-
-    pub(super) fn includes(&self) -> &[Include] {
-        &self.include
+    /// Whether a change to `path` may be a change to one of its inputs.
+    pub(super) fn is_made_from(&self, path: &Path) -> bool {
+        let is_policy = path.extension().is_some_and(|end| end == "rego");
+        self.inputs.iter().any(|it| it.path == path || (is_policy && path.starts_with(&it.path)))
     }
 
     /// Whether a file lies in a folder that it includes, as a submodule may. To include a folder of
     /// one's own repository is no way around an enforced rule.
     pub(super) fn makes_read_only(&self, file: &Path) -> bool {
         let binds = |it: &&Include| it.is_other_checkout || self.settings.enforced.is_empty();
-        self.include
-            .iter()
-            .filter(binds)
-            .any(|it| !it.holds_includer && file.starts_with(&it.folder))
+        let mut binding = self.include.iter().filter(binds);
+        binding.any(|it| !it.holds_includer && file.starts_with(&it.folder))
     }
 
     pub fn path(&self) -> &Path {
@@ -220,10 +205,6 @@ impl Config {
     pub(super) fn scope(&self) -> &Path {
         let around = self.fallback_base.as_deref().filter(|base| self.path.starts_with(base));
         around.or(self.path.parent()).unwrap_or(&self.path)
-    }
-
-    pub fn text(&self) -> &str {
-        &self.text
     }
 
     pub fn settings(&self) -> &Settings {

@@ -62,6 +62,11 @@ pub fn parse(
     Ok(config)
 }
 
+/// An editor's text of a configuration file, else that on disk.
+pub fn read_text(path: &Path, unsaved: &Unsaved<'_>) -> Result<String, file::ReadError> {
+    unsaved(path).map_or_else(|| Ok(file::read(path)?.text), Ok)
+}
+
 /// The token that an error points at.
 fn error_range(text: &str, error: &serde_yaml::Error) -> Range<usize> {
     let start = error.location().map_or(0, |location| location.index());
@@ -113,10 +118,8 @@ fn read(
     let folder = file.parent().unwrap_or(Path::new(""));
     for item in include.iter().flat_map(Field::items) {
         let given = item.text()?;
-        let include = Include::new(Path::new(given), folder);
-        config
-            .include
-            .push(include.map_err(|why| item.problem(format!("cannot include `{given}`: {why}")))?);
+        let refusal = |why| item.problem(format!("cannot include `{given}`: {why}"));
+        config.include.push(Include::new(Path::new(given), folder).map_err(refusal)?);
     }
     for entry in ignore.iter().flat_map(Field::items) {
         config.ignores.extend(ignores(&entry, &file)?);
@@ -138,14 +141,13 @@ fn read(
     if let Some(baseline) = baseline {
         config.baseline_path = Some((path_from(&file, &baseline)?, baseline.range()));
     }
-    let patterns = policies.map(|it| it.items()).unwrap_or_default();
-    for (policy, pattern) in super::policies::read(&patterns, folder, &mut config.inputs)? {
+    let [policies, enforce, extends] =
+        [policies, enforce, extends].map(|it| it.map(|it| it.items()).unwrap_or_default());
+    for (policy, pattern) in super::policies::read(&policies, folder, &mut config.inputs)? {
         config.add_policy(policy, pattern.range());
     }
-    let enforce = enforced(&enforce.map(|it| it.items()).unwrap_or_default(), config)?;
-    let parents =
-        parents(&extends.map(|it| it.items()).unwrap_or_default(), &file, children, unsaved)?;
-    config.inherit(parents, &levels, &enforce);
+    let enforce = enforced(&enforce, config)?;
+    config.inherit(parents(&extends, &file, children, unsaved)?, &levels, &enforce);
     config.ignores_by_path = PatternIndex::new(config.ignores.iter().map(|it| it.paths.as_ref()));
     Ok(())
 }
@@ -183,12 +185,10 @@ fn parents(
             return Err(refusal(&format!("the limit is {MAX_EXTENDED} extended files")));
         }
         let input = Input::of(&path);
-        let saved = || file::read(&path).map(|source| source.text);
-        let text =
-            unsaved(&path).map_or_else(saved, Ok).map_err(|error| match name.contains("://") {
-                true => refusal("nothing is downloaded; check the file out and give its path"),
-                false => refusal(&error.to_string()),
-            })?;
+        let text = read_text(&path, unsaved).map_err(|why| match name.contains("://") {
+            true => refusal("nothing is downloaded; check the file out and give its path"),
+            false => refusal(&why.to_string()),
+        })?;
         let mut config = parse(&path, &text, &chain, unsaved).map_err(|error| {
             item.problem(format!("in {name}:{}:{}: {}", error.line, error.column, error.message))
         })?;

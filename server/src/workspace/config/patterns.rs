@@ -5,9 +5,9 @@ use std::path::Path;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustc_hash::FxHashMap;
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Patterns {
-    set: Option<Gitignore>,
+    set: Gitignore,
     /// Any path that matches has a file or folder of one of these names.
     names: Option<Vec<String>>,
 }
@@ -24,11 +24,12 @@ impl PatternIndex {
     pub fn new<'p>(lists: impl Iterator<Item = Option<&'p Patterns>>) -> Self {
         let mut index = Self::default();
         for (position, list) in lists.enumerate() {
-            match list.and_then(|it| it.names.clone()) {
-                Some(names) => names
-                    .into_iter()
-                    .for_each(|name| index.by_name.entry(name).or_default().push(position)),
-                None => index.others.push(position),
+            let Some(names) = list.and_then(|it| it.names.as_ref()) else {
+                index.others.push(position);
+                continue;
+            };
+            for name in names {
+                index.by_name.entry(name.clone()).or_default().push(position);
             }
         }
         index
@@ -46,11 +47,8 @@ fn literal_name(pattern: &str) -> Option<String> {
     let is_plain = |c: char| c.is_alphanumeric() || "._-".contains(c);
     let is_literal = |part: &&str| part.chars().all(is_plain) && !matches!(*part, "" | ".");
     // Braces and brackets may hold a slash.
-    pattern
-        .rsplit('/')
-        .find(is_literal)
-        .filter(|_| !pattern.contains(['{', '[']))
-        .map(str::to_owned)
+    let name = pattern.rsplit('/').find(is_literal).filter(|_| !pattern.contains(['{', '[']));
+    name.map(str::to_owned)
 }
 
 impl Patterns {
@@ -67,7 +65,7 @@ impl Patterns {
             })?;
         }
         let set = builder.build().map_err(|error| (0, error.to_string()))?;
-        Ok(Patterns { set: Some(set), names: patterns.iter().copied().map(literal_name).collect() })
+        Ok(Patterns { set, names: patterns.iter().copied().map(literal_name).collect() })
     }
 
     pub fn matches(&self, relative: &Path) -> bool {
@@ -76,7 +74,7 @@ impl Patterns {
 
     /// `Some(false)` for a path that a `!` pattern takes back.
     pub fn verdict(&self, relative: &Path) -> Option<bool> {
-        let found = self.set.as_ref()?.matched_path_or_any_parents(relative, false);
+        let found = self.set.matched_path_or_any_parents(relative, false);
         (!found.is_none()).then(|| found.is_ignore())
     }
 }

@@ -10,8 +10,7 @@ use ignore::WalkBuilder;
 use super::Input;
 use super::field::{Field, Problem};
 use crate::policy::Policy;
-use crate::workspace::file;
-use crate::workspace::paths::absolute;
+use crate::workspace::{absolute, file, relative_name};
 
 /// The policies that the patterns match, sorted by path, each with the pattern that names it.
 /// What they were read from is added to `inputs`.
@@ -33,8 +32,7 @@ pub(super) fn read<'f>(
         }
     }
     let policy = |(path, field): (PathBuf, &'f Field<'f>)| {
-        let name = pathdiff::diff_paths(&path, folder).unwrap_or_else(|| path.clone());
-        let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let name = relative_name(&path, folder);
         inputs.push(Input::of(&path));
         let source = file::read(&path)
             .map_err(|error| field.problem(format!("cannot read the policy `{name}`: {error}")))?;

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstream::adapter::strip_str;
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -34,13 +35,10 @@ fn by_cause<'d, 'a>(diagnostics: &'d [Diagnostic<'a>]) -> Vec<Vec<&'d Diagnostic
     let (mut causes, mut positions) = (Vec::<Vec<_>>::new(), FxHashMap::default());
     for it in diagnostics {
         let places: Vec<_> = it.related.iter().map(|(_, at)| (&at.file.path, &at.range)).collect();
-        let position = match places.is_empty() {
-            true => causes.len(),
-            false => {
-                let cause = (it.rule.name, it.severity, &it.message, places);
-                *positions.entry(cause).or_insert(causes.len())
-            }
-        };
+        let cause =
+            (!places.is_empty()).then_some((it.rule.name, it.severity, &it.message, places));
+        let next = causes.len();
+        let position = cause.map_or(next, |cause| *positions.entry(cause).or_insert(next));
         match causes.get_mut(position) {
             Some(alike) => alike.push(it),
             None => causes.push(vec![it]),
@@ -83,9 +81,8 @@ fn render(diagnostic: &Diagnostic, alike: &[&Diagnostic], renderer: &Renderer) -
         group = group.element(Level::NOTE.message(more));
     }
     if !alike.is_empty() {
-        let places: Vec<_> = alike.iter().map(|it| it.place.to_string()).collect();
-        let more =
-            format!("the same in {}:\n{}", count(alike.len(), "more place"), places.join("\n"));
+        let places = alike.iter().map(|it| &it.place).join("\n");
+        let more = format!("the same in {}:\n{places}", count(alike.len(), "more place"));
         group = group.element(Level::NOTE.message(more));
     }
     if !diagnostic.help.is_empty() {
@@ -98,5 +95,5 @@ fn render(diagnostic: &Diagnostic, alike: &[&Diagnostic], renderer: &Renderer) -
     // The renderer heads a snippet that has no path of its own with a bare `:::`.
     let rendered = renderer.render(&[group]);
     let is_bare = |line: &str| line.contains(":::") && strip_str(line).to_string().trim() == ":::";
-    rendered.split('\n').filter(|line| !is_bare(line)).collect::<Vec<_>>().join("\n")
+    rendered.split('\n').filter(|line| !is_bare(line)).join("\n")
 }

@@ -57,15 +57,8 @@ struct Edit<'a> {
 
 pub fn write(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
     let diagnostics = report.diagnostics.iter().map(finding).collect();
-    write_json(
-        out,
-        &Root {
-            version: 1,
-            files_checked: report.checked.len(),
-            stages_not_checked: report.unchecked.len(),
-            diagnostics,
-        },
-    )
+    let (files_checked, stages_not_checked) = (report.checked.len(), report.unchecked.len());
+    write_json(out, &Root { version: 1, files_checked, stages_not_checked, diagnostics })
 }
 
 fn finding<'a>(diagnostic: &'a Diagnostic) -> Finding<'a> {

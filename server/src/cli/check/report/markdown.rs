@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
+use itertools::Itertools;
+
 use super::{CheckResult, Diagnostic};
 use crate::cli::output::{count, printable};
 
@@ -10,9 +12,10 @@ use crate::cli::output::{count, printable};
 const MAX_BYTES: usize = 60_000;
 
 pub fn write(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
-    let outcome = match report.tally() {
-        _ if !report.failures.is_empty() => "the check could not finish".into(),
-        tally => tally.unwrap_or_else(|| "no findings".into()),
+    let outcome = if report.failures.is_empty() {
+        report.tally()
+    } else {
+        "the check could not finish".into()
     };
     writeln!(out, "### harnesslint: {outcome}\n")?;
     let checked = match (count(report.checked.len(), "file"), report.unchecked.len()) {
@@ -22,19 +25,17 @@ pub fn write(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
     writeln!(out, "{}", [vec![checked], report.hidden.sentences()].concat().join(" "))?;
 
     // The gravest come first, since the end may be cut.
-    let mut diagnostics: Vec<_> = report.diagnostics.iter().collect();
-    diagnostics.sort_by_key(|it| Reverse(it.severity));
+    let diagnostics = report.diagnostics.iter().sorted_by_key(|it| Reverse(it.severity));
     let failures =
         report.failures.iter().map(|it| format!("- **failure** {}\n", code(&it.message)));
-    let mut items = failures.chain(diagnostics.into_iter().map(|it| item(it, report)));
+    let mut items = failures.chain(diagnostics.map(|it| item(it, report)));
     let mut list = String::new();
-    let left_out = items.by_ref().any(|item| {
-        let is_full = list.len() + item.len() > MAX_BYTES;
-        list.push_str(if is_full { "" } else { &item });
-        is_full
-    });
-    if left_out {
-        list += &format!("\nAnd {} more, left out for length.\n", items.count() + 1);
+    while let Some(item) = items.next() {
+        if list.len() + item.len() > MAX_BYTES {
+            list += &format!("\nAnd {} more, left out for length.\n", items.count() + 1);
+            break;
+        }
+        list += &item;
     }
     if list.is_empty() { Ok(()) } else { write!(out, "\n{list}") }
 }
@@ -69,7 +70,7 @@ fn prose(message: &str) -> String {
     let mut text = String::new();
     for (index, part) in parts.into_iter().enumerate() {
         let part = match index % 2 {
-            0 => part.split(' ').map(escaped).collect::<Vec<_>>().join(" "),
+            0 => part.split(' ').map(escaped).join(" "),
             _ => code(part),
         };
         // Two spans that touch would read as one longer fence.

@@ -19,9 +19,10 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::ValueEnum;
+use itertools::{Itertools, chain};
 
 use crate::cli::inputs::Failure;
-use crate::cli::output::count;
+use crate::cli::output::{count, printable};
 use crate::fix::Fixes;
 use crate::rules::{Rule, Severity};
 use crate::syntax::TextEdit;
@@ -63,8 +64,8 @@ impl FromStr for Output {
             .ok_or("give a format and a file, as in `sarif=report.sarif`")?;
         let format = Format::from_str(name, false).map_err(|_| {
             let known = Format::value_variants().iter().filter_map(Format::to_possible_value);
-            let known: Vec<_> = known.map(|it| it.get_name().to_owned()).collect();
-            format!("the format must be one of {}", known.join(", "))
+            let known = known.map(|it| it.get_name().to_owned()).join(", ");
+            format!("the format must be one of {known}")
         })?;
         Ok(Output { format, path: path.into() })
     }
@@ -112,23 +113,15 @@ impl Hidden {
 }
 
 impl CheckResult<'_> {
-    /// As in `2 errors, 1 warning`. `None` if there is no finding.
-    pub fn tally(&self) -> Option<String> {
-        let part = |severity: Severity| match self
-            .diagnostics
-            .iter()
-            .filter(|it| it.severity == severity)
-            .count()
-        {
-            0 => None,
-            number if severity == Severity::Info => Some(format!("{number} info")),
-            number => Some(count(number, severity.name())),
+    /// As in `2 errors, 1 warning`, or `no findings`.
+    pub fn tally(&self) -> String {
+        let part = |(number, severity): (usize, Severity)| match severity {
+            Severity::Info => format!("{number} info"),
+            _ => count(number, severity.name()),
         };
-        let parts: Vec<_> = [Severity::Error, Severity::Warning, Severity::Info]
-            .into_iter()
-            .filter_map(part)
-            .collect();
-        (!parts.is_empty()).then(|| parts.join(", "))
+        let severities = self.diagnostics.iter().map(|it| it.severity).sorted().rev();
+        let tally = severities.dedup_with_count().map(part).join(", ");
+        if tally.is_empty() { "no findings".into() } else { tally }
     }
 
     /// A path of the report as a code host wants it: from the root of the repository.
@@ -137,10 +130,7 @@ impl CheckResult<'_> {
         let around =
             workspace::repository_of(self.working_folder).filter(|it| path.starts_with(it));
         let root = around.or_else(|| workspace::repository_of(&path));
-        match root.and_then(|root| path.strip_prefix(root).ok()) {
-            Some(below) => below.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
-            None => shown.to_owned(),
-        }
+        root.map_or_else(|| shown.to_owned(), |root| workspace::relative_name(&path, root))
     }
 }
 
@@ -183,21 +173,17 @@ impl<'a> FileSpan<'a> {
 impl std::fmt::Display for FileSpan<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Position { line, column } = self.start();
-        write!(f, "{}:{line}:{column}", crate::cli::output::printable(&self.file.path))
+        write!(f, "{}:{line}:{column}", printable(&self.file.path))
     }
 }
 
 impl Diagnostic<'_> {
     /// The message, the related places and the help as printable lines.
     fn description(&self) -> String {
-        let printable = crate::cli::output::printable;
-        let mut lines = vec![printable(&self.message).into_owned()];
-        lines
-            .extend(self.related.iter().map(|(why, place)| format!("{place}: {}", printable(why))));
-        if !self.help.is_empty() {
-            lines.push(format!("help: {}", printable(&self.help)));
-        }
-        lines.join("\n")
+        let related =
+            self.related.iter().map(|(why, place)| format!("{place}: {}", printable(why)));
+        let help = (!self.help.is_empty()).then(|| format!("help: {}", printable(&self.help)));
+        chain!([printable(&self.message).into_owned()], related, help).join("\n")
     }
 }
 

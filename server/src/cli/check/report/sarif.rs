@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{CheckResult, Diagnostic, FileSpan};
@@ -66,12 +67,11 @@ fn result(diagnostic: &Diagnostic, report: &CheckResult) -> Value {
     let links = related.iter().zip(1..).map(|((why, _), id)| format!("[{}]({id})", link_text(why)));
     let own = format!("{}\n{}", diagnostic.message, diagnostic.help);
     let own = if related.is_empty() { plain(own.trim_end()) } else { link_text(own.trim_end()) };
-    let lines: Vec<_> = std::iter::once(own).chain(links).collect();
     let mut result = json!({
         "ruleId": rule.name,
         "ruleIndex": rules::all().position(|known| known.name == rule.name).map_or(-1, |i| i as i64),
         "level": level(*severity),
-        "message": {"text": lines.join("\n")},
+        "message": {"text": std::iter::once(own).chain(links).join("\n")},
         "partialFingerprints": {"harnesslint/v1": fingerprint},
         "locations": [{"physicalLocation": location(place, report)}],
     });
@@ -128,16 +128,11 @@ fn region(place: &FileSpan) -> Value {
 
 /// A URI reference, relative to the root of the repository.
 fn artifact(path: &str, report: &CheckResult) -> Value {
-    let path = report.in_repository(path);
-    let mut uri = String::with_capacity(path.len());
-    for byte in path.bytes() {
-        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
-            uri.push(byte.into());
-        } else {
-            uri.push_str(&format!("%{byte:02X}"));
-        }
-    }
-    json!({"uri": uri})
+    let encoded = |byte: u8| match byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    json!({"uri": report.in_repository(path).bytes().map(encoded).collect::<String>()})
 }
 
 fn message(text: &str) -> Value {

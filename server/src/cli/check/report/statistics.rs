@@ -1,16 +1,16 @@
 //! `--statistics`: the number of findings of each rule, and how many of them can be fixed.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::CheckResult;
 use crate::cli::output::write_json;
 use crate::fix::Fixes;
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct Row {
     rule: &'static str,
     count: usize,
@@ -29,24 +29,17 @@ pub fn write_table(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> 
 }
 
 pub fn write_as_json(out: &mut dyn Write, report: &CheckResult) -> io::Result<()> {
-    let files = report.checked.len();
-    write_json(
-        out,
-        &serde_json::json!({"version": 1, "files_checked": files, "rules": rows(report)}),
-    )
+    let (files, rules) = (report.checked.len(), rows(report));
+    write_json(out, &serde_json::json!({"version": 1, "files_checked": files, "rules": rules}))
 }
 
 /// The most frequent first.
 fn rows(report: &CheckResult) -> Vec<Row> {
-    let mut rows = BTreeMap::new();
-    for diagnostic in &report.diagnostics {
-        let rule = diagnostic.rule.name;
-        let row = rows.entry(rule).or_insert(Row { rule, ..Row::default() });
-        row.count += 1;
-        row.safe_fixes += usize::from(diagnostic.fixed_by == Some(Fixes::Safe));
-        row.unsafe_fixes += usize::from(diagnostic.fixed_by == Some(Fixes::Unsafe));
-    }
-    let mut rows: Vec<_> = rows.into_values().collect();
-    rows.sort_by_key(|row| Reverse(row.count));
-    rows
+    let by_rule = report.diagnostics.iter().map(|it| (it.rule.name, it.fixed_by)).into_group_map();
+    let rows = by_rule.into_iter().map(|(rule, fixed_by)| {
+        let [safe_fixes, unsafe_fixes] = [Fixes::Safe, Fixes::Unsafe]
+            .map(|level| fixed_by.iter().filter(|it| **it == Some(level)).count());
+        Row { rule, count: fixed_by.len(), safe_fixes, unsafe_fixes }
+    });
+    rows.sorted_by_key(|row| (Reverse(row.count), row.rule)).collect()
 }
