@@ -10,19 +10,16 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 
-use super::analysis::{self, Event, Request, Session, WaitFor};
+use super::analysis::{self, Events, Request, Session, WaitFor};
 use super::capabilities;
 use super::client_support::ClientSupport;
 use super::features::{actions, annotations, completion, custom, navigation, rename, symbols};
 use super::parent;
 use super::settings::{self, EditorSettings};
-use super::transport::{Ending, UriSpellings};
+use super::transport::Ending;
 
-pub(super) fn service(
-    spellings: UriSpellings,
-    ended: Sender<Ending>,
-) -> (LspService<Backend>, ClientSocket) {
-    LspService::build(|client| Backend { client, spellings, ended, started: OnceLock::new() })
+pub(super) fn service(ended: Sender<Ending>) -> (LspService<Backend>, ClientSocket) {
+    LspService::build(|client| Backend { client, ended, started: OnceLock::new() })
         .custom_method("harnesslint/explain", Backend::explain)
         .custom_method("harnesslint/graph", Backend::graph)
         .custom_method("harnesslint/rules", Backend::rules)
@@ -32,25 +29,34 @@ pub(super) fn service(
 
 pub(super) struct Backend {
     client: Client,
-    spellings: UriSpellings,
     ended: Sender<Ending>,
-    started: OnceLock<Started>,
+    started: OnceLock<Arc<Started>>,
 }
 
 struct Started {
-    events: Sender<Event>,
+    events: Events,
     support: ClientSupport,
     /// Kept until `initialized`, because nothing may be published before then.
     folders: Vec<Url>,
     options: Value,
-    settings: Arc<Mutex<EditorSettings>>,
+    settings: Mutex<EditorSettings>,
+}
+
+impl Started {
+    /// Tells the analysis under the lock, so that it hears of changes in their order.
+    fn change_settings(&self, change: impl FnOnce(&mut EditorSettings)) {
+        if let Ok(mut settings) = self.settings.lock() {
+            change(&mut settings);
+            let scope = settings.scope;
+            self.events.send(move |session| session.set_scope(scope));
+        }
+    }
 }
 
 impl Backend {
-    fn tell(&self, event: Event) {
+    fn tell(&self, event: impl FnOnce(&mut Session) + Send + 'static) {
         if let Some(started) = self.started.get() {
-            // The analysis lasts as long as the process.
-            let _ = started.events.send(event);
+            started.events.send(event);
         }
     }
 
@@ -58,11 +64,21 @@ impl Backend {
         &self,
         wait_for: WaitFor,
         about: Option<Url>,
-        work: impl FnOnce(&mut Session) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&mut Session) -> T + Send + 'static,
     ) -> Result<T> {
         let (request, response) = Request::new(wait_for, about, work);
-        self.tell(Event::Request(request));
+        self.tell(|session| session.admit(request));
         response.await.unwrap_or_else(|_| Err(Error::internal_error()))
+    }
+
+    async fn ask_at<T: Send + 'static>(
+        &self,
+        wait_for: WaitFor,
+        at: TextDocumentPositionParams,
+        work: impl FnOnce(&mut Session, &TextDocumentPositionParams) -> T + Send + 'static,
+    ) -> Result<T> {
+        let about = Some(at.text_document.uri.clone());
+        self.ask(wait_for, about, move |session| work(session, &at)).await
     }
 
     fn start(&self, params: InitializeParams) -> std::io::Result<Started> {
@@ -86,24 +102,18 @@ impl Backend {
             None => params.root_uri.into_iter().collect(),
         };
         let events = analysis::start(support, Box::new(refresh_annotations))?;
-        Ok(Started {
-            events,
-            support,
-            folders,
-            options: params.initialization_options.unwrap_or_default(),
-            settings: Arc::default(),
-        })
+        let options = params.initialization_options.unwrap_or_default();
+        Ok(Started { events, support, folders, options, settings: Mutex::default() })
     }
 
     /// Asks for our section as it is after so many changes. Nothing waits for the answer.
-    fn pull_settings(&self, started: &Started, changes: usize) {
-        let (client, settings) = (self.client.clone(), started.settings.clone());
-        let events = started.events.clone();
+    fn pull_settings(&self, started: &Arc<Started>, changes: usize) {
+        let (client, started) = (self.client.clone(), started.clone());
         tokio::spawn(async move {
             let item =
                 ConfigurationItem { scope_uri: None, section: Some(settings::SECTION.into()) };
             let Ok(answer) = client.configuration(vec![item]).await else { return };
-            change_settings(&settings, &events, |settings| {
+            started.change_settings(|settings| {
                 if settings.changes == changes {
                     settings.update(answer.first().unwrap_or(&Value::Null));
                 }
@@ -112,11 +122,11 @@ impl Backend {
     }
 
     async fn explain(&self, params: custom::ExplainParams) -> Result<String> {
-        self.ask(WaitFor::Nothing, None, move |_| custom::explain(&params)).await
+        self.ask(WaitFor::Nothing, None, move |_| custom::explain(&params)).await?
     }
 
     async fn graph(&self, params: custom::GraphParams) -> Result<Option<custom::Graph>> {
-        self.ask(WaitFor::Index, None, move |session| Ok(custom::graph(session, &params))).await
+        self.ask(WaitFor::Index, None, move |session| custom::graph(session, &params)).await
     }
 
     async fn rules(&self) -> Result<Vec<custom::RuleSummary>> {
@@ -124,7 +134,8 @@ impl Backend {
     }
 
     async fn status(&self) -> Result<custom::Status> {
-        self.ask(WaitFor::Idle, None, |session| Ok(custom::status(session))).await
+        self.ask(WaitFor::Idle, None, |session| custom::Status { files: session.file_count() })
+            .await
     }
 }
 
@@ -135,7 +146,7 @@ impl LanguageServer for Backend {
             message: error.to_string().into(),
             ..Error::internal_error()
         })?;
-        let support = self.started.get_or_init(|| started).support;
+        let support = self.started.get_or_init(|| Arc::new(started)).support;
         Ok(InitializeResult {
             capabilities: capabilities::offered(support),
             server_info: Some(ServerInfo {
@@ -147,16 +158,15 @@ impl LanguageServer for Backend {
 
     async fn initialized(&self, _: InitializedParams) {
         let Some(started) = self.started.get() else { return };
-        change_settings(&started.settings, &started.events, |settings| {
-            *settings = EditorSettings::new(&started.options);
-        });
-        self.tell(Event::Folders { added: started.folders.clone(), removed: Vec::new() });
+        started.change_settings(|settings| *settings = EditorSettings::new(&started.options));
+        let folders = started.folders.clone();
+        self.tell(move |session| session.change_folders(&folders, &[]));
         if started.support.watches_files {
             let (client, events) = (self.client.clone(), started.events.clone());
             // Spawned, so that a client that never answers holds nothing up.
             tokio::spawn(async move {
                 if client.register_capability(vec![capabilities::file_watching()]).await.is_ok() {
-                    let _ = events.send(Event::ClientWatches);
+                    events.send(Session::rely_on_client_watches);
                 }
             });
         }
@@ -172,43 +182,39 @@ impl LanguageServer for Backend {
 
     /// Answers after the findings of the last edits have gone out.
     async fn shutdown(&self) -> Result<()> {
-        self.ask(WaitFor::Nothing, None, |_| Ok(())).await
+        self.ask(WaitFor::Nothing, None, |_| ()).await
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
-        let spelling = self.spellings.take(&params.text_document.uri);
-        self.tell(Event::Opened { document: params.text_document, spelling });
+        self.tell(|session| session.open(params.text_document));
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
-        self.tell(Event::Changed(params));
+        self.tell(|session| session.change(params));
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
-        self.tell(Event::Saved(params.text_document.uri));
+        self.tell(move |session| session.save(&params.text_document.uri));
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        self.tell(Event::Closed(params.text_document.uri));
+        self.tell(move |session| session.close(&params.text_document.uri));
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
-        self.tell(Event::ChangedOnDisk(
-            params.changes.into_iter().map(|change| change.uri).collect(),
-        ));
+        let uris: Vec<_> = params.changes.into_iter().map(|change| change.uri).collect();
+        self.tell(move |session| session.reread(&uris));
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
-        self.tell(Event::Folders {
-            added: uris(params.event.added),
-            removed: uris(params.event.removed),
-        });
+        let (added, removed) = (uris(params.event.added), uris(params.event.removed));
+        self.tell(move |session| session.change_folders(&added, &removed));
     }
 
     /// Some clients send their settings, and others only say that it is time to ask.
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         let Some(started) = self.started.get() else { return };
-        change_settings(&started.settings, &started.events, |settings| {
+        started.change_settings(|settings| {
             settings.changes += 1;
             match settings::section(&params.settings) {
                 Value::Null if started.support.answers_configuration => {
@@ -220,10 +226,9 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let (wait_for, uri) =
-            (actions::wait_for(&params.context), params.text_document.uri.clone());
-        self.ask(wait_for, Some(uri), move |session| Ok(Some(actions::actions(session, &params))))
-            .await
+        let wait_for = actions::wait_for(&params.context);
+        let about = Some(params.text_document.uri.clone());
+        self.ask(wait_for, about, move |session| Some(actions::actions(session, &params))).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
@@ -235,37 +240,26 @@ impl LanguageServer for Backend {
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        let at = params.text_document_position;
-        let about = Some(at.text_document.uri.clone());
-        self.ask(WaitFor::IndexBriefly, about, move |session| {
-            Ok(completion::complete(session, &at))
-        })
-        .await
+        self.ask_at(WaitFor::IndexBriefly, params.text_document_position, completion::complete)
+            .await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let at = params.text_document_position_params;
-        let about = Some(at.text_document.uri.clone());
-        self.ask(WaitFor::IndexBriefly, about, move |session| Ok(annotations::hover(session, &at)))
-            .await
+        self.ask_at(WaitFor::IndexBriefly, at, annotations::hover).await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
         let about = Some(params.text_document.uri.clone());
-        self.ask(WaitFor::IndexBriefly, about, move |session| {
-            Ok(annotations::hints(session, &params))
-        })
-        .await
+        self.ask(WaitFor::IndexBriefly, about, move |it| annotations::hints(it, &params)).await
     }
 
     async fn semantic_tokens_full(
         &self,
         params: SemanticTokensParams,
     ) -> Result<Option<SemanticTokensResult>> {
-        self.ask(WaitFor::Nothing, None, move |session| {
-            Ok(annotations::tokens(session, &params.text_document.uri, None).map(Into::into))
-        })
-        .await
+        let uri = params.text_document.uri;
+        self.ask(WaitFor::Nothing, None, move |it| annotations::tokens(it, &uri, None)).await
     }
 
     async fn semantic_tokens_range(
@@ -273,10 +267,7 @@ impl LanguageServer for Backend {
         params: SemanticTokensRangeParams,
     ) -> Result<Option<SemanticTokensRangeResult>> {
         let (uri, range) = (params.text_document.uri, Some(params.range));
-        self.ask(WaitFor::Nothing, None, move |session| {
-            Ok(annotations::tokens(session, &uri, range).map(Into::into))
-        })
-        .await
+        self.ask(WaitFor::Nothing, None, move |it| annotations::tokens(it, &uri, range)).await
     }
 
     async fn goto_definition(
@@ -284,60 +275,40 @@ impl LanguageServer for Backend {
         params: GotoDefinitionParams,
     ) -> Result<Option<GotoDefinitionResponse>> {
         let at = params.text_document_position_params;
-        let about = Some(at.text_document.uri.clone());
-        self.ask(WaitFor::Index, about, move |session| Ok(navigation::definition(session, &at)))
-            .await
+        self.ask_at(WaitFor::Index, at, navigation::definition).await
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        let about = Some(params.text_document_position.text_document.uri.clone());
-        self.ask(WaitFor::Index, about, move |session| Ok(navigation::references(session, &params)))
-            .await
+        let (at, context) = (params.text_document_position, params.context);
+        self.ask_at(WaitFor::Index, at, move |it, at| navigation::references(it, at, context)).await
     }
 
     async fn document_symbol(
         &self,
         params: DocumentSymbolParams,
     ) -> Result<Option<DocumentSymbolResponse>> {
-        self.ask(WaitFor::Nothing, None, move |session| {
-            Ok(symbols::outline(session, &params.text_document.uri))
-        })
-        .await
+        let uri = params.text_document.uri;
+        self.ask(WaitFor::Nothing, None, move |session| symbols::outline(session, &uri)).await
     }
 
     async fn symbol(
         &self,
         params: WorkspaceSymbolParams,
     ) -> Result<Option<Vec<SymbolInformation>>> {
-        self.ask(WaitFor::Index, None, move |session| {
-            Ok(Some(symbols::search(session, &params.query)))
-        })
-        .await
+        self.ask(WaitFor::Index, None, move |it| Some(symbols::search(it, &params.query))).await
     }
 
     async fn prepare_rename(
         &self,
         params: TextDocumentPositionParams,
     ) -> Result<Option<PrepareRenameResponse>> {
-        let about = Some(params.text_document.uri.clone());
-        self.ask(WaitFor::Index, about, move |session| rename::prepare(session, &params)).await
+        self.ask_at(WaitFor::Index, params, rename::prepare).await?
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        let about = Some(params.text_document_position.text_document.uri.clone());
-        self.ask(WaitFor::Index, about, move |session| rename::rename(session, &params)).await
-    }
-}
-
-/// Tells the analysis under the lock, so that it hears of changes in their order.
-fn change_settings(
-    settings: &Mutex<EditorSettings>,
-    events: &Sender<Event>,
-    change: impl FnOnce(&mut EditorSettings),
-) {
-    if let Ok(mut settings) = settings.lock() {
-        change(&mut settings);
-        let _ = events.send(Event::Scope(settings.scope));
+        let (at, name) = (params.text_document_position, params.new_name);
+        self.ask_at(WaitFor::Index, at, move |session, at| rename::rename(session, at, &name))
+            .await?
     }
 }
 

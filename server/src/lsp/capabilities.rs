@@ -1,9 +1,14 @@
 //! The features that the server offers, and the files that it asks the client to watch.
 
+use serde_json::json;
+use tower_lsp::lsp_types::notification::{
+    DidChangeConfiguration, DidChangeWatchedFiles, Notification,
+};
 use tower_lsp::lsp_types::*;
 
 use super::client_support::ClientSupport;
 use super::features::{actions, annotations, completion};
+use super::positions::Encoding;
 use super::settings::SECTION;
 
 pub(super) fn offered(client: ClientSupport) -> ServerCapabilities {
@@ -39,7 +44,10 @@ pub(super) fn offered(client: ClientSupport) -> ServerCapabilities {
         ..Default::default()
     };
     ServerCapabilities {
-        position_encoding: Some(client.encoding.kind()),
+        position_encoding: Some(match client.encoding {
+            Encoding::Utf8 => PositionEncodingKind::UTF8,
+            Encoding::Utf16 => PositionEncodingKind::UTF16,
+        }),
         text_document_sync: Some(sync.into()),
         code_action_provider: Some(match client.action_literals {
             true => actions.into(),
@@ -68,35 +76,24 @@ pub(super) fn offered(client: ClientSupport) -> ServerCapabilities {
 }
 
 pub(super) fn setting_changes() -> Registration {
-    use notification::{DidChangeConfiguration, Notification};
     Registration {
         id: "harnesslint-settings".into(),
         method: DidChangeConfiguration::METHOD.into(),
-        register_options: Some(serde_json::json!({"section": SECTION})),
+        register_options: Some(json!({"section": SECTION})),
     }
 }
 
 pub(super) fn file_watching() -> Registration {
-    use notification::{DidChangeWatchedFiles, Notification};
-    let watcher = |pattern: &str, kind| FileSystemWatcher {
-        glob_pattern: pattern.to_owned().into(),
-        kind: Some(kind),
-    };
-    let watchers = vec![
-        watcher(
-            &format!("**/*.{{{},json,rego}}", crate::workspace::EXTENSIONS.join(",")),
-            WatchKind::Change,
-        ),
-        watcher("**/.gitignore", WatchKind::Change),
+    let sources = format!("**/*.{{{},json,rego}}", crate::workspace::EXTENSIONS.join(","));
+    let watchers = json!([
+        {"globPattern": sources, "kind": WatchKind::Change},
+        {"globPattern": "**/.gitignore", "kind": WatchKind::Change},
         // When a folder is moved, clients name the folder and none of its files.
-        watcher("**/*", WatchKind::Create | WatchKind::Delete),
-    ];
+        {"globPattern": "**/*", "kind": WatchKind::Create | WatchKind::Delete},
+    ]);
     Registration {
         id: "harnesslint-files".into(),
         method: DidChangeWatchedFiles::METHOD.into(),
-        register_options: serde_json::to_value(DidChangeWatchedFilesRegistrationOptions {
-            watchers,
-        })
-        .ok(),
+        register_options: Some(json!({"watchers": watchers})),
     }
 }

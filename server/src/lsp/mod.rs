@@ -23,7 +23,7 @@ use std::{io, thread};
 
 use tower_lsp::Server;
 
-use transport::{Ending, Output, UriSpellings};
+use transport::{Ending, Output};
 
 /// How long requests that were sent before the end may still take.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
@@ -43,11 +43,10 @@ pub fn serve() -> ExitCode {
 fn run_until_exit() -> io::Result<Ending> {
     let (ended, ending) = mpsc::channel();
     let (drained, draining) = mpsc::channel();
-    let spellings = UriSpellings::default();
-    let input = transport::read_stdin(spellings.clone(), ended.clone())?;
+    let input = transport::read_stdin(ended.clone())?;
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
     thread::Builder::new().name("protocol".into()).spawn(move || {
-        let (service, socket) = backend::service(spellings, ended);
+        let (service, socket) = backend::service(ended);
         // With a limit, requests that wait for the index would hold back the edits behind them.
         let server = Server::new(input, Output::default(), socket).concurrency_level(usize::MAX);
         runtime.block_on(server.serve(service));

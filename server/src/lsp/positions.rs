@@ -3,23 +3,13 @@
 use std::ops::Range;
 
 use ropey::Rope;
-use tower_lsp::lsp_types::{self as lsp, Position, PositionEncodingKind};
+use tower_lsp::lsp_types::{self as lsp, Position};
 
 /// What a column counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Encoding {
     Utf8,
-    #[default]
     Utf16,
-}
-
-impl Encoding {
-    pub(super) fn kind(self) -> PositionEncodingKind {
-        match self {
-            Self::Utf8 => PositionEncodingKind::UTF8,
-            Self::Utf16 => PositionEncodingKind::UTF16,
-        }
-    }
 }
 
 /// A text as the client addresses it. Cloning is cheap.

@@ -38,11 +38,10 @@ impl Folders {
     /// The URI by which the client would open a file.
     pub(super) fn uri(&self, path: &Path, workspace: &Workspace) -> Option<Url> {
         let holding = workspace.folder_holding(path);
-        match self.0.iter().find(|folder| Some(&folder.real) == holding) {
-            Some(folder) => {
-                Url::from_file_path(folder.shown.join(path.strip_prefix(&folder.real).ok()?)).ok()
-            }
-            None => Url::from_file_path(path).ok(),
-        }
+        let shown = match self.0.iter().find(|folder| Some(&folder.real) == holding) {
+            Some(folder) => &folder.shown.join(path.strip_prefix(&folder.real).ok()?),
+            None => path,
+        };
+        Url::from_file_path(shown).ok()
     }
 }

@@ -17,25 +17,21 @@ use crate::lsp::positions::Text;
 use crate::lsp::transport;
 use crate::rules::{Finding, Severity};
 
-pub(in crate::lsp) fn diagnostic(finding: &Finding, text: &Text, view: &View) -> Diagnostic {
+pub fn diagnostic(finding: &Finding, text: &Text, view: &View) -> Diagnostic {
     let related: Vec<_> = (finding.related.iter())
-        .filter(|_| view.client.related_information)
+        .filter(|_| view.session.client.related_information)
         .filter_map(|related| {
             let location = view.location(related.file, &related.range)?;
             Some(DiagnosticRelatedInformation { location, message: related.message.clone() })
         })
         .collect();
     let Finding { rule, severity, message, help, range, .. } = finding;
-    let plain = plain(rule.name, *severity, text.range(range), message, help);
-    Diagnostic {
-        related_information: (!related.is_empty()).then_some(related),
-        severity: if finding.is_in_baseline {
-            Some(DiagnosticSeverity::HINT)
-        } else {
-            plain.severity
-        },
-        ..plain
+    let mut diagnostic = plain(rule.name, *severity, text.range(range), message, help);
+    diagnostic.related_information = (!related.is_empty()).then_some(related);
+    if finding.is_in_baseline {
+        diagnostic.severity = Some(DiagnosticSeverity::HINT);
     }
+    diagnostic
 }
 
 pub(super) fn plain(

@@ -84,7 +84,7 @@ impl Disk {
 fn work(mut scanner: Scanner, queue: &Receiver<Job>) {
     let mut next_poll = Instant::now() + POLL_INTERVAL;
     loop {
-        let polling = scanner.must_poll();
+        let polling = scanner.watches.exhausted;
         let timeout = if polling {
             next_poll.saturating_duration_since(Instant::now())
         } else {

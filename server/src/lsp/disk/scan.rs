@@ -29,7 +29,7 @@ type Stamp = Option<(SystemTime, u64)>;
 pub(super) struct Scanner {
     scopes: BTreeSet<Scope>,
     known: BTreeMap<PathBuf, Stamp>,
-    watches: Watches,
+    pub watches: Watches,
     batch: Vec<(PathBuf, Content)>,
     report: Box<dyn Fn(DiskEvent) + Send>,
 }
@@ -63,10 +63,6 @@ impl Targets {
 impl Scanner {
     pub(super) fn new(watches: Watches, report: Box<dyn Fn(DiskEvent) + Send>) -> Self {
         Self { scopes: BTreeSet::new(), known: BTreeMap::new(), watches, batch: Vec::new(), report }
-    }
-
-    pub(super) fn must_poll(&self) -> bool {
-        self.watches.are_exhausted()
     }
 
     pub(super) fn folders(&self) -> Vec<PathBuf> {

@@ -20,16 +20,13 @@ pub(super) struct Watches {
     jobs: Sender<Job>,
     watcher: Option<RecommendedWatcher>,
     folders: BTreeSet<PathBuf>,
-    exhausted: bool,
+    /// The system gives no more watches, so changes must be polled for.
+    pub exhausted: bool,
 }
 
 impl Watches {
     pub(super) fn new(jobs: Sender<Job>) -> Self {
         Self { jobs, watcher: None, folders: BTreeSet::new(), exhausted: false }
-    }
-
-    pub(super) fn are_exhausted(&self) -> bool {
-        self.exhausted
     }
 
     pub(super) fn add(&mut self, folder: &Path, is_top: bool) {

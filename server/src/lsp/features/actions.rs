@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionContext, CodeActionKind, CodeActionOrCommand, CodeActionParams,
@@ -15,18 +16,18 @@ use crate::lsp::client_support::ClientSupport;
 use crate::rules;
 
 const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.harnesslint");
-pub(in crate::lsp) const KINDS: [CodeActionKind; 3] =
+pub const KINDS: [CodeActionKind; 3] =
     [CodeActionKind::QUICKFIX, CodeActionKind::SOURCE_FIX_ALL, FIX_ALL];
 
 /// For a client that takes a code action only as a command. Its argument is the edit.
-pub(in crate::lsp) const APPLY_EDIT: &str = "harnesslint.applyEdit";
+pub const APPLY_EDIT: &str = "harnesslint.applyEdit";
 
 /// Each fix is verified by parsing, and editors ask whenever the selection changes.
-const MAX_FINDINGS: usize = 50;
+pub(super) const MAX_FINDINGS: usize = 50;
 /// An ignore comment is verified in the whole file.
 const MAX_IGNORED_LINES: usize = 8;
 
-pub(in crate::lsp) fn wait_for(context: &CodeActionContext) -> WaitFor {
+pub fn wait_for(context: &CodeActionContext) -> WaitFor {
     if context.only.is_some() && is_wanted(context, &FIX_ALL) {
         WaitFor::Index
     } else {
@@ -34,17 +35,12 @@ pub(in crate::lsp) fn wait_for(context: &CodeActionContext) -> WaitFor {
     }
 }
 
-pub(in crate::lsp) fn actions(
-    session: &mut Session,
-    params: &CodeActionParams,
-) -> Vec<CodeActionOrCommand> {
+pub fn actions(session: &mut Session, params: &CodeActionParams) -> Vec<CodeActionOrCommand> {
     let (uri, context) = (&params.text_document.uri, &params.context);
     let (path, mut actions) = (session.focus(uri), Vec::new());
     if is_wanted(context, &CodeActionKind::QUICKFIX) {
         actions = match (session.open_config(uri), &path) {
-            (Some(config), _) => configuration::quick_fixes(session, &config, params.range)
-                .take(MAX_FINDINGS)
-                .collect(),
+            (Some(config), _) => configuration::quick_fixes(session, &config, params.range),
             (_, Some(path)) => quick_fixes(session, path, params.range).unwrap_or_default(),
             _ => Vec::new(),
         };
@@ -67,7 +63,7 @@ fn as_supported(mut action: CodeAction, client: ClientSupport) -> Option<CodeAct
     Some(Command::new(action.title, APPLY_EDIT.into(), Some(vec![edit])).into())
 }
 
-pub(in crate::lsp) fn edit_of(mut command: ExecuteCommandParams) -> Option<WorkspaceEdit> {
+pub fn edit_of(mut command: ExecuteCommandParams) -> Option<WorkspaceEdit> {
     serde_json::from_value(command.arguments.pop().filter(|_| command.command == APPLY_EDIT)?).ok()
 }
 
@@ -90,12 +86,10 @@ fn quick_fixes(session: &Session, path: &Path, range: Range) -> Option<Vec<CodeA
         one.start <= other.end && other.start <= one.end
     };
     let all = session.findings(path);
-    let mut findings: Vec<_> =
-        all.iter().filter(|finding| touches(&finding.range, &lines)).collect();
-    findings.sort_by_key(|finding| !touches(&finding.range, &selected));
-    let findings: Vec<_> = findings.into_iter().take(MAX_FINDINGS).cloned().collect();
+    let near = all.iter().filter(|finding| touches(&finding.range, &lines));
+    let near = near.sorted_by_key(|finding| !touches(&finding.range, &selected));
+    let findings: Vec<_> = near.take(MAX_FINDINGS).cloned().collect();
     let verified = session.fixes(path, &findings);
-    let (view, file) = session.view(path)?;
     let document = view.project().document(file);
 
     let (mut fixes, mut ignores) = (Vec::new(), Vec::<CodeAction>::new());
@@ -106,7 +100,7 @@ fn quick_fixes(session: &Session, path: &Path, range: Range) -> Option<Vec<CodeA
             title,
             kind: Some(CodeActionKind::QUICKFIX),
             diagnostics: Some(vec![diagnostic.clone()]),
-            edit: Some(workspace_edit(view.client, [(client_file.clone(), edits)])),
+            edit: Some(workspace_edit(session.client, [(client_file.clone(), edits)])),
             is_preferred: Some(is_preferred),
             ..CodeAction::default()
         };
@@ -120,18 +114,14 @@ fn quick_fixes(session: &Session, path: &Path, range: Range) -> Option<Vec<CodeA
         let name = finding.rule.name;
         let is_new_line = ruled_lines.len() < MAX_IGNORED_LINES
             && ruled_lines.insert((name, diagnostic.range.start.line));
-        let ways = [
-            ("on this line", is_new_line.then(|| rules::ignore_line(document, finding)).flatten()),
-            (
-                "in this file",
-                ruled_files.insert(name).then(|| rules::ignore_file(document, finding)).flatten(),
-            ),
-        ];
-        for (scope, edits) in ways {
-            let ignore = edits.map(|edits| action(format!("Ignore {name} {scope}"), edits, false));
-            ignores.extend(
-                ignore.filter(|ignore| ignores.iter().all(|other| other.edit != ignore.edit)),
-            );
+        let on_line = is_new_line.then(|| rules::ignore_line(document, finding));
+        let in_file = ruled_files.insert(name).then(|| rules::ignore_file(document, finding));
+        for (scope, edits) in [("on this line", on_line), ("in this file", in_file)] {
+            let Some(edits) = edits.flatten() else { continue };
+            let ignore = action(format!("Ignore {name} {scope}"), edits, false);
+            if ignores.iter().all(|other| other.edit != ignore.edit) {
+                ignores.push(ignore);
+            }
         }
     }
     fixes.append(&mut ignores);
@@ -145,7 +135,7 @@ fn fix_all(session: &Session, path: &Path) -> Option<CodeAction> {
     Some(CodeAction {
         title: "Apply all safe harnesslint fixes".into(),
         kind: Some(FIX_ALL),
-        edit: Some(workspace_edit(view.client, [(view.client_file(file)?, edits)])),
+        edit: Some(workspace_edit(session.client, [(view.client_file(file)?, edits)])),
         ..CodeAction::default()
     })
 }

@@ -10,7 +10,7 @@ use crate::ide::{self, TokenKind};
 use crate::lsp::analysis::{RequestedFile, Session};
 
 /// A token's type is its index here.
-pub(in crate::lsp) const LEGEND: [(TokenKind, SemanticTokenType); 10] = [
+pub const LEGEND: [(TokenKind, SemanticTokenType); 10] = [
     (TokenKind::Delimiter, SemanticTokenType::MACRO),
     (TokenKind::Root, SemanticTokenType::NAMESPACE),
     (TokenKind::Property, SemanticTokenType::PROPERTY),
@@ -23,10 +23,7 @@ pub(in crate::lsp) const LEGEND: [(TokenKind, SemanticTokenType); 10] = [
     (TokenKind::Operator, SemanticTokenType::OPERATOR),
 ];
 
-pub(in crate::lsp) fn hover(
-    session: &mut Session,
-    at: &TextDocumentPositionParams,
-) -> Option<Hover> {
+pub fn hover(session: &mut Session, at: &TextDocumentPositionParams) -> Option<Hover> {
     let uri = &at.text_document.uri;
     let (found, text) = if let Some(config) = session.open_config(uri) {
         let text = config.file.text;
@@ -45,35 +42,28 @@ pub(in crate::lsp) fn hover(
     })
 }
 
-pub(in crate::lsp) fn hints(
-    session: &mut Session,
-    params: &InlayHintParams,
-) -> Option<Vec<InlayHint>> {
+pub fn hints(session: &mut Session, params: &InlayHintParams) -> Option<Vec<InlayHint>> {
     let RequestedFile { project, file, text, settings, .. } =
         session.requested_file(&params.text_document.uri)?;
     let convert = |hint: ide::InlayHint| InlayHint {
         position: text.position(hint.offset),
         label: hint.label.into(),
-        tooltip: (!hint.tooltip.is_empty()).then(|| hint.tooltip.into()),
+        tooltip: Some(hint.tooltip.into()),
         padding_left: Some(true),
         padding_right: None,
         kind: None,
         text_edits: None,
         data: None,
     };
-    Some(
-        ide::inlay_hints(project, file, text.offsets(params.range), settings)
-            .into_iter()
-            .map(convert)
-            .collect(),
-    )
+    let found = ide::inlay_hints(project, file, text.offsets(params.range), settings);
+    Some(found.into_iter().map(convert).collect())
 }
 
-pub(in crate::lsp) fn tokens(
+pub fn tokens<T: From<SemanticTokens>>(
     session: &mut Session,
     uri: &Url,
     within: Option<Range>,
-) -> Option<SemanticTokens> {
+) -> Option<T> {
     let RequestedFile { project, file, text, .. } = session.requested_file(uri)?;
     // An editor takes a file's tokens from one server, and Terraform's has more of them.
     if project.document(file).terraform_file().is_some() {
@@ -97,5 +87,5 @@ pub(in crate::lsp) fn tokens(
     let found = ide::semantic_tokens(project, file).into_iter();
     let wanted =
         found.filter(|token| token.range.start < within.end && within.start < token.range.end);
-    Some(SemanticTokens { result_id: None, data: wanted.filter_map(encode).collect() })
+    Some(SemanticTokens { result_id: None, data: wanted.filter_map(encode).collect() }.into())
 }

@@ -10,12 +10,12 @@ use crate::ide::{self, Completion, CompletionKind};
 use crate::lsp::analysis::{OtherFile, RequestedFile, Session};
 use crate::lsp::client_support::ClientSupport;
 use crate::lsp::positions::Text;
-use crate::workspace::{is_inside_harness_folder, is_terraform};
+use crate::workspace::is_inside_harness_folder;
 
 /// Not `:` or `-`: a list that opened there would take the Enter that was meant to end the line.
-pub(in crate::lsp) const TRIGGERS: [&str; 3] = [".", "+", " "];
+pub const TRIGGERS: [&str; 3] = [".", "+", " "];
 
-pub(in crate::lsp) fn complete(
+pub fn complete(
     session: &mut Session,
     at: &TextDocumentPositionParams,
 ) -> Option<CompletionResponse> {
@@ -28,8 +28,7 @@ pub(in crate::lsp) fn complete(
         let RequestedFile { project, file, text, settings, .. } = requested;
         (ide::complete(project, file, text.offset(at.position), settings), text)
     } else {
-        let OtherFile { path, text, project } =
-            session.other_file(uri).filter(|it| !is_terraform(it.path))?;
+        let OtherFile { path, text, project } = session.other_file(uri)?;
         let (none, is_expected) = (Project::default(), is_inside_harness_folder(path));
         let (project, offset) = (project.unwrap_or(&none), text.offset(at.position));
         // The next letter may complete a root key.

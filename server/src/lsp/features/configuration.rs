@@ -2,20 +2,17 @@
 
 use tower_lsp::lsp_types::{CodeAction, CodeActionKind, Diagnostic, NumberOrString, Range};
 
+use super::actions::MAX_FINDINGS;
 use super::edits::workspace_edit;
 use crate::lsp::analysis::{OpenConfig, Session};
 use crate::rules::UNUSED_IGNORE;
 use crate::workspace::ConfigFix;
 
 /// For the diagnostics on the range's lines.
-pub(super) fn quick_fixes(
-    session: &Session,
-    config: &OpenConfig,
-    range: Range,
-) -> impl Iterator<Item = CodeAction> {
+pub(super) fn quick_fixes(session: &Session, config: &OpenConfig, range: Range) -> Vec<CodeAction> {
     let OpenConfig { file, error, diagnostics } = config;
     let text = file.text.contents();
-    let action = move |diagnostic: &Diagnostic| {
+    let action = |diagnostic: &Diagnostic| {
         let is_unused = diagnostic.code == Some(NumberOrString::String(UNUSED_IGNORE.name.into()));
         let ConfigFix { title, edits } = match is_unused {
             true => ConfigFix::of_unused_ignore(&text, file.text.offset(diagnostic.range.start)),
@@ -30,6 +27,6 @@ pub(super) fn quick_fixes(
         })
     };
     let is_asked =
-        move |it: &&Diagnostic| (range.start.line..=range.end.line).contains(&it.range.start.line);
-    diagnostics.iter().filter(is_asked).filter_map(action)
+        |it: &&Diagnostic| (range.start.line..=range.end.line).contains(&it.range.start.line);
+    diagnostics.iter().filter(is_asked).filter_map(action).take(MAX_FINDINGS).collect()
 }

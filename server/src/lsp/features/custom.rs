@@ -10,12 +10,12 @@ use crate::rules::{self, Rule};
 use crate::workspace;
 
 #[derive(Deserialize)]
-pub(in crate::lsp) struct ExplainParams {
+pub struct ExplainParams {
     rule: String,
 }
 
 #[derive(Serialize)]
-pub(in crate::lsp) struct RuleSummary {
+pub struct RuleSummary {
     name: &'static str,
     severity: &'static str,
     summary: &'static str,
@@ -23,28 +23,28 @@ pub(in crate::lsp) struct RuleSummary {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(in crate::lsp) struct GraphParams {
+pub struct GraphParams {
     text_document: TextDocumentIdentifier,
     input_set: Option<String>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(in crate::lsp) struct Graph {
+pub struct Graph {
     svg: String,
     input_sets: Vec<String>,
 }
 
 #[derive(Serialize)]
-pub(in crate::lsp) struct Status {
-    files: usize,
+pub struct Status {
+    pub files: usize,
 }
 
-pub(in crate::lsp) fn explain(params: &ExplainParams) -> Result<String> {
+pub fn explain(params: &ExplainParams) -> Result<String> {
     workspace::rule_named(&params.rule).map(Rule::markdown).map_err(Error::invalid_params)
 }
 
-pub(in crate::lsp) fn rules() -> Vec<RuleSummary> {
+pub fn rules() -> Vec<RuleSummary> {
     rules::all()
         .map(|rule| RuleSummary {
             name: rule.name,
@@ -54,14 +54,10 @@ pub(in crate::lsp) fn rules() -> Vec<RuleSummary> {
         .collect()
 }
 
-pub(in crate::lsp) fn graph(session: &mut Session, params: &GraphParams) -> Option<Graph> {
+pub fn graph(session: &mut Session, params: &GraphParams) -> Option<Graph> {
     let path = session.focus(&params.text_document.uri)?;
     let (view, file) = session.view(&path)?;
     let (project, findings) = (view.project(), session.findings(&path));
     let svg = Picture::of(project, file, &findings, params.input_set.as_deref())?.svg();
     Some(Graph { svg, input_sets: input_sets(project, file).into_iter().map(From::from).collect() })
-}
-
-pub(in crate::lsp) fn status(session: &Session) -> Status {
-    Status { files: session.file_count() }
 }

@@ -1,13 +1,13 @@
 //! Go to definition, and find references.
 
 use tower_lsp::lsp_types::{
-    GotoDefinitionResponse, Location, LocationLink, ReferenceParams, TextDocumentPositionParams,
+    GotoDefinitionResponse, Location, LocationLink, ReferenceContext, TextDocumentPositionParams,
 };
 
 use crate::ide;
 use crate::lsp::analysis::{RequestedFile, Session};
 
-pub(in crate::lsp) fn definition(
+pub fn definition(
     session: &mut Session,
     at: &TextDocumentPositionParams,
 ) -> Option<GotoDefinitionResponse> {
@@ -15,7 +15,7 @@ pub(in crate::lsp) fn definition(
         session.requested_file(&at.text_document.uri)?;
     let found = ide::definition(project, file, text.offset(at.position))?;
     let targets = found.targets.iter().filter_map(|place| view.location(place.file, &place.range));
-    if !view.client.links {
+    if !view.session.client.links {
         return Some(GotoDefinitionResponse::Array(targets.collect()));
     }
     let link = |target: Location| LocationLink {
@@ -27,18 +27,14 @@ pub(in crate::lsp) fn definition(
     Some(GotoDefinitionResponse::Link(targets.map(link).collect()))
 }
 
-pub(in crate::lsp) fn references(
+pub fn references(
     session: &mut Session,
-    params: &ReferenceParams,
+    at: &TextDocumentPositionParams,
+    context: ReferenceContext,
 ) -> Option<Vec<Location>> {
-    let at = &params.text_document_position;
     let RequestedFile { view, project, file, text, .. } =
         session.requested_file(&at.text_document.uri)?;
-    let found = ide::references(
-        project,
-        file,
-        text.offset(at.position),
-        params.context.include_declaration,
-    );
+    let found =
+        ide::references(project, file, text.offset(at.position), context.include_declaration);
     Some(found.iter().filter_map(|place| view.location(place.file, &place.range)).collect())
 }

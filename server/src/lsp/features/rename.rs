@@ -2,7 +2,7 @@
 
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::{
-    MessageType, PrepareRenameResponse, RenameParams, TextDocumentPositionParams, WorkspaceEdit,
+    MessageType, PrepareRenameResponse, TextDocumentPositionParams, WorkspaceEdit,
 };
 
 use super::edits::workspace_edit;
@@ -13,15 +13,12 @@ use crate::lsp::transport;
 /// The code for a sound request that cannot be met. Editors show its message.
 const REQUEST_FAILED: i64 = -32803;
 
-pub(in crate::lsp) fn prepare(
+pub fn prepare(
     session: &mut Session,
     at: &TextDocumentPositionParams,
 ) -> Result<Option<PrepareRenameResponse>> {
-    let Some(RequestedFile { project, file, text, .. }) =
-        session.requested_file(&at.text_document.uri)
-    else {
-        return Ok(None);
-    };
+    let Some(requested) = session.requested_file(&at.text_document.uri) else { return Ok(None) };
+    let RequestedFile { project, file, text, .. } = requested;
     // Terraform's own names are its own server's to rename.
     if !project.document(file).tree().is_yaml_at(text.offset(at.position)) {
         return Ok(None);
@@ -33,17 +30,14 @@ pub(in crate::lsp) fn prepare(
     }))
 }
 
-pub(in crate::lsp) fn rename(
+pub fn rename(
     session: &mut Session,
-    params: &RenameParams,
+    at: &TextDocumentPositionParams,
+    name: &str,
 ) -> Result<Option<WorkspaceEdit>> {
-    let at = &params.text_document_position;
-    let Some(RequestedFile { view, project, file, text, .. }) =
-        session.requested_file(&at.text_document.uri)
-    else {
-        return Ok(None);
-    };
-    let (offset, name) = (text.offset(at.position), &params.new_name);
+    let Some(requested) = session.requested_file(&at.text_document.uri) else { return Ok(None) };
+    let RequestedFile { view, project, file, text, .. } = requested;
+    let offset = text.offset(at.position);
     let mut renaming = ide::rename(project, file, offset, name).map_err(refusal)?;
     if let Some(&file) = renaming.defined_in.iter().chain([&file]).find(|it| view.is_included(**it))
     {
@@ -57,17 +51,14 @@ pub(in crate::lsp) fn rename(
         included.map(|(file, _)| format!("{} (included)", view.short_name(file))).collect();
     let (outsiders, settings) = (view.outsiders(), view.settings(file));
     let left = ide::leftovers(project, (file, offset), name, included, &outsiders, &settings);
-    let files: Option<Vec<_>> = renaming
-        .edits
-        .into_iter()
-        .map(|(file, edits)| Some((view.client_file(file)?, edits)))
-        .collect();
+    let located = |(file, edits)| Some((view.client_file(file)?, edits));
+    let files: Option<Vec<_>> = renaming.edits.into_iter().map(located).collect();
     let files =
         files.ok_or_else(|| refusal("A file that refers to this name has no URI.".into()))?;
     for warning in renaming.warning.iter().chain(&left) {
         transport::show(MessageType::WARNING, warning);
     }
-    Ok(Some(workspace_edit(view.client, files)))
+    Ok(Some(workspace_edit(view.session.client, files)))
 }
 
 fn refusal(message: String) -> Error {

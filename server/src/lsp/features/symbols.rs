@@ -5,7 +5,7 @@
     reason = "lsp-types has no way to build a symbol without naming its `deprecated` field"
 )]
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 use tower_lsp::lsp_types::{
     DocumentSymbol, DocumentSymbolResponse, Location, SymbolInformation, SymbolKind, Url,
 };
@@ -17,10 +17,10 @@ use crate::lsp::positions::Text;
 /// Editors ask again at each key, so nobody scrolls this far.
 const MAX_WORKSPACE_SYMBOLS: usize = 1000;
 
-pub(in crate::lsp) fn outline(session: &mut Session, uri: &Url) -> Option<DocumentSymbolResponse> {
+pub fn outline(session: &mut Session, uri: &Url) -> Option<DocumentSymbolResponse> {
     let RequestedFile { view, project, file, text, .. } = session.requested_file(uri)?;
     let symbols = ide::outline(project, file);
-    if view.client.nested_symbols {
+    if view.session.client.nested_symbols {
         return Some(nested(symbols, &text).into());
     }
     let mut list = Vec::new();
@@ -28,7 +28,7 @@ pub(in crate::lsp) fn outline(session: &mut Session, uri: &Url) -> Option<Docume
     Some(list.into())
 }
 
-pub(in crate::lsp) fn search(session: &Session, query: &str) -> Vec<SymbolInformation> {
+pub fn search(session: &Session, query: &str) -> Vec<SymbolInformation> {
     let found = session.views().flat_map(|view| {
         ide::workspace_symbols(view.project(), query).into_iter().filter_map(move |symbol| {
             let location = view.location(symbol.place.file, &symbol.place.range)?;
@@ -36,10 +36,8 @@ pub(in crate::lsp) fn search(session: &Session, query: &str) -> Vec<SymbolInform
         })
     });
     // An included file is in two projects.
-    let mut seen = FxHashSet::default();
-    let found = found.filter(|it| {
-        let start = it.location.range.start;
-        seen.insert((it.location.uri.clone(), start.line, start.character))
+    let found = found.unique_by(|SymbolInformation { location, .. }| {
+        (location.uri.clone(), location.range.start.line, location.range.start.character)
     });
     found.take(MAX_WORKSPACE_SYMBOLS).collect()
 }
@@ -48,7 +46,7 @@ fn nested(symbols: Vec<Symbol>, text: &Text) -> Vec<DocumentSymbol> {
     let convert = |symbol: Symbol| DocumentSymbol {
         name: symbol.name,
         detail: Some(symbol.detail).filter(|detail| !detail.is_empty()),
-        kind: kind(symbol.kind),
+        kind: symbol_kind(symbol.kind),
         range: text.range(&symbol.range),
         selection_range: text.range(&symbol.selection),
         children: Some(nested(symbol.children, text)),
@@ -74,22 +72,16 @@ fn flatten(
 
 fn information(
     name: String,
-    what: ide::SymbolKind,
+    kind: ide::SymbolKind,
     container: &str,
     location: Location,
 ) -> SymbolInformation {
     let container_name = (!container.is_empty()).then(|| container.to_owned());
-    SymbolInformation {
-        name,
-        kind: kind(what),
-        location,
-        container_name,
-        tags: None,
-        deprecated: None,
-    }
+    let kind = symbol_kind(kind);
+    SymbolInformation { name, kind, location, container_name, tags: None, deprecated: None }
 }
 
-fn kind(kind: ide::SymbolKind) -> SymbolKind {
+fn symbol_kind(kind: ide::SymbolKind) -> SymbolKind {
     match kind {
         ide::SymbolKind::Entity => SymbolKind::MODULE,
         ide::SymbolKind::Stage => SymbolKind::CLASS,

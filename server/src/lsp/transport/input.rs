@@ -2,17 +2,16 @@
 
 use std::io::{self, Cursor};
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::mpsc;
 use std::task::{Context, Poll, ready};
 use std::thread;
 
-use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, ReadBuf};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tower_lsp::jsonrpc::{Error, Id, Response};
-use tower_lsp::lsp_types::{MessageType, Url};
+use tower_lsp::lsp_types::MessageType;
 
 use super::frames::{self, Frame};
 use super::{output, repair};
@@ -20,45 +19,21 @@ use super::{output, repair};
 const MAX_MESSAGE_MIB: u64 = 64;
 
 /// How the conversation ended, which decides the exit code.
-pub(in crate::lsp) enum Ending {
+pub enum Ending {
     AfterShutdown,
     Abrupt,
 }
 
-/// The client's spelling of each open document's URI, where parsing it as a `Url` changes it.
-#[derive(Clone, Default)]
-pub(in crate::lsp) struct UriSpellings(Arc<Mutex<FxHashMap<Url, String>>>);
-
-impl UriSpellings {
-    pub(in crate::lsp) fn take(&self, uri: &Url) -> String {
-        let spelling = self.0.lock().ok().and_then(|mut spellings| spellings.remove(uri));
-        spelling.unwrap_or_else(|| uri.to_string())
-    }
-
-    fn note(&self, spelling: &str) {
-        if let Ok(uri) = Url::parse(spelling)
-            && uri.as_str() != spelling
-            && let Ok(mut spellings) = self.0.lock()
-        {
-            spellings.insert(uri, spelling.to_owned());
-        }
-    }
-}
-
 /// Starts the thread. Its queue is unbounded because some clients read nothing while they write.
-pub(in crate::lsp) fn read_stdin(
-    spellings: UriSpellings,
-    ended: mpsc::Sender<Ending>,
-) -> io::Result<impl AsyncRead + Unpin> {
+pub fn read_stdin(ended: mpsc::Sender<Ending>) -> io::Result<impl AsyncRead + Unpin> {
     let (messages, queue) = unbounded_channel();
-    let reader = InputReader { messages, spellings, ending: Ending::Abrupt };
+    let reader = InputReader { messages, ending: Ending::Abrupt };
     thread::Builder::new().name("input".into()).spawn(move || ended.send(reader.run()))?;
     Ok(Input { queue, message: None })
 }
 
 struct InputReader {
     messages: UnboundedSender<Vec<u8>>,
-    spellings: UriSpellings,
     ending: Ending,
 }
 
@@ -82,27 +57,21 @@ impl InputReader {
 
     fn accept(&mut self, mut message: Value) {
         let id = message.get("id").map(Id::deserialize);
-        let sound = match message["method"].as_str() {
+        let method = message["method"].as_str();
+        let is_sound = match method {
             Some(_) => message["jsonrpc"] == "2.0" && !matches!(id, Some(Err(_))),
             None => Response::deserialize(&message).is_ok(),
         };
-        if !sound {
-            let is_response = message.get("result").or(message.get("error")).is_some();
-            if !is_response {
-                output::refuse(
-                    id.and_then(Result::ok).unwrap_or_default(),
-                    Error::invalid_request(),
-                );
-            }
-            return;
-        }
-        match (message["method"].as_str(), message["params"]["textDocument"]["uri"].as_str()) {
-            (Some("shutdown"), _) => self.ending = Ending::AfterShutdown,
-            (Some("textDocument/didOpen"), Some(uri)) => self.spellings.note(uri),
+        let has_id = id.is_some();
+        let refuse = |error| output::refuse(id.and_then(Result::ok).unwrap_or_default(), error);
+        let is_response = message.get("result").or(message.get("error")).is_some();
+        match method {
+            _ if !is_sound && is_response => return,
+            _ if !is_sound => return refuse(Error::invalid_request()),
+            Some("shutdown") => self.ending = Ending::AfterShutdown,
             // tower-lsp takes all of these for notifications.
-            (Some(method), _) if method.starts_with("$/") && id.is_some() => {
-                let id = id.and_then(Result::ok).unwrap_or_default();
-                return output::refuse(id, Error::method_not_found());
+            Some(method) if method.starts_with("$/") && has_id => {
+                return refuse(Error::method_not_found());
             }
             _ => {}
         }
@@ -114,10 +83,8 @@ impl InputReader {
     fn refuse_oversized(&mut self, sample: &str) {
         let mut reason = format!("a message was over the limit of {MAX_MESSAGE_MIB} MiB");
         if let Some(id) = field::<Id>(sample, "id") {
-            return output::refuse(
-                id,
-                Error { message: reason.into(), ..Error::invalid_request() },
-            );
+            let error = Error { message: reason.into(), ..Error::invalid_request() };
+            return output::refuse(id, error);
         }
         // Without this edit our copy is wrong, and a fix computed on it would damage the user's.
         if let Some(uri) = field::<String>(sample, "uri") {

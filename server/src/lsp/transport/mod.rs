@@ -8,5 +8,5 @@ mod input;
 mod output;
 mod repair;
 
-pub(super) use input::{Ending, UriSpellings, read_stdin};
+pub(super) use input::{Ending, read_stdin};
 pub(super) use output::{Output, log, notify, show};

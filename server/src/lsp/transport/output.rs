@@ -15,7 +15,7 @@ use tower_lsp::lsp_types::{LogMessageParams, MessageType, ShowMessageParams};
 
 use super::frames;
 
-pub(in crate::lsp) fn notify(method: &str, params: impl Serialize) {
+pub fn notify(method: &str, params: impl Serialize) {
     #[derive(Serialize)]
     struct Message<'a, P> {
         jsonrpc: &'a str,
@@ -26,15 +26,13 @@ pub(in crate::lsp) fn notify(method: &str, params: impl Serialize) {
 }
 
 /// Puts a message in front of the user.
-pub(in crate::lsp) fn show(typ: MessageType, message: &str) {
-    notify(
-        ShowMessage::METHOD,
-        ShowMessageParams { typ, message: format!("harnesslint: {message}") },
-    );
+pub fn show(typ: MessageType, message: &str) {
+    let message = format!("harnesslint: {message}");
+    notify(ShowMessage::METHOD, ShowMessageParams { typ, message });
 }
 
 /// Adds a line to the client's log of this server.
-pub(in crate::lsp) fn log(typ: MessageType, message: String) {
+pub fn log(typ: MessageType, message: String) {
     notify(LogMessage::METHOD, LogMessageParams { typ, message });
 }
 
@@ -56,7 +54,7 @@ fn write(frames: &[u8]) {
 
 /// Where tower-lsp writes. It flushes only between messages.
 #[derive(Default)]
-pub(in crate::lsp) struct Output(Vec<u8>);
+pub struct Output(Vec<u8>);
 
 impl AsyncWrite for Output {
     fn poll_write(

@@ -12,26 +12,30 @@ pub(super) fn parse(body: &[u8]) -> serde_json::Result<Value> {
 
 /// Brings the parameters into the shape that the protocol's types insist on.
 pub(super) fn parameters(message: &mut Value) {
-    let takes_none = matches!(
-        message["method"].as_str(),
-        Some("shutdown" | "harnesslint/rules" | "harnesslint/status")
-    );
-    let needs_some = message["method"] == "initialized";
-    if message["method"] == "initialize" && message["params"].is_object() {
-        message["params"] = initialize(&message["params"]);
-        return;
-    }
     // These may be another server's, in any shape, and we have our own.
     if let Some(diagnostics) = message.pointer_mut("/params/context/diagnostics") {
         *diagnostics = json!([]);
     }
     let Some(message) = message.as_object_mut() else { return };
-    if takes_none {
-        message.remove("params");
-    } else if needs_some {
-        message.insert("params".into(), Value::Object(Default::default()));
-    } else if let Some(params) = message.get_mut("params") {
-        clamp_positions(params);
+    let method = message.get("method").cloned().unwrap_or_default();
+    match (method.as_str().unwrap_or_default(), message.get_mut("params")) {
+        ("shutdown" | "harnesslint/rules" | "harnesslint/status", _) => {
+            message.remove("params");
+        }
+        ("initialized", _) => drop(message.insert("params".into(), json!({}))),
+        ("initialize", Some(params)) if params.is_object() => *params = initialize(params),
+        ("textDocument/didOpen", Some(params)) => keep_spelling(params),
+        (_, Some(params)) => clamp_positions(params),
+        (_, None) => {}
+    }
+}
+
+/// Parsing a URI as a `Url` may change it, and diagnostics must name it as the client does. So its
+/// text travels as `languageId`, which we do not read.
+fn keep_spelling(params: &mut Value) {
+    let spelling = params["textDocument"]["uri"].clone();
+    if let Some(id @ Value::String(_)) = params.pointer_mut("/textDocument/languageId") {
+        *id = spelling;
     }
 }
 

@@ -33,7 +33,7 @@ impl Session {
         (findings, diagnostics)
     }
 
-    pub(in crate::lsp) fn is_enforced(&self, path: &Path, rule: &Rule) -> bool {
+    pub fn is_enforced(&self, path: &Path, rule: &Rule) -> bool {
         self.workspace.config_of(path).is_some_and(|config| config.settings().is_enforced(rule))
     }
 
@@ -44,7 +44,7 @@ impl Session {
         let text = Text::new(text, self.client.encoding);
         let Some((file, error)) = file.and_then(|file| Some((file, file.error.as_ref()?))) else {
             self.announced_configs.remove(path);
-            let config = self.workspace.config_file(path).and_then(|it| it.last_valid.as_ref());
+            let config = file.and_then(|it| it.last_valid.as_ref());
             let mut findings = config.map(|config| config.findings()).unwrap_or_default();
             findings.extend(self.unused_ignores(path));
             let diagnostic = |it: ConfigFinding| {

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
 
 use super::Session;
@@ -13,8 +14,11 @@ use crate::lsp::settings::DiagnosticScope;
 use crate::workspace::{is_config, is_inside_harness_folder};
 
 impl Session {
-    pub(in crate::lsp::analysis) fn open(&mut self, item: TextDocumentItem, spelling: String) {
+    pub fn open(&mut self, item: TextDocumentItem) {
         let path = self.workspace.resolve(&address(&item.uri));
+        // `transport` passes the URI's own text as the language.
+        let spelling = Some(item.language_id).filter(|it| Url::parse(it).as_ref() == Ok(&item.uri));
+        let spelling = spelling.unwrap_or_else(|| item.uri.to_string());
         self.documents.insert(OpenDocument {
             uri: item.uri,
             spelling,
@@ -30,7 +34,8 @@ impl Session {
         self.backlog.edited.insert(path);
     }
 
-    pub(in crate::lsp::analysis) fn change(&mut self, change: DidChangeTextDocumentParams) {
+    pub fn change(&mut self, change: DidChangeTextDocumentParams) {
+        self.outdate(&change.text_document.uri);
         let Some((document, _)) = self.documents.focus(&change.text_document.uri) else { return };
         for change in change.content_changes {
             document.text.change(change.range, &change.text);
@@ -40,7 +45,7 @@ impl Session {
         self.backlog.edited.insert(document.path.clone());
     }
 
-    pub(in crate::lsp::analysis) fn save(&mut self, uri: &Url) {
+    pub fn save(&mut self, uri: &Url) {
         let path = self.workspace.resolve(&address(uri));
         self.workspace.recheck_layout(&path);
         self.shellcheck.is_due = true;
@@ -49,7 +54,8 @@ impl Session {
         }
     }
 
-    pub(in crate::lsp::analysis) fn close(&mut self, uri: &Url) {
+    pub fn close(&mut self, uri: &Url) {
+        self.outdate(uri);
         let Some(document) = self.documents.remove(uri) else { return };
         let path = document.path.clone();
         if self.documents.get(&path).is_some() {
@@ -73,12 +79,12 @@ impl Session {
         self.mark_stale(path);
     }
 
-    pub(in crate::lsp::analysis) fn reread(&mut self, uris: &[Url]) {
+    pub fn reread(&mut self, uris: &[Url]) {
         let paths = uris.iter().map(address).filter(|path| path.is_absolute());
         self.disk.reread(paths.collect());
     }
 
-    pub(in crate::lsp::analysis) fn change_folders(&mut self, added: &[Url], removed: &[Url]) {
+    pub fn change_folders(&mut self, added: &[Url], removed: &[Url]) {
         removed.iter().for_each(|uri| self.folders.remove(uri));
         added.iter().for_each(|uri| self.folders.add(uri));
         self.workspace.set_folders(self.folders.paths().cloned().collect());
@@ -86,18 +92,18 @@ impl Session {
         self.mark_all_stale();
     }
 
-    pub(in crate::lsp::analysis) fn rely_on_client_watches(&mut self) {
+    pub fn rely_on_client_watches(&mut self) {
         self.client_watches = true;
         self.scan_roots();
     }
 
-    pub(in crate::lsp::analysis) fn set_scope(&mut self, scope: DiagnosticScope) {
+    pub fn set_scope(&mut self, scope: DiagnosticScope) {
         if std::mem::replace(&mut self.scope, scope) != scope {
             self.mark_all_stale();
         }
     }
 
-    pub(in crate::lsp::analysis) fn on_disk_event(&mut self, event: DiskEvent) {
+    pub fn on_disk_event(&mut self, event: DiskEvent) {
         match event {
             DiskEvent::Files(files) => self.backlog.from_disk.push_back(files),
             DiskEvent::LayoutChanged => self.workspace.invalidate_layout(),
@@ -148,9 +154,8 @@ impl Session {
     }
 
     fn mark_all_stale(&mut self) {
-        for path in
-            self.workspace.paths().chain(self.workspace.config_paths()).cloned().collect::<Vec<_>>()
-        {
+        let paths = self.workspace.paths().chain(self.workspace.config_paths());
+        for path in paths.cloned().collect_vec() {
             self.mark_stale(path);
         }
     }

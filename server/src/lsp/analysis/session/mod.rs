@@ -18,24 +18,27 @@ use super::documents::{Documents, address};
 use super::folders::Folders;
 use super::publish::Publisher;
 use super::view::{ClientFile, OpenConfig, OtherFile, RequestedFile, View};
+use super::{Events, Request};
 use crate::lsp::client_support::ClientSupport;
 use crate::lsp::disk::Disk;
 use crate::lsp::settings::DiagnosticScope;
 use crate::project::FileId;
 use crate::rules::Finding;
 use crate::workspace::{
-    ConfigOverrides, Content, FindingFixes, IgnoreUse, Verify, Workspace, is_config,
+    ConfigOverrides, Content, FindingFixes, IgnoreUse, Verify, Workspace, is_config, is_terraform,
 };
-pub(super) use shellcheck::ShellCheckQueue;
+use shellcheck::ShellCheckQueue;
 
-pub(in crate::lsp) struct Session {
+pub struct Session {
     pub client: ClientSupport,
     scope: DiagnosticScope,
     client_watches: bool,
     refresh_annotations: Box<dyn Fn() + Send>,
-    documents: Documents,
-    folders: Folders,
-    workspace: Workspace,
+    events: Events,
+    pub(super) waiting: Vec<Request>,
+    pub(super) documents: Documents,
+    pub(super) folders: Folders,
+    pub(super) workspace: Workspace,
     ignore_use: IgnoreUse,
     /// The broken configurations that the user has had a message about.
     announced_configs: FxHashSet<Arc<Path>>,
@@ -71,7 +74,7 @@ impl Session {
     pub(super) fn new(
         client: ClientSupport,
         disk: Disk,
-        shellcheck: ShellCheckQueue,
+        events: Events,
         refresh_annotations: Box<dyn Fn() + Send>,
     ) -> Self {
         Self {
@@ -79,6 +82,8 @@ impl Session {
             scope: DiagnosticScope::default(),
             client_watches: false,
             refresh_annotations,
+            events,
+            waiting: Vec::new(),
             documents: Documents::default(),
             folders: Folders::default(),
             workspace: Workspace::new(ConfigOverrides::default()),
@@ -86,13 +91,13 @@ impl Session {
             announced_configs: FxHashSet::default(),
             publisher: Publisher::default(),
             disk,
-            shellcheck,
+            shellcheck: ShellCheckQueue::default(),
             roots: BTreeSet::new(),
             backlog: Backlog::default(),
         }
     }
 
-    pub(in crate::lsp) fn is_indexed(&self) -> bool {
+    pub fn is_indexed(&self) -> bool {
         !self.disk.is_busy()
             && self.backlog.from_disk.is_empty()
             && self.backlog.edited.is_empty()
@@ -100,7 +105,7 @@ impl Session {
     }
 
     /// The file that a request is about, if it is a Harness file that is not excluded.
-    pub(in crate::lsp) fn focus(&mut self, uri: &Url) -> Option<Arc<Path>> {
+    pub fn focus(&mut self, uri: &Url) -> Option<Arc<Path>> {
         let path = match self.documents.focus(uri) {
             Some((document, was_behind)) => {
                 self.backlog.edited.extend(was_behind.then(|| document.path.clone()));
@@ -109,30 +114,28 @@ impl Session {
             None => self.workspace.resolve(&address(uri)),
         };
         self.apply_edits();
-        self.publish_if_stale(&path);
+        // Its findings are brought up to date ahead of their turn.
+        if self.backlog.open.contains(&path) || self.backlog.provisional {
+            self.publish(&path);
+        }
         self.workspace.project_of(&path).is_some().then_some(path)
     }
 
-    pub(in crate::lsp) fn view(&self, path: &Path) -> Option<(View<'_>, FileId)> {
+    pub fn view(&self, path: &Path) -> Option<(View<'_>, FileId)> {
         let (files, file) = self.workspace.project_of(path)?;
-        Some((View::new(&self.workspace, files, &self.documents, &self.folders, self.client), file))
+        Some((View::new(self, files), file))
     }
 
     /// The file that a request is about, with all that the editor features ask for.
-    pub(in crate::lsp) fn requested_file(&mut self, uri: &Url) -> Option<RequestedFile<'_>> {
+    pub fn requested_file(&mut self, uri: &Url) -> Option<RequestedFile<'_>> {
         let path = self.focus(uri)?;
         let (view, file) = self.view(&path)?;
         let settings = self.workspace.config_of(&path)?.settings();
-        Some(RequestedFile {
-            project: view.project(),
-            text: view.client_file(file)?.text,
-            view,
-            file,
-            settings,
-        })
+        let (project, text) = (view.project(), view.client_file(file)?.text);
+        Some(RequestedFile { view, project, file, text, settings })
     }
 
-    pub(in crate::lsp) fn open_config(&self, uri: &Url) -> Option<OpenConfig> {
+    pub fn open_config(&self, uri: &Url) -> Option<OpenConfig> {
         let open = self.documents.at(uri).filter(|open| is_config(&open.path))?;
         Some(OpenConfig {
             file: ClientFile::of(open),
@@ -142,8 +145,8 @@ impl Session {
     }
 
     /// For an open document that is not a Harness file, or not yet.
-    pub(in crate::lsp) fn other_file(&mut self, uri: &Url) -> Option<OtherFile<'_>> {
-        let open = self.documents.at(uri).filter(|it| !crate::workspace::is_terraform(&it.path))?;
+    pub fn other_file(&mut self, uri: &Url) -> Option<OtherFile<'_>> {
+        let open = self.documents.at(uri).filter(|it| !is_terraform(&it.path))?;
         let root = self.workspace.find_root(&open.path);
         Some(OtherFile {
             path: &open.path,
@@ -152,17 +155,15 @@ impl Session {
         })
     }
 
-    pub(in crate::lsp) fn views(&self) -> impl Iterator<Item = View<'_>> {
-        self.workspace.projects().map(|files| {
-            View::new(&self.workspace, files, &self.documents, &self.folders, self.client)
-        })
+    pub fn views(&self) -> impl Iterator<Item = View<'_>> {
+        self.workspace.projects().map(|files| View::new(self, files))
     }
 
-    pub(in crate::lsp) fn file_count(&self) -> usize {
+    pub fn file_count(&self) -> usize {
         self.workspace.projects().map(|files| files.own_count()).sum()
     }
 
-    pub(in crate::lsp) fn findings(&self, path: &Path) -> Cow<'_, [Finding]> {
+    pub fn findings(&self, path: &Path) -> Cow<'_, [Finding]> {
         match self.documents.get(path) {
             Some(document) => Cow::Borrowed(&document.findings),
             None => Cow::Owned(self.workspace.check(path).findings),
@@ -170,7 +171,7 @@ impl Session {
     }
 
     /// The text with every safe fix applied, if there is any and the whole project has been read.
-    pub(in crate::lsp) fn fixed_text(&self, path: &Path) -> Option<String> {
+    pub fn fixed_text(&self, path: &Path) -> Option<String> {
         let has_safe_fix = |finding: &Finding| finding.fixes.iter().any(|fix| fix.safe);
         if !self.is_indexed() || !self.findings(path).iter().any(has_safe_fix) {
             return None;
@@ -180,7 +181,7 @@ impl Session {
 
     /// The verified fixes of each of `findings`, which are the file's. Until the whole project has
     /// been read, none can be shown to be safe.
-    pub(in crate::lsp) fn fixes(&self, path: &Path, findings: &[Finding]) -> Vec<FindingFixes> {
+    pub fn fixes(&self, path: &Path, findings: &[Finding]) -> Vec<FindingFixes> {
         let is_indexed = self.is_indexed();
         let files = [(path, findings)];
         self.workspace.verify_fixes(&files, Verify::All, &|_| is_indexed).pop().unwrap_or_default()

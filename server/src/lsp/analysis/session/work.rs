@@ -15,13 +15,13 @@ const AFFECTED_PER_BYTE: usize = 3;
 
 impl Session {
     /// Does the most urgent piece of work. Returns whether there was any.
-    pub(in crate::lsp::analysis) fn step(&mut self) -> bool {
+    pub fn step(&mut self) -> bool {
         if !self.backlog.edited.is_empty() || self.workspace.is_layout_stale() {
             self.apply_edits();
         } else if let Some(path) = self.backlog.open.pop_first() {
             self.backlog.annotations = true;
             self.publish(&path);
-        } else if self.shellcheck.is_ready() {
+        } else if self.shellcheck.is_due && !self.shellcheck.is_running {
             self.start_shellcheck();
         } else if !self.backlog.from_disk.is_empty() {
             self.apply_disk_batch();
@@ -45,7 +45,7 @@ impl Session {
     }
 
     /// Gives the workspace the text of the edited documents, and publishes their findings.
-    pub(in crate::lsp::analysis) fn apply_edits(&mut self) {
+    pub fn apply_edits(&mut self) {
         let edited = take(&mut self.backlog.edited);
         for path in &edited {
             let Some(text) = self.documents.get(path).map(|open| open.text.contents()) else {
@@ -67,13 +67,6 @@ impl Session {
         // Only now is it known which files must be checked before an ignore can be called unused.
         edited.iter().filter(|path| is_config(path)).for_each(|path| self.publish(path));
         self.backlog.open.retain(|path| !edited.contains(path));
-    }
-
-    /// Brings an open document's findings up to date ahead of their turn.
-    pub(super) fn publish_if_stale(&mut self, path: &Arc<Path>) {
-        if self.backlog.open.contains(path) || self.backlog.provisional {
-            self.publish(path);
-        }
     }
 
     pub(super) fn mark_stale(&mut self, path: Arc<Path>) {
@@ -127,7 +120,7 @@ impl Session {
         bytes
     }
 
-    fn publish(&mut self, path: &Arc<Path>) {
+    pub(super) fn publish(&mut self, path: &Arc<Path>) {
         self.backlog.ignores |= self.ignore_use.remove(path).is_some();
         let wanted = self.documents.get(path).is_some() || self.is_shown(path);
         let (findings, diagnostics) = match wanted {
