@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::InlayHint;
+use super::glossary::proviso;
 use super::graph::label;
-use crate::analysis::Certainty;
 use crate::analysis::locks::Lock;
 use crate::analysis::{Project, Run, clocks};
 use crate::model::input::is_input;
@@ -48,13 +48,8 @@ fn resolved_key<'a>(lock: &Lock<'a>) -> Option<Hint<'a>> {
         true => (format!("= {}", key.text), key.text != written && !is_input(written)),
         false => (format!("key {}", key.text), !is_input(&key.text)),
     };
-    let tooltip = match key.certainty {
-        Certainty::Known => "The key that this Queue takes.",
-        Certainty::Default => "The key that this Queue takes, unless a run overrides a default.",
-        _ => "The key that this Queue takes, as far as the files determine it.",
-    };
-    let value = Some(key.value).filter(|_| is_news)?;
-    Some((value, label, tooltip.to_owned()))
+    let tooltip = format!("The key that this Queue takes{}.", proviso(key.certainty));
+    is_news.then_some((key.value, label, tooltip))
 }
 
 fn real_limit<'a>(run: &Run<'a>, approval: &Unit<'a>, settings: &Settings) -> Option<Hint<'a>> {
@@ -62,12 +57,12 @@ fn real_limit<'a>(run: &Run<'a>, approval: &Unit<'a>, settings: &Settings) -> Op
         (run.timeout(approval)?, run.clocks_around(approval, settings.stage_timeout_flag));
     let (first, limit) = clocks::first_to_end(&clocks).filter(|(_, it)| *it < own.duration)?;
     let noun = first.noun();
-    let (verb, proviso) = match first.hangs_on_flag {
+    let (verb, unless) = match first.hangs_on_flag {
         true => ("may be cut", format!(", unless {FLAG} is on")),
         false => ("cut", String::new()),
     };
     let tooltip = format!(
-        "The approval may wait {own}, but its {noun} ends {limit} after it starts{proviso}."
+        "The approval may wait {own}, but its {noun} ends {limit} after it starts{unless}."
     );
     let value = own.stated.map_or(approval.mark, |stated| stated.value);
     Some((value, format!("{verb} to {limit} by the {noun}"), tooltip))

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{Token, TokenKind};
-use crate::analysis::expressions::{Noun, Site};
+use crate::analysis::expressions::Site;
 use crate::analysis::{Project, Run};
 use crate::model::expression::{self, SegmentKind, runtime_input};
 use crate::project::FileId;
@@ -53,14 +53,13 @@ fn names<'a>(run: &Run<'a>, site: &Site<'a>) -> FxHashMap<usize, TokenKind> {
     let mut names = FxHashMap::default();
     for path in &site.expressions.paths {
         let links = run.follow(site, &path.segments).links;
-        for (index, segment) in
-            path.segments.iter().enumerate().filter(|(_, it)| !it.name.is_empty())
-        {
+        let segments = path.segments.iter().enumerate();
+        for (index, segment) in segments.filter(|(_, it)| !it.name.is_empty()) {
             let noun = links.iter().find(|link| link.segment == index).map(|it| it.member.noun);
             let kind = match (segment.kind, noun) {
                 (SegmentKind::Method, _) => TokenKind::Method,
-                (_, Some(Noun::Variable | Noun::Axis | Noun::Deployed(_))) => TokenKind::Variable,
-                (_, Some(_)) => TokenKind::Unit,
+                (_, Some(noun)) if noun.is_unit() => TokenKind::Unit,
+                (_, Some(_)) => TokenKind::Variable,
                 _ if index == 0 => TokenKind::Root,
                 _ => TokenKind::Property,
             };

@@ -1,8 +1,9 @@
 //! Completion in `.harnesslint.yaml`, from its JSON Schema.
 
+use itertools::Itertools;
+
 use super::probe::{PROBE, ProbedText};
 use super::{Offer, Stub, finish};
-use crate::edit::Layout;
 use crate::ide::config_schema::ConfigSchema;
 use crate::ide::{Completion, CompletionKind};
 use crate::model::Document;
@@ -29,12 +30,12 @@ fn offers(probed: &ProbedText) -> Option<Vec<Offer>> {
     let mut offers = Vec::new();
     if is_alone && probed.starts_block(probe) {
         // The other reading of this line, with or without a dash, has the answer.
-        if schema.is_list() || (probed.adds_dash && starts_flush_list(mapping)) {
+        if schema.is_list() || mapping.parent().is_some_and(|it| probed.starts_flush_list(it)) {
             return None;
         }
         offers.extend(is_item.then(|| values(mapping)).into_iter().flatten());
         if is_item && schema.required().next().is_some() {
-            let keys = schema.required().collect::<Vec<_>>().join(", ");
+            let keys = schema.required().join(", ");
             offers.push(Offer::new(&keys, CompletionKind::Snippet, "A whole entry", stub(&schema)));
         }
     }
@@ -45,13 +46,6 @@ fn offers(probed: &ProbedText) -> Option<Vec<Offer>> {
         Offer::new(&key, CompletionKind::Key, about, probed.entry(probe, &key, || stub(&value)))
     }));
     Some(offers)
-}
-
-/// Whether this is the only item of a list whose dash is right below its key.
-fn starts_flush_list(item: Node<'_>) -> bool {
-    let column = |node: Node<'_>| Layout::new(node.tree(), 0).column(node.range().start);
-    let list = item.parent().filter(|list| list.items().count() == 1);
-    list.is_some_and(|list| list.key().map(column) == Some(column(list)))
 }
 
 /// Those that the list around `node` does not hold yet.

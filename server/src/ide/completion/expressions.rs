@@ -2,9 +2,8 @@
 
 use super::probe::PROBE;
 use super::{Cursor, Offer, Stub};
-use crate::analysis::Order;
-use crate::analysis::Run;
 use crate::analysis::expressions::{Listing, Member, Noun, Position, Site, is_plain};
+use crate::analysis::{Order, Run};
 use crate::ide::CompletionKind;
 use crate::ide::glossary::{self, paths};
 use crate::model::Name;
@@ -52,8 +51,9 @@ pub fn offers(cursor: &Cursor<'_>) -> Option<Vec<Offer>> {
     })
 }
 
-fn method(name: &'static str, detail: String) -> Offer {
-    Offer::new(name, CompletionKind::Unit, detail, Stub::Call(name))
+fn method(name: &str, detail: String) -> Offer {
+    let call = vec![Stub::Fixed(format!("{name}(")), Stub::stop(""), Stub::fixed(")")];
+    Offer::new(name, CompletionKind::Unit, detail, Stub::Joined(call))
 }
 
 struct Paths<'c, 'a> {
@@ -77,7 +77,7 @@ impl<'a> Paths<'_, 'a> {
                 self.leads_on(run.first_position(self.site, root))
             }
             "repeat" => run.ancestors(here).any(repeats),
-            "strategy" => run.ancestors(here).any(Unit::is_looped),
+            "strategy" => run.loop_around(here).is_some(),
             "workspace" => is_in(&[StageType::Iacm]),
             "codebase" => is_in(&[StageType::Ci, StageType::SecurityTests]),
             "service" | "serviceVariables" | "artifacts" | "manifests" => {
@@ -108,21 +108,16 @@ impl<'a> Paths<'_, 'a> {
         if self.site.syntax.is_v1 {
             return offers;
         }
-        for owner in run
-            .ancestors(here)
-            .filter(|it| matches!(it.kind, UnitKind::Root | UnitKind::Stage | UnitKind::Group))
-        {
-            for member in self.members(Position::List(Listing::Variables(owner.id))) {
+        for owner in run.ancestors(here) {
+            let variables = run.field(Position::Unit(owner.id), "variables");
+            for member in self.members(variables) {
                 add(owner, "variables", member.name, self.detail(member));
             }
         }
         let is_single =
             |step: &Unit<'a>| !run.ancestors(step).any(|it| it.is_looped() && !it.contains(here));
-        for step in run
-            .units
-            .iter()
-            .filter(|it| it.kind == UnitKind::Step && self.has_run(it) && is_single(it))
-        {
+        let steps = run.units.iter().filter(|it| it.kind == UnitKind::Step);
+        for step in steps.filter(|it| self.has_run(it) && is_single(it)) {
             for name in step.output_names().iter().filter_map(|it| it.text()) {
                 add(step, "output.outputVariables", name, format!("An output of {}", step.label()));
             }
@@ -144,10 +139,7 @@ impl<'a> Paths<'_, 'a> {
                 Some(Member { noun: Noun::Deployed(noun), definition, .. })
                     if !noun.is_variable() =>
                 {
-                    let spec = definition.node.parent().and_then(|it| it.get("spec"));
-                    let keys =
-                        spec.into_iter().flat_map(Node::entries).filter_map(|it| it.0.text());
-                    keys.map(|key| segment(key, CompletionKind::Key, String::new())).collect()
+                    keys(definition.node.parent().and_then(|it| it.get("spec")))
                 }
                 _ => TEXT_METHODS.map(|it| method(it, String::new())).into(),
             },
@@ -170,28 +162,20 @@ impl<'a> Paths<'_, 'a> {
 
     /// A step's declared outputs, and the fields of its `spec`.
     fn in_step(&self, step: &Unit<'a>, rest: &[&str]) -> Vec<Offer> {
-        let names = |list| {
-            self.cursor
-                .run
-                .outputs(step, list)
-                .iter()
-                .filter_map(|it| it.text())
-                .collect::<Vec<_>>()
-        };
-        let (names, kind): (Vec<_>, _) = match rest {
-            ["output"] if names("approverInputs").is_empty() => {
-                (vec!["outputVariables"], CompletionKind::Key)
+        let run = self.cursor.run;
+        let names = |list| run.outputs(step, list).iter().filter_map(|it| it.text());
+        match rest {
+            ["output"] => {
+                let list =
+                    names("approverInputs").next().map_or("outputVariables", |_| "approverInputs");
+                vec![segment(list, CompletionKind::Key, "")]
             }
-            ["output"] => (vec!["approverInputs"], CompletionKind::Key),
-            ["output", list] => (names(list), CompletionKind::Variable),
-            ["spec", ..] => {
-                let mapping = step.body.at(&rest.join(".")).map(|it| it.node());
-                let keys = mapping.into_iter().flat_map(Node::entries).filter_map(|it| it.0.text());
-                (keys.collect(), CompletionKind::Key)
+            ["output", list] => {
+                names(list).map(|it| segment(it, CompletionKind::Variable, "")).collect()
             }
-            _ => return Vec::new(),
-        };
-        names.into_iter().map(|name| segment(name, kind, String::new())).collect()
+            ["spec", ..] => keys(step.body.at(&rest.join(".")).map(|it| it.node())),
+            _ => Vec::new(),
+        }
     }
 
     /// In a template, the variables of the pipelines and stages that call it.
@@ -217,8 +201,7 @@ impl<'a> Paths<'_, 'a> {
             let owners = around.filter(|it| it.kind == run.units[owner].kind);
             let names = owners.flat_map(|it| &it.variables).filter_map(|it| it.name?.text());
             let detail = format!("Defined by {}", caller.label());
-            offers
-                .extend(names.map(|name| segment(name, CompletionKind::Variable, detail.clone())));
+            offers.extend(names.map(|name| segment(name, CompletionKind::Variable, &detail)));
         }
         offers
     }
@@ -226,8 +209,7 @@ impl<'a> Paths<'_, 'a> {
     fn members(&self, position: Position) -> Vec<Member<'a>> {
         let Cursor { run, probe, unit: here, .. } = self.cursor;
         let is_readable = |member: &Member<'a>| match member.noun {
-            Noun::Variable | Noun::Axis => member.value.is_none_or(|it| !it.node.contains(*probe)),
-            Noun::Deployed(_) => member.value.is_none_or(|it| !it.node.contains(*probe)),
+            noun if !noun.is_unit() => member.value.is_none_or(|it| !it.node.contains(*probe)),
             Noun::Step => self.has_run(&run.units[member.unit]),
             _ => run.units[member.unit].contains(here) || self.has_run(&run.units[member.unit]),
         };
@@ -279,9 +261,14 @@ impl<'a> Paths<'_, 'a> {
 }
 
 /// A name with `-` or `.` in it cannot simply follow a dot.
-fn segment(name: &str, kind: CompletionKind, detail: String) -> Offer {
+fn segment(name: &str, kind: CompletionKind, detail: impl Into<String>) -> Offer {
     let text = if is_plain(name) { name.to_owned() } else { format!("get(\"{name}\")") };
     Offer::new(name, kind, detail, Stub::Fixed(text))
+}
+
+fn keys(mapping: Option<Node<'_>>) -> Vec<Offer> {
+    let keys = mapping.into_iter().flat_map(Node::entries).filter_map(|(key, _)| key.text());
+    keys.map(|key| segment(key, CompletionKind::Key, "")).collect()
 }
 
 fn described(path: &str) -> Vec<Offer> {

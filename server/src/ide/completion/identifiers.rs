@@ -1,5 +1,6 @@
 //! Makes identifiers for what completion writes.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::model::catalogue::Scalar;
@@ -23,6 +24,6 @@ pub fn snake_case(name: &str) -> String {
         }
         spaced.push(if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
     }
-    let joined = spaced.split_whitespace().collect::<Vec<_>>().join("_");
+    let joined = spaced.split_whitespace().join("_");
     if joined.starts_with(char::is_alphabetic) { joined } else { format!("_{joined}") }
 }

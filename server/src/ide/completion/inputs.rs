@@ -61,11 +61,9 @@ pub fn skeleton(defined: Node<'_>) -> Option<Stub> {
             let text = defined.text().filter(|text| is_input(text))?;
             let quote = |value| yaml_string(value, false);
             let (default, values) = (default_of(text).map(quote), allowed(text));
-            Some(match default {
-                _ if !values.is_empty() => {
-                    Stub::choice(values.into_iter().map(quote), &default.unwrap_or_default())
-                }
-                default => Stub::Stop(default.unwrap_or(INPUT.to_owned())),
+            Some(match values.is_empty() {
+                true => Stub::Stop(default.unwrap_or(INPUT.to_owned())),
+                false => Stub::choice(values.into_iter().map(quote), &default.unwrap_or_default()),
             })
         }
         Kind::Sequence => {
@@ -84,10 +82,8 @@ pub fn skeleton(defined: Node<'_>) -> Option<Stub> {
                 Some((yaml_string(key, false), skeleton(value).or_else(echo)?))
             };
             let entries: Vec<_> = defined.entries().filter_map(entry).collect();
-            entries
-                .iter()
-                .any(|(_, it)| !matches!(it, Stub::Fixed(_)))
-                .then_some(Stub::Map(entries))
+            let is_open = entries.iter().any(|(_, it)| !matches!(it, Stub::Fixed(_)));
+            is_open.then_some(Stub::Map(entries))
         }
     }
 }

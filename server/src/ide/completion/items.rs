@@ -17,7 +17,7 @@ pub fn offers<'a>(cursor: &Cursor<'a>, item: Node<'a>) -> Option<Vec<Offer>> {
     let shape_under = |key| cursor.catalogue.shape_of(&mapping.form.key(key)?.value);
     let scope = cursor.stage().unwrap_or(cursor.run.root());
     let taken = cursor.run.descendants(scope).iter().filter_map(|it| it.identifier).collect();
-    let items = Items { cursor, taken };
+    let items = Items { cursor, taken, filler: Filler { cursor, is_whole: true } };
     let mut offers = Vec::new();
     match mapping.role() {
         Role::StepItem => {
@@ -36,8 +36,7 @@ pub fn offers<'a>(cursor: &Cursor<'a>, item: Node<'a>) -> Option<Vec<Offer>> {
             offers.extend(shape.variants.iter().map(|variant| items.stage(shape, variant)));
         }
         Role::Variable => {
-            let entries = Filler { cursor, is_whole: true }.entries(mapping.form, &[]);
-            let stub = Stub::Map(entries);
+            let stub = Stub::Map(items.filler.entries(mapping.form, &[], 0));
             offers.push(Offer::new("variable", CompletionKind::Snippet, "A variable", stub));
         }
         _ => {}
@@ -48,13 +47,13 @@ pub fn offers<'a>(cursor: &Cursor<'a>, item: Node<'a>) -> Option<Vec<Offer>> {
 struct Items<'c, 'a> {
     cursor: &'c Cursor<'a>,
     taken: FxHashSet<&'a str>,
+    filler: Filler<'c, 'a>,
 }
 
 impl<'a> Items<'_, 'a> {
     fn step(&self, shape: &'a Shape, variant: &'a Variant) -> Offer {
         let form = Form { shape, variant: Some(variant) };
-        let filler = Filler { cursor: self.cursor, is_whole: true };
-        let mut entries = filler.entries(form, &["name", "identifier", "timeout"]);
+        let mut entries = self.filler.entries(form, &["name", "identifier", "timeout"], 0);
         let command = self.set_command(&variant.name, &mut entries);
         let timeout = Stub::Stop(self.timeout(classify(&variant.name, None, None)).to_string());
         entries.insert(entries.len().min(1), ("timeout".to_owned(), timeout));
@@ -94,8 +93,7 @@ impl<'a> Items<'_, 'a> {
 
     fn stage(&self, shape: &'a Shape, variant: &'a Variant) -> Offer {
         let form = Form { shape, variant: Some(variant) };
-        let filler = Filler { cursor: self.cursor, is_whole: true };
-        let mut entries = filler.entries(form, &["name", "identifier"]);
+        let mut entries = self.filler.entries(form, &["name", "identifier"], 0);
         if &*variant.name == "Deployment" {
             // Harness does not start one that has no strategy for all errors.
             let errors = ("errors", Stub::List(vec![Stub::fixed("AllErrors")]));
@@ -111,20 +109,18 @@ impl<'a> Items<'_, 'a> {
 
     /// A call of each version of each template of a type, with its inputs.
     fn calls(&self, template_type: &str, wrapper: &str) -> impl Iterator<Item = Offer> {
-        names::templates(self.cursor, template_type).into_iter().map(
-            move |(reference, template)| {
-                let mut link = vec![("templateRef", Stub::string(&reference))];
-                link.extend(template.version().map(|it| ("versionLabel", Stub::string(it))));
-                let inputs = template.body.get("spec").and_then(inputs::skeleton);
-                link.extend(inputs.map(|inputs| ("templateInputs", inputs)));
-                let stem = snake_case(template.identifier().unwrap_or_default());
-                let stub =
-                    self.labelled(wrapper, &stem, vec![("template".to_owned(), Stub::map(link))]);
-                let detail =
-                    format!("{template_type} template {}", template.version().unwrap_or_default());
-                Offer::new(&reference, CompletionKind::Snippet, detail.trim_end(), stub)
-            },
-        )
+        let templates = names::templates(self.cursor, template_type);
+        templates.into_iter().map(move |(reference, template)| {
+            let mut link = vec![("templateRef", Stub::string(&reference))];
+            link.extend(template.version().map(|it| ("versionLabel", Stub::string(it))));
+            let inputs = template.body.get("spec").and_then(inputs::skeleton);
+            link.extend(inputs.map(|inputs| ("templateInputs", inputs)));
+            let stem = snake_case(template.identifier().unwrap_or_default());
+            let stub = self.labelled(wrapper, &stem, vec![("template".into(), Stub::map(link))]);
+            let version = template.version().unwrap_or_default();
+            let detail = format!("{template_type} template {version}");
+            Offer::new(&reference, CompletionKind::Snippet, detail.trim_end(), stub)
+        })
     }
 
     /// Wraps the entries, with a name and a free identifier after the `type`.

@@ -75,7 +75,7 @@ fn answer(
     probed: &ProbedText,
     source: Source,
 ) -> Option<Vec<Completion>> {
-    let (entity, probe) = probed.probe()?;
+    let (entity, probe) = (probed.entity()?, probed.node()?);
     let run = project.run_around(file, entity);
     let owners = run.owners();
     let (unit, catalogue) = (owners.around(probe).0, settings.catalogue());
@@ -116,13 +116,8 @@ fn structure(cursor: &Cursor<'_>) -> Option<Vec<Offer>> {
         return (!cursor.probed.adds_dash).then(|| keys::offers(cursor, mapping));
     };
     // `key:` with a dash right below it is a list only in a file that is written that way.
-    let layout = Layout::new(cursor.probed.document.tree(), 0);
-    let is_flush = list.key().map(|key| layout.column(key.range().start))
-        == Some(layout.column(list.range().start));
-    if cursor.probed.adds_dash
-        && is_flush
-        && layout.sequence_indent > 0
-        && list.items().count() == 1
+    if cursor.probed.starts_flush_list(list)
+        && Layout::new(cursor.probed.document.tree(), 0).sequence_indent > 0
     {
         return None;
     }
@@ -183,13 +178,8 @@ struct Offer {
 
 impl Offer {
     fn new(label: &str, kind: CompletionKind, detail: impl Into<String>, stub: Stub) -> Self {
-        Self {
-            label: label.to_owned(),
-            filter: label.to_owned(),
-            kind,
-            detail: detail.into(),
-            stub,
-        }
+        let (label, filter) = (label.to_owned(), label.to_owned());
+        Self { label, filter, kind, detail: detail.into(), stub }
     }
 
     fn found_by(self, words: String) -> Self {

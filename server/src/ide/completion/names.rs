@@ -1,5 +1,7 @@
 //! Values that name something else in the project.
 
+use itertools::Itertools;
+
 use super::{Cursor, Offer, identifiers, queue_keys};
 use crate::analysis::Order;
 use crate::ide::CompletionKind;
@@ -12,7 +14,6 @@ pub fn offers<'a>(cursor: &Cursor<'a>, owner: Mapping<'a>, key: &str) -> Vec<Off
     let holder = owner.node;
     let outer = holder.key().and_then(Node::text).unwrap_or_default();
     let chained = Scope { org: holder.text_of("org"), project: holder.text_of("project") };
-    let plain = |name, kind, detail: &str| cursor.value(name, kind, detail);
     match (outer, key) {
         (_, "key") if queue_keys::is_queue(owner.form) => queue_keys::offers(cursor),
         (_, "workspace") if cursor.stage().is_some_and(|it| it.id == cursor.unit.id) => {
@@ -28,9 +29,9 @@ pub fn offers<'a>(cursor: &Cursor<'a>, owner: Mapping<'a>, key: &str) -> Vec<Off
             deployments(cursor, DeploymentKind::Infrastructure, is_its)
         }
         (_, "versionLabel") => versions(cursor, holder),
-        (_, "barrierRef") | ("barrier", "name") => {
-            barriers(cursor).map(|name| plain(name, CompletionKind::Value, "A barrier")).collect()
-        }
+        (_, "barrierRef") | ("barrier", "name") => barriers(cursor)
+            .map(|it| cursor.value(it, CompletionKind::Value, "A barrier"))
+            .collect(),
         ("useFromStage", "stage") | (_, "useFromStage") => {
             stages(cursor, |it| cursor.run.order(it, cursor.unit) == Order::Before)
         }
@@ -68,13 +69,9 @@ pub fn templates<'a>(cursor: &Cursor<'a>, template_type: &str) -> Vec<(String, E
         let is_barred = is_template && (is_lower || cursor.entity.identifier() == Some(identifier));
         (own.agrees_with(scope) && !is_barred).then(|| (format!("{prefix}{identifier}"), template))
     };
-    let wanted = project.entities().map(|(_, it)| it).filter(|it| {
-        (it.kind, it.dialect) == (EntityKind::Template, Dialect::V0)
-            && it.body.text_of("type") == Some(template_type)
-    });
-    let mut found: Vec<_> = wanted.filter_map(reachable).collect();
-    found.sort_by_key(|(reference, it)| (reference.clone(), newest_first(*it)));
-    found
+    let all = project.entities().map(|(_, it)| it).filter(|it| it.dialect == Dialect::V0);
+    let found = all.filter(|it| it.template_type() == Some(template_type)).filter_map(reachable);
+    found.sorted_by_key(|(reference, it)| (reference.clone(), newest_first(*it))).collect()
 }
 
 /// Those that suit the stage's deployment type, each as it is referred to.
@@ -114,10 +111,9 @@ fn references<'a>(cursor: &Cursor<'a>, link: Mapping<'a>) -> Vec<Offer> {
 fn versions<'a>(cursor: &Cursor<'a>, link: Node<'a>) -> Vec<Offer> {
     let Some(reference) = link.text_of("templateRef") else { return Vec::new() };
     let found = cursor.run.project.template_versions(reference, cursor.entity.scope());
-    let mut found: Vec<_> = found.map(|(_, template)| template).collect();
-    found.sort_by_key(|it| newest_first(*it));
+    let found = found.map(|(_, template)| template).sorted_by_key(|it| newest_first(*it));
     let offer = |it| cursor.value(it, CompletionKind::Value, format!("A version of {reference}"));
-    found.into_iter().filter_map(Entity::version).map(offer).collect()
+    found.filter_map(Entity::version).map(offer).collect()
 }
 
 pub fn barriers<'a>(cursor: &Cursor<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -142,10 +138,9 @@ fn input_sets<'a>(cursor: &Cursor<'a>, holder: Node<'a>, chained: Scope<'a>) -> 
         Some(child) => project.pipeline(child, chained),
         None => project.target_of(cursor.entity),
     };
-    let input_sources =
-        pipeline.into_iter().flat_map(|it| project.input_sources(it)).map(|(_, it)| it);
+    let sources = pipeline.into_iter().flat_map(|it| project.input_sources(it)).map(|(_, it)| it);
     let own = cursor.entity.identifier().filter(|_| cursor.entity.kind == EntityKind::Overlay);
-    let sets = input_sources.filter(|it| it.kind != EntityKind::Trigger && it.identifier() != own);
+    let sets = sources.filter(|it| it.kind != EntityKind::Trigger && it.identifier() != own);
     sets.filter_map(|set| entity(cursor, set)).collect()
 }
 
@@ -158,10 +153,9 @@ fn workspaces(cursor: &Cursor<'_>) -> Vec<Offer> {
     let Scope { org, project } = cursor.run.scope;
     let own = (org.unwrap_or_default(), project.unwrap_or_default());
     let near = cursor.run.project.workspaces().filter(|(id, _)| (&*id.org, &*id.project) == own);
-    let used = near
-        .filter_map(|(id, users)| Some((id, users.iter().find(|it| !cursor.is_at(&it.place))?)));
-    let mut used: Vec<_> = used.collect();
-    used.sort_by_key(|(id, _)| *id);
-    let offer = |name, user| cursor.value(name, CompletionKind::Value, format!("Used by {user}"));
-    used.into_iter().map(|(id, user)| offer(&id.name, &user.pipeline_label)).collect()
+    let offers = near.sorted_by_key(|(id, _)| *id).filter_map(|(id, users)| {
+        let user = &users.iter().find(|it| !cursor.is_at(&it.place))?.pipeline_label;
+        Some(cursor.value(&id.name, CompletionKind::Value, format!("Used by {user}")))
+    });
+    offers.collect()
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Stub;
+use crate::edit::Layout;
 use crate::model::{Document, Entity};
 use crate::syntax::{Node, Style, content_end, line_start};
 
@@ -20,7 +21,8 @@ pub struct ProbedText {
     pub adds_dash: bool,
     pub has_colon: bool,
     probe_start: usize,
-    replaced: String,
+    /// The word that the probe stands for.
+    pub typed: String,
 }
 
 impl ProbedText {
@@ -88,7 +90,7 @@ impl ProbedText {
                 probe_start: word.start + lead.len() + dash.len(),
                 has_colon: rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'),
                 word: word.clone(),
-                replaced: text[word.clone()].to_owned(),
+                typed: text[word.clone()].to_owned(),
                 lead,
                 adds_dash,
             });
@@ -98,22 +100,23 @@ impl ProbedText {
         })
     }
 
-    /// The word that the probe stands for.
-    pub fn typed(&self) -> &str {
-        &self.replaced
-    }
-
     /// The scalar that holds the probe.
     pub fn node(&self) -> Option<Node<'_>> {
-        let node = match self.document.entity_at(self.probe_start) {
+        let node = match self.entity() {
             Some(entity) => entity.scalar_at(self.probe_start + 1),
             None => self.document.tree().node_at(self.probe_start + 1),
         };
         node.filter(|node| node.text().is_some_and(|text| text.contains(PROBE)))
     }
 
-    pub fn probe(&self) -> Option<(Entity<'_>, Node<'_>)> {
-        self.document.entity_at(self.probe_start).zip(self.node())
+    pub fn entity(&self) -> Option<Entity<'_>> {
+        self.document.entity_at(self.probe_start)
+    }
+
+    /// Whether the dash that was added starts a list, right below that list's key.
+    pub fn starts_flush_list(&self, list: Node<'_>) -> bool {
+        let column = |node: Node<'_>| Layout::new(node.tree(), 0).column(node.range().start);
+        self.adds_dash && list.items().count() == 1 && list.key().map(column) == Some(column(list))
     }
 
     /// Whether the probe is a key with nothing after or below it, so that lines may follow.
@@ -128,10 +131,9 @@ impl ProbedText {
         if self.has_colon || probe.style() != Style::Plain {
             return Stub::fixed(key);
         }
-        match self.starts_block(probe).then(value) {
-            Some(Stub::Stop(default)) if default.is_empty() => Stub::map([(key, Stub::fixed(""))]),
-            value => Stub::map([(key, value.unwrap_or(Stub::fixed("")))]),
-        }
+        let value = self.starts_block(probe).then(value);
+        let value = value.filter(|it| !matches!(it, Stub::Stop(default) if default.is_empty()));
+        Stub::map([(key, value.unwrap_or(Stub::fixed("")))])
     }
 }
 

@@ -1,5 +1,7 @@
 //! The keys that a Queue may take, the one already in use for its workspace first.
 
+use itertools::Itertools;
+
 use super::{Cursor, Offer};
 use crate::analysis::Project;
 use crate::analysis::locks::{StageUse, WorkspaceDigest, WorkspaceId};
@@ -17,9 +19,7 @@ pub fn offers(cursor: &Cursor<'_>) -> Vec<Offer> {
         let user = users.iter().find(|it| !cursor.is_at(&it.place))?;
         Some((key.clone(), format!("Taken by {}", user.pipeline_label)))
     });
-    let mut others: Vec<_> = users.collect();
-    others.sort();
-    let all = for_workspace(cursor).into_iter().chain(others);
+    let all = for_workspace(cursor).into_iter().chain(users.sorted());
     all.map(|(key, detail)| cursor.value(&key, CompletionKind::Value, detail)).collect()
 }
 
@@ -37,9 +37,8 @@ fn for_workspace(cursor: &Cursor<'_>) -> Vec<(String, String)> {
         let others: Vec<_> =
             users.filter(|it| !it.intended_locks().any(|key| cursor.is_at(&key.place))).collect();
         for (key, _) in WorkspaceDigest::of(others.iter().copied()).votes {
-            let mut held =
-                others.iter().flat_map(|user| user.intended_locks().map(move |it| (user, it)));
-            let Some((user, _)) = held.find(|(_, held)| held.key == key) else { continue };
+            let user = others.iter().find(|user| user.intended_locks().any(|it| it.key == key));
+            let Some(user) = user else { continue };
             let detail = format!("Guards {} in {}", workspace.name, user.pipeline_label);
             keys.push((as_written(project, workspace, &key), detail));
         }

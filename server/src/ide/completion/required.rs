@@ -73,11 +73,7 @@ impl<'a> Filler<'_, 'a> {
     }
 
     /// The entries that a form needs, but for those in `given`.
-    pub fn entries(&self, form: Form<'a>, given: &[&str]) -> Vec<(String, Stub)> {
-        self.fill(form, given, 0)
-    }
-
-    fn fill(&self, form: Form<'a>, given: &[&str], depth: usize) -> Vec<(String, Stub)> {
+    pub fn entries(&self, form: Form<'a>, given: &[&str], depth: usize) -> Vec<(String, Stub)> {
         let shape = form.shape;
         let usual = USUAL.iter().find(|(name, _)| **name == *shape.name).map_or(&[][..], |it| it.1);
         let is_given = |key: &str| given.contains(&key);
@@ -113,7 +109,8 @@ impl<'a> Filler<'_, 'a> {
                 Stub::stop("")
             }
             (_, Some(shape), _) => {
-                let entries = self.fill(Form { shape, variant: self.variant(shape) }, &[], depth);
+                let entries =
+                    self.entries(Form { shape, variant: self.variant(shape) }, &[], depth);
                 if entries.is_empty() && (!self.is_whole || depth == 0) {
                     Stub::Below
                 } else {
@@ -132,11 +129,8 @@ impl<'a> Filler<'_, 'a> {
 
     /// The variant to commit to, where the choice decides which other keys are needed.
     fn variant(&self, shape: &'a Shape) -> Option<&'a Variant> {
-        let matters = shape
-            .variants
-            .iter()
-            .flat_map(|it| &it.keys)
-            .any(|key| key.required || &*key.name == "spec");
+        let mut keys = shape.variants.iter().flat_map(|it| &it.keys);
+        let matters = keys.any(|key| key.required || &*key.name == "spec");
         let preferred = PREFERRED.iter().find_map(|name| shape.variant(name));
         let is_decided = self.is_whole && matters && shape.role != Role::Variable;
         preferred.or(shape.variants.first()).filter(|_| is_decided)
@@ -157,8 +151,9 @@ impl<'a> Filler<'_, 'a> {
             (Some(known), _) => Stub::Stop(yaml_string(&known, false)),
             (_, Scalar::Duration) => Stub::stop("10m"),
             _ if !self.is_whole => self.blank(),
-            _ if &*key.name == "minimumCount" => Stub::stop("1"),
-            (_, Scalar::Number) => Stub::stop("1"),
+            _ if matches!(scalar, Scalar::Number) || &*key.name == "minimumCount" => {
+                Stub::stop("1")
+            }
             (_, Scalar::Identifier | Scalar::Name | Scalar::VariableName) => Stub::stop(&key.name),
             _ => self.blank(),
         }

@@ -1,5 +1,7 @@
 //! Which step a user is likely to want at the cursor, and the words that people look for it by.
 
+use itertools::Itertools;
+
 use super::Cursor;
 use crate::ide::glossary;
 use crate::model::catalogue::Variant;
@@ -47,7 +49,7 @@ pub fn words(step_type: &str) -> String {
         _ => None,
     };
     let listed = SYNONYMS.iter().filter(|(part, _)| step_type.contains(part)).map(|it| it.1);
-    [step_type].into_iter().chain(own).chain(listed).collect::<Vec<_>>().join(" ")
+    [step_type].into_iter().chain(own).chain(listed).join(" ")
 }
 
 /// Whether it takes Terraform's commands.
@@ -120,7 +122,7 @@ pub fn command<'c>(
         Some(_) => "plan",
         None => "init",
     };
-    let typed = cursor.probed.typed().to_ascii_lowercase();
+    let typed = cursor.probed.typed.to_ascii_lowercase();
     let commands = commands.iter().map(String::as_str);
     let known = commands.filter(|it| {
         classify(step_type, Some(it), None).operation().is_some_and(|it| it != Operation::Unknown)

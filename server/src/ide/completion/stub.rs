@@ -1,5 +1,6 @@
 //! YAML to insert, written out in the file's own layout, as plain text and as a snippet.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::edit::{Layout, yaml_string};
@@ -19,8 +20,6 @@ pub enum Stub {
     Choice(Vec<String>),
     /// A tab stop on a line of its own, where a mapping's first key goes.
     Below,
-    /// A method with a tab stop between its brackets.
-    Call(&'static str),
     Map(Vec<(String, Stub)>),
     List(Vec<Stub>),
     /// Pieces of a text that has its own lines and indentation.
@@ -97,13 +96,8 @@ impl Writer<'_> {
             }
             Stub::Stop(_) | Stub::Below => self.stop("", ""),
             Stub::Choice(values) => {
-                let listed: Vec<_> = values.iter().map(|value| escaped(value, ",|")).collect();
-                self.stop(&values[0], &format!("|{}|", listed.join(",")));
-            }
-            Stub::Call(name) => {
-                self.fixed(&format!("{name}("));
-                self.stop("", "");
-                self.fixed(")");
+                let listed = values.iter().map(|value| escaped(value, ",|")).join(",");
+                self.stop(&values[0], &format!("|{listed}|"));
             }
             Stub::Map(entries) if entries.is_empty() => self.fixed("{}"),
             Stub::Map(entries) => {

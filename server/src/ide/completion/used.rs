@@ -5,18 +5,20 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Cursor, Offer};
 use crate::analysis::Project;
 use crate::ide::graph::label;
+use crate::ide::navigation::entities::key_and_holder;
 use crate::ide::navigation::keys::is_literal;
 use crate::ide::{Completion, CompletionKind};
 use crate::model::format::reference::*;
 use crate::model::format::{Format, Use};
 use crate::model::{Entity, Scope};
 use crate::project::FileId;
-use crate::syntax::{Kind, Node, line_start};
+use crate::syntax::{Node, line_start};
 
 /// What stands before the quoted name of a secret.
 const SECRET_CALL: &str = "secrets.getValue(";
@@ -59,12 +61,6 @@ fn reaches(resource: Resource, name: &str, from: Scope<'_>, to: Scope<'_>) -> bo
     }
 }
 
-fn key_and_holder(node: Node<'_>) -> Option<(&str, Node<'_>)> {
-    let list = node.parent().filter(|it| it.kind() == Kind::Sequence);
-    let key = list.unwrap_or(node).key()?;
-    key.text().zip(key.parent())
-}
-
 /// What tells one use of a resource from another: a Jira connector is no use to a Run step.
 fn purpose(resource: Resource, node: Node<'_>) -> Option<&str> {
     let key = if resource == INFRASTRUCTURE { "environmentRef" } else { "type" };
@@ -80,9 +76,8 @@ pub fn offers<'a>(cursor: &Cursor<'a>, node: Node<'a>) -> Vec<Offer> {
     }
     let place = (cursor.file, cursor.probed.word.start);
     let used = most_used(cursor.run.project, resource, scope, purpose(resource, node), place);
-    used.into_iter()
-        .map(|(name, detail)| cursor.value(name, CompletionKind::Value, detail))
-        .collect()
+    let offer = |(name, detail)| cursor.value(name, CompletionKind::Value, detail);
+    used.into_iter().map(offer).collect()
 }
 
 /// `None` unless the cursor is in the name in `secrets.getValue("`.
@@ -146,13 +141,12 @@ fn most_used<'a>(
             }
         }
     }
-    let mut uses: Vec<_> = uses.into_iter().collect();
-    uses.sort_by_key(|(_, (fits, count, _))| Reverse((*fits, *count)));
+    let uses = uses.into_iter().sorted_by_key(|(_, (fits, count, _))| Reverse((*fits, *count)));
     let detail = |count, first: Entity<'_>| match count {
         1 => format!("Used by {}", first.label()),
         _ => format!("Used {count} times, first by {}", first.label()),
     };
-    uses.into_iter().map(|(name, (_, count, first))| (name, detail(count, first))).collect()
+    uses.map(|(name, (_, count, first))| (name, detail(count, first))).collect()
 }
 
 /// With their places in the file.

@@ -21,22 +21,18 @@ fn by_field<'a>(cursor: &Cursor<'a>, node: Node<'a>) -> Vec<Offer> {
 }
 
 fn listed<'a>(cursor: &Cursor<'a>, owner: Mapping<'a>, scalar: &'a Scalar) -> Vec<Offer> {
-    let offer = |kind| {
-        move |value| {
-            let about = glossary::value(owner.form.shape, value).map(glossary::summary);
-            Offer::word(value, kind, about.unwrap_or_default())
-        }
+    let is_type = matches!(scalar, Scalar::Variant);
+    let kind = if is_type { CompletionKind::Type } else { CompletionKind::Value };
+    let offer = |value| {
+        let about = glossary::value(owner.form.shape, value).map(glossary::summary);
+        Offer::word(value, kind, about.unwrap_or_default())
     };
-    match (scalar, owner.role()) {
-        (Scalar::Variant, Role::Step) => {
-            let admitted = steps::types(cursor, owner.stage_type).0.into_iter().map(|it| &*it.name);
-            admitted
-                .map(|name| offer(CompletionKind::Type)(name).found_by(steps::words(name)))
-                .collect()
-        }
-        (Scalar::Variant, _) => {
-            owner.form.values(scalar).map(offer(CompletionKind::Type)).collect()
-        }
-        _ => owner.form.values(scalar).map(offer(CompletionKind::Value)).collect(),
+    if is_type && owner.role() == Role::Step {
+        let (admitted, _) = steps::types(cursor, owner.stage_type);
+        return admitted
+            .iter()
+            .map(|it| offer(&it.name).found_by(steps::words(&it.name)))
+            .collect();
     }
+    owner.form.values(scalar).map(offer).collect()
 }

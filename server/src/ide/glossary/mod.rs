@@ -8,6 +8,7 @@ mod values;
 pub use keys::key;
 pub use values::{step_type, value};
 
+use crate::analysis::Certainty;
 use crate::model::catalogue::{Scalar, Value};
 
 /// The shapes with a Queue's `key` and `scope`.
@@ -18,6 +19,15 @@ const CONDITIONS: &str = "StageWhenCondition StepWhenCondition";
 pub fn summary(text: &str) -> String {
     let first = text.split_once(". ").map_or(text, |(first, _)| first);
     first.trim_end_matches('.').replace('`', "")
+}
+
+/// Ends a statement of a resolved value.
+pub fn proviso(certainty: Certainty) -> &'static str {
+    match certainty {
+        Certainty::Known => "",
+        Certainty::Default => ", unless a run overrides a default",
+        _ => ", as far as the files determine it",
+    }
 }
 
 /// What may stand in a place, such as "text or a list".

@@ -1,5 +1,7 @@
 //! The roots and fields of expressions that Harness provides.
 
+use itertools::Itertools;
+
 use crate::analysis::Run;
 use crate::analysis::expressions::Position;
 pub use crate::model::expression::vocabulary::described_fields as fields;
@@ -8,14 +10,14 @@ use crate::model::expression::vocabulary::{self, Values};
 /// With its values, if it has few.
 pub fn describe(path: &str) -> Option<String> {
     let about = vocabulary::describe(path)?;
-    let values = Values::of(path).map(|it| it.usual().collect::<Vec<_>>().join("`, `"));
-    Some(
-        values.map_or(about.to_owned(), |values| format!("{about} Its values include `{values}`.")),
-    )
+    Some(match Values::of(path) {
+        Some(values) => format!("{about} Its values include `{}`.", values.usual().join("`, `")),
+        None => about.to_owned(),
+    })
 }
 
 /// A path as it is listed here, where any stage is `stage` and any step is `step`.
 pub fn general(run: &Run<'_>, position: Position, rest: &[&str]) -> Option<String> {
     let root = Some(run.vocabulary_name(position)?).filter(|it| !it.is_empty());
-    Some(root.iter().chain(rest).copied().collect::<Vec<_>>().join("."))
+    Some(root.iter().chain(rest).join("."))
 }

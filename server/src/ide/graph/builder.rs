@@ -1,5 +1,8 @@
 //! Turns a file's runs into the rows of a picture, and puts each finding on its row.
 
+use std::collections::VecDeque;
+
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::input_sets::run_under;
@@ -83,7 +86,8 @@ impl PictureBuilder<'_> {
             let mut row =
                 describe::row(run, unit, self.positions.of(place.file, place.range.start));
             if unit.kind == UnitKind::Stage && run.is_graph() {
-                let earlier = prerequisites(run, unit).filter_map(|it| drawn.stage_rows.get(&it));
+                let earlier =
+                    run.awaited_stages(unit).filter_map(|it| drawn.stage_rows.get(&it.id));
                 row.start = Start::After(earlier.copied().collect());
                 drawn.stage_rows.insert(unit.id, at);
             }
@@ -137,28 +141,16 @@ fn is_transparent(unit: &Unit<'_>) -> bool {
     }
 }
 
-fn prerequisites<'a>(run: &Run<'a>, stage: &Unit<'a>) -> impl Iterator<Item = usize> {
-    run.awaited_stages(stage).map(|it| it.id)
-}
-
 /// For each stage of a `dependsOn` graph, the length of the longest chain that it waits for.
 /// Stages that wait for a cycle come last.
 fn waves(run: &Run<'_>) -> FxHashMap<usize, usize> {
-    let mut waves = FxHashMap::default();
-    if !run.is_graph() {
-        return waves;
-    }
-    let mut dependants: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
-    let mut waiting: FxHashMap<usize, usize> = FxHashMap::default();
-    for stage in run.stages() {
-        waves.insert(stage.id, usize::MAX);
-        for earlier in prerequisites(run, stage) {
-            dependants.entry(earlier).or_default().push(stage.id);
-            *waiting.entry(stage.id).or_default() += 1;
-        }
-    }
+    let edges =
+        run.stages().flat_map(|it| run.awaited_stages(it).map(|earlier| (earlier.id, it.id)));
+    let mut dependants = edges.into_group_map();
+    let mut waiting = dependants.values().flatten().copied().counts();
+    let mut waves: FxHashMap<_, _> = run.stages().map(|stage| (stage.id, usize::MAX)).collect();
     let free = run.stages().filter(|stage| !waiting.contains_key(&stage.id));
-    let mut ready: std::collections::VecDeque<_> = free.map(|stage| (stage.id, 0)).collect();
+    let mut ready: VecDeque<_> = free.map(|stage| (stage.id, 0)).collect();
     while let Some((stage, wave)) = ready.pop_front() {
         waves.insert(stage, wave);
         for later in dependants.remove(&stage).unwrap_or_default() {

@@ -16,8 +16,7 @@ pub fn row<'a>(run: &Run<'a>, unit: &Unit<'a>, position: (usize, usize)) -> Row 
     details.extend(template(unit));
     let mut timeout = None;
     if !matches!(unit.kind, UnitKind::Flow(_) | UnitKind::Unknown) {
-        details.extend(looping(unit));
-        details.extend(condition(run, unit).map(str::to_owned));
+        details.extend(looping(unit).into_iter().chain(condition(run, unit)).map(str::to_owned));
         timeout = self::timeout(run, unit);
     }
     let long = timeout.take_if(|it| it.len() > MAX_TIMEOUT_LENGTH || it.contains(['<', '{']));
@@ -106,9 +105,7 @@ fn nature<'a>(run: &Run<'a>, unit: &Unit<'a>) -> Vec<String> {
         UnitKind::Step => {
             details.extend(step_type(run, unit));
             details.extend(operation(run, unit));
-            details.extend(
-                unit.barrier().and_then(|it| it.text()).map(|name| format!("reference {name}")),
-            );
+            details.extend(unit.barrier().and_then(|it| Some(format!("reference {}", it.text()?))));
         }
     }
     details
@@ -121,18 +118,14 @@ fn stage_nature<'a>(run: &Run<'a>, stage: &Unit<'a>) -> Vec<String> {
     let chained = stage.chain().and_then(|chain| chain.pipeline);
     details.extend(chained.map(|name| format!("runs {name}")));
     if run.is_graph() {
-        details.push(match awaited_names(stage) {
-            Some(names) if names.is_empty() => "starts at once".into(),
-            Some(names) => format!("after {}", names.join(", ")),
+        let names: Vec<_> = stage.awaited().filter_map(|name| name.text()).collect();
+        details.push(match stage.depends_on {
+            Some(_) if names.is_empty() => "starts at once".into(),
+            Some(_) => format!("after {}", names.join(", ")),
             None => "order not stated".into(),
         });
     }
     details
-}
-
-/// The stages that a stage's `dependsOn` names.
-pub fn awaited_names<'a>(stage: &Unit<'a>) -> Option<Vec<&'a str>> {
-    stage.depends_on.map(|_| stage.awaited().filter_map(|name| name.text()).collect())
 }
 
 /// A v1 step is called what its file calls it, not by the v0 type that does the same.
@@ -164,16 +157,13 @@ fn template(unit: &Unit<'_>) -> Option<String> {
     Some(format!("template {name}{note}"))
 }
 
-fn looping(unit: &Unit<'_>) -> Option<String> {
-    Some(
-        match unit.strategy.as_ref()?.kind {
-            LoopKind::Matrix { .. } => "matrix loop",
-            LoopKind::Repeat { .. } => "repeat loop",
-            LoopKind::Parallelism(_) => "parallelism loop",
-            LoopKind::Unknown => "loop",
-        }
-        .into(),
-    )
+fn looping(unit: &Unit<'_>) -> Option<&'static str> {
+    Some(match unit.strategy.as_ref()?.kind {
+        LoopKind::Matrix { .. } => "matrix loop",
+        LoopKind::Repeat { .. } => "repeat loop",
+        LoopKind::Parallelism(_) => "parallelism loop",
+        LoopKind::Unknown => "loop",
+    })
 }
 
 /// Only where it departs from the parent's.

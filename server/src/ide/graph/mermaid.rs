@@ -23,13 +23,8 @@ const CLASSES: &str = "  classDef frame fill:#8888880d,stroke:#88888888
 
 impl Picture {
     pub fn mermaid(&self) -> String {
-        let mut chart = Chart {
-            picture: self,
-            nodes: String::new(),
-            links: String::new(),
-            exits: FxHashMap::default(),
-            depth: 1,
-        };
+        let (nodes, links, exits) = Default::default();
+        let mut chart = Chart { picture: self, nodes, links, exits, depth: 1 };
         for title in self.titles() {
             chart.add_row(title, &[]);
         }

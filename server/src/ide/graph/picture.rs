@@ -1,5 +1,8 @@
 //! What a picture shows, in no particular format. Every text in it has been through `label`.
 
+use std::cmp::Reverse;
+
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Project;
@@ -115,15 +118,12 @@ impl Row {
 
     /// One line for each rule that marks it, such as `error: duplicate-key ×2`.
     pub fn mark_summary(&self) -> Vec<(Severity, String)> {
-        let mut marks: Vec<_> =
-            self.marks.iter().map(|mark| (std::cmp::Reverse(mark.severity), mark.rule)).collect();
-        marks.sort_unstable();
-        let line = |same: &[(std::cmp::Reverse<Severity>, &str)]| {
-            let (severity, rule) = (same[0].0.0, same[0].1);
-            let times = if same.len() > 1 { format!(" ×{}", same.len()) } else { String::new() };
+        let marks = self.marks.iter().map(|mark| (Reverse(mark.severity), mark.rule));
+        let lines = marks.sorted().dedup_with_count().map(|(count, (Reverse(severity), rule))| {
+            let times = if count > 1 { format!(" ×{count}") } else { String::new() };
             (severity, format!("{}: {rule}{times}", severity.name()))
-        };
-        marks.chunk_by(|a, b| a == b).map(line).collect()
+        });
+        lines.collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! The picture for a terminal: line numbers, a lane for each lock, and a tree.
 
+use itertools::izip;
 use unicode_width::UnicodeWidthStr;
 
 use super::picture::{Picture, Row, Shape, Start, UNLOCKED};
@@ -33,9 +34,7 @@ impl Picture {
 
         let mut out = String::new();
         let mut open = vec![None; self.lanes()];
-        for (at, (row, (indent, head))) in
-            self.rows.iter().zip(indents.iter().zip(heads)).enumerate()
-        {
+        for (at, row, indent, head) in izip!(0.., &self.rows, &indents, heads) {
             for &band in &row.held {
                 open[self.bands[band].lane] = Some(band);
             }

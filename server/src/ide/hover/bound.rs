@@ -1,8 +1,7 @@
 //! What a pipeline's input sets, triggers and parents make of a value that it leaves open.
 
 use super::markdown::{Page, code};
-use crate::analysis::Resolved;
-use crate::analysis::Run;
+use crate::analysis::{Resolved, Run};
 use crate::project::Unit;
 
 /// How many of them are tried.

@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::bound;
 use super::markdown::{Page, code, codes, place};
 use crate::analysis::expressions::{Listing, Member, Noun, Site};
-use crate::analysis::{Case, Run};
-use crate::analysis::{Certainty, Order, Resolved};
-use crate::ide::glossary::paths;
+use crate::analysis::{Case, Order, Resolved, Run};
+use crate::ide::glossary::{paths, proviso};
 use crate::model::expression::{Segment, runtime_input};
 use crate::model::input::is_input;
 use crate::project::{UnitKind, Value};
-use crate::syntax::Node;
 
 /// Gives the part of the value that it described. `at` is a position in the value.
 pub fn describe<'a>(
@@ -22,19 +22,17 @@ pub fn describe<'a>(
     page: &mut Page,
 ) -> Option<Range<usize>> {
     let touches = |range: &Range<usize>| range.start <= at && at <= range.end;
-    let calls = runtime_input::parse(site.text).into_iter().flat_map(|input| input.calls);
-    if let Some(call) = calls.into_iter().find(|call| touches(&call.name_range)) {
+    let mut calls = runtime_input::parse(site.text).into_iter().flat_map(|input| input.calls);
+    if let Some(call) = calls.find(|call| touches(&call.name_range)) {
         let about = paths::describe(&format!("input.{}", call.name))?;
         page.add(format!("{}: {about}", code(call.name)));
         return Some(call.name_range);
     }
     // The brackets belong to the path between them.
     let padded = |range: Range<usize>| range.start.saturating_sub(2)..range.end + 1;
-    let mut paths = site.expressions.paths.iter();
-    let path = paths
-        .clone()
-        .find(|it| touches(&it.range()))
-        .or_else(|| paths.find(|it| touches(&padded(it.range()))))?;
+    let all = &site.expressions.paths;
+    let path = all.iter().find(|it| touches(&it.range()));
+    let path = path.or_else(|| all.iter().find(|it| touches(&padded(it.range()))))?;
     let under = path.segments.iter().position(|it| touches(&it.range));
     let trail = run.follow(site, &path.segments);
     // A stage or a step on the way speaks for itself; any other segment, for the whole path.
@@ -42,8 +40,7 @@ pub fn describe<'a>(
     let names = path.segments.iter().take_while(|it| it.is_name() || it.name == "getValue").count();
     let segments = &path.segments[..under.filter(is_named).map_or(names, |index| index + 1)];
     let range = segments.first()?.whole.start..segments.last()?.whole.end;
-    let text = segments.iter().map(|it| it.name).collect::<Vec<_>>().join(".");
-    explain(run, site, segments, value, &text, page)?;
+    explain(run, site, segments, value, page)?;
     Some(range)
 }
 
@@ -52,7 +49,6 @@ fn explain<'a>(
     site: &Site<'a>,
     segments: &[Segment<'_>],
     value: Value<'a>,
-    text: &str,
     page: &mut Page,
 ) -> Option<()> {
     let trail = run.follow(site, segments);
@@ -77,10 +73,9 @@ fn explain<'a>(
             place(run.project, &output.definition.location())
         )),
         (_, _, Some((length, about))) => {
-            let known = &segments[..trail.length + length];
-            let shown: Vec<_> = known.iter().map(|it| it.name).collect();
             let start = trail.links.last().map_or(0, |link| link.segment);
-            page.add(format!("{}: {about}", code(&shown[start..].join("."))));
+            let known = dotted(&segments[start..trail.length + length]);
+            page.add(format!("{}: {about}", code(&known)));
         }
         (Some(member), ..) => page.add(definition(run, member)),
         (None, ..) => return None,
@@ -98,12 +93,12 @@ fn explain<'a>(
             page.add("An override in Harness may change it.".to_owned());
         }
         Some(Member { noun: Noun::Axis, value: Some(list), .. }) => {
-            let values: Vec<_> =
-                list.node.items().filter_map(Node::text).chain(list.text()).collect();
+            let values: Vec<_> = list.items_or_self().filter_map(Value::text).collect();
             page.list("Its values:", &values, |value| code(value));
         }
         _ => {
-            let resolved = run.resolve_path(text, value, &run.units[site.unit], &Case::none());
+            let resolved =
+                run.resolve_path(&dotted(segments), value, &run.units[site.unit], &Case::none());
             if resolved.likely().is_some() {
                 variable(&resolved, page);
             } else if let Some(member) = member {
@@ -112,6 +107,10 @@ fn explain<'a>(
         }
     }
     Some(())
+}
+
+fn dotted(segments: &[Segment<'_>]) -> String {
+    segments.iter().map(|it| it.name).join(".")
 }
 
 fn definition<'a>(run: &Run<'a>, member: Member<'a>) -> String {
@@ -124,9 +123,8 @@ fn definition<'a>(run: &Run<'a>, member: Member<'a>) -> String {
     let noun = member.noun.word();
     let what = match (member.noun, unit.type_name) {
         (Noun::Variable | Noun::Axis, _) => format!("{noun} of {owner}"),
-        (Noun::Deployed(_), _) => noun.to_owned(),
+        (Noun::Deployed(_), _) | (_, None) => noun.to_owned(),
         (_, Some(type_name)) => format!("{noun} of type {}", code(type_name)),
-        _ => noun.to_owned(),
     };
     let mut text = format!("{name}: {what}, defined at {at}.");
     let holder = member.definition.node.parent().filter(|_| member.noun != Noun::Axis);
@@ -143,9 +141,7 @@ fn variable(resolved: &Resolved<'_>, page: &mut Page) {
         _ if is_input(&resolved.text) => "Its value is a runtime input.".to_owned(),
         _ if is_secret => format!("Its value is the secret {text}."),
         _ if resolved.text.is_empty() => "It has no value.".to_owned(),
-        Certainty::Known => format!("Its value is {text}."),
-        Certainty::Default => format!("Its value is {text}, unless a run overrides a default."),
-        _ => format!("Its value is {text}, as far as the files determine it."),
+        certainty => format!("Its value is {text}{}.", proviso(certainty)),
     });
     let input = resolved.value.text().and_then(runtime_input::parse);
     if let Some(choices) = input.as_ref().and_then(|input| input.choices()) {

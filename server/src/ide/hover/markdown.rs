@@ -1,5 +1,7 @@
 //! Markdown that reads as plain text too. Users' text only ever goes into code spans.
 
+use itertools::Itertools;
+
 use crate::analysis::Project;
 use crate::ide::graph::label;
 use crate::ide::locate::locate;
@@ -21,8 +23,7 @@ impl Page {
     /// Adds a list under its lead-in, unless it is empty. Only the items shown are written out.
     pub fn list<T>(&mut self, lead: &str, items: &[T], write: impl Fn(&T) -> String) {
         if !items.is_empty() {
-            let lines: Vec<_> = capped(items, write).map(|line| format!("- {line}")).collect();
-            self.add(format!("{lead}\n{}", lines.join("\n")));
+            self.add(format!("{lead}\n- {}", capped(items, write).join("\n- ")));
         }
     }
 
@@ -47,7 +48,7 @@ pub fn code(text: &str) -> String {
 
 pub fn codes<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
     let texts: Vec<_> = texts.into_iter().collect();
-    capped(&texts, |text| code(text)).collect::<Vec<_>>().join(", ")
+    capped(&texts, |text| code(text)).join(", ")
 }
 
 /// The file's own name and the line.

@@ -65,21 +65,17 @@ impl<'a> Subject<'a> {
             (Role::Stage, Some(_)) => format!("{} stage", code(text)),
             _ => code(text),
         };
-        let is_listed = key
-            .value
-            .scalar
-            .iter()
-            .chain(key.value.list.iter().flat_map(|it| &it.scalar))
-            .any(|scalar| owner.form.values(scalar).any(|it| it == text));
-        let about = glossary::value(owner.form.shape, text).filter(|_| is_listed);
-        let stages =
-            owner.form.variant.filter(|_| is_listed).map(|it| it.stages().collect::<Vec<_>>());
-        match (about, stages.filter(|it| !it.is_empty())) {
-            (Some(about), _) => page.add(format!("{title}: {about}")),
-            (None, Some(stages)) => {
-                page.add(format!("{title}. Stage types that admit it: {}.", codes(stages)))
-            }
-            (None, None) => {}
+        let of_items = key.value.list.iter().flat_map(|it| &it.scalar);
+        let mut listed =
+            key.value.scalar.iter().chain(of_items).flat_map(|it| owner.form.values(it));
+        if !listed.any(|it| it == text) {
+            return;
+        }
+        let stages: Vec<_> = owner.form.variant.iter().flat_map(|it| it.stages()).collect();
+        if let Some(about) = glossary::value(owner.form.shape, text) {
+            page.add(format!("{title}: {about}"));
+        } else if !stages.is_empty() {
+            page.add(format!("{title}. Stage types that admit it: {}.", codes(stages)));
         }
     }
 

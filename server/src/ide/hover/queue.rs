@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::bound;
 use super::markdown::{Page, code, codes, place};
-use crate::analysis::Certainty;
-use crate::analysis::Run;
 use crate::analysis::locks::{Effect, Lock, LockScope, StageUse};
+use crate::analysis::{Certainty, Run};
+use crate::ide::glossary::proviso;
 use crate::model::input::is_input;
 use crate::project::Unit;
 
@@ -46,14 +46,14 @@ fn key(lock: &Lock<'_>) -> String {
         return "It has no key yet.".to_owned();
     };
     let text = code(&key.text);
-    match (key.per_run, key.certainty) {
-        (Some(part), _) => {
+    match key.per_run {
+        Some(part) => {
             format!("The key is {text}. {} differs in every run, so no run waits.", code(part))
         }
-        (_, Certainty::Known) => format!("The key is {text}."),
-        (_, Certainty::Default) => format!("The key is {text}, unless a run overrides a default."),
-        _ if is_input(&key.text) => "The key is a runtime input.".to_owned(),
-        _ => format!("The key is {text}, as far as the files determine it."),
+        None if key.certainty > Certainty::Default && is_input(&key.text) => {
+            "The key is a runtime input.".to_owned()
+        }
+        None => format!("The key is {text}{}.", proviso(key.certainty)),
     }
 }
 
@@ -66,10 +66,8 @@ pub fn describe_workspace<'a>(run: &Run<'a>, stage: &Unit<'a>, page: &mut Page) 
         [only] => page.add(format!("This stage {}.", summary(only))),
         several => page.list("In its copies and choices, this stage:", several, summary),
     }
-    let users = own
-        .iter()
-        .filter_map(|it| run.project.workspace_users(&it.workspace))
-        .flat_map(|it| it.iter());
+    let users = own.iter().filter_map(|it| run.project.workspace_users(&it.workspace));
+    let users = users.flat_map(|it| it.iter());
     let mut seen = FxHashSet::from_iter([(run.id, stage.id)]);
     let others: Vec<_> = users.filter(|it| seen.insert((it.pipeline, it.stage))).collect();
     if others.is_empty() {
@@ -86,7 +84,6 @@ fn verb(stage: &StageUse) -> &'static str {
 }
 
 fn guard(stage: &StageUse) -> String {
-    let under = || format!("under {}", codes(stage.intended_locks().map(|it| &*it.key)));
     match stage.locks.first().map(|it| it.effect) {
         _ if stage.protecting_keys().next().is_some() => {
             format!("under {}", codes(stage.protecting_keys()))
@@ -96,6 +93,8 @@ fn guard(stage: &StageUse) -> String {
         Some(Effect::PerRun) => "under a key that differs in every run".to_owned(),
         Some(Effect::Late) => "with a Queue that comes too late".to_owned(),
         Some(Effect::Bypassed) => "with a Queue that can be bypassed".to_owned(),
-        Some(Effect::Protects | Effect::Unknown) => format!("{}, if that is taken", under()),
+        Some(Effect::Protects | Effect::Unknown) => {
+            format!("under {}, if that is taken", codes(stage.intended_locks().map(|it| &*it.key)))
+        }
     }
 }

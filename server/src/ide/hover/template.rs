@@ -36,22 +36,14 @@ pub fn describe<'a>(run: &Run<'a>, unit: &Unit<'a>, page: &mut Page) {
             unit.head.at("template.templateInputs").map(|it| it.layers()).unwrap_or_default();
         collect(spec, &View::new(Value::new(id.file, spec), given), "", &mut inputs);
     }
-    let given_by_name = call.inputs.iter().filter_map(|input| {
-        let (name, value) = (input.name?, input.value.or(input.name)?);
-        let defined = input.item.text_at("default").unwrap_or(INPUT);
-        Some(Input { path: name.text()?.to_owned(), defined, given: value })
-    });
-    inputs.extend(given_by_name);
+    inputs.extend(call.inputs.iter().filter_map(|input| {
+        let (name, defined) = (input.name?, input.item.text_at("default").unwrap_or(INPUT));
+        Some(input_line(name.text()?, defined, input.value.unwrap_or(name)))
+    }));
     if inputs.is_empty() {
         page.add("It has no inputs.");
     }
-    page.list("Inputs:", &inputs, |Input { path, defined, given }| {
-        match (given.is_supplied, given.text()) {
-            (true, Some(text)) => format!("{}: {}", code(path), code(text)),
-            (true, None) => format!("{}: given", code(path)),
-            (false, _) => format!("{}: left as {}", code(path), code(defined)),
-        }
-    });
+    page.list("Inputs:", &inputs, String::clone);
     let others: Vec<_> =
         versions.into_iter().filter(|&it| Some(it) != template.version()).collect();
     if !others.is_empty() {
@@ -59,21 +51,23 @@ pub fn describe<'a>(run: &Run<'a>, unit: &Unit<'a>, page: &mut Page) {
     }
 }
 
-struct Input<'a> {
-    path: String,
-    defined: &'a str,
-    given: Value<'a>,
+fn input_line(path: &str, defined: &str, given: Value<'_>) -> String {
+    match (given.is_supplied, given.text()) {
+        (true, Some(text)) => format!("{}: {}", code(path), code(text)),
+        (true, None) => format!("{}: given", code(path)),
+        (false, _) => format!("{}: left as {}", code(path), code(defined)),
+    }
 }
 
 /// Keys that only lead the way, and would make every path long.
 const UNSPOKEN: [&str; 8] =
     ["spec", "execution", "steps", "stages", "step", "stage", "stepGroup", "parallel"];
 
-fn collect<'a>(defined: Node<'a>, filled: &View<'a>, path: &str, inputs: &mut Vec<Input<'a>>) {
+fn collect<'a>(defined: Node<'a>, filled: &View<'a>, path: &str, inputs: &mut Vec<String>) {
     let below = |name: &str| [path, name].join(".").trim_matches('.').to_owned();
     match defined.kind() {
         Kind::Scalar => {
-            let input = |defined| Input { path: path.to_owned(), defined, given: filled.value };
+            let input = |defined| input_line(path, defined, filled.value);
             inputs.extend(defined.text().filter(|text| is_input(text)).map(input));
         }
         Kind::Sequence => {
@@ -83,10 +77,8 @@ fn collect<'a>(defined: Node<'a>, filled: &View<'a>, path: &str, inputs: &mut Ve
         }
         Kind::Mapping => {
             for (key, value) in defined.entries() {
-                let Some((key, view)) = key.text().and_then(|it| Some((it, filled.get(it)?)))
-                else {
-                    continue;
-                };
+                let Some(key) = key.text() else { continue };
+                let Some(view) = filled.get(key) else { continue };
                 let is_unspoken = UNSPOKEN.contains(&key) && value.kind() != Kind::Scalar;
                 collect(value, &view, &below(if is_unspoken { "" } else { key }), inputs);
             }

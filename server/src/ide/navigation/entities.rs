@@ -1,22 +1,23 @@
 //! The mentions of templates, pipelines, input sets, services, environments and infrastructure.
 
-use super::mention::{Found, Sort};
+use super::mention::{Found, Role, Sort};
 use crate::analysis::Project;
 use crate::model::{DeploymentKind, Dialect, Entity, EntityKind, Name, Scope, v1};
-use crate::project::{EntityId, Value};
-use crate::syntax::{Node, Tree};
+use crate::project::{EntityId, FileId, Value};
+use crate::syntax::{Kind, Node, Tree};
 
 pub fn read(project: &Project, id: EntityId, found: &mut Found<'_>) {
     let entity = project.entity(id);
-    if let Some((sort, definition)) = identifier(project, id) {
+    if let Some((sort, definition)) = identifier(id.file, entity) {
         found.define(sort, None, definition);
     }
     let values = nodes(entity).map(|node| Value::new(id.file, node));
     for value in values.filter(|it| !it.node.is_key() && it.text().is_some()) {
         let targets = found.may_want(value).then(|| targets(project, entity, value.node)).flatten();
-        for (sort, definition) in targets.iter().flatten().filter_map(|&it| identifier(project, it))
-        {
-            found.refer(sort, value, definition);
+        for id in targets.into_iter().flatten() {
+            if let Some((sort, definition)) = identifier(id.file, project.entity(id)) {
+                found.add(sort, Role::Reference, value, None, definition);
+            }
         }
     }
 }
@@ -26,13 +27,14 @@ pub fn nodes(entity: Entity<'_>) -> impl Iterator<Item = Node<'_>> {
     entity.root.descendants().chain(entity.input_yaml.into_iter().flat_map(Tree::nodes))
 }
 
-/// The key that a value, or the list that it is an item of, stands under.
-pub fn key_above(node: Node<'_>) -> Option<Node<'_>> {
-    node.key().or_else(|| node.parent().filter(|it| it.items().next().is_some())?.key())
+/// The key that a value, or the list that it is an item of, stands under, and that key's mapping.
+pub fn key_and_holder(node: Node<'_>) -> Option<(&str, Node<'_>)> {
+    let list = node.parent().filter(|it| it.kind() == Kind::Sequence);
+    let key = list.unwrap_or(node).key()?;
+    key.text().zip(key.parent())
 }
 
-pub fn identifier(project: &Project, id: EntityId) -> Option<(Sort, Value<'_>)> {
-    let entity = project.entity(id);
+pub fn identifier(file: FileId, entity: Entity<'_>) -> Option<(Sort, Value<'_>)> {
     let sort = match entity.kind {
         EntityKind::Pipeline => Sort::Pipeline,
         EntityKind::Template => Sort::Template,
@@ -42,18 +44,17 @@ pub fn identifier(project: &Project, id: EntityId) -> Option<(Sort, Value<'_>)> 
     };
     let node = entity.body.get("identifier").or_else(|| entity.body.get("id"))?;
     // That of bare inputs is their pipeline's.
-    (entity.target() != Some(node)).then(|| (sort, Value::new(id.file, node)))
+    (entity.target() != Some(node)).then(|| (sort, Value::new(file, node)))
 }
 
 /// What a value refers to. Where the files cannot tell which of several is meant, all of them.
 fn targets<'a>(project: &'a Project, entity: Entity<'a>, node: Node<'a>) -> Option<Vec<EntityId>> {
-    let (key, text) = (key_above(node)?, node.text()?);
-    let holder = key.parent()?;
+    let ((key, holder), text) = (key_and_holder(node)?, node.text()?);
     let is_under = |wanted: &str| holder.key().and_then(Node::text) == Some(wanted);
     let chained = || entity.scope().of_chain(holder.text_of("org"), holder.text_of("project"));
     let deployed =
         |kind| project.deployments_named(kind, text, entity.scope()).map(|(id, _)| id).collect();
-    Some(match key.text()? {
+    Some(match key {
         "templateRef" => versions(
             project.template_versions(text, entity.scope()),
             holder.text_of("versionLabel"),
@@ -69,7 +70,7 @@ fn targets<'a>(project: &'a Project, entity: Entity<'a>, node: Node<'a>) -> Opti
         "serviceRef" => deployed(DeploymentKind::Service),
         "environmentRef" => deployed(DeploymentKind::Environment),
         "identifier"
-            if key_above(holder)?.text()?.starts_with("infrastructureDefinition")
+            if key_and_holder(holder)?.0.starts_with("infrastructureDefinition")
                 && holder != entity.body =>
         {
             let environment = holder.ancestors().find_map(|it| it.text_of("environmentRef"))?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 
 use super::search::run_of;
 use super::{Spot, entities};
@@ -38,14 +38,13 @@ pub fn uses(project: &Project, key: &str) -> Vec<Key> {
 
 /// Every key of the project, each once.
 pub fn all(project: &Project) -> impl Iterator<Item = Key> {
-    let mut seen = FxHashSet::default();
     let may_hold = |entity: &Entity<'_>| {
         let text = entity.root.tree().text();
         entity.target().is_some()
             || ["ueue", "templateRef", "inputs"].iter().any(|word| text.contains(word))
     };
     let entities = project.entities().filter(move |(_, entity)| may_hold(entity));
-    entities.flat_map(|(id, _)| keys_of(project, id)).filter(move |it| seen.insert(it.clone()))
+    entities.flat_map(|(id, _)| keys_of(project, id)).unique()
 }
 
 fn keys_of(project: &Project, id: EntityId) -> Vec<Key> {
@@ -77,8 +76,7 @@ fn is_key_of_queue<'a>(node: Node<'a>, dialect: Dialect) -> bool {
 
 fn read<'a>(run: &'a Run<'a>, keys: &mut Vec<Key>) {
     for step in run.units.iter().filter(|it| it.action == Action::Queue) {
-        let written = step.queue().and_then(|queue| queue.key);
-        let Some(written) = written.filter(|it| it.text().is_some()) else { continue };
+        let Some(written) = step.queue().and_then(|queue| queue.key) else { continue };
         let (mut value, mut unit, mut through) = (written, step, Vec::new());
         while through.len() < MAX_HOPS
             && let Some((name, inner, owner)) = sole_variable(run, value, unit)
@@ -87,12 +85,13 @@ fn read<'a>(run: &'a Run<'a>, keys: &mut Vec<Key>) {
             (value, unit) = (inner, owner);
         }
         add_literal_keys(value, &through, keys);
-        let resolved = run.resolve(written, step);
         let is_computed = |text: &str| !input::is_input(text) && !is_literal(text);
-        if written.text().is_some_and(is_computed) && !input::is_input(&resolved.text) {
+        if written.text().is_some_and(is_computed)
+            && let text = run.resolve(written, step).text
+            && !input::is_input(&text)
+        {
             let through = if value.text().is_some_and(is_computed) { Vec::new() } else { through };
-            let spot = Spot::whole(written);
-            keys.push(Key { text: resolved.text, spot, is_literal: false, through });
+            keys.push(Key { text, spot: Spot::whole(written), is_literal: false, through });
         }
     }
 }
@@ -141,7 +140,7 @@ fn choices(text: &str) -> Vec<Range<usize>> {
 }
 
 pub fn is_literal(text: &str) -> bool {
-    !text.contains("<+") && !text.contains("${{") && !has_placeholder(text)
+    !input::has_expression(text) && !has_placeholder(text)
 }
 
 /// Whether a key with unresolved parts and some fixed text could turn out as `key`.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::analysis::Project;
 use crate::analysis::expressions::Noun;
+use crate::model::{DeploymentKind, Entity};
 use crate::project::{FileId, Location, Value};
 use crate::syntax::{Node, NodeId, Style};
 
@@ -39,6 +40,10 @@ impl Spot {
         self.file == file && (self.range.start..=self.range.end).contains(&offset)
     }
 
+    pub fn entity<'a>(&self, project: &'a Project) -> Option<Entity<'a>> {
+        project.document(self.file).entity_at(self.range.start)
+    }
+
     pub fn node<'a>(&self, project: &'a Project) -> Node<'a> {
         let document = project.document(self.file);
         let mut embedded = document.entities().filter_map(|entity| entity.input_yaml);
@@ -51,11 +56,10 @@ pub enum Sort {
     /// Something that a path can name.
     Member(Noun),
     Barrier,
-    Output,
     Template,
     Pipeline,
     InputSet,
-    Deployment(crate::model::DeploymentKind),
+    Deployment(DeploymentKind),
 }
 
 impl Sort {
@@ -65,9 +69,9 @@ impl Sort {
 
     pub fn word(self) -> &'static str {
         match self {
+            Self::Member(Noun::Output) => "output variable",
             Self::Member(noun) => noun.word(),
             Self::Barrier => "barrier",
-            Self::Output => "output variable",
             Self::Template => "template",
             Self::Pipeline => "pipeline",
             Self::InputSet => "input set",
@@ -116,6 +120,12 @@ pub struct Doubt {
     pub why: &'static str,
 }
 
+impl Doubt {
+    pub fn new(file: FileId, range: Range<usize>, why: &'static str) -> Self {
+        Self { place: Location { file, range }, target: None, why }
+    }
+}
+
 /// What a search looks for.
 pub enum Wanted<'n> {
     At(FileId, usize),
@@ -131,10 +141,6 @@ pub struct Found<'n> {
 }
 
 impl<'n> Found<'n> {
-    pub fn new(wanted: Wanted<'n>) -> Self {
-        Self { wanted, mentions: Vec::new(), doubts: Vec::new(), readings: 0 }
-    }
-
     /// Whether anything in this scalar can be of interest.
     pub fn may_want(&self, value: Value<'_>) -> bool {
         match self.wanted {
@@ -159,7 +165,8 @@ impl<'n> Found<'n> {
         &mut self,
         sort: Sort,
         role: Role,
-        (value, part): (Value<'_>, Option<Range<usize>>),
+        value: Value<'_>,
+        part: Option<Range<usize>>,
         definition: Value<'_>,
     ) {
         let Some(name) = definition.text().filter(|_| self.may_want(value)) else { return };
@@ -172,12 +179,7 @@ impl<'n> Found<'n> {
     }
 
     pub fn define(&mut self, sort: Sort, among: Option<Namespace>, definition: Value<'_>) {
-        self.add(sort, Role::Definition(among), (definition, None), definition);
-    }
-
-    /// Notes a value that as a whole refers to a definition.
-    pub fn refer(&mut self, sort: Sort, value: Value<'_>, definition: Value<'_>) {
-        self.add(sort, Role::Reference, (value, None), definition);
+        self.add(sort, Role::Definition(among), definition, None, definition);
     }
 }
 

@@ -15,6 +15,8 @@ mod tests;
 pub(super) use mention::{Doubt, Mention, Role, Sort, Spot, has_word};
 pub(super) use search::Search;
 
+use itertools::Itertools;
+
 use super::Definition;
 use crate::analysis::Project;
 use crate::project::{FileId, Location};
@@ -56,8 +58,6 @@ pub fn references(
 
 /// By file name and position, each once.
 pub(super) fn in_order(project: &Project, places: impl Iterator<Item = Location>) -> Vec<Location> {
-    let mut places: Vec<_> = places.collect();
-    places.sort_by_key(|it| (project.name(it.file), it.range.start, it.range.end));
-    places.dedup();
-    places
+    let key = |it: &Location| (project.name(it.file), it.range.start, it.range.end);
+    places.sorted_by_key(key).dedup().collect()
 }

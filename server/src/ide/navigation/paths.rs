@@ -1,8 +1,10 @@
 //! The mentions inside expressions, and the expressions that may hide one.
 
+use std::ops::Range;
+
 use super::mention::{Doubt, Found, Role, Sort, Spot, has_word};
 use super::reading::MentionReader;
-use crate::analysis::expressions::{Missing, Noun, Owners, Position, Site, Trail};
+use crate::analysis::expressions::{Member, Missing, Noun, Owners, Position, Site, Trail};
 use crate::model::Name;
 use crate::model::expression::{Path, Segment, SegmentKind};
 use crate::project::{StageType, Unit, Value};
@@ -34,89 +36,60 @@ impl<'a> MentionReader<'_, 'a> {
     fn path(&self, site: &Site<'a>, value: Value<'a>, path: &Path<'_>, found: &mut Found<'_>) {
         let segments = &path.segments[..];
         let trail = self.run.follow(site, segments);
-        let mut add = |sort, segment: &Segment<'_>, definition: Value<'_>| {
-            let role = match segment.kind {
-                SegmentKind::Field if segment.whole.start < segment.range.start => {
-                    Role::Field { dot: segment.whole.start }
-                }
-                _ => Role::Reference,
-            };
-            let (start, length) = (segment.range.start, definition.text().map_or(0, str::len));
-            found.add(sort, role, (value, Some(start..start + length)), definition);
+        let mut add = |segment: usize, start: usize, member: Member<'_>| {
+            let Segment { kind, whole, range, .. } = &segments[segment];
+            let follows_dot = *kind == SegmentKind::Field && whole.start < range.start;
+            let role = if follows_dot { Role::Field { dot: whole.start } } else { Role::Reference };
+            let part = start..start + member.definition.text().map_or(0, str::len);
+            found.add(Sort::Member(member.noun), role, value, Some(part), member.definition);
         };
-        for link in &trail.links {
-            add(Sort::Member(link.member.noun), &segments[link.segment], link.member.definition);
+        for link in trail.links.iter().chain(&trail.output) {
+            add(link.segment, link.range.start, link.member);
         }
-        let stop = Missing { segment: trail.length, position: trail.position };
-        if let Some((member, _)) = self.run.unquoted_name(site, path, stop) {
-            add(Sort::Member(member.noun), &segments[trail.length], member.definition);
+        let (stop, rest) = (trail.length, &segments[trail.length..]);
+        let missing = Missing { segment: stop, position: trail.position };
+        if let Some((member, _)) = self.run.unquoted_name(site, path, missing) {
+            add(stop, rest[0].range.start, member);
         }
-        match (&trail.output, trail.position, &segments[trail.length..]) {
-            // In the argument of `exportedVariables.getValue`.
-            (Some(link), Position::Start, _) => {
-                found.add(
-                    Sort::Output,
-                    Role::Reference,
-                    (value, Some(link.range.clone())),
-                    link.member.definition,
-                );
-            }
-            (Some(link), ..) => add(Sort::Output, &segments[link.segment], link.member.definition),
-            (_, Position::Unit(stage), rest @ [root, ..]) if root.name == "pipeline" => {
-                self.path_in_child(&self.run.units[stage], value, rest, found);
-            }
-            _ => {}
+        // The rest of the path may enter a chained pipeline through its stage.
+        if let Position::Unit(stage) = trail.position
+            && rest.first().is_some_and(|it| it.name == "pipeline")
+            && let Some(child) = self.run.chained_reading(&self.run.units[stage])
+            && let Some(site) = child.owners().site(value.node)
+        {
+            let path = Path { segments: rest.to_vec(), is_closed: true };
+            MentionReader::new(&child, None, found).path(&site, value, &path, found);
         }
         self.doubts(value, path, &trail, found);
     }
 
-    /// Follows the rest of a path that enters a chained pipeline through its stage.
-    fn path_in_child(
-        &self,
-        stage: &Unit<'a>,
-        value: Value<'a>,
-        rest: &[Segment<'_>],
-        found: &mut Found<'_>,
-    ) {
-        let Some(child) = self.run.chained_reading(stage) else { return };
-        let inner = MentionReader::new(&child, None, found);
-        if let Some(site) = inner.run.owners().site(value.node) {
-            inner.path(&site, value, &Path { segments: rest.to_vec(), is_closed: true }, found);
-        }
-    }
-
     fn doubts(&self, value: Value<'a>, path: &Path<'_>, trail: &Trail<'a>, found: &mut Found<'_>) {
-        let rest = &path.segments[trail.length..];
+        let (run, rest) = (self.run, &path.segments[trail.length..]);
         let Some(stop) = rest.first() else { return };
         for suspect in &self.suspects {
-            let names_it = |segment: &Segment<'_>| match segment.kind {
-                SegmentKind::Computed => {
-                    suspect.name.starts_with(segment.name) || is_copy(segment.name, suspect.name)
-                }
-                _ => segment.name == suspect.name || is_copy(segment.name, suspect.name),
+            let names_it = |it: &Segment<'_>| {
+                let is_prefix =
+                    it.kind == SegmentKind::Computed && suspect.name.starts_with(it.name);
+                is_prefix || it.name == suspect.name || is_copy(it.name, suspect.name)
             };
             let is_listed =
                 |it: &[Segment<'_>]| lists(it[0].name, suspect.noun) && names_it(&it[1]);
             let names_it_later = || rest.windows(2).any(is_listed);
             let why = if stop.kind == SegmentKind::Computed && trail.position != Position::Start {
-                let mut listings = self.run.listings(trail.position);
-                let may_lead_there = listings.any(|listing| {
-                    self.run.members(listing).iter().any(|member| {
-                        let is_unit = member.noun.is_unit();
-                        let holds =
-                            self.run.units[member.unit].contains(&self.run.units[suspect.unit]);
-                        match member.definition.node == suspect.definition.node {
-                            true => names_it(stop),
-                            false => is_unit && holds && names_it_later(),
-                        }
-                    })
+                let mut members = run.listings(trail.position).flat_map(|it| run.members(it));
+                let may_lead_there = members.any(|member| {
+                    let holds = run.units[member.unit].contains(&run.units[suspect.unit]);
+                    match member.definition.node == suspect.definition.node {
+                        true => names_it(stop),
+                        false => member.noun.is_unit() && holds && names_it_later(),
+                    }
                 });
                 may_lead_there.then_some("a part of its path is computed")
             } else {
                 let is_unit = suspect.noun.is_unit();
                 let is_bare = stop.name == suspect.name
                     && rest.get(1).is_some_and(|it| matches!(it.name, "output" | "status"))
-                    && !self.run.units[suspect.unit].is_chain();
+                    && !run.units[suspect.unit].is_chain();
                 let is_relative = stop.name == "spec" && names_it_later();
                 // The stages and groups around a template's steps are its caller's to name.
                 let is_through_caller = self.is_uncalled_template()
@@ -127,11 +100,7 @@ impl<'a> MentionReader<'_, 'a> {
                 (is_adrift || is_unit && is_through_caller)
                     .then_some("where its path starts cannot be told")
             };
-            found.doubts.extend(why.map(|why| Doubt {
-                place: Spot::new(value, path.range()).location(),
-                target: Some(Spot::whole(suspect.definition)),
-                why,
-            }));
+            found.doubts.extend(why.map(|why| doubt(value, path.range(), suspect, why)));
         }
     }
 
@@ -155,14 +124,16 @@ impl<'a> MentionReader<'_, 'a> {
                 (text[..*at].ends_with('$') || text[..*at].ends_with("${")) && has_word(after, name)
             };
             if let Some((at, _)) = text.match_indices(name).find(reads).filter(|_| is_exported) {
-                found.doubts.push(Doubt {
-                    place: Spot::new(value, at..at + name.len()).location(),
-                    target: Some(Spot::whole(suspect.definition)),
-                    why: "a script reads an environment variable of this name",
-                });
+                let why = "a script reads an environment variable of this name";
+                found.doubts.push(doubt(value, at..at + name.len(), suspect, why));
             }
         }
     }
+}
+
+fn doubt(value: Value<'_>, part: Range<usize>, suspect: &Member<'_>, why: &'static str) -> Doubt {
+    let target = Some(Spot::whole(suspect.definition));
+    Doubt { place: Spot::new(value, part).location(), target, why }
 }
 
 /// Whether `name` is `identifier` with a loop's suffix.

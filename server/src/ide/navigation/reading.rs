@@ -1,10 +1,8 @@
 //! Finds the mentions in all the text that one run is made of.
 
-use std::cell::OnceCell;
-
 use rustc_hash::FxHashMap;
 
-use super::entities::{self, key_above};
+use super::entities::{self, key_and_holder};
 use super::mention::{Doubt, Found, Namespace, Role, Sort, has_word};
 use crate::analysis::Run;
 use crate::analysis::expressions::{DeployedNoun, Listing, Member, Noun, Owners, Position};
@@ -22,7 +20,8 @@ pub struct MentionReader<'r, 'a> {
     /// The definitions that bear the name which doubts are gathered for.
     pub suspects: Vec<Member<'a>>,
     serial: usize,
-    barriers: OnceCell<FxHashMap<&'a str, Value<'a>>>,
+    /// Of two with one name, the first counts.
+    barriers: FxHashMap<&'a str, Value<'a>>,
 }
 
 /// Reads a run, the input set or trigger that feeds it, and the pipelines that it chains.
@@ -30,7 +29,7 @@ pub fn read(run: &Run<'_>, input_source: Option<(FileId, Entity<'_>)>, found: &m
     let chained = run.stages().filter_map(|stage| Some((stage, run.chained_reading(stage)?)));
     let chained: Vec<_> = chained.collect();
     let reading = MentionReader::new(run, None, found);
-    let owners = reading.run.owners();
+    let owners = run.owners();
     reading.read_all(&owners, found);
     if let Some((file, input_source)) = input_source {
         let host = input_source.input_yaml.and(input_source.body.get("inputYaml"));
@@ -39,7 +38,7 @@ pub fn read(run: &Run<'_>, input_source: Option<(FileId, Entity<'_>)>, found: &m
     }
     for (stage, child) in &chained {
         let inner = MentionReader::new(child, Some(&reading), found);
-        let inner_owners = inner.run.owners();
+        let inner_owners = child.owners();
         inner.read_all(&inner_owners, found);
         for given in stage.chain().into_iter().flat_map(|it| it.inputs.iter().chain(&it.outputs)) {
             given.layers().into_iter().for_each(|it| inner.text(&inner_owners, it, found));
@@ -50,9 +49,10 @@ pub fn read(run: &Run<'_>, input_source: Option<(FileId, Entity<'_>)>, found: &m
 impl<'r, 'a> MentionReader<'r, 'a> {
     pub fn new(run: &'a Run<'a>, parent: Option<&'r Self>, found: &mut Found<'_>) -> Self {
         found.readings += 1;
-        let serial = found.readings;
+        let declared = run.root().declared_barriers().iter().rev();
+        let barriers = declared.filter_map(|&it| Some((it.text()?, it))).collect();
         let mut reading =
-            Self { run, parent, suspects: Vec::new(), serial, barriers: OnceCell::new() };
+            Self { run, parent, suspects: Vec::new(), serial: found.readings, barriers };
         if let Some(name) = found.subject() {
             let members = run.units.iter().flat_map(|unit| reading.defined_by(unit));
             reading.suspects = members.filter(|it| it.name == name).collect();
@@ -63,11 +63,9 @@ impl<'r, 'a> MentionReader<'r, 'a> {
     fn read_all(&self, owners: &Owners<'a>, found: &mut Found<'_>) {
         self.text(owners, Value::new(self.run.id.file, self.run.entity.root), found);
         let among = Some(self.namespace(0, Sort::Barrier));
-        self.run
-            .root()
-            .declared_barriers()
-            .iter()
-            .for_each(|&it| found.define(Sort::Barrier, among, it));
+        for &barrier in self.run.root().declared_barriers() {
+            found.define(Sort::Barrier, among, barrier);
+        }
         for unit in &self.run.units {
             self.definitions(unit, found);
             self.template(unit, found);
@@ -83,8 +81,10 @@ impl<'r, 'a> MentionReader<'r, 'a> {
         use UnitKind::*;
         let mut members = Vec::new();
         // A pasted stage's body, or an approval stage that is its own step, has its name already.
+        let stage = self.run.stage_of(unit).filter(|stage| stage.id != unit.id);
+        let stage_item = stage.and_then(|stage| Some(stage.item?.node));
         let is_own = self.run.parent(unit).is_some_and(|it| it.identifier != unit.identifier)
-            || unit.item.is_some_and(|item| Some(item.node) != self.stage_item(unit));
+            || unit.item.is_some_and(|item| Some(item.node) != stage_item);
         if matches!(unit.kind, Stage | Group | Insert | Step) && is_own {
             members.extend(self.run.as_member(unit));
         }
@@ -94,25 +94,17 @@ impl<'r, 'a> MentionReader<'r, 'a> {
         if unit.is_looped() {
             members.extend(self.run.members(Listing::Axes(unit.id)));
         }
-        for noun in DeployedNoun::ALL
-            .into_iter()
-            .filter(|it| self.run.entity.deployment_kind() == Some(it.owner()))
-        {
+        let deployed = self.run.entity.deployment_kind();
+        for noun in DeployedNoun::ALL.into_iter().filter(|it| deployed == Some(it.owner())) {
             members.extend(self.run.members(Listing::Deployed(unit.id, noun)));
         }
         members.retain(|it| it.definition.text().is_some_and(is_literal));
         members
     }
 
-    fn stage_item(&self, unit: &Unit<'a>) -> Option<Node<'a>> {
-        let stage = self.run.stage_of(unit).filter(|stage| stage.id != unit.id)?;
-        Some(stage.item?.node)
-    }
-
     /// The list in which a unit's identifier must be unique.
     fn siblings(&self, unit: &Unit<'a>) -> usize {
-        let mut around = self.run.ancestors(unit).skip(1).filter(|_| unit.kind != UnitKind::Stage);
-        around.find(|it| it.kind != UnitKind::Parallel).map_or(0, |it| it.id)
+        self.run.owner(unit).filter(|_| unit.kind != UnitKind::Stage).map_or(0, |it| it.id)
     }
 
     fn definitions(&self, unit: &Unit<'a>, found: &mut Found<'_>) {
@@ -130,12 +122,11 @@ impl<'r, 'a> MentionReader<'r, 'a> {
         for variable in &unit.variables {
             echoes(&variable.item, "name", Sort::Member(Noun::Variable), found);
         }
+        let sort = Sort::Member(Noun::Output);
         for list in ["outputVariables", "approverInputs"] {
-            let among = Some(self.namespace(unit.id, Sort::Output));
-            self.run
-                .outputs(unit, list)
-                .iter()
-                .for_each(|&name| found.define(Sort::Output, among, name));
+            for &name in self.run.outputs(unit, list) {
+                found.define(sort, Some(self.namespace(unit.id, sort)), name);
+            }
         }
     }
 
@@ -171,14 +162,14 @@ impl<'r, 'a> MentionReader<'r, 'a> {
         if let Some((sort, definition)) = self.named_by(owners, value) {
             let (text, name) = (value.text().unwrap_or_default(), definition.text());
             let part = text.len() - name.map_or(0, str::len)..text.len();
-            found.add(sort, Role::Reference, (value, Some(part)), definition);
+            found.add(sort, Role::Reference, value, Some(part), definition);
         }
     }
 
     /// What a plain value such as a `dependsOn` item names. The value ends in that name.
     fn named_by(&self, owners: &Owners<'a>, value: Value<'a>) -> Option<(Sort, Value<'a>)> {
-        let (key, text) = (key_above(value.node)?, value.text()?);
-        let outer = || key.parent()?.key()?.text();
+        let ((key, mapping), text) = (key_and_holder(value.node)?, value.text()?);
+        let outer = || mapping.key()?.text();
         let unit = || {
             let (unit, holder) = owners.around(value.node);
             let mut keys = value.node.ancestors().take_while(|&it| Some(it) != holder);
@@ -187,11 +178,11 @@ impl<'r, 'a> MentionReader<'r, 'a> {
             (!is_for_child).then_some(unit)
         };
         let stage = || self.run.as_member(unit().and(self.run.stage_named(text))?);
-        let member = match key.text()? {
+        let member = match key {
             "useFromStage" | "stagesToExecute" | "forStages" => stage(),
             "stage" if outer() == Some("useFromStage") => stage(),
             "dependsOn" | "needs" => match unit()? {
-                unit if key.parent() != owners.around(value.node).1 && unit.template.is_none() => {
+                unit if unit.template.is_none() && owners.around(value.node).1 != Some(mapping) => {
                     None
                 }
                 unit if unit.flow.is_none() => stage(),
@@ -210,20 +201,7 @@ impl<'r, 'a> MentionReader<'r, 'a> {
     fn barrier(&self, reference: &str) -> Option<(Sort, Value<'a>)> {
         match reference.strip_prefix(PARENT_BARRIER) {
             Some(name) => self.parent?.barrier(name),
-            None => {
-                let by_name = self.barriers.get_or_init(|| {
-                    let all: Vec<_> = self
-                        .run
-                        .root()
-                        .declared_barriers()
-                        .iter()
-                        .filter_map(|&it| Some((it.text()?, it)))
-                        .collect();
-                    // Of two with one name, the first counts.
-                    all.into_iter().rev().collect()
-                });
-                Some((Sort::Barrier, *by_name.get(reference)?))
-            }
+            None => Some((Sort::Barrier, *self.barriers.get(reference)?)),
         }
     }
 }
@@ -234,7 +212,7 @@ fn echoes(item: &View<'_>, key: &str, sort: Sort, found: &mut Found<'_>) {
     let mut names = layers.filter_map(|layer| Some(layer.with(layer.node.get(key)?)));
     let Some(definition) = names.next() else { return };
     for echo in names.filter(|it| it.text() == definition.text()) {
-        found.add(sort, Role::Echo, (echo, None), definition);
+        found.add(sort, Role::Echo, echo, None, definition);
     }
 }
 

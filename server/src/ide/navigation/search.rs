@@ -1,5 +1,6 @@
 //! Chooses the files to read for a name, and reads each once.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::mention::{Found, Mention, Wanted};
@@ -21,7 +22,8 @@ pub struct Search<'p> {
 impl<'p> Search<'p> {
     fn new(project: &'p Project, wanted: Wanted<'p>) -> Self {
         let (files, followed, listed) = Default::default();
-        Self { project, found: Found::new(wanted), files, followed, listed }
+        let found = Found { wanted, mentions: Vec::new(), doubts: Vec::new(), readings: 0 };
+        Self { project, found, files, followed, listed }
     }
 
     /// Doubts are gathered for the first name.
@@ -37,12 +39,10 @@ impl<'p> Search<'p> {
         if !search.found.mentions.iter().any(|it| it.spot.touches(file, offset)) {
             search.read_users_of(file);
         }
-        let mut here = search.found.mentions;
-        here.retain(|it| it.spot.touches(file, offset));
-        let first = here.first().map(|it| it.spot.clone());
-        let mut seen = FxHashSet::default();
-        here.retain(|it| Some(&it.spot) == first.as_ref() && seen.insert(it.target.clone()));
-        here
+        let mentions = search.found.mentions;
+        let first = mentions.iter().map(|it| &it.spot).find(|it| it.touches(file, offset));
+        let here = mentions.iter().filter(|it| Some(&it.spot) == first);
+        here.unique_by(|it| &it.target).cloned().collect()
     }
 
     pub fn read(&mut self, file: FileId) {
@@ -89,8 +89,6 @@ fn users(project: &Project, entity: Entity<'_>, listed: &mut FxHashSet<Name>) ->
     // An input set is named by the overlays, triggers and parents of its pipeline.
     let pipeline = entity.target().filter(|_| entity.kind != EntityKind::Trigger);
     let name = Name::of(entity).or_else(|| Some(Name::Pipeline(pipeline?.text()?.into())));
-    name.iter()
-        .filter(|&name| listed.insert(name.clone()))
-        .flat_map(|name| project.files_mentioning(name))
-        .collect()
+    let new = name.filter(|name| listed.insert(name.clone()));
+    new.iter().flat_map(|name| project.files_mentioning(name)).collect()
 }

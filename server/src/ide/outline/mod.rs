@@ -2,6 +2,10 @@
 //!
 //! It goes by the text alone, so input sets and template inputs have an outline too.
 
+use std::ops::Range;
+
+use itertools::Itertools;
+
 use super::{Symbol, SymbolKind, WorkspaceSymbol};
 use crate::analysis::Project;
 use crate::model::{Dialect, Entity, EntityKind};
@@ -10,6 +14,9 @@ use crate::syntax::{Kind, Node, Style, Tree};
 
 /// The keys under which inputs repeat what is defined elsewhere.
 const ECHOES: [&str; 2] = ["templateInputs", "inputs"];
+
+/// The keys that may name a symbol, best first.
+const NAMES: [&str; 3] = ["identifier", "id", "name"];
 
 /// The keys that say what a v1 step does.
 const V1_ACTIONS: [&str; 8] =
@@ -26,8 +33,7 @@ pub fn workspace_symbols(project: &Project, query: &str) -> Vec<WorkspaceSymbol>
     for (id, entity) in project.entities() {
         collect(symbols_of(entity, false), "", id.file, &query, &mut found);
     }
-    found.sort_by_key(|(rank, _)| *rank);
-    found.into_iter().map(|(_, symbol)| symbol).collect()
+    found.into_iter().sorted_by_key(|(rank, _)| *rank).map(|(_, symbol)| symbol).collect()
 }
 
 fn collect(
@@ -55,9 +61,8 @@ fn collect(
 fn rank(name: &str, query: &str) -> Option<usize> {
     let mut letters = name.chars();
     let in_order = query.chars().filter(|&c| c != ' ').all(|wanted| letters.any(|c| c == wanted));
-    [name == query, name.starts_with(query), name.contains(query), in_order]
-        .iter()
-        .position(|&it| it)
+    let fits = [name == query, name.starts_with(query), name.contains(query), in_order];
+    fits.iter().position(|&it| it)
 }
 
 fn symbols_of(entity: Entity<'_>, with_echoes: bool) -> Vec<Symbol> {
@@ -99,39 +104,36 @@ impl Outliner {
             return Vec::new();
         }
         let list = node.key().and_then(Node::text);
-        let items = node
-            .items()
-            .flat_map(|item| self.item(item, list).unwrap_or_else(|| self.inside(item, false)));
-        let entries =
-            node.entries().flat_map(|(key, value)| match key.text().unwrap_or_default() {
-                _ if value.style() == Style::Alias => Vec::new(),
-                "variables" if has_variables && !self.is_v1 => {
-                    value.items().filter_map(variable).collect()
-                }
-                "inputs" if has_variables && self.is_v1 => {
-                    value.entries().filter_map(input).collect()
-                }
-                name if ECHOES.contains(&name) && !self.with_echoes => Vec::new(),
-                name @ ("rollbackSteps" | "rollback" | "provisioner") => {
-                    let children = self.inside(value, false);
-                    let range = key.range().start..value.range().end.max(key.range().end);
-                    let group = (!children.is_empty()).then(|| Symbol {
-                        range,
-                        ..symbol(SymbolKind::Group, key, (key, key), name, &[], children)
-                    });
-                    Vec::from_iter(group)
-                }
-                name => {
-                    let is_same_owner =
-                        matches!(name, "pipeline" | "template" | "templateInputs" | "inputs")
-                            || (name == "spec" && node.get("versionLabel").is_some());
-                    self.inside(
-                        value,
-                        has_variables && is_same_owner || name == "inputs" && !self.is_v1,
-                    )
-                }
-            });
-        items.chain(entries).collect()
+        let item = |item| self.item(item, list).unwrap_or_else(|| self.inside(item, false));
+        let entry = |(key, value)| self.entry(node, key, value, has_variables);
+        node.items().flat_map(item).chain(node.entries().flat_map(entry)).collect()
+    }
+
+    fn entry(
+        &self,
+        node: Node<'_>,
+        key: Node<'_>,
+        value: Node<'_>,
+        has_variables: bool,
+    ) -> Vec<Symbol> {
+        match key.text().unwrap_or_default() {
+            _ if value.style() == Style::Alias => Vec::new(),
+            "variables" if has_variables && !self.is_v1 => {
+                value.items().filter_map(variable).collect()
+            }
+            "inputs" if has_variables && self.is_v1 => value.entries().filter_map(input).collect(),
+            name if ECHOES.contains(&name) && !self.with_echoes => Vec::new(),
+            name @ ("rollbackSteps" | "rollback" | "provisioner") => {
+                let children = self.inside(value, false);
+                let group = symbol(SymbolKind::Group, key, (key, key), name, &[], children);
+                let group = Symbol { range: entry_range(key, value), ..group };
+                if group.children.is_empty() { Vec::new() } else { vec![group] }
+            }
+            "inputs" => self.inside(value, !self.is_v1),
+            "pipeline" | "template" | "templateInputs" => self.inside(value, has_variables),
+            "spec" if node.get("versionLabel").is_some() => self.inside(value, has_variables),
+            _ => self.inside(value, false),
+        }
     }
 
     /// The symbol for an item of the list under `list`, if it is a stage, a step or a group of them.
@@ -160,20 +162,15 @@ impl Outliner {
         let children =
             if kind == SymbolKind::Step { Vec::new() } else { self.inside(body, !self.is_v1) };
         let action = V1_ACTIONS.into_iter().find(|it| self.is_v1 && body.get(it).is_some());
-        let called = ["template.templateRef", "template.uses", "uses"]
-            .iter()
-            .find_map(|it| body.at(it)?.text());
-        let is_named = ["identifier", "id", "name"].iter().any(|it| body.get(it).is_some());
-        let group = (kind == SymbolKind::Group && is_named).then_some(if word == "stepGroup" {
-            "step group"
-        } else {
-            word
-        });
+        let text_at = |path| body.at(path)?.text();
+        let called =
+            ["template.templateRef", "template.uses", "uses"].into_iter().find_map(text_at);
+        let is_named = NAMES.iter().any(|it| body.get(it).is_some());
+        let noun = if word == "stepGroup" { "step group" } else { word };
+        let group = (kind == SymbolKind::Group && is_named).then_some(noun);
         let what = body.text_of("type").or(action).or(called).or(group);
-        let command = body
-            .at("spec.command")
-            .and_then(Node::text)
-            .filter(|_| what.is_some_and(|it| it.starts_with("IACM")));
+        let is_iacm = what.is_some_and(|it| it.starts_with("IACM"));
+        let command = text_at("spec.command").filter(|_| is_iacm);
         let fallback = if self.is_v1 { what.unwrap_or(word) } else { word };
         Some(vec![symbol(kind, item, (body, key), fallback, &[what, command], children)])
     }
@@ -182,21 +179,19 @@ impl Outliner {
 fn variable(item: Node<'_>) -> Option<Symbol> {
     let name = item.get("name").filter(|it| item.contains(*it))?;
     let label = name.text().filter(|it| !it.trim().is_empty())?;
-    Some(symbol(
-        SymbolKind::Variable,
-        item,
-        (name, name),
-        label,
-        &[item.text_of("type")],
-        Vec::new(),
-    ))
+    let facts = [item.text_of("type")];
+    Some(symbol(SymbolKind::Variable, item, (name, name), label, &facts, Vec::new()))
 }
 
 fn input((key, value): (Node<'_>, Node<'_>)) -> Option<Symbol> {
     let label = key.text().filter(|it| !it.trim().is_empty())?;
     let own =
         symbol(SymbolKind::Variable, key, (key, key), label, &[value.text_of("type")], Vec::new());
-    Some(Symbol { range: key.range().start..value.range().end.max(key.range().end), ..own })
+    Some(Symbol { range: entry_range(key, value), ..own })
+}
+
+fn entry_range(key: Node<'_>, value: Node<'_>) -> Range<usize> {
+    key.range().start..value.range().end.max(key.range().end)
 }
 
 /// Named by the identifier in `body`, else by its name, else as `word` at `fallback`.
@@ -212,24 +207,17 @@ fn symbol(
         let node = body.get(key).filter(|it| it.kind() == Kind::Scalar && !it.is_null())?;
         Some((node.text().filter(|it| !it.trim().is_empty())?, node))
     };
-    let named = ["identifier", "id", "name"].into_iter().find_map(stated);
+    let named = NAMES.into_iter().find_map(stated);
     let (name, node) = named.unwrap_or((word, fallback));
     let title = stated("name").map(|(title, _)| title).filter(|&title| title != name);
     let facts = facts.iter().flatten().filter(|it| !it.is_empty()).map(|it| one_line(it));
-    let facts: Vec<_> = facts.chain(title.map(|it| format!("\"{}\"", one_line(it)))).collect();
+    let detail = facts.chain(title.map(|it| format!("\"{}\"", one_line(it)))).join(" ");
     let selection = if whole.contains(node) { node.range() } else { whole.range() };
-    Symbol {
-        name: one_line(name),
-        detail: facts.join(" "),
-        kind,
-        range: whole.range(),
-        selection,
-        children,
-    }
+    Symbol { name: one_line(name), detail, kind, range: whole.range(), selection, children }
 }
 
 fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    text.split_whitespace().join(" ")
 }
 
 #[cfg(test)]

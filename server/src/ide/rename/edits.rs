@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use crate::analysis::Project;
 use crate::edit::{self, Op};
 use crate::ide::locate::{file_name, locate};
@@ -63,8 +65,7 @@ fn in_tree(tree: &Tree, patches: Patches) -> Option<Vec<TextEdit>> {
         let is_word = |text: &str| text.chars().all(|c| c.is_alphanumeric() || c == '_');
         let is_harmless = patches.iter().all(|patch| is_word(&patch.text));
         let is_whole = patches[0].range.len() == old.len();
-        let parts = patches.into_iter().map(|it| Op::patch(node, it.range, it.text));
-        let parts: Vec<_> = parts.collect();
+        let parts = patches.into_iter().map(|it| Op::patch(node, it.range, it.text)).collect_vec();
         let needs_quotes = match node.style() {
             Style::Alias => true,
             Style::Plain => is_whole || !is_harmless && edit::text_edits(tree, &parts).is_none(),

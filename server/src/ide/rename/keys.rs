@@ -45,15 +45,12 @@ pub fn rename(project: &Project, old: &str, new: &str) -> Result<Renaming, Strin
             false if keys::may_become(&key.text, old) => "it is computed, and may give this key",
             _ => return None,
         };
-        Some(Doubt { place: key.spot.location(), target: None, why })
+        Some(Doubt::new(key.spot.file, key.spot.range.clone(), why))
     };
     let mut doubts: Vec<_> = all.iter().filter_map(doubt).collect();
     doubts.extend(project.entities().flat_map(|(id, _)| unread(project, id.file, old)));
-    Ok(Renaming {
-        edits,
-        defined_in: Vec::new(),
-        warning: warning::unfollowed(project, old, &doubts),
-    })
+    let warning = warning::unfollowed(project, old, &doubts);
+    Ok(Renaming { edits, defined_in: Vec::new(), warning })
 }
 
 /// The variables that hold the key and are also read by something that is not a whole key.

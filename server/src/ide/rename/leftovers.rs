@@ -1,5 +1,7 @@
 //! Finds the files that a rename may not edit, and that go on using the old name.
 
+use itertools::Itertools;
+
 use super::{prepare_rename, rename, warning};
 use crate::analysis::Project;
 use crate::ide::navigation::has_word;
@@ -40,9 +42,8 @@ pub fn leftovers(
             left.retain(|it| renaming.edits.iter().any(|(file, _)| whole.name(*file) == it.name));
         }
     }
-    let mut left: Vec<_> =
-        left.into_iter().map(|it| it.description.clone()).chain(read_only).collect();
-    left.sort();
+    let mut left =
+        left.iter().map(|it| it.description.clone()).chain(read_only).sorted().collect_vec();
     // A baseline has it in a path, such as `pipeline org/project/NAME`.
     let holds_name = |text: &str| {
         let tree = Tree::parse(text.to_owned());

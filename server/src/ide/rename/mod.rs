@@ -27,12 +27,9 @@ enum Subject {
 
 pub fn prepare_rename(project: &Project, file: FileId, offset: usize) -> Result<Renamable, String> {
     Ok(match subject(project, file, offset)? {
-        Subject::Name(here) if here[0].sort.is_entity() => {
+        Subject::Name(here) => {
             let range = entities::bare_name(project, &here[0]).range;
             Renamable { range, name: here[0].name.clone() }
-        }
-        Subject::Name(here) => {
-            Renamable { range: here[0].spot.range.clone(), name: here[0].name.clone() }
         }
         Subject::Key(key) => Renamable { range: key.spot.range, name: key.text },
     })
@@ -66,7 +63,7 @@ fn subject(project: &Project, file: FileId, offset: usize) -> Result<Subject, St
     let reason = match first.sort {
         Sort::Member(Noun::Deployed(_)) => "values files and overrides in Harness may read it",
         Sort::Deployment(_) => "Harness keeps it under its identifier",
-        Sort::Output => "its step's script sets it by name",
+        Sort::Member(Noun::Output) => "its step's script sets it by name",
         Sort::Member(Noun::Axis) => "the identifiers of the loop's copies may depend on it",
         _ => return Ok(Subject::Name(here)),
     };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{edits, entities, legality, warning};
@@ -16,8 +17,7 @@ use crate::syntax::{Kind, TextEdit, apply};
 
 pub fn rename(project: &Project, here: &[Mention], new: &str) -> Result<Renaming, String> {
     let Mention { sort, name: old, target, .. } = &here[0];
-    let entity = project.document(target.file).entity_at(target.range.start);
-    let dialect = entity.map_or(Dialect::V0, |it| it.dialect);
+    let dialect = target.entity(project).map_or(Dialect::V0, |it| it.dialect);
     legality::check_name(*sort, dialect, new)?;
 
     let mut search = Search::named(project, vec![old, new]);
@@ -51,9 +51,9 @@ pub fn rename(project: &Project, here: &[Mention], new: &str) -> Result<Renaming
         also_renamed(project, &targets, here)
     };
     let notes = [note, warning::unfollowed(project, old, &doubts)];
-    let notes: Vec<_> = notes.into_iter().flatten().collect();
+    let warning = notes.into_iter().flatten().reduce(|first, second| format!("{first} {second}"));
     let defined_in = targets.iter().map(|it| it.file).collect();
-    Ok(Renaming { edits, defined_in, warning: (!notes.is_empty()).then(|| notes.join(" ")) })
+    Ok(Renaming { edits, defined_in, warning })
 }
 
 /// The definitions that have to keep one name, because one text in a template refers to them all,
@@ -110,10 +110,7 @@ fn clash(
 }
 
 fn replacement(project: &Project, mention: &Mention, new: &str, dialect: Dialect) -> TextEdit {
-    let part = match mention.sort.is_entity() {
-        true => entities::bare_name(project, mention).part,
-        false => mention.spot.part.clone(),
-    };
+    let part = entities::bare_name(project, mention).part;
     let can_follow_dot = match dialect {
         Dialect::V0 => is_plain(new),
         Dialect::V1 => new.split('-').all(|it| is_plain(it) && !it.is_empty()),
@@ -155,25 +152,18 @@ fn changed_meaning(
         [&mention.spot, &mention.target]
             .map(|it| (project.name(it.file).to_owned(), it.host, it.scalar))
     };
-    let mut ties: FxHashMap<_, FxHashSet<usize>> = FxHashMap::default();
-    for mention in &after.found.mentions {
-        ties.entry(tie(&edited, mention)).or_default().insert(mention.spot.part.start);
+    let starts = after.found.mentions.iter().map(|it| (tie(&edited, it), it.spot.part.start));
+    let mut remaining = starts.unique().counts_by(|(tie, _)| tie);
+    let is_kept =
+        |spot: &Spot| ids.get(&spot.file).is_some_and(|&id| !edited.document(id).text().is_empty());
+    let kept = before.found.mentions.iter().filter(|it| is_kept(&it.spot) && is_kept(&it.target));
+    for mention in kept.unique_by(|it| (tie(project, it), it.spot.part.start)) {
+        match remaining.get_mut(&tie(project, mention)) {
+            Some(count @ 1..) => *count -= 1,
+            _ => return Some(mention.spot.location()),
+        }
     }
-    let mut counted: FxHashMap<_, FxHashSet<usize>> = FxHashMap::default();
-    let is_kept = |it: &&Mention| {
-        let is_blank = |spot: &Spot| {
-            ids.get(&spot.file).is_none_or(|&id| edited.document(id).text().is_empty())
-        };
-        !is_blank(&it.spot) && !is_blank(&it.target)
-    };
-    let lost = before.found.mentions.iter().filter(is_kept).find(|mention| {
-        let tie = tie(project, mention);
-        let remaining = ties.get(&tie).map_or(0, FxHashSet::len);
-        let seen = counted.entry(tie).or_default();
-        seen.insert(mention.spot.part.start);
-        seen.len() > remaining
-    });
-    lost.map(|mention| mention.spot.location())
+    None
 }
 
 /// These files, and those that define what they call, feed or chain.
@@ -194,13 +184,12 @@ pub fn unread(project: &Project, file: FileId, name: &str) -> Vec<Doubt> {
     let ranges = document.tree().gaps().iter().map(|gap| gap.range.clone()).chain(broken);
     let holding =
         ranges.filter(|it| document.text().get(it.clone()).is_some_and(|it| has_word(it, name)));
-    let why = "it is not valid YAML";
-    holding.map(|range| Doubt { place: Location { file, range }, target: None, why }).collect()
+    holding.map(|range| Doubt::new(file, range, "it is not valid YAML")).collect()
 }
 
 /// Other definitions of the pipeline or template around `target`, which its users may mean instead.
 fn namesakes(project: &Project, target: &Spot, name: &str) -> Vec<Doubt> {
-    let Some(own) = project.document(target.file).entity_at(target.range.start) else {
+    let Some(own) = target.entity(project) else {
         return Vec::new();
     };
     let is_used = |it: &Name| {
@@ -214,10 +203,7 @@ fn namesakes(project: &Project, target: &Spot, name: &str) -> Vec<Doubt> {
         EntityKind::Template => "it defines the same template, so callers may mean either",
         _ => "it defines the same pipeline, so input sets and triggers may mean either",
     };
-    let place = |file, range| Location { file, range };
-    others
-        .map(|(id, it)| Doubt { place: place(id.file, it.root.range()), target: None, why })
-        .collect()
+    others.map(|(id, it)| Doubt::new(id.file, it.root.range(), why)).collect()
 }
 
 fn also_renamed(project: &Project, targets: &FxHashSet<Spot>, here: &[Mention]) -> Option<String> {

@@ -1,5 +1,7 @@
 //! Tells the user what a rename could not settle.
 
+use itertools::Itertools;
+
 use crate::analysis::Project;
 use crate::ide::locate::locate;
 use crate::ide::navigation::{Doubt, in_order};
@@ -10,7 +12,7 @@ const MAX_PLACES: usize = 3;
 /// The first few, and how many more there are.
 pub fn list(items: impl ExactSizeIterator<Item = String>) -> String {
     let more = items.len().saturating_sub(MAX_PLACES);
-    let shown = items.take(MAX_PLACES).collect::<Vec<_>>().join(", ");
+    let shown = items.take(MAX_PLACES).join(", ");
     if more == 0 { shown } else { format!("{shown} and {more} more") }
 }
 

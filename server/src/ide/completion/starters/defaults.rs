@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::Starter;
 use crate::analysis::Project;
 use crate::edit::yaml_string;
@@ -11,7 +13,7 @@ use crate::ide::navigation::keys::is_literal;
 use crate::model::catalogue::Scalar;
 use crate::model::duration::Duration;
 use crate::model::input::INPUT;
-use crate::model::{Dialect, Entity, Scope};
+use crate::model::{Entity, Scope};
 use crate::rules::{WORKSPACE_KEY, is_reserved};
 
 pub struct Defaults<'a> {
@@ -98,14 +100,8 @@ impl Queue {
     }
 }
 
-/// The v0 entities, by how much of `folder`'s path their files share.
-pub fn nearest_first<'a>(project: &'a Project, folder: &Path) -> Vec<Entity<'a>> {
-    let mut all: Vec<_> = project.entities().filter(|(_, it)| it.dialect == Dialect::V0).collect();
-    all.sort_by_cached_key(|(id, _)| Reverse(shared_depth(project.name(id.file), folder)));
-    all.into_iter().map(|(_, entity)| entity).collect()
-}
-
-fn shared_depth(file: &str, folder: &Path) -> usize {
+/// How much of `folder`'s path a file shares.
+pub fn shared_depth(file: &str, folder: &Path) -> usize {
     Path::new(file).iter().zip(folder).take_while(|(a, b)| a == b).count()
 }
 
@@ -123,8 +119,7 @@ fn scope_in<'a>(project: &'a Project, folder: &'a Path) -> Scope<'a> {
         let org = org.filter(|it| is_literal(it))?;
         Some((name.is_some_and(is_literal), depth, org, name.filter(|it| is_literal(it))))
     });
-    let mut stated: Vec<_> = stated.collect();
-    stated.sort_unstable();
-    let best = stated.chunk_by(|a, b| a == b).max_by_key(|same| (same[0].0, same[0].1, same.len()));
-    best.map_or_else(Scope::default, |same| Scope { org: Some(same[0].2), project: same[0].3 })
+    let counted = stated.sorted().dedup_with_count();
+    let best = counted.max_by_key(|&(count, (has_project, depth, ..))| (has_project, depth, count));
+    best.map_or_else(Scope::default, |(_, (.., org, project))| Scope { org: Some(org), project })
 }

@@ -5,15 +5,19 @@
 mod defaults;
 mod new_file;
 
+use std::cmp::Reverse;
 use std::path::Path;
+
+use itertools::Itertools;
 
 use super::Stub;
 use crate::analysis::Project;
 use crate::edit::Layout;
 use crate::ide::navigation::keys::is_literal;
-use crate::model::{Entity, EntityKind};
+use crate::model::input::INPUT;
+use crate::model::{Dialect, Entity, EntityKind};
 use crate::syntax::Tree;
-use defaults::Defaults;
+use defaults::{Defaults, shared_depth};
 pub use new_file::complete_new_file;
 
 pub struct Starter {
@@ -106,15 +110,18 @@ impl Starter {
         if !self.is_for_pipeline() {
             return Vec::new();
         }
-        let mut found = defaults::nearest_first(project, folder);
-        found.retain(|it| it.kind == EntityKind::Pipeline && it.identifier().is_some());
+        let pipelines = project.entities().filter(|(_, it)| {
+            (it.kind, it.dialect) == (EntityKind::Pipeline, Dialect::V0)
+                && it.identifier().is_some()
+        });
         // An input set is of use where there are inputs, and a trigger is whole where there are none.
         let wants_inputs = self.root() == "inputSet";
-        found.sort_by_cached_key(|it| {
+        let ranked = pipelines.sorted_by_cached_key(|(id, it)| {
             let is_scaffold = !it.scope().project.is_none_or(is_literal);
-            (is_scaffold, it.root.tree().text().contains("<+input>") != wants_inputs)
+            let nearest = Reverse(shared_depth(project.name(id.file), folder));
+            (is_scaffold, it.root.tree().text().contains(INPUT) != wants_inputs, nearest)
         });
-        found
+        ranked.map(|(_, pipeline)| pipeline).collect()
     }
 }
 

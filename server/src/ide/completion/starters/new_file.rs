@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::{Defaults, STARTERS, Starter, render};
 use crate::analysis::Project;
 use crate::ide::completion::matching;
@@ -99,7 +101,7 @@ impl<'t> Beginning<'t> {
         let has_root = self.root.is_some();
         let indent = if has_root && self.is_indented { "  " } else { "" };
         let lines = starter.text.lines().skip(usize::from(has_root));
-        let lines: Vec<_> = lines.map(|line| line.strip_prefix(indent).unwrap_or(line)).collect();
-        lines.join("\n") + if self.is_indented { "" } else { "\n" }
+        let rest = lines.map(|line| line.strip_prefix(indent).unwrap_or(line)).join("\n");
+        rest + if self.is_indented { "" } else { "\n" }
     }
 }

@@ -3,6 +3,7 @@
 use quick_xml::escape::escape;
 
 use super::measure::Font;
+use super::rectangle;
 use crate::ide::graph::picture::{Row, Shape, UNLOCKED};
 
 const HUES: usize = 4;
@@ -49,14 +50,13 @@ pub fn write(out: &mut String, row: &Row, left: usize, right: usize, top: usize)
 
     let bottom = lines.y + PADDING;
     let (line, column) = row.position;
-    let (width, height) = (right - left, bottom - top);
-    let area = format!(r#"x="{left}" y="{top}" width="{width}" height="{height}" rx="4""#);
+    let area = |class| rectangle(class, left..right, top..bottom, 4);
     *out += &format!(r#"<g class="unit" data-line="{line}" data-column="{column}">"#);
     *out += &format!("<title>{}</title>", escape(tooltip(row)));
     if row.is_unlocked {
-        *out += &format!(r#"<rect class="tint error" {area}/>"#);
+        *out += &area("tint error");
     }
-    *out += &format!(r#"<rect class="target" {area}/>"#);
+    *out += &area("target");
     let content = sign.unwrap_or_default() + &lines.markup;
     *out += &if row.is_off { format!(r#"<g class="off">{content}</g>"#) } else { content };
     *out += "</g>\n";

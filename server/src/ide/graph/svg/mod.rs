@@ -4,6 +4,7 @@ mod caption;
 mod measure;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use quick_xml::escape::escape;
 
@@ -40,7 +41,9 @@ impl Picture {
         let width = WIDTH.max(left + indent + MIN_ROW_WIDTH + arrow_room + MARGIN);
         let right = width - MARGIN - arrow_room;
 
-        let mut canvas = Canvas::new(self);
+        let (frames, wires, captions) = Default::default();
+        let extents = vec![Bounds::default(); self.rows.len()];
+        let mut canvas = Canvas { picture: self, extents, frames, wires, captions, y: MARGIN };
         for title in self.titles() {
             canvas.add_row(title, left, right);
             canvas.y += MARGIN;
@@ -92,6 +95,13 @@ struct Arrow {
     lane: usize,
 }
 
+fn rectangle(class: &str, across: Range<usize>, down: Range<usize>, radius: usize) -> String {
+    let (x, y, width, height) = (across.start, down.start, across.len(), down.len());
+    format!(
+        r#"<rect class="{class}" x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}"/>"#
+    )
+}
+
 fn frame_class(shape: Shape) -> Option<&'static str> {
     match shape {
         Shape::Stage => Some("frame card"),
@@ -134,13 +144,7 @@ struct Canvas<'p> {
     y: usize,
 }
 
-impl<'p> Canvas<'p> {
-    fn new(picture: &'p Picture) -> Self {
-        let (frames, wires, captions) = Default::default();
-        let extents = vec![Bounds::default(); picture.rows.len()];
-        Self { picture, extents, frames, wires, captions, y: MARGIN }
-    }
-
+impl Canvas<'_> {
     fn wire(&mut self, path: String) {
         self.wires += &format!("<path class=\"wire\" d=\"{path}\"/>\n");
     }
@@ -159,9 +163,7 @@ impl<'p> Canvas<'p> {
         if let Some(class) = frame_class(row.shape) {
             self.y += if row.end > at + 1 { INSET - 1 } else { 0 };
             exit = self.y;
-            let (width, height) = (right - left, self.y - top);
-            let area = format!(r#"x="{left}" y="{top}" width="{width}" height="{height}""#);
-            self.frames.insert(at, format!("<rect class=\"{class}\" {area} rx=\"6\"/>\n"));
+            self.frames.insert(at, rectangle(class, left..right, top..self.y, 6) + "\n");
         }
         self.extents[at] = Bounds { top, caption, bottom: self.y, right, exit };
     }
@@ -226,15 +228,15 @@ impl<'p> Canvas<'p> {
         self.wires += &format!("<path class=\"needs\" d=\"{path}\"/>\n");
     }
 
-    /// The top and the height of each unbroken stretch of a band's rows that `counts` accepts.
-    fn stretches(&self, band: &Band, counts: impl Fn(&Row) -> bool) -> Vec<(usize, usize)> {
+    /// The extent of each unbroken stretch of a band's rows that `counts` accepts.
+    fn stretches(&self, band: &Band, counts: impl Fn(&Row) -> bool) -> Vec<Range<usize>> {
         let all = &self.picture.rows;
         let rows: Vec<_> = (band.first..=band.last).filter(|&row| counts(&all[row])).collect();
         let stretch = |rows: &[usize]| {
             let (top, last) = (self.extents[rows[0]].top, rows[rows.len() - 1]);
             let closed = rows.iter().filter(|&&row| all[row].end <= last + 1);
             let bottom = closed.map(|&row| self.extents[row].bottom).max().unwrap_or(0);
-            (top, bottom.max(self.extents[last].caption) - top)
+            top..bottom.max(self.extents[last].caption)
         };
         rows.chunk_by(|a, b| a + 1 == *b).map(stretch).collect()
     }
@@ -244,16 +246,13 @@ impl<'p> Canvas<'p> {
         const FONT: Font = Font { size: 9.5, is_bold: true };
         let band = &self.picture.bands[index];
         let x = MARGIN + band.lane * BAR_LANE;
-        let rectangle = |class, (top, height), width| {
-            let area = format!(r#"x="{x}" y="{top}" width="{width}" height="{height}""#);
-            format!(r#"<rect class="{class}" {area} rx="4"/>"#)
-        };
         let mut out = format!("<title>lock {}</title>", escape(&band.key));
         for stretch in self.stretches(band, |row| row.held.first() == Some(&index)) {
-            out += &rectangle("tint", stretch, right - x);
+            out += &rectangle("tint", x..right, stretch, 4);
         }
-        for (top, height) in self.stretches(band, |row| row.held.contains(&index)) {
-            out += &rectangle("solid", (top, height), BAR);
+        for stretch in self.stretches(band, |row| row.held.contains(&index)) {
+            let (top, height) = (stretch.start, stretch.len());
+            out += &rectangle("solid", x..x + BAR, stretch, 4);
             let fits = |text: &&str| FONT.width(text) + 8.0 <= height as f32;
             if let Some(text) = [band.key.as_str(), "lock"].into_iter().find(fits) {
                 let turned = format!("translate({} {}) rotate(-90)", x + BAR - 4, top + 6);
