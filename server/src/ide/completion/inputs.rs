@@ -3,7 +3,6 @@
 use super::{Cursor, Offer, Stub};
 use crate::edit::yaml_string;
 use crate::ide::CompletionKind;
-use crate::model::Scope;
 use crate::model::expression::runtime_input;
 use crate::model::input::{INPUT, default_of, is_input};
 use crate::project::View;
@@ -114,7 +113,7 @@ fn callee<'a>(cursor: &Cursor<'a>, holder: Node<'a>, key: &str) -> Option<Node<'
             return project.entity(template).body.get("spec");
         }
         "inputs" => {
-            let scope = Scope { org: holder.text_of("org"), project: holder.text_of("project") };
+            let scope = entity.scope().of_chain(holder.text_of("org"), holder.text_of("project"));
             project.pipeline(holder.text_of("pipeline")?, scope)
         }
         "pipeline" if holder == entity.body || holder.parent().is_none() => {

@@ -13,7 +13,7 @@ use crate::syntax::Node;
 pub fn offers<'a>(cursor: &Cursor<'a>, owner: Mapping<'a>, key: &str) -> Vec<Offer> {
     let holder = owner.node;
     let outer = holder.key().and_then(Node::text).unwrap_or_default();
-    let chained = Scope { org: holder.text_of("org"), project: holder.text_of("project") };
+    let chained = cursor.run.scope.of_chain(holder.text_of("org"), holder.text_of("project"));
     match (outer, key) {
         (_, "key") if queue_keys::is_queue(owner.form) => queue_keys::offers(cursor),
         (_, "workspace") if cursor.stage().is_some_and(|it| it.id == cursor.unit.id) => {

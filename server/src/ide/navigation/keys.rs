@@ -1,13 +1,12 @@
 //! The uses of a queue key. Keys are one namespace for a whole account, so any file may hold one.
 
-use std::ops::Range;
-
 use itertools::Itertools;
 
 use super::search::run_of;
 use super::{Spot, entities};
 use crate::analysis::expressions::Noun;
 use crate::analysis::{Project, Run};
+use crate::model::expression::runtime_input;
 use crate::model::{Action, Dialect, Entity, EntityKind, expression, input};
 use crate::project::{EntityId, FileId, Unit, Value};
 use crate::syntax::{Node, has_placeholder};
@@ -117,26 +116,16 @@ fn sole_variable<'a>(
 /// Adds the keys that a value spells out: itself, or a runtime input's default and choices.
 fn add_literal_keys(value: Value<'_>, through: &[(Spot, Spot)], keys: &mut Vec<Key>) {
     let Some(text) = value.text() else { return };
-    let whole = std::iter::once(0..text.len());
-    let parts = if input::is_input(text) { choices(text) } else { whole.collect() };
-    for part in parts.into_iter().filter(|it| !it.is_empty() && is_literal(&text[it.clone()])) {
-        let (text, spot) = (text[part.clone()].to_owned(), Spot::new(value, part));
-        keys.push(Key { text, spot, is_literal: true, through: through.to_vec() });
+    let parts =
+        runtime_input::parse(text).filter(|_| input::is_input(text)).map_or(vec![text], |it| {
+            let choices = it.choices().into_iter().flat_map(|it| it.values());
+            input::default_of(text).map(str::trim).into_iter().chain(choices).collect()
+        });
+    for part in parts.into_iter().filter(|it| !it.is_empty() && is_literal(it)) {
+        let start = part.as_ptr().addr() - text.as_ptr().addr();
+        let spot = Spot::new(value, start..start + part.len());
+        keys.push(Key { text: part.to_owned(), spot, is_literal: true, through: through.to_vec() });
     }
-}
-
-fn choices(text: &str) -> Vec<Range<usize>> {
-    let mut parts = Vec::new();
-    for method in [".default(", ".allowedValues(", ".selectOneFrom("] {
-        let Some((_, rest)) = text.split_once(method) else { continue };
-        let arguments = rest.split_once(')').map_or("", |(arguments, _)| arguments);
-        for choice in arguments.split(|c| c == ',' && method != ".default(") {
-            let choice = choice.trim_matches([' ', '"', '\'', '\\']);
-            let start = (choice.as_ptr() as usize).saturating_sub(text.as_ptr() as usize);
-            parts.extend((!choice.is_empty()).then_some(start..start + choice.len()));
-        }
-    }
-    parts
 }
 
 pub fn is_literal(text: &str) -> bool {

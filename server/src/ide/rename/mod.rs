@@ -53,7 +53,9 @@ fn subject(project: &Project, file: FileId, offset: usize) -> Result<Subject, St
     let Some(first) = here.first() else {
         return match navigation::keys::at(project, file, offset) {
             Some(key) if key.is_literal => Ok(Subject::Key(key)),
-            Some(_) => Err("This queue key is computed. Rename it where it is literal out.".into()),
+            Some(_) => {
+                Err("This queue key is computed. Rename it where its text is written.".into())
+            }
             None => Err("Rename works on a variable's name, a queue key, or the identifier of a \
                 step, step group, stage, barrier, template, pipeline or input set that this \
                 project defines."

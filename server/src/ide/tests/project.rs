@@ -111,6 +111,8 @@ fn a_chained_pipeline_and_its_inputs() {
         ))
     };
     assert_eq!(labels(&chain("pipeline: ‸")), ["nightly"]);
+    let of_own_org = chain("pipeline: ‸").replace("org: acme", "org: <+org.identifier>");
+    assert_eq!(labels(&of_own_org), ["nightly"]);
     assert_eq!(
         labels(&chain("pipeline: nightly\n      inputs:\n        ‸")),
         ["identifier", "variables"]
