@@ -49,10 +49,22 @@ impl<'a> Run<'a> {
         self.steps.varying.binary_search(&step.id).is_ok()
     }
 
+    /// Whether a step makes a plan, whichever command it is given.
+    pub(super) fn always_plans(&self, step: &Unit<'a>) -> bool {
+        let other = |case: &Case| Some(self.action_in(step, case)).filter(|it| !it.plans());
+        step.action.plans()
+            && (!self.has_varying_command(step)
+                || self.cases(step, other).is_some_and(|it| it.is_empty()))
+    }
+
     pub(super) fn action_in(&self, step: &Unit<'a>, case: &Case) -> Action {
         let Some(step_type) = step.type_name else { return step.action };
         let command = step.command().map(|command| self.resolve_in(command, step, case));
         let image = step.infra().and_then(|infra| infra.image);
+        // A plugin whose image is given later is told by its workspace.
+        let has_workspace = step.infra().is_some_and(|it| it.workspace.is_some());
+        let is_terraform = has_workspace && image.is_some_and(has_expression);
+        let step_type = if is_terraform { "IACMTerraformPlugin" } else { step_type };
         match model::classify(step_type, command.as_ref().and_then(|it| it.known()), image) {
             Action::Infra(Tool::Terraform, Operation::Plan) => {
                 let kind = step.infra().and_then(|infra| infra.plans_as);
@@ -72,6 +84,7 @@ fn gravest(a: Action, b: Action) -> Action {
         _ if is_unknown(a) || is_unknown(b) => Action::Infra(tool, Operation::Unknown),
         _ if a.changes() || b.changes() => Action::Infra(tool, Operation::Change),
         _ if a.plans() || b.plans() => Action::Infra(tool, Operation::Plan),
+        _ if b.operation() == Some(Operation::DetectDrift) => b,
         _ => a,
     }
 }

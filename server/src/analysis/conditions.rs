@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::cases::MAX_CASES;
 use super::expressions::{Read, Site};
 use super::{Case, Run};
-use crate::model::expression::Syntax;
-use crate::model::expression::condition::{self, Literal, Term, TermKind};
+use crate::model::expression::condition::{self, Comparator, Literal, Term, TermKind};
+use crate::model::expression::{Path, SegmentKind, Syntax};
 use crate::model::input::is_input;
 use crate::project::{Condition, RunsOn, Unit, Value};
 
@@ -46,15 +46,20 @@ impl<'r, 'a> Clause<'r, 'a> {
 impl<'a> Run<'a> {
     /// Whether nothing that is fixed, a loop's value or a choice already made switches a unit off.
     pub fn may_run(&self, unit: &Unit<'a>, case: &Case) -> bool {
+        self.conditions_hold(unit, case) != Some(false)
+    }
+
+    /// `None` if that rests on more than those values, or a condition cannot be read.
+    pub(super) fn conditions_hold(&self, unit: &Unit<'a>, case: &Case) -> Option<bool> {
         let is_false = |clause: Clause<'_, 'a>| {
             let mut read =
                 |path: &condition::Embedded<'_>| self.operand(&clause, path.path, case).ok();
-            case.without_choices(|| clause.term.as_ref()?.evaluate(&mut read)) == Some(false)
+            case.without_choices(|| clause.term.as_ref()?.evaluate(&mut read)).map(|it| !it)
         };
         match unit.condition {
-            Condition::Always => true,
-            Condition::Never => false,
-            _ => !self.ancestors(unit).flat_map(Clause::of).any(is_false),
+            Condition::Always => Some(true),
+            Condition::Never => Some(false),
+            _ => any(self.ancestors(unit).flat_map(Clause::of).map(is_false)).map(|it| !it),
         }
     }
 
@@ -104,8 +109,21 @@ impl<'a> Run<'a> {
             // A condition that cannot be read was still written to be false sometimes.
             let is_shared = |it: &Clause<'_, 'a>| skipped.iter().all(|unit| it.unit.contains(unit));
             let is_alone = skipped.len() == 1 && holding.iter().all(is_shared);
-            (is_alone && !failing.iter().flatten().all(Clause::is_input)).then_some(true)
+            let may_vary = |it: &Clause<'_, 'a>| !it.is_input() && !self.is_settled(it, case);
+            (is_alone && failing.iter().flatten().any(may_vary)).then_some(true)
         })
+    }
+
+    /// Whether a condition reads something, and all of that has its value in this case.
+    fn is_settled(&self, clause: &Clause<'_, 'a>, case: &Case) -> bool {
+        let Some(site) = self.site_in(clause.value.node, clause.unit) else { return false };
+        let is_known = |path: &Path<'_>| {
+            let names = path.segments.iter().take_while(|it| it.kind != SegmentKind::Method);
+            let end = names.last().map_or(path.range().start, |it| it.whole.end);
+            let text = &site.text[path.range().start..end];
+            self.operand(clause, text, &case.settled()).is_ok()
+        };
+        !site.expressions.paths.is_empty() && site.expressions.paths.iter().all(is_known)
     }
 
     /// Tries, for each open value, every literal in the conditions and one that is none of them.
@@ -116,6 +134,7 @@ impl<'a> Run<'a> {
         case: &Case,
     ) -> Option<bool> {
         let (mut names, mut values) = (Vec::new(), vec!["\0".to_owned()]);
+        let mut compares_parts = false;
         for clause in holding.iter().chain(failing.iter().flatten()) {
             for term in clause.terms() {
                 match &term.kind {
@@ -126,9 +145,21 @@ impl<'a> Run<'a> {
                     TermKind::Literal(Literal::Number(n)) => {
                         values.extend([n - 1.0, *n, n + 1.0].map(|n| n.to_string()))
                     }
+                    TermKind::Comparison(comparator, _) => {
+                        use Comparator::*;
+                        compares_parts |= matches!(
+                            comparator,
+                            Contains | StartsWith | NotStartsWith | EndsWith | NotEndsWith
+                        );
+                    }
                     _ => {}
                 }
             }
+        }
+        if compares_parts {
+            // A text may start with one literal and end with another, and equal neither.
+            let joined = values.iter().cartesian_product(&values).map(|(a, b)| format!("{a}{b}"));
+            values.extend(joined.take(MAX_CASES).collect_vec());
         }
         values.extend(["true", "false"].map(str::to_owned));
         for list in [&mut names, &mut values] {

@@ -109,13 +109,25 @@ impl<'a> Run<'a> {
         step: &Unit<'a>,
         error: Failure,
     ) -> Option<(Value<'a>, bool)> {
-        if self.outcome(step, error).is_some_and(|(_, it)| matches!(it.reaction, Reaction::Stop)) {
+        let stop =
+            self.outcome(step, error).filter(|(_, it)| matches!(it.reaction, Reaction::Stop));
+        // Harness does not say whether another stage can follow one that has rolled back.
+        let ends_stage = |word: &str| word.to_lowercase().starts_with("stage");
+        if stop.is_some_and(|(_, it)| {
+            later.stage == step.stage || !it.value.text().is_some_and(ends_stage)
+        }) {
             return None;
         }
         // In another stage, the steps ask only how their own stage has fared.
         let counts = |it: &&Unit<'a>| later.stage == step.stage || it.kind == UnitKind::Stage;
-        let levels = self.ancestors(later).take_while(|it| !it.contains(step)).filter(counts);
-        let stated: Vec<_> = levels.filter_map(|it| Some((it, it.when?))).collect();
+        let levels: Vec<_> =
+            self.ancestors(later).take_while(|it| !it.contains(step)).filter(counts).collect();
+        // Nor whether a step's own status counts in a group that has none, and so may be skipped.
+        let is_in_plain_group = levels
+            .iter()
+            .rfind(|it| it.kind == UnitKind::Group || it.when.is_some())
+            .is_some_and(|it| it.when.is_none());
+        let stated: Vec<_> = levels.into_iter().filter_map(|it| Some((it, it.when?))).collect();
         let asks_outcome = |(unit, when): &(&Unit<'a>, When<'a>)| {
             let site = when.condition.and_then(|it| self.site_in(it.node, unit));
             site.is_some_and(|site| {
@@ -132,7 +144,9 @@ impl<'a> Run<'a> {
                 .is_some_and(|it| input::is_input(it) || !self.is_v1() && has_placeholder(it))
         };
         let goes_on = |it| is_input(it) || matches!(it.1.status, RunsOn::Always | RunsOn::Failure);
-        let is_sure = !stated.iter().any(|it| is_input(it) || asks_outcome(it));
+        let is_sure = stop.is_none()
+            && !is_in_plain_group
+            && !stated.iter().any(|it| is_input(it) || asks_outcome(it));
         stated.iter().all(goes_on).then_some((status(&stated.first()?.1), is_sure))
     }
 }

@@ -48,6 +48,11 @@ impl<'a> Run<'a> {
         Some(self.resolve(step.infra()?.provisioner?, step))
     }
 
+    /// The folder that a step names for itself, as far as it resolves.
+    pub(super) fn folder(&self, step: &Unit<'a>) -> Option<String> {
+        Some(self.resolve(step.infra()?.folder?, step).text).filter(|it| !it.is_empty())
+    }
+
     /// Whether two steps may work on the same infrastructure.
     pub(super) fn may_share_state(&self, a: &Unit<'a>, b: &Unit<'a>) -> bool {
         let known = |step| Some(self.provisioner(step)?.known()?.to_owned());

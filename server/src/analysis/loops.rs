@@ -151,7 +151,8 @@ impl<'a> Run<'a> {
     fn list(&self, list: Value<'a>, unit: &Unit<'a>, case: &Case) -> Option<Vec<Item>> {
         if list.node.kind() == Kind::Sequence {
             let item = |(index, node): (usize, Node<'a>)| {
-                let fields = || node.entries().filter_map(|(_, value)| value.text());
+                let fields =
+                    || node.target().descendants().filter(|it| !it.is_key()).filter_map(Node::text);
                 let text = node.text().map(str::to_owned);
                 let text = text.unwrap_or_else(|| fields().join("/"));
                 Item { text, node: Some(node.id()), index }

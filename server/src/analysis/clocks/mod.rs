@@ -27,13 +27,14 @@ pub struct Timeout<'a> {
     pub stated: Option<Resolved<'a>>,
     /// The copy or the choice that has it, where it varies.
     pub copy: Option<String>,
-    is_chosen: bool,
+    /// Whether it rests on a choice, or its copy may not run.
+    is_in_doubt: bool,
 }
 
 impl Timeout<'_> {
     /// Whether no run can override it.
     pub fn is_certain(&self) -> bool {
-        !self.is_chosen && self.stated.as_ref().is_none_or(|it| it.certainty == Certainty::Known)
+        !self.is_in_doubt && self.stated.as_ref().is_none_or(|it| it.certainty == Certainty::Known)
     }
 }
 
@@ -96,8 +97,12 @@ impl<'a> Run<'a> {
         inner: &Unit<'a>,
     ) -> Option<(Timeout<'a>, Timeout<'a>)> {
         let all = self.cases(inner, |case| {
-            let both = (self.timeout_in(outer, case)?, self.timeout_in(inner, case)?);
-            self.may_run(inner, case).then_some(both)
+            let mut both = (self.timeout_in(outer, case)?, self.timeout_in(inner, case)?);
+            let runs = self.conditions_hold(inner, case);
+            // A condition that cannot be read may spare just the copy with these timeouts.
+            let varies = [&both.0, &both.1].iter().flat_map(|it| &it.stated).any(|it| it.varies);
+            both.1.is_in_doubt |= varies && runs.is_none() && self.may_differ_by_copy(inner);
+            (runs != Some(false)).then_some(both)
         });
         all?.into_iter()
             .min_by_key(|(a, b)| i128::from(a.duration.seconds) - i128::from(b.duration.seconds))
@@ -113,7 +118,7 @@ impl<'a> Run<'a> {
                 duration,
                 stated: None,
                 copy: None,
-                is_chosen: false,
+                is_in_doubt: false,
             });
         };
         let stated = self.resolve_in(value, unit, case);
@@ -124,7 +129,7 @@ impl<'a> Run<'a> {
             duration,
             stated: Some(stated),
             copy: case.describe(),
-            is_chosen: case.choices() > 0,
+            is_in_doubt: case.choices() > 0,
         })
     }
 

@@ -3,7 +3,7 @@
 use super::path::string_argument;
 use super::{Member, Position, Read, Site};
 use crate::analysis::cases::{Item, Variation};
-use crate::analysis::{Case, Run, loops};
+use crate::analysis::{Case, Order, Run, loops};
 use crate::model::expression::{self, Path, Segment, SegmentKind, Syntax, runtime_input};
 use crate::model::input;
 use crate::project::{LoopKind, Unit, UnitKind, Value};
@@ -203,7 +203,7 @@ impl<'r, 'a> TextWriter<'r, 'a> {
                 return self.run.default_workspaces(value, unit);
             };
             let values = choices.values();
-            let all = (self.is_split && choices.name == "selectManyFrom").then(|| values.join(","));
+            let all = (self.is_split && choices.name != "selectOneFrom").then(|| values.join(","));
             let is_left = input.call("default").is_some() && self.run.trigger().is_some();
             (!is_left).then(|| loops::texts(values.into_iter().map(str::to_owned).chain(all)))
         })
@@ -231,6 +231,7 @@ impl<'r, 'a> TextWriter<'r, 'a> {
     /// `source` is what stands between `<+` and `>`.
     fn expression(&mut self, source: &str, value: Value<'a>, unit: &Unit<'a>) {
         self.budget = self.budget.saturating_sub(1);
+        let before = self.out.per_run;
         if self.budget > 0 && input::has_opener(source) {
             // An expression around another, or a path with a name that another gives.
             let start = self.out.text.len();
@@ -249,7 +250,9 @@ impl<'r, 'a> TextWriter<'r, 'a> {
         let is_plain = source.chars().all(|c| c.is_alphanumeric() || c == '.' || c == '_');
         let is_fixed = is_plain && SAME_IN_RUN.iter().any(|root| source.starts_with(root));
         self.lower(if is_fixed { Certainty::SameInRun } else { Certainty::Unknown });
-        self.out.per_run = self.out.per_run.or(PER_RUN.into_iter().find(|it| source.contains(it)));
+        let inside = self.out.per_run.or(PER_RUN.into_iter().find(|it| source.contains(it)));
+        // A ternary may leave that part out.
+        self.out.per_run = if source.contains('?') { before } else { inside };
     }
 
     /// Writes nothing unless it gives `Some`.
@@ -266,7 +269,14 @@ impl<'r, 'a> TextWriter<'r, 'a> {
         if names_copy || trail.is_shorthand && segments[0].name != "strategy" {
             return None;
         }
+        let is_later = |owner: usize| run.order(&run.units[owner], unit) == Order::After;
         match (run.read_by(&site, segments, &trail), &rest[..]) {
+            // Harness has no values yet for what has not started.
+            (Read::Variable(Member { unit: owner, .. }) | Read::Definition(owner), _)
+                if is_later(owner) =>
+            {
+                None
+            }
             (Read::Variable(member), []) => self.variable(member),
             (Read::Axis(member), fields) => {
                 let owner = &run.units[member.unit];
@@ -277,7 +287,9 @@ impl<'r, 'a> TextWriter<'r, 'a> {
             (Read::Loop(owner), fields) => self.copy(&run.units[owner], fields),
             (Read::Outside, ["org", "identifier"]) => self.literal(run.scope.org?),
             (Read::Outside, ["project", "identifier"]) => self.literal(run.scope.project?),
-            (Read::Outside, ["workspace", "identifier"]) => self.workspace(unit),
+            (Read::Outside, ["workspace", "identifier"]) if run.stage_of(unit)?.is_iacm_stage() => {
+                self.workspace(unit)
+            }
             (Read::Definition(id), fields) => {
                 let owner = &run.units[id];
                 let is_named = !owner.is_looped() && (id > 0 || run.is_pipeline());

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Access, Effect, LockScope, StageUse, collision};
 use crate::analysis::conditions::any;
 use crate::analysis::{Case, Order, Run};
+use crate::model::{Action, Tool};
 use crate::project::{Unit, UnitKind};
 
 /// Different sets of keys are compared in pairs, which is only cheap for so many of them.
@@ -129,11 +130,13 @@ fn run_together(
     if !case.agrees_with(other) {
         return Some(false);
     } else if first.id != second.id {
-        let work = |stage| run.guarded_step(stage).unwrap_or(stage);
+        let work = |stage| match run.first_change(stage) {
+            Some(_) => run.infra_steps(stage).filter(|it| it.action.changes()).collect_vec(),
+            None => vec![run.guarded_step(stage).unwrap_or(stage)],
+        };
+        let meet = |(a, b)| run.is_possible(&[a, b], &[], &case.choices_of(other));
         return match run.order(first, second) {
-            Order::Beside => {
-                run.is_possible(&[work(first), work(second)], &[], &case.choices_of(other))
-            }
+            Order::Beside => any(work(first).into_iter().cartesian_product(work(second)).map(meet)),
             Order::Unknown => None,
             _ => Some(false),
         };
@@ -153,16 +156,21 @@ impl<'a> Run<'a> {
         stage: &Unit<'a>,
         case: &Case,
     ) -> Option<bool> {
-        // A step that names a folder or a workspace of its own may have a state of its own.
-        let is_of_stage = |step: &&&Unit<'a>| {
-            stage.is_iacm_stage()
-                && step.infra().is_none_or(|it| it.folder.is_none() && it.workspace.is_none())
+        // A folder or a workspace of its own gives a step a state of its own, or one for each copy.
+        let state = |step: &Unit<'a>| {
+            let named = step.infra().map_or([None; 2], |it| [it.folder, it.workspace]);
+            let named = named
+                .map(|value| value.filter(|it| !it.is_blank()).map(|it| self.resolve(it, step)));
+            let is_fixed = named.iter().flatten().all(|it| it.likely().is_some());
+            let is_iacm = !matches!(step.action, Action::Infra(Tool::Delivery, _));
+            (is_fixed && is_iacm).then(|| named.map(|it| it.map(|it| it.text)))
         };
         let inside = |step: &Unit<'a>| self.ancestors(step).take_while(|it| it.id != stage.id);
         let may_overlap = |step: &&&Unit<'a>| {
             inside(step).any(|it| it.kind == UnitKind::Parallel || it.is_looped())
         };
-        let changes: Vec<_> = changes.iter().filter(is_of_stage).filter(may_overlap).collect();
+        let changes: Vec<_> =
+            changes.iter().filter(may_overlap).filter(|it| state(it).is_some()).collect();
         let case = case.settled();
         let in_loop = |step, looped| match (
             self.copies(looped, &case),
@@ -178,7 +186,7 @@ impl<'a> Run<'a> {
             inside(step).any(|it| it.item.is_some_and(|it| it.node.is_optional()))
         };
         let meet = |a, b| match self.order(a, b) {
-            Order::Beside => self
+            Order::Beside if state(a) == state(b) => self
                 .is_possible(&[a, b], &[], &case)
                 .filter(|it| !it || !is_optional(a) && !is_optional(b)),
             _ => Some(false),
@@ -238,7 +246,7 @@ pub(super) fn judge(stages: &[&StageUse], among: Among) -> Exclusion {
     }
     let may_overlap = |it: &StageUse| among.overlaps(it) || it.has_parallel_changes.is_none();
     if !stages.iter().any(|stage| is_open(&stage) || may_overlap(stage)) {
-        let unless = match stages.iter().any(|stage| stage.has_overridable_key) {
+        let unless = match may_lose_key(&stages).next().is_some() {
             true => ", unless a run overrides the default in a key",
             false => "",
         };
@@ -254,6 +262,18 @@ pub(super) fn judge(stages: &[&StageUse], among: Among) -> Exclusion {
         None => format!("there are more than {MAX_KEY_SETS} different sets of keys to compare"),
     };
     Exclusion { answer: Answer::Unknown, reason, collision: Vec::new() }
+}
+
+/// The stages that a person can give another key, unless a fixed one is common to all.
+pub(super) fn may_lose_key<'v>(stages: &[&'v StageUse]) -> impl Iterator<Item = &'v StageUse> {
+    let keeps = |stage: &StageUse, key: &str| {
+        stage
+            .protecting_locks()
+            .any(|it| it.key == key && !(it.is_default && stage.has_overridable_key))
+    };
+    let mut keys = stages.iter().take(1).flat_map(|it| it.protecting_keys());
+    let has_fixed_key = keys.any(|key| stages.iter().all(|it| keeps(it, key)));
+    stages.iter().copied().filter(move |it| it.has_overridable_key && !has_fixed_key)
 }
 
 fn fault(work: &StageUse) -> &'static str {

@@ -70,7 +70,7 @@ impl<'a> Run<'a> {
     }
 
     /// The locks that last from earlier stages, then its own; and whether there are more.
-    fn locks_around<'r>(&'r self, stage: &'r Unit<'a>) -> (Vec<&'r Lock<'a>>, bool) {
+    pub(super) fn locks_around<'r>(&'r self, stage: &'r Unit<'a>) -> (Vec<&'r Lock<'a>>, bool) {
         let own =
             self.locks_in(stage).iter().filter(|lock| !is_in_rollback(&self.units[lock.step]));
         let mut latest = self.locks_at(stage).chain(own).rev();
@@ -100,8 +100,10 @@ impl<'a> Run<'a> {
                 guard
             };
             let whole = guard(case);
-            // The owner of a looped Queue holds the key of each copy.
-            let is_looped = self.loop_around(queue).is_some_and(|it| !it.contains(stage));
+            // The owner of a looped Queue holds the key of each copy, once the loop has ended.
+            let holds_work =
+                |it: &Unit<'a>| it.contains(stage) || work.iter().any(|step| it.contains(step));
+            let is_looped = self.loop_around(queue).is_some_and(|it| !holds_work(it));
             let copies = is_looped.then(|| case.for_each_copy(stage, |case| Some(guard(case))));
             guards.extend(copies.flatten().unwrap_or_else(|| vec![whole]));
         }
@@ -152,8 +154,11 @@ impl<'a> Run<'a> {
     ) -> Result<Effect, String> {
         let (lock, queue) = (guard.lock, &self.units[guard.lock.step]);
         let is_own = stage.contains(queue);
+        let has_change = work.iter().any(|it| it.action.changes());
         let is_ahead = |step: &&&Unit<'a>| {
-            is_own && !self.precedes(queue, step) && self.should_wait(step, queue, stage)
+            is_own
+                && !self.precedes(queue, step)
+                && self.should_wait(step, queue, stage, has_change)
         };
         let ahead: Vec<_> = work.iter().filter(is_ahead).take(MAX_LOCKS).collect();
         if let Some(first) = ahead.first() {
@@ -173,7 +178,6 @@ impl<'a> Run<'a> {
             .any(is_optional)
             .then(|| format!("Terraform may leave out Queue `{name}`"))
             .or_else(|| queue.lacks_template().then(|| why_unknown(queue)));
-        let has_change = work.iter().any(|it| it.action.changes());
         let decisive = work.iter().filter(|it| {
             (it.action.changes() == has_change || !is_known_work(it))
                 && (self.precedes(queue, it) || self.never_meet(queue, it))
@@ -227,7 +231,7 @@ impl<'a> Run<'a> {
             || self
                 .ancestors(queue)
                 .chain(self.ancestors(step))
-                .any(|it| it.head.node().may_gain_keys())
+                .any(|it| it.head.node().may_gain_keys() || self.may_take_condition(it))
         {
             return None;
         }
@@ -337,7 +341,9 @@ impl<'a> Run<'a> {
                 || self.infra_steps(stage).filter(|it| !self.may_hold_lock(it)).map(|it| it.id);
             let unlocked = unlocked.get_or_insert_with(|| steps().collect());
             let is_exposed = |step: &&Unit<'a>| {
-                self.should_wait(step, queue, stage) && !self.every_caller_holds_lock(step)
+                self.may_run(step, &Case::none())
+                    && self.should_wait(step, queue, stage, true)
+                    && !self.every_caller_holds_lock(step)
             };
             let first = |order| self.running(unlocked, order, queue, stage).find(is_exposed);
             let early = [Order::Before, Order::Beside].into_iter().filter_map(first);
@@ -345,8 +351,15 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// Whether a step that does not follow a Queue needs its lock.
-    fn should_wait(&self, step: &Unit<'a>, queue: &Unit<'a>, stage: &Unit<'a>) -> bool {
+    /// Whether a step that does not follow a Queue needs its lock: for the sake of the stage's
+    /// changes, or else for its own.
+    fn should_wait(
+        &self,
+        step: &Unit<'a>,
+        queue: &Unit<'a>,
+        stage: &Unit<'a>,
+        for_changes: bool,
+    ) -> bool {
         // Outside IaCM, a Queue after the apply guards other work.
         let is_iacm = stage.is_iacm_stage()
             || step.is_iacm_step()
@@ -355,21 +368,60 @@ impl<'a> Run<'a> {
             self.infra_steps_running(Order::After, unit, stage)
                 .filter(|it| self.may_share_state(step, it))
         };
-        let replaces = |plan: &Unit<'a>| {
-            plan.action.plans()
-                && !self.has_varying_command(plan)
-                && plan.condition <= step.condition
-                && self.is_before(step, plan)
-                && self.is_possible(&[step], &[plan], &Case::none()) != Some(true)
+        let is_replaced = || {
+            self.is_planned_again(step, &after(queue).take(MAX_LOCKS).collect_vec(), for_changes)
         };
         match step.action.changes() {
             true => is_iacm || !self.is_before(step, queue),
             false if self.never_meet(queue, step) => false,
-            false if step.action.plans() && after(queue).next().is_some_and(replaces) => false,
+            false if step.action.plans() && is_replaced() => false,
             false => {
                 is_iacm || !after(step).any(|it| it.action.changes() && self.is_before(it, queue))
             }
         }
+    }
+
+    /// Whether one of the `later` steps makes a new plan: before each change in the folder of the
+    /// `early` plan, or else whenever that one runs.
+    fn is_planned_again(&self, early: &Unit<'a>, later: &[&Unit<'a>], for_changes: bool) -> bool {
+        let is_unavoidable = |plans: &[&Unit<'a>], running: &[&Unit<'a>]| {
+            let usual = running.iter().map(|it| it.condition).max();
+            match self.is_possible(running, plans, &Case::none()) {
+                Some(can_skip) => !can_skip && !plans.is_empty(),
+                None => plans.iter().any(|it| Some(it.condition) <= usual),
+            }
+        };
+        let plans = later.iter().copied().filter(|it| {
+            self.always_plans(it)
+                && self.is_before(early, it)
+                && it.condition <= early.condition.max(Condition::Sometimes)
+        });
+        let is_refresh = |it: &Unit<'a>| {
+            matches!(it.action.operation(), Some(Operation::PlanRefresh | Operation::ApplyRefresh))
+        };
+        let has_new_plan = |change: &&Unit<'a>| {
+            let own = plans.clone().filter(|it| {
+                self.is_before(it, change)
+                    && self.folder(it) == self.folder(change)
+                    && (!is_refresh(it) || is_refresh(change))
+            });
+            is_unavoidable(&own.collect_vec(), &[early, change])
+        };
+        let mut changes = later
+            .iter()
+            .filter(|it| it.action.changes() && self.folder(it) == self.folder(early))
+            .peekable();
+        match changes.peek().filter(|_| for_changes) {
+            Some(_) => changes.all(has_new_plan),
+            None => is_unavoidable(&plans.clone().collect_vec(), &[early]),
+        }
+    }
+
+    /// Whether only the server knows a template's version, and one of them has a condition.
+    fn may_take_condition(&self, unit: &Unit<'a>) -> bool {
+        let open = unit.template.iter().filter_map(|call| call.open_version);
+        let versions = open.flat_map(|it| self.project.template_versions(it.template, self.scope));
+        versions.flat_map(|(_, it)| it.body.descendants()).any(|it| it.get("when").is_some())
     }
 
     /// Whether their conditions keep two steps out of one run.

@@ -9,7 +9,7 @@ use super::protection::{Guard, is_known_work};
 use super::{Effect, LockScope, MAX_LOCKS, exclusion};
 use crate::analysis::unchecked::{WHY_CONCURRENCY, why_too_many, why_unknown, why_unresolved};
 use crate::analysis::{Case, Certainty, Obstacle, Resolved, Run};
-use crate::model::{Action, Operation};
+use crate::model::{Action, Operation, Tool};
 use crate::project::{Condition, EntityId, Location, Unit, UnitKind};
 use crate::syntax::has_placeholder;
 
@@ -38,6 +38,8 @@ pub struct StageLock {
     /// With the parts that could not be resolved as they are written.
     pub key: String,
     pub is_resolved: bool,
+    /// Whether the key rests on a default.
+    pub is_default: bool,
     pub scope: LockScope,
     pub effect: Effect,
     /// Where the key is written, which may be a template.
@@ -66,7 +68,8 @@ pub struct StageUse {
     pub locks: Vec<StageLock>,
     /// Whether the workspace or a key rests on the default of a runtime input.
     pub uses_defaults: bool,
-    /// Whether it rests on no default, no key is a choice of its own, and no parent may add a lock.
+    /// Whether it rests on no default, no key is a choice of its own, no parent may add a lock, and
+    /// it does more than validate.
     pub is_certain: bool,
     /// What could not be told about its steps and locks.
     pub doubts: Vec<String>,
@@ -203,9 +206,14 @@ impl<'a> Run<'a> {
                     Some(outcomes) => return self.joined(unit, outcomes),
                     None => (Obstacle::TooManyCases, why_too_many()),
                 }
-            } else if let Some(hidden) = self.hidden_stages(unit) {
-                hidden
-            } else if unit.is_iacm_stage() && self.work_in(unit).any(is_known_work) {
+            } else if unit.type_name == Some("Dynamic") {
+                (Obstacle::UnknownStep, "its stages are given at run time".to_owned())
+            } else if let Some((obstacle, _, reason)) = self.absent_child(unit) {
+                (obstacle, reason)
+            } else if self
+                .work_in(unit)
+                .any(|it| is_known_work(it) && (unit.is_iacm_stage() || is_terraform(it)))
+            {
                 (Obstacle::UnknownWorkspace, "the stage names no workspace".to_owned())
             } else {
                 return Default::default();
@@ -227,21 +235,14 @@ impl<'a> Run<'a> {
         open.extend(filled.map(|name| {
             Unresolved::new(stage, Obstacle::UnknownWorkspace, why_unresolved("workspace", name))
         }));
-        open.extend(working().next().and_then(|_| self.overridable(stage)));
+        if working().next().is_some() {
+            open.extend(self.overridable(stage).into_iter().chain(self.other_workspace(stage)));
+        }
         if let [first, _, ..] = &mut open[..] {
             // Its copies may differ in how they start and end.
             first.affixes = Default::default();
         }
         (known, open.into_iter().next())
-    }
-
-    /// Why a stage starts others of its project that the files do not show.
-    fn hidden_stages(&self, stage: &Unit<'a>) -> Option<(Obstacle, String)> {
-        if stage.type_name == Some("Dynamic") {
-            return Some((Obstacle::UnknownStep, "its stages are given at run time".to_owned()));
-        }
-        stage.chain().filter(|it| it.scope.agrees_with(self.scope))?;
-        self.absent_child(stage).map(|(obstacle, _, reason)| (obstacle, reason))
     }
 
     /// `None` when the stage does not run in this case; an error when its workspace is not known.
@@ -252,11 +253,18 @@ impl<'a> Run<'a> {
             let picked = self.has_varying_command(step).then(|| self.action_in(step, case));
             picked.filter(|it| it.operation() != Some(Operation::Unknown)).unwrap_or(step.action)
         };
-        let work: Vec<_> = self
+        let mut work: Vec<_> = self
             .work_in(stage)
             .filter(|it| self.may_run(it, case))
             .map(|it| (it, action(it)))
             .collect();
+        // A choice that only a key reads may still switch steps off.
+        let (before_keys, has_work) = (case.choices(), !work.is_empty());
+        let (locks, _) = self.locks_around(stage);
+        for lock in locks.iter().filter(|it| id.is_ok() && it.likely_key().is_none()) {
+            self.key_in(lock, case);
+        }
+        work.retain(|it| self.may_run(it.0, case));
         let is_unknown = |(step, action): &&(&Unit<'a>, Action)| {
             step.is_unknown() || action.operation() == Some(Operation::Unknown)
         };
@@ -273,7 +281,11 @@ impl<'a> Run<'a> {
             _ => Some(Access::Plans),
         };
         let id = match id {
-            _ if !self.may_run(stage, case) => return None,
+            _ if !self.may_run(stage, case)
+                || has_work && work.is_empty() && case.choices() > before_keys =>
+            {
+                return None;
+            }
             Ok(id) => id,
             Err(reason) => {
                 let (unit, obstacle) = (stage.id, self.workspace_obstacle(&workspace));
@@ -304,22 +316,33 @@ impl<'a> Run<'a> {
             has_overridable_key: false,
         };
         own.doubts.extend(unknown.first().filter(|_| changes.is_empty()).map(|it| why_unknown(it)));
+        let may_change =
+            work.iter().filter(|it| it.1.changes() || it.1.operation() == Some(Operation::Unknown));
+        let may_change = may_change.map(|it| it.0).collect_vec();
+        if may_change.len() > changes.len()
+            && self.change_at_once(&may_change, stage, case) != Some(false)
+        {
+            own.has_parallel_changes.take_if(|it| !*it);
+        }
         if own.has_parallel_changes.is_none() {
             own.doubts.push("its steps may change the workspace at the same time".to_owned());
         }
         let mut steps = [&known[..], &unknown].concat();
         steps.sort_by_key(|it| it.id);
-        let is_conditional =
-            |it: &super::Lock<'a>| self.units[it.step].condition == Condition::Sometimes;
-        let has_conditional_lock =
-            self.locks_at(stage).take(MAX_LOCKS).chain(self.locks_in(stage)).any(is_conditional);
-        let plans_alone = (own.changes() && has_conditional_lock).then(|| own.clone());
-        let before_keys = case.choices();
+        let plans =
+            work.iter().filter(|it| is_work(it) && !it.1.changes()).map(|it| it.0).collect_vec();
+        let queues = locks.iter().map(|it| &self.units[it.step]);
+        let has_condition = |it: &Unit<'a>| {
+            self.ancestors(it).take_while(|it| !it.contains(stage)).any(Unit::has_condition)
+        };
+        let may_differ = queues.chain(plans.iter().copied()).any(has_condition);
+        let plans_alone = (own.changes() && may_differ).then(|| own.clone());
         self.add_locks(&mut own, &steps, case);
         own.has_overridable_key &= !workspace.uses_default && self.trigger().is_none();
-        own.is_certain = !own.uses_defaults && case.choices() == before_keys;
+        let checks = |it: &Unit<'a>| it.action.operation() == Some(Operation::Check);
+        let only_checks = access.is_none() && self.active_in(stage).any(checks);
+        own.is_certain = !own.uses_defaults && case.choices() == before_keys && !only_checks;
         // A condition may spare a run the Queue and the apply alike, while it still plans.
-        let plans: Vec<_> = known.iter().copied().filter(|it| it.action.plans()).collect();
         let plans_alone = plans_alone.filter(|_| !plans.is_empty()).and_then(|blank| {
             let mut other = StageUse {
                 access: Some(Access::Plans),
@@ -348,6 +371,18 @@ impl<'a> Run<'a> {
             .map(|()| Unresolved::new(stage, Obstacle::RuntimeWorkspace, reason.into()))
     }
 
+    /// A stage is listed under one workspace, but its plugins may name more.
+    fn other_workspace(&self, stage: &Unit<'a>) -> Option<Unresolved> {
+        let plugins = self.work_in(stage).filter(|it| is_terraform(it));
+        let mut named =
+            plugins.filter_map(|it| Some((it, self.resolve(it.infra()?.workspace?, it).text)));
+        let (step, _) =
+            named.find(|(_, name)| self.workspace(stage).is_some_and(|own| own.text != *name))?;
+        let reason =
+            format!("step `{}` names another workspace than the rest of its stage", step.label());
+        Some(Unresolved::new(stage, Obstacle::UnknownWorkspace, reason))
+    }
+
     fn identify(&self, workspace: &Resolved<'_>) -> Result<WorkspaceId, String> {
         let is_named = workspace.certainty == Certainty::SameInModule;
         let name = (workspace.likely().or(is_named.then_some(&workspace.text)))
@@ -370,7 +405,6 @@ impl<'a> Run<'a> {
         if has_more {
             own.doubt(format!("only the last {MAX_LOCKS} of its locks are compared"));
         }
-        let mut has_fixed_key = false;
         for Guard { lock, key, effect, .. } in guards {
             // Only within its module does the text of an unknown key say which key it is.
             let is_comparable =
@@ -398,7 +432,6 @@ impl<'a> Run<'a> {
             let is_resolved = key.as_ref().is_some_and(|it| it.likely().is_some());
             let is_default = key.as_ref().is_some_and(|it| it.certainty == Certainty::Default);
             own.uses_defaults |= is_default;
-            has_fixed_key |= !is_default && effect == Effect::Protects;
             own.has_unknown_key |= !is_resolved && !matches!(effect, Effect::Late | Effect::PerRun);
             // It keeps apart the stages that have the same text, and may equal any other key.
             if let Some(key) = key.as_ref().filter(|_| !is_resolved && effect == Effect::Protects) {
@@ -407,6 +440,7 @@ impl<'a> Run<'a> {
             own.locks.push(StageLock {
                 step: lock.step,
                 is_resolved,
+                is_default,
                 scope: lock.scope,
                 effect,
                 written: value.location(),
@@ -414,7 +448,8 @@ impl<'a> Run<'a> {
                 key: key.map(|key| key.text).unwrap_or_default(),
             });
         }
-        own.has_overridable_key = !has_fixed_key && !own.is_unprotected();
+        let has_default = own.protecting_locks().any(|it| it.is_default);
+        own.has_overridable_key = has_default;
         let last = work.iter().copied().find(|it| it.action.changes()).or(work.last().copied());
         let last = last.or(self.descendants(stage).last()).unwrap_or(stage);
         own.has_unknown_key |= has_more || last.is_unknown() || self.may_hold_hidden_lock(last);
@@ -435,6 +470,10 @@ impl<'a> Run<'a> {
             own.doubt(format!("its parent pipeline `{parent}` may hold a lock for it"));
         }
     }
+}
+
+fn is_terraform(step: &Unit<'_>) -> bool {
+    matches!(step.action, Action::Infra(Tool::Terraform, _))
 }
 
 fn affixes(workspace: &Resolved<'_>) -> (String, String) {

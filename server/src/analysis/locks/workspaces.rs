@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::exclusion::{Among, judge};
+use super::exclusion::{Among, judge, may_lose_key};
 use super::uses::Unresolved;
 use super::{Exclusion, StageUse, WorkspaceId};
 use crate::analysis::Project;
@@ -43,6 +43,8 @@ pub struct Origin {
     pub inputs: Vec<EntityId>,
     /// The files of the templates that the pipeline calls.
     templates: Arc<[FileId]>,
+    /// The org and the project that it works in, or starts a pipeline of, where those are fixed.
+    scope: [Option<String>; 2],
 }
 
 pub struct ListedStage {
@@ -53,7 +55,6 @@ pub struct ListedStage {
 pub struct UnresolvedStage {
     pub origin: Origin,
     pub reason: String,
-    pipeline: EntityId,
     affixes: (String, String),
 }
 
@@ -69,20 +70,18 @@ impl WorkspaceList {
         };
         let pipelines = project.entities().filter(|(_, it)| it.kind == EntityKind::Pipeline);
         let pipelines: Vec<_> = pipelines.map(|(id, _)| id).collect();
-        let found: Vec<_> = pipelines.par_iter().map(|&id| (id, stages_of(project, id))).collect();
+        let found: Vec<_> = pipelines.par_iter().map(|&id| stages_of(project, id)).collect();
 
         let mut by_workspace: BTreeMap<WorkspaceId, Vec<ListedStage>> = BTreeMap::new();
         let mut unresolved = Vec::new();
-        for (pipeline, stages) in found {
-            for (origin, outcome) in stages {
-                match outcome {
-                    Ok(work) => by_workspace
-                        .entry(work.workspace.clone())
-                        .or_default()
-                        .push(ListedStage { origin, work }),
-                    Err(Unresolved { reason, affixes, .. }) => {
-                        unresolved.push(UnresolvedStage { origin, reason, pipeline, affixes })
-                    }
+        for (origin, outcome) in found.into_iter().flatten() {
+            match outcome {
+                Ok(work) => by_workspace
+                    .entry(work.workspace.clone())
+                    .or_default()
+                    .push(ListedStage { origin, work }),
+                Err(Unresolved { reason, affixes, .. }) => {
+                    unresolved.push(UnresolvedStage { origin, reason, affixes })
                 }
             }
         }
@@ -91,21 +90,18 @@ impl WorkspaceList {
         // By what they can reach, so that each workspace does not look at each stage.
         let mut reaches = FxHashMap::<_, FxHashSet<_>>::default();
         for stage in &unresolved {
-            let scope = project.entity(stage.pipeline).scope();
-            let [org, project] = [scope.org, scope.project]
-                .map(|it| it.filter(|it| !has_placeholder(it) && !it.contains("<+")));
             reaches
-                .entry((org, project, &stage.affixes))
+                .entry((&stage.origin.scope, &stage.affixes))
                 .or_default()
                 .insert((&stage.origin.place, &stage.origin.stage));
         }
         let verdict = |(id, stages): (WorkspaceId, Vec<ListedStage>)| {
-            let agrees = |own: Option<&str>, other: &str| {
-                other.is_empty() || own.is_none_or(|own| own == other)
+            let agrees = |own: &Option<String>, other: &str| {
+                is_open(other) || own.as_ref().is_none_or(|own| own == other)
             };
-            let reaching = reaches.iter().filter(|((org, project, (start, end)), _)| {
-                agrees(*org, &id.org)
-                    && agrees(*project, &id.project)
+            let reaching = reaches.iter().filter(|(([org, project], (start, end)), _)| {
+                agrees(org, &id.org)
+                    && agrees(project, &id.project)
                     && id.name.starts_with(start)
                     && id.name.ends_with(end)
             });
@@ -113,7 +109,7 @@ impl WorkspaceList {
             WorkspaceVerdict {
                 unresolved: reaching.flat_map(|(_, stages)| stages).unique().count()
                     + namesakes.get(&id).unwrap_or(&0)
-                    + count(stages.iter().filter(|it| it.work.has_overridable_key)),
+                    + may_lose_key(&work).unique_by(|it| &it.place).count(),
                 exclusion: judge(&work, Among::All),
                 exclusion_of_changes: judge(&work, Among::Changes),
                 id,
@@ -127,22 +123,34 @@ impl WorkspaceList {
 }
 
 /// One stage may be listed for several copies or inputs.
-fn count<'s>(stages: impl Iterator<Item = &'s ListedStage>) -> usize {
-    stages.unique_by(|it| &it.origin.place).count()
+fn count(stages: &[ListedStage]) -> usize {
+    stages.iter().unique_by(|it| &it.origin.place).count()
+}
+
+/// Whether an org or a project may be any.
+fn is_open(name: &str) -> bool {
+    name.is_empty() || has_placeholder(name) || name.contains("<+")
 }
 
 /// For each workspace, how many stages work on one of its name that may be the same, because one of
-/// the two is in a pipeline that does not state its scope.
+/// the two is in a pipeline whose scope is not stated, or is filled in.
 fn namesakes(all: &BTreeMap<WorkspaceId, Vec<ListedStage>>) -> FxHashMap<WorkspaceId, usize> {
     let by_name = all.keys().into_group_map_by(|id| &id.name);
+    let has_open_scope = |id: &WorkspaceId| is_open(&id.org) || is_open(&id.project);
+    let may_equal = |a: &str, b: &str| a == b || is_open(a) || is_open(b);
     let mut counts = FxHashMap::default();
-    for open in all.keys().filter(|id| id.project.is_empty()) {
-        let may_be_it = |other: &&&WorkspaceId| {
-            !other.project.is_empty() && (open.org.is_empty() || open.org == other.org)
-        };
-        for &other in by_name[&open.name].iter().filter(may_be_it) {
-            *counts.entry(open.clone()).or_default() += count(all[other].iter());
-            *counts.entry(other.clone()).or_default() += count(all[open].iter());
+    for open in all.keys().filter(|id| has_open_scope(id)) {
+        for &other in &by_name[&open.name] {
+            if other != open
+                && may_equal(&open.org, &other.org)
+                && may_equal(&open.project, &other.project)
+            {
+                *counts.entry(open.clone()).or_default() += count(&all[other]);
+                // Another open one counts for itself.
+                if !has_open_scope(other) {
+                    *counts.entry(other.clone()).or_default() += count(&all[open]);
+                }
+            }
         }
     }
     counts
@@ -178,7 +186,13 @@ fn stages_of(project: &Project, pipeline: EntityId) -> Vec<(Origin, Result<Stage
                     slot.insert(entries.len());
                     let (pipeline, inputs) = (run.label().to_owned(), Vec::from_iter(source));
                     let templates = templates.clone();
-                    entries.push((Origin { pipeline, stage, place, inputs, templates }, outcome));
+                    let scope = unit.chain().map_or(run.scope, |chain| chain.scope);
+                    let scope = [scope.org, scope.project]
+                        .map(|it| it.filter(|it| !is_open(it)).map(str::to_owned));
+                    entries.push((
+                        Origin { pipeline, stage, place, inputs, templates, scope },
+                        outcome,
+                    ));
                 }
                 Entry::Occupied(slot) => {
                     let inputs = &mut entries[*slot.get()].0.inputs;

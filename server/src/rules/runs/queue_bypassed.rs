@@ -4,7 +4,7 @@ use super::support::strategies::fail_on;
 use super::support::wording::{collision_with_itself, whose, with_copy};
 use crate::analysis::locks::Bypass;
 use crate::edit::Op;
-use crate::project::RunsOn;
+use crate::project::{Failure, RunsOn};
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -49,6 +49,9 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         match bypass {
             Bypass::TimeoutIgnored(owner, action) => {
                 let owner = &run.units[owner];
+                // A Queue also fails when too many runs wait at it.
+                let ignores_all = run.ignored_by(queue, Failure::Any).is_some();
+                let errors = if ignores_all { &["AllErrors"] } else { &["Timeout"] };
                 let source = whose(owner, queue);
                 let message = format!(
                     "when Queue `{name}` times out, {source} failure strategy {} lets the run go on with no lock",
@@ -58,10 +61,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                     .at(queue.mark, message)
                     .related(action, "this turns the timeout into success")
                     .help(format!("give the Queue its own failure strategy for Timeout{collision}"))
-                    .unsafe_fix(
-                        "Let the Queue fail",
-                        fail_on(run, queue, (owner, action), &["Timeout"]),
-                    );
+                    .unsafe_fix("Let the Queue fail", fail_on(run, queue, (owner, action), errors));
             }
             Bypass::RunsAnyway(step, when) | Bypass::SkippedByFailure(step, when) => {
                 let event = match bypass {

@@ -80,6 +80,7 @@ fn compare(
         (Equal | NotEqual, _) => left.equals(&right.operand(read)?)?,
         (StartsWith | NotStartsWith, _) => left.text()?.starts_with(right.operand(read)?.text()?),
         (EndsWith | NotEndsWith, _) => left.text()?.ends_with(right.operand(read)?.text()?),
+        (Contains, _) => left.text()?.contains(right.operand(read)?.text()?),
         (Less, _) => left.numeric_order(&right.operand(read)?)?.is_lt(),
         (LessOrEqual, _) => left.numeric_order(&right.operand(read)?)?.is_le(),
         (Greater, _) => left.numeric_order(&right.operand(read)?)?.is_gt(),

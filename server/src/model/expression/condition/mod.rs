@@ -34,7 +34,7 @@ pub enum TermKind<'a> {
     Comparison(Comparator, Box<[Term<'a>; 2]>),
     /// `( )`, or a `<+ >` around more than a path.
     Brackets(Box<Term<'a>>),
-    /// Arithmetic, a method call, a ternary or a script, with the terms that were read in it.
+    /// Arithmetic, most method calls, a ternary or a script, with the terms that were read in it.
     Opaque(Vec<Term<'a>>),
 }
 
@@ -71,6 +71,7 @@ pub enum Comparator {
     NotStartsWith,
     EndsWith,
     NotEndsWith,
+    Contains,
 }
 
 /// The first place at which a condition stops being JEXL.

@@ -266,6 +266,9 @@ impl<'a> Parser<'a, '_> {
             return Ok(first);
         }
         let range = range.start..self.last.end;
+        if let Some(kind) = self.text_method(&first, &parts) {
+            return Ok(Term { kind, range });
+        }
         let text = &self.text[range.clone()];
         let kind = match (&first.kind, text.parse()) {
             _ if is_path => TermKind::Embedded(Embedded { path: text, range: range.clone() }),
@@ -275,6 +278,33 @@ impl<'a> Parser<'a, '_> {
             _ => TermKind::Opaque([first].into_iter().chain(parts).collect()),
         };
         Ok(Term { kind, range })
+    }
+
+    /// `a.contains("x")` and its like, as a comparison. The parser stands just after it.
+    fn text_method(&self, first: &Term<'a>, parts: &[Term<'a>]) -> Option<TermKind<'a>> {
+        let [argument @ Term { kind: TermKind::Literal(Literal::Text(_)), .. }] = parts else {
+            return None;
+        };
+        let call =
+            self.text[first.range.start..argument.range.start].trim_end().strip_suffix('(')?;
+        let (path, method) = call.rsplit_once('.')?;
+        let comparator = match method {
+            _ if self.text[argument.range.end..self.last.end].trim() != ")" => return None,
+            "equals" => Comparator::Equal,
+            "contains" => Comparator::Contains,
+            "startsWith" => Comparator::StartsWith,
+            "endsWith" => Comparator::EndsWith,
+            _ => return None,
+        };
+        let range = first.range.start..first.range.start + path.len();
+        let receiver = match first.kind {
+            TermKind::Word(_) => {
+                Term { kind: TermKind::Embedded(Embedded { path, range: range.clone() }), range }
+            }
+            _ if range == first.range => first.clone(),
+            _ => return None,
+        };
+        Some(TermKind::Comparison(comparator, Box::new([receiver, argument.clone()])))
     }
 
     fn primary(&mut self) -> Parsed<'a> {

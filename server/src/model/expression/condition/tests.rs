@@ -33,6 +33,8 @@ fn known_values_decide_a_condition() {
         ("true || false && false", true),
         (r#"<+other> == "x" && <+v.tier> == "dev""#, false),
         (r#"<+other>.contains("x") || <+v.on>"#, true),
+        (r#"<+v.on>.contains("ru") && <+v.on.startsWith("tr")> && v.on.equals('true')"#, true),
+        (r#"<+<+v.on>.endsWith("x")>"#, false),
     ] {
         assert_eq!(decide(text), Some(expected), "{text}");
     }
