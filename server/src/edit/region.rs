@@ -35,7 +35,7 @@ impl<'a> Region<'a> {
     }
 
     fn of(node: Node<'a>) -> Option<Self> {
-        if matches!(node.style(), Style::FlowMapping | Style::FlowSequence) {
+        if node.style().is_bracketed() {
             return Some(Self { node, range: node.range(), item: None });
         }
         let item = ItemLines::of(node)?;

@@ -4,7 +4,7 @@ use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::{Marker, TScalarStyle};
 
 use super::cursor::Cursor;
-use super::limits::{self, BYTES_PER_ALIAS_NODE, MAX_DEPTH, MAX_MEMBERS, MAX_NODES, too_deep};
+use super::limits::{self, BYTES_PER_ALIAS_NODE, HALF_DEPTH, MAX_DEPTH, MAX_MEMBERS, MAX_NODES};
 use super::tree::{NodeData, Parsed, STREAM};
 use super::{NodeId, Style, line_end};
 
@@ -77,11 +77,39 @@ pub(super) fn build(text: &str, input: &str) -> Result<Parsed, Failure> {
             }
             Ok((event, mark)) => builder.event(event, mark).map_err(Failure::Limit)?,
             Err(error) if error.info().contains("recursion limit") => {
-                return Err(Failure::Limit(too_deep()));
+                return Err(Failure::Limit(limits::too_deep()));
             }
             Err(error) => return Err(builder.stop(error.info(), error.marker().line())),
         }
     }
+}
+
+/// Builds one item or entry of a block collection, which reads the same alone as in its file for as
+/// long as its lines stay deeper than `column`. `None` where only the whole file can tell.
+pub(super) fn build_member(
+    source: &str,
+    column: usize,
+    is_item: bool,
+    is_last: bool,
+) -> Result<Option<Parsed>, Failure> {
+    let (style, width, empty_member) =
+        if is_item { (Style::BlockSequence, 1, "-") } else { (Style::BlockMapping, 2, "k:") };
+    let margin = &*" ".repeat(column);
+    // A block scalar reads differently at the end of input, so an empty member follows it.
+    let text = if is_last {
+        [margin, source].concat()
+    } else {
+        [margin, source, margin, empty_member].concat()
+    };
+    let mut part = build(&text, &text)?;
+    let size = |id: usize| part.nodes.get(id).map(|node| node.size as usize);
+    let Some(past) = (0..width).try_fold(2, |id, _| Some(id + size(id)?)) else { return Ok(None) };
+    let is_one_member = part.nodes[1].style == style
+        && size(1) == Some(part.nodes.len() - 1)
+        && part.nodes.len() == past + if is_last { 0 } else { width };
+    let fits = is_one_member && !part.needs_full_parse && !part.nests_deeper_than(HALF_DEPTH);
+    part.nodes.truncate(past);
+    Ok(fits.then_some(part))
 }
 
 impl Parsed {
@@ -114,21 +142,16 @@ impl Builder<'_> {
             Event::Scalar(value, style, anchor, tag) => {
                 let after_indicator = self.enter(anchor, tag.is_some());
                 let nodes = 1 + value.len() / BYTES_PER_ALIAS_NODE;
+                let id = self.parsed.nodes.len() as NodeId;
                 self.scalar(value, style, after_indicator);
-                self.complete(
-                    self.parsed.nodes.len() as NodeId - 1,
-                    anchor,
-                    ExpandedSize { nodes, ..LEAF },
-                );
+                self.complete(id, anchor, ExpandedSize { nodes, ..LEAF });
             }
             Event::Alias(anchor) => self.alias(anchor)?,
             Event::SequenceStart(anchor, tag) => {
                 self.enter(anchor, tag.is_some());
                 let is_flow = self.cursor.peek() == Some(b'[');
-                self.begin(
-                    if is_flow { Style::FlowSequence } else { Style::BlockSequence },
-                    anchor,
-                )?;
+                let style = if is_flow { Style::FlowSequence } else { Style::BlockSequence };
+                self.begin(style, anchor)?;
             }
             Event::MappingStart(anchor, tag) => {
                 self.enter(anchor, tag.is_some());
@@ -153,8 +176,7 @@ impl Builder<'_> {
 
     fn check_size(&self) -> Result<(), String> {
         let children = self.open[self.open.len() - 1].children;
-        let is_list = || matches!(self.top().1, Style::BlockSequence | Style::FlowSequence);
-        if children > MAX_MEMBERS && (is_list() || children > 2 * MAX_MEMBERS) {
+        if children > MAX_MEMBERS && (self.top().1.is_sequence() || children > 2 * MAX_MEMBERS) {
             return Err(limits::too_many_members());
         }
         let nodes = self.parsed.nodes.len() + self.alias_nodes;
@@ -207,8 +229,7 @@ impl Builder<'_> {
 
     fn push(&mut self, style: Style, start: usize) -> &mut NodeData {
         let (top, parent_style) = self.top();
-        let in_sequence = matches!(parent_style, Style::BlockSequence | Style::FlowSequence);
-        let is_key = !in_sequence && top.children % 2 == 0;
+        let is_key = !parent_style.is_sequence() && top.children % 2 == 0;
         let node = NodeData { is_key, ..NodeData::new(style, start, top.id) };
         self.parsed.nodes.push(node);
         let last = self.parsed.nodes.len() - 1;
@@ -248,7 +269,7 @@ impl Builder<'_> {
         };
         self.alias_nodes += expanded.nodes;
         if self.open.len() + expanded.height > MAX_DEPTH + 2 {
-            return Err(too_deep());
+            return Err(limits::too_deep());
         }
         self.enter(0, false);
         self.cursor.peek();
@@ -265,11 +286,11 @@ impl Builder<'_> {
 
     fn begin(&mut self, style: Style, anchor: usize) -> Result<(), String> {
         if self.open.len() > MAX_DEPTH {
-            return Err(too_deep());
+            return Err(limits::too_deep());
         }
         let id = self.parsed.nodes.len() as NodeId;
         self.push(style, self.cursor.at);
-        self.cursor.at += usize::from(matches!(style, Style::FlowMapping | Style::FlowSequence));
+        self.cursor.at += usize::from(style.is_bracketed());
         self.open.push(Open { id, children: 0, anchor, expanded: LEAF });
         Ok(())
     }
@@ -277,7 +298,7 @@ impl Builder<'_> {
     fn end(&mut self) {
         let (top, style) = self.top();
         let id = top.id as usize;
-        if matches!(style, Style::FlowMapping | Style::FlowSequence) {
+        if style.is_bracketed() {
             self.cursor.eat(b',');
             self.cursor.eat(if style == Style::FlowMapping { b'}' } else { b']' });
             self.parsed.nodes[id].end = self.cursor.at as u32;
@@ -309,8 +330,7 @@ impl Builder<'_> {
     fn finish(mut self) -> Parsed {
         while self.open.len() > 1 {
             let (top, style) = self.top();
-            let in_mapping = !matches!(style, Style::BlockSequence | Style::FlowSequence);
-            if in_mapping && top.children % 2 == 1 {
+            if !style.is_sequence() && top.children % 2 == 1 {
                 self.push(Style::Plain, self.parsed.nodes[top.id as usize].end as usize);
             }
             self.close();
@@ -322,14 +342,12 @@ impl Builder<'_> {
 
     fn stop(mut self, reason: &str, line: usize) -> Failure {
         self.cursor.peek();
-        let open = self.open.iter().map(|open| &self.parsed.nodes[open.id as usize]);
-        let mut flows =
-            open.filter(|node| matches!(node.style, Style::FlowMapping | Style::FlowSequence));
+        let mut open = self.open.iter().map(|open| &self.parsed.nodes[open.id as usize]);
         Failure::Syntax(ParseError {
             reason: reason.to_owned(),
             line: (1..line).fold(0, |start, _| line_end(self.text, start)),
             reached: self.cursor.at,
-            open_flow: flows.next_back().map(|node| node.start as usize),
+            open_flow: open.rfind(|node| node.style.is_bracketed()).map(|node| node.start as usize),
             partial: Box::new(self.finish()),
         })
     }

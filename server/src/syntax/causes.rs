@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::{Itertools, chain};
+
 use super::builder::ParseError;
 use super::leniency::{split_line, value_end};
 use super::masks::is_odd_space;
@@ -27,22 +29,13 @@ pub(super) fn suspects(text: &str, stop: &ParseError) -> Vec<Range<usize>> {
         lines(text, reached).map(|(start, _)| start).take_while(|&start| start < stop.line);
     let open_flow = stop.open_flow.map(|at| line_start(text, at));
     let heading = text.starts_with("//").then_some(0);
-    let mut found: Vec<Range<usize>> = Vec::new();
-    for start in heading
-        .into_iter()
-        .chain(at_and_before)
-        .chain(open_flow)
-        .chain(unread.filter(is_content).take(2))
-    {
+    let starts = chain!(heading, at_and_before, open_flow, unread.filter(is_content).take(2));
+    let trimmed = starts.map(|start| {
         let line = text[start..content_end(text, start)].trim_end_matches([' ', '\t']);
         let content = line.trim_start_matches([' ', '\u{feff}']);
-        let range = start + line.len() - content.len()..start + line.len();
-        if !found.contains(&range) {
-            found.push(range);
-        }
-    }
-    found.sort_by_key(|line| own_fault(text, line).is_none());
-    found
+        start + line.len() - content.len()..start + line.len()
+    });
+    trimmed.unique().sorted_by_key(|line| own_fault(text, line).is_none()).collect()
 }
 
 /// What is wrong with a line when it is read alone.

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::content_end;
+use super::text::next_boundary;
 
 pub(super) fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\n' | b'\r')
@@ -144,9 +145,7 @@ impl<'a> Cursor<'a> {
             left -= usize::from(!is_blank(byte));
             self.at += 1;
         }
-        while !self.text.is_char_boundary(self.at) {
-            self.at += 1;
-        }
+        self.at = next_boundary(self.text, self.at);
     }
 }
 

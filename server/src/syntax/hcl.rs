@@ -9,8 +9,8 @@ use hcl_edit::structure::{BlockLabel, Body};
 use hcl_edit::template::{Directive, Element, HeredocTemplate, Strip, Template};
 use hcl_edit::visit::{Visit, visit_expr};
 
-use super::hosted::{Branch, Embedding, Filling, Hole, HoleKind, HostText};
-use super::tree::SyntaxError;
+use super::embedding::{Branch, Embedding, Filling, Hole, HoleKind, HostText};
+use super::text::SyntaxError;
 use super::{content_end, limits, line_end, line_start};
 
 /// hcl-edit's own limits, by the words of its message.
@@ -81,23 +81,23 @@ fn parse<T>(
         if let Some((_, limit)) = LIMITS.iter().find(|(words, _)| error.message().contains(words)) {
             return refused((*limit).into());
         }
-        if let Some(error) = stray_directive(text, &error) {
-            return Box::new(HostText { error: Some(error), ..HostText::default() });
-        }
-        // At the end of the text, the last line that has any is marked.
-        let last = text.trim_end().char_indices().next_back().map_or(0, |(at, _)| at);
-        let at = (0..=error.location().offset().min(last)).rfind(|&at| text.is_char_boundary(at));
-        let (at, end) = at.map_or((0, 0), |at| (at, content_end(text, at)));
-        let start = if at < end { at } else { line_start(text, at) };
-        let follows_tag =
-            text[line_start(text, at)..at].contains("<<") && text[at..end].trim().is_empty();
-        let message = match follows_tag && at < end {
-            true => "blanks follow the tag of this heredoc".to_owned(),
-            false => error.message().replace('\n', "\\n"),
-        };
-        let error = SyntaxError { range: start..end, message };
+        let error = stray_directive(text, &error).unwrap_or_else(|| syntax_error(text, &error));
         Box::new(HostText { error: Some(error), ..HostText::default() })
     })
+}
+
+fn syntax_error(text: &str, error: &hcl_edit::parser::Error) -> SyntaxError {
+    // At the end of the text, the last line that has any is marked.
+    let last = text.trim_end().char_indices().next_back().map_or(0, |(at, _)| at);
+    let at = (0..=error.location().offset().min(last)).rfind(|&at| text.is_char_boundary(at));
+    let at = at.unwrap_or(0);
+    let (start, end) = (line_start(text, at), content_end(text, at));
+    let follows_tag = at < end && text[start..at].contains("<<") && text[at..end].trim().is_empty();
+    let message = match follows_tag {
+        true => "blanks follow the tag of this heredoc".to_owned(),
+        false => error.message().replace('\n', "\\n"),
+    };
+    SyntaxError { range: if at < end { at..end } else { start..end }, message }
 }
 
 /// For a `%{` that opens nothing, such as curl's `%{http_code}`, hcl-edit blames the whole heredoc.

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::builder::{Failure, ParseError, build};
+use super::builder::{Failure, ParseError, build, build_member};
 use super::cursor::Cursor;
-use super::limits::MAX_NODES;
+use super::limits::{HALF_DEPTH, MAX_NODES};
 use super::text::has_content;
 use super::tree::{NodeData, Parsed};
 use super::{Node, Style, Tree, content_end, indent_at, line_end, line_start, lines};
@@ -29,12 +29,6 @@ impl<'a> Node<'a> {
             self.earlier_sibling().map_or(sequence.data().start, |sibling| sibling.data().end);
         let mut cursor = Cursor::new(self.tree.parsed_text(), from as usize);
         (cursor.peek() == Some(b'-')).then_some(cursor.at)
-    }
-
-    /// The list items that hold this node, innermost first.
-    fn enclosing_items(self) -> impl Iterator<Item = ItemLines<'a>> {
-        let usable = !self.tree.parsed.needs_full_parse;
-        self.ancestors().filter(move |_| usable).filter_map(ItemLines::of)
     }
 }
 
@@ -72,28 +66,19 @@ impl<'a> ItemLines<'a> {
 pub(super) fn reparse(base: &Tree, text: &str) -> Option<Result<Parsed, Failure>> {
     let old = base.parsed_text();
     let changed = changed_range(old.as_bytes(), text.as_bytes());
-    let mut items = base.node_before(changed.start)?.enclosing_items();
-    let (block, end) = items.find_map(|block| {
+    let innermost = base.node_before(changed.start).filter(|_| !base.parsed.needs_full_parse)?;
+    let (block, end) = innermost.ancestors().filter_map(ItemLines::of).find_map(|block| {
         let end = block.covers(&changed).then(|| block.lines.end + text.len() - old.len())?;
         block.admits(text.get(block.lines.start..end)?).then_some((block, end))
     })?;
-    let start = block.lines.start;
-    let mut part = text[start..end].to_owned();
-    let is_last = end == text.len();
-    if !is_last {
-        // A block scalar reads differently at the end of input, so an empty item follows it.
-        part += &format!("{}-", " ".repeat(block.column()));
-    }
-    let Ok(mut parsed) = build(&part, &part) else {
-        return local_failure(text, start..end).map(Err);
+    let Ok(part) = build_member(&text[block.dash..end], block.column(), true, end == text.len())
+    else {
+        return local_failure(text, block.lines.start..end).map(Err);
     };
-    let item_nodes = parsed.nodes.get(2)?.size as usize;
-    let is_one_item = parsed.nodes.len() == 2 + item_nodes + usize::from(!is_last);
-    let is_shallow = !parsed.nests_deeper_than(63);
-    let fits = is_one_item && is_shallow && block.item.ancestors().count() < 64;
-    let fits = fits && base.parsed.nodes.len() + item_nodes <= MAX_NODES;
-    parsed.nodes.truncate(2 + item_nodes);
-    (fits && !parsed.needs_full_parse).then(|| Ok(splice(&base.parsed, &block, parsed, end)))
+    let part = part?;
+    let fits = block.item.ancestors().count() <= HALF_DEPTH
+        && base.parsed.nodes.len() + part.nodes[2].size as usize <= MAX_NODES;
+    fits.then(|| Ok(splice(&base.parsed, &block, part, end)))
 }
 
 /// The text before an item parses, so an error inside it is the file's first.

@@ -44,7 +44,7 @@ impl KeyIndex {
 
     /// The first key of this name, own or merged.
     #[cold]
-    pub fn key<'a>(&self, mapping: Node<'a>, name: &str) -> Option<Node<'a>> {
+    pub fn key(&self, mapping: Node<'_>, name: &str) -> Option<NodeId> {
         let tree = mapping.tree();
         let all = self.wide.get_or_init(|| {
             let keys_of = |mapping: Node<'_>| {
@@ -54,7 +54,7 @@ impl KeyIndex {
             };
             tree.nodes().filter(|&node| is_wide(node)).map(keys_of).collect()
         });
-        Some(tree.node(*all.get(&mapping.target().id())?.get(name)?))
+        all.get(&mapping.target().id())?.get(name).copied()
     }
 }
 

@@ -3,6 +3,8 @@
 //! Callers refuse a file over 16 MiB, which bounds lines and values, and keeps offsets in 32 bits.
 
 pub(super) const MAX_DEPTH: usize = 128;
+/// Around and within a member that is parsed by itself, so that together they stay below the limit.
+pub(super) const HALF_DEPTH: usize = MAX_DEPTH / 2 - 2;
 /// An alias counts as all that it expands to.
 pub(super) const MAX_NODES: usize = 1_000_000;
 /// Of one list or mapping. Looking up a key, and some rules on a list of steps, are linear in this.

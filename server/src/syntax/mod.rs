@@ -4,6 +4,7 @@ mod block_parser;
 mod builder;
 mod causes;
 mod cursor;
+mod embedding;
 pub mod hcl;
 mod hosted;
 mod incremental;
@@ -25,7 +26,7 @@ mod tree;
 
 #[cfg(any(fuzzing, test))]
 pub use block_parser::block_parser_agrees;
-pub use hosted::{Embedding, Filling, HostReader, HostText, Knowledge, Part};
+pub use embedding::{Embedding, Filling, HostReader, HostText, Knowledge};
 pub use incremental::ItemLines;
 pub use masks::{has_directive, has_placeholder, may_be_masked, next_placeholder};
 pub use node::{Kind, Node};
@@ -33,4 +34,4 @@ pub use position_map::PositionMap;
 pub use text::{
     LineIndex, TextEdit, apply, content_end, indent_at, is_hidden, line_end, line_start, lines,
 };
-pub use tree::{NodeId, Style, Tree};
+pub use tree::{NodeId, Part, Style, Tree};

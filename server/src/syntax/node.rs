@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::key_index::{WIDE, key_bit};
+use super::text::next_boundary;
 use super::tree::{Gap, NodeData, STREAM};
 use super::{NodeId, PositionMap, Style, Tree, has_directive, line_start, offsets};
 
@@ -148,9 +149,7 @@ impl<'a> Node<'a> {
 
     /// The position in a scalar's value that a position in the file falls on.
     pub fn value_offset(self, offset: usize) -> usize {
-        let value = self.text().unwrap_or_default();
-        let at = self.position_map().to_inner(offset);
-        (at..value.len()).find(|&at| value.is_char_boundary(at)).unwrap_or(value.len())
+        next_boundary(self.text().unwrap_or_default(), self.position_map().to_inner(offset))
     }
 
     /// From a scalar's value to the file, for text that is read in its own right, as a script is.
@@ -246,18 +245,13 @@ impl<'a> Node<'a> {
             at += name.size as usize;
             at += nodes.get(at)?.size as usize;
         }
-        owner.indexed_key(key)
-    }
-
-    #[cold]
-    fn indexed_key(self, key: &str) -> Option<NodeId> {
-        self.tree.key_index.key(self, key).map(Self::id)
+        self.tree.key_index.key(owner, key)
     }
 
     #[cold]
     fn merged_key(self, key: &str) -> Option<NodeId> {
         match self.merged().nth(WIDE) {
-            Some(_) => self.tree.key_index.key(self, key).map(Self::id),
+            Some(_) => self.tree.key_index.key(self, key),
             None => self.merged().find_map(|source| Some(source.entry(key)?.0.id)),
         }
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::cursor::is_blank;
+use super::text::next_boundary;
 use super::{Node, PositionMap, Style, content_end};
 
 /// From the value to the text of the scalar's own tree.
@@ -81,6 +82,5 @@ fn unit(source: &[u8], at: usize, style: Style, value: &[u8]) -> (usize, usize) 
 
 /// In text that does not parse, a value may be out of step with its source.
 pub(super) fn whole_characters(range: Range<usize>, text: &str) -> Range<usize> {
-    let aligned = |at| (at..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len());
-    aligned(range.start)..aligned(range.end)
+    next_boundary(text, range.start)..next_boundary(text, range.end)
 }

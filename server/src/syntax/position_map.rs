@@ -62,11 +62,9 @@ impl PositionMap {
             return self.outer_end as usize..self.outer_end as usize;
         }
         let span = &self.spans[self.index_at(inner)];
-        let start = span.outer.start as usize;
-        match span.is_copy {
-            true => start + inner - span.inner as usize..start + inner - span.inner as usize + 1,
-            false => start..span.outer.end as usize,
-        }
+        let (start, end) = (span.outer.start as usize, span.outer.end as usize);
+        let copied = start + inner - span.inner as usize;
+        if span.is_copy { copied..copied + 1 } else { start..end }
     }
 
     pub fn to_outer(&self, inner: Range<usize>) -> Range<usize> {

@@ -10,8 +10,8 @@ use super::cursor::is_blank;
 use super::leniency::separating_tabs;
 use super::masks::{FILLER, conflicts, fences, has_placeholder, odd_indentation, placeholders};
 use super::repaired::RepairedText;
-use super::text::has_content;
-use super::tree::{Gap, Parsed, SyntaxError, merged};
+use super::text::{SyntaxError, has_content};
+use super::tree::{Gap, Parsed, merged};
 use super::{Style, Tree, limits, line_end, lines};
 
 const NUL: &str = "this is a NUL byte, which YAML does not allow";
@@ -237,16 +237,14 @@ impl<'a> Recovery<'a> {
             self.report(line.clone(), explain(text, &line, &stop.reason));
         }
         self.gaps.push(Gap { range: unread, is_placeholder: false });
-        // A failure found incrementally carries no nodes.
-        let outcome = if stop.partial.nodes.is_empty() {
-            self.repaired.parse(None)
-        } else {
-            Ok(*stop.partial)
-        };
-        let partial = match outcome {
-            Ok(parsed) => parsed,
-            Err(Failure::Syntax(stop)) => *stop.partial,
-            Err(Failure::Limit(_)) => Parsed::empty(),
+        let partial = match *stop.partial {
+            partial if !partial.nodes.is_empty() => partial,
+            // A failure found incrementally carries no nodes.
+            _ => match self.repaired.parse(None) {
+                Ok(parsed) => parsed,
+                Err(Failure::Syntax(stop)) => *stop.partial,
+                Err(Failure::Limit(_)) => Parsed::empty(),
+            },
         };
         Parsed { needs_full_parse: true, ..partial }
     }

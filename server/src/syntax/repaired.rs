@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use itertools::chain;
+
 use super::builder::{Failure, build};
 use super::leniency::{padding, surrogate_pairs};
 use super::tree::Parsed;
@@ -26,7 +28,7 @@ impl RepairedText<'_> {
     pub fn parse(&self, base: Option<&Tree>) -> Result<Parsed, Failure> {
         let base = base.filter(|_| self.colons.is_empty());
         let quick = base.and_then(|base| incremental::reparse(base, &self.text));
-        let mut outcome = quick.unwrap_or_else(|| self.parse_with(&[]));
+        let mut outcome = quick.unwrap_or_else(|| self.parse_with(Vec::new()));
         let (mut indents, mut escapes) = (Vec::new(), Vec::new());
         while let Err(Failure::Syntax(stop)) = &outcome {
             let (reason, known) = (&stop.reason, indents.len() + escapes.len());
@@ -52,18 +54,17 @@ impl RepairedText<'_> {
         let stand_in =
             |it: &TextEdit| TextEdit { range: it.range.clone(), text: r"\uFFFD".repeat(2) };
         let trial =
-            self.parse_with(&[indents, &escapes.iter().map(stand_in).collect::<Vec<_>>()])?;
+            self.parse_with(chain(indents.to_vec(), escapes.iter().map(stand_in)).collect())?;
         if escapes.is_empty() {
             return Ok(trial);
         }
         let is_quoted = |it: &&TextEdit| {
             trial.scalar_at(it.range.start).is_some_and(|it| it.style == Style::DoubleQuoted)
         };
-        self.parse_with(&[indents, &escapes.iter().filter(is_quoted).cloned().collect::<Vec<_>>()])
+        self.parse_with(chain(indents, escapes.iter().filter(is_quoted)).cloned().collect())
     }
 
-    fn parse_with(&self, changes: &[&[TextEdit]]) -> Result<Parsed, Failure> {
-        let mut changes = changes.concat();
+    fn parse_with(&self, mut changes: Vec<TextEdit>) -> Result<Parsed, Failure> {
         changes.extend(self.colons.iter().map(|&at| TextEdit { range: at..at, text: ":".into() }));
         if changes.is_empty() {
             return block_parser::read(&self.text)

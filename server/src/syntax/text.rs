@@ -1,6 +1,12 @@
-//! Lines and edits of plain text. A line ends at LF, CRLF or a lone CR, as in YAML and LSP.
+//! Lines, edits and errors of plain text. A line ends at LF, CRLF or a lone CR, as in YAML and LSP.
 
 use std::ops::Range;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub range: Range<usize>,
+    pub message: String,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TextEdit {
@@ -25,6 +31,11 @@ pub fn apply(text: &str, edits: &[TextEdit]) -> String {
         copied = edit.range.end;
     }
     result + &text[copied..]
+}
+
+/// The first start of a character at or after `offset`, or else the end of the text.
+pub(super) fn next_boundary(text: &str, offset: usize) -> usize {
+    (offset..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len())
 }
 
 pub fn line_start(text: &str, offset: usize) -> usize {

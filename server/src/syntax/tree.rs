@@ -1,9 +1,11 @@
-//! The tree's storage: nodes in document order, each followed by its descendants.
+//! The tree's storage: nodes in document order, each followed by its descendants, and for a file
+//! in another language the parts that they come from.
 
 use std::ops::Range;
 
-use super::hosted::Hosted;
+use super::embedding::{Embedding, Hole, HostReader};
 use super::key_index::KeyIndex;
+use super::text::SyntaxError;
 use super::{Node, PositionMap};
 
 pub type NodeId = u32;
@@ -25,6 +27,17 @@ pub enum Style {
     BlockSequence,
     FlowSequence,
     Alias,
+}
+
+impl Style {
+    pub(super) fn is_sequence(self) -> bool {
+        matches!(self, Self::BlockSequence | Self::FlowSequence)
+    }
+
+    /// `[...]` or `{...}`.
+    pub fn is_bracketed(self) -> bool {
+        matches!(self, Self::FlowMapping | Self::FlowSequence)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,10 +71,8 @@ impl Parsed {
     /// The scalar whose text holds this byte.
     pub(super) fn scalar_at(&self, offset: usize) -> Option<&NodeData> {
         let last = self.nodes[1..].partition_point(|node| node.start as usize <= offset);
-        let is_collection =
-            |it: &NodeData| matches!(it.style, Style::FlowMapping | Style::FlowSequence);
-        Some(&self.nodes[last])
-            .filter(|it| last > 0 && offset < it.end as usize && !is_collection(it))
+        let node = &self.nodes[last];
+        (last > 0 && offset < node.end as usize && !node.style.is_bracketed()).then_some(node)
     }
 
     pub(super) fn nests_deeper_than(&self, limit: usize) -> bool {
@@ -93,12 +104,6 @@ impl Parsed {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SyntaxError {
-    pub range: Range<usize>,
-    pub message: String,
-}
-
 /// Text that the tree leaves out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Gap {
@@ -127,6 +132,43 @@ pub(super) struct Host {
     pub node: NodeId,
     /// From the value to the file.
     pub map: PositionMap,
+}
+
+/// What a tree keeps of a file in another language. `hosted` builds and reads it.
+#[derive(Clone)]
+pub(super) struct Hosted {
+    pub parts: Vec<Part>,
+    pub reader: HostReader,
+}
+
+impl PartialEq for Hosted {
+    fn eq(&self, other: &Self) -> bool {
+        self.parts == other.parts
+    }
+}
+
+impl Eq for Hosted {}
+
+impl std::fmt::Debug for Hosted {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.parts.fmt(formatter)
+    }
+}
+
+/// One embedding, parsed by itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    /// Edits are made on this tree, so that they carry the holes along as they are written.
+    pub tree: Tree,
+    pub(super) embedding: Embedding,
+    /// From the tree's text to the host file.
+    pub(super) map: PositionMap,
+    /// How many characters each line has lost.
+    pub(super) indent: usize,
+    /// With ranges in the tree's text.
+    pub(super) holes: Vec<Hole>,
+    /// What to add to a node's id here to get its id in the host's tree.
+    pub shift: NodeId,
 }
 
 impl Tree {

@@ -43,12 +43,10 @@ pub enum DownloadKind {
 impl Shell {
     pub fn unverified_downloads(&self) -> Vec<Download> {
         let pipelines = self.program.pipelines().unwrap_or_default();
-        let switches = pipelines.iter().flat_map(|it| &it.commands).filter_map(|command| {
-            Some(Download {
-                kind: DownloadKind::WithoutTlsChecks,
-                range: self.tls_switch(command)?,
-            })
-        });
+        let commands = pipelines.iter().flat_map(|it| &it.commands);
+        let switches = commands.filter_map(|command| self.tls_switch(command));
+        let switches =
+            switches.map(|range| Download { kind: DownloadKind::WithoutTlsChecks, range });
         let runs = pipelines.iter().enumerate().filter_map(|(index, pipeline)| {
             let is_download = |it: &Command| DOWNLOADERS.contains(&self.program.name_of(it));
             let at = pipeline.commands.iter().position(is_download)?;
@@ -73,13 +71,9 @@ impl Shell {
         let start = inner.substitution?;
         let command = earlier.last()?.commands.last()?;
         let name = self.program.name_of(command);
-        let program = command.arguments().iter().find(|word| !self.word(word).starts_with('-'));
-        let starts_program = match program {
-            Some(word) => (word.start..=word.start + 1).contains(&start),
-            None => false,
-        };
-        ((SHELLS.contains(&name) || matches!(name, "eval" | "source" | ".")) && starts_program)
-            .then_some(command)
+        let program = command.arguments().iter().find(|word| !self.word(word).starts_with('-'))?;
+        let runs = SHELLS.contains(&name) || matches!(name, "eval" | "source" | ".");
+        (runs && (program.start..=program.start + 1).contains(&start)).then_some(command)
     }
 
     fn tls_switch(&self, command: &Command) -> Option<Range<usize>> {

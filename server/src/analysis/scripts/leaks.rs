@@ -10,7 +10,7 @@ use crate::analysis::Run;
 use crate::analysis::expressions::{Origin, Read, Tracer};
 use crate::model::expression::Path;
 use crate::project::{Location, Script, StepVariable};
-use crate::syntax::shell::{Command, Pipeline, Span, SpanKind, assigned_name, name_length};
+use crate::syntax::shell::{Command, Pipeline, Span, SpanKind, assigned_name, parameter};
 
 /// What they print gives their input away, in another form.
 const ENCODERS: [&str; 9] =
@@ -99,10 +99,8 @@ impl<'a> Run<'a> {
         let mut flow = Flow { shell: &shell, expressions, variables, by_substitution };
         let mut found: Vec<_> = statements.into_iter().filter_map(|it| flow.run(it)).collect();
         found.extend(outputs.into_iter().filter(|it| !it.is_secret).filter_map(|output| {
-            Some((
-                LeakKind::Output(output),
-                flow.variables.get(output.value.text()?)?.secret.clone(),
-            ))
+            let held = flow.variables.get(output.value.text()?)?;
+            Some((LeakKind::Output(output), held.secret.clone()))
         }));
         Some(found.into_iter().map(|(kind, secret)| Leak { script, kind, secret }).collect())
     }
@@ -148,12 +146,6 @@ fn is_sliced(expression: &str) -> bool {
     [">.substring(", ">.toUpperCase(", ">.toLowerCase("].iter().any(|it| expression.contains(it))
 }
 
-/// The name in `$NAME` or `${NAME...}`, and what follows it.
-fn parameter(text: &str) -> (&str, &str) {
-    let inner = text.trim_start_matches(['$', '{']);
-    inner.split_at(name_length(inner))
-}
-
 /// Whether what follows a name in `${ }` takes a part of its value, or changes its case.
 fn slices(rest: &str) -> bool {
     matches!(rest.as_bytes(), [b':', b'0'..=b'9' | b' ' | b':' | b'(', ..] | [b'^' | b',', ..])
@@ -188,12 +180,13 @@ impl<'s> Flow<'s> {
     }
 
     fn assign(&mut self, command: &Command) {
-        let words = match self.shell.program.name_of(command) {
+        let name = self.shell.program.name_of(command);
+        let words = match name {
             "" => &command.assignments[..],
             "export" | "declare" | "local" | "readonly" | "unset" => command.arguments(),
             _ => &[],
         };
-        let unsets = self.shell.program.name_of(command) == "unset";
+        let unsets = name == "unset";
         for word in words {
             let text = self.shell.text(word);
             let Some(name) = assigned_name(text).or(unsets.then_some(text)) else { continue };
@@ -271,23 +264,21 @@ impl<'s> Flow<'s> {
 
     fn in_plain_text(&self, range: Range<usize>) -> Option<Held> {
         let mut placeholders = self.shell.placeholders_in(&range).iter();
-        let secret = placeholders.find_map(|it| self.expressions.get(&it.start))?;
-        Some(secret.clone())
+        placeholders.find_map(|it| self.expressions.get(&it.start)).cloned()
     }
 
     fn in_expansion(&self, Span { kind, range }: &Span) -> Option<Held> {
+        // A process substitution gives the name of a file.
+        if self.shell.text(range).starts_with(['<', '>']) {
+            return None;
+        }
         if *kind != SpanKind::Parameter {
             let pipelines = self.by_substitution.get(&Some(range.start))?.iter();
-            let is_captured = |it: &&&Pipeline| {
+            let mut captured = pipelines.filter(|it| {
                 !it.is_redirected
                     && it.commands.last().is_some_and(|last| last.output_file.is_none())
-            };
-            // A process substitution gives the name of a file.
-            let gives_output = !self.shell.text(range).starts_with(['<', '>']);
-            return pipelines
-                .filter(is_captured)
-                .find_map(|it| self.output(it))
-                .filter(|_| gives_output);
+            });
+            return captured.find_map(|it| self.output(it));
         }
         let (name, rest) = parameter(self.shell.text(range));
         let held = self.variables.get(name)?.clone();

@@ -3,7 +3,7 @@
 use super::Shell;
 use crate::analysis::Run;
 use crate::project::{Script, ScriptStyle, StepVariable, Unit, Variable};
-use crate::syntax::shell::{Command, SpanKind, assigned_name, is_name};
+use crate::syntax::shell::{Command, Pipeline, SpanKind, assigned_name, is_name};
 
 /// The files to which a script in a container can write its outputs.
 pub(super) const OUTPUT_FILES: [&str; 3] =
@@ -85,10 +85,8 @@ impl Shell {
             };
             names.iter().chain(&command.assignments).any(is_computed)
         };
+        let sets_any = |pipeline: &Pipeline| pipeline.commands.iter().any(may_set);
         self.names().any(|word| OUTPUT_FILES.iter().any(|file| word.starts_with(file)))
-            || self
-                .program
-                .pipelines()
-                .is_none_or(|all| all.iter().flat_map(|it| &it.commands).any(may_set))
+            || self.program.pipelines().is_none_or(|all| all.iter().any(sets_any))
     }
 }

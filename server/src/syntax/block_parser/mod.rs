@@ -5,15 +5,15 @@
 
 mod scalars;
 
+#[cfg(any(fuzzing, test))]
 use super::builder::build;
+use super::builder::build_member;
 use super::cursor::is_blank;
-use super::limits::{MAX_DEPTH, MAX_MEMBERS, MAX_NODES};
+use super::limits::{HALF_DEPTH, MAX_MEMBERS, MAX_NODES};
 use super::text::has_content;
 use super::tree::{NodeData, Parsed, STREAM};
 use super::{NodeId, Style, content_end, indent_at, line_end, lines};
 
-/// Here and within a delegated entry, so that together they stay clear of the limit.
-const MAX_OWN_DEPTH: usize = MAX_DEPTH / 2 - 2;
 /// Bounds the work that is lost when the whole text has to be parsed after all.
 const MAX_DELEGATED_BYTES: usize = 1 << 20;
 
@@ -129,7 +129,7 @@ impl Reader<'_> {
         };
         match content {
             Content::Read if self.column <= Some(column) => Some(()),
-            Content::Collection(style) if depth < MAX_OWN_DEPTH => {
+            Content::Collection(style) if depth < HALF_DEPTH => {
                 self.collection(style, owner, depth + 1)
             }
             Content::Collection(_) => None,
@@ -181,7 +181,7 @@ impl Reader<'_> {
         Some(())
     }
 
-    /// An entry reads the same alone as in its file, for as long as its lines stay deeper.
+    /// Has yaml-rust2 read the entry at `start`.
     fn delegate(
         &mut self,
         start: usize,
@@ -200,24 +200,7 @@ impl Reader<'_> {
         if self.delegated > MAX_DELEGATED_BYTES {
             return None;
         }
-        let margin = &*" ".repeat(column);
-        // A block scalar reads differently at the end of input, so an empty entry follows it.
-        let sequel = end.map(|_| [margin, if is_item { "-" } else { "k:" }].concat());
-        let text = [margin, source, sequel.as_deref().unwrap_or_default()].concat();
-        let mut part = build(&text, &text).ok().filter(|part| !part.needs_full_parse)?;
-
-        let (style, width) =
-            if is_item { (Style::BlockSequence, 1) } else { (Style::BlockMapping, 2) };
-        let size = |id: usize| part.nodes.get(id).map(|node| node.size as usize);
-        let past = (0..width).try_fold(2, |id, _| Some(id + size(id)?))?;
-        let is_one_entry = part.nodes[1].style == style
-            && size(1) == Some(part.nodes.len() - 1)
-            && part.nodes.len() == past + if end.is_some() { width } else { 0 };
-        if !is_one_entry || part.nests_deeper_than(MAX_OWN_DEPTH) {
-            return None;
-        }
-        part.nodes.truncate(past);
-
+        let part = build_member(source, column, is_item, end.is_none()).ok()??;
         let Parsed { nodes, values, comments, .. } = &mut self.parsed;
         let (shift, first) = (start - column, nodes.len() as NodeId);
         nodes.extend(part.members_at(shift, owner, first, values.len()));

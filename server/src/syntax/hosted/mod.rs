@@ -3,45 +3,20 @@
 //! Each embedding is parsed as a [`Part`]. The host's tree then has the parts' documents, with ranges
 //! in the host file and with the holes of their values filled, so its readers need know nothing more.
 
-mod embedding;
 mod part;
 
 use std::ops::Range;
-use std::sync::Arc;
 
-pub use embedding::{Branch, Embedding, Filling, Hole, HoleKind, Knowledge};
-pub use part::Part;
-
+use super::embedding::{Branch, Filling, Hole, HoleKind, HostReader, HostText};
 use super::offsets::whole_characters;
-use super::tree::{Gap, NodeData, Parsed, STREAM, SyntaxError};
+use super::text::SyntaxError;
+use super::tree::{Gap, Hosted, NodeData, Parsed, Part, STREAM};
 use super::{Node, NodeId, PositionMap, Tree, limits};
-
-/// What a reader of the host's language finds in a text.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct HostText {
-    /// In order, and apart.
-    pub embeddings: Vec<Embedding>,
-    /// The host language's own.
-    pub comments: Vec<Range<usize>>,
-    pub error: Option<SyntaxError>,
-    /// The limit that the text is past.
-    pub refusal: Option<String>,
-}
-
-/// Reads an edited text as the first was read.
-pub type HostReader = Arc<dyn Fn(&str) -> HostText + Send + Sync + std::panic::RefUnwindSafe>;
-
-#[derive(Clone)]
-pub(super) struct Hosted {
-    parts: Vec<Part>,
-    is_broken: bool,
-    pub reader: HostReader,
-}
 
 impl Tree {
     pub fn hosted(text: String, found: HostText, reader: HostReader) -> Self {
         let HostText { embeddings, comments, error, mut refusal } = found;
-        let mut hosted = Hosted { parts: Vec::new(), is_broken: error.is_some(), reader };
+        let mut hosted = Hosted { parts: Vec::new(), reader };
         let parsed = Parsed { comments, needs_full_parse: true, ..Parsed::empty() };
         let mut tree =
             Self { text, parsed, errors: error.into_iter().collect(), ..Self::default() };
@@ -101,7 +76,7 @@ impl Tree {
 
     /// Whether the one error is in the host's language, so that no YAML was found.
     pub fn is_host_broken(&self) -> bool {
-        self.hosted.as_ref().is_some_and(|it| it.is_broken)
+        self.is_hosted() && self.parts().is_empty() && !self.errors.is_empty()
     }
 
     fn parts(&self) -> &[Part] {
@@ -176,30 +151,5 @@ impl<'a> Node<'a> {
             Some(filled) => filled.map.within(&written),
             None => written,
         })
-    }
-}
-
-impl Part {
-    /// Its bytes of the host file.
-    pub fn range(&self) -> &Range<usize> {
-        &self.embedding.range
-    }
-
-    pub(super) fn in_host(&self, offset: usize) -> usize {
-        self.map.to_outer(offset..offset).start
-    }
-}
-
-impl PartialEq for Hosted {
-    fn eq(&self, other: &Self) -> bool {
-        self.parts == other.parts
-    }
-}
-
-impl Eq for Hosted {}
-
-impl std::fmt::Debug for Hosted {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.parts.fmt(formatter)
     }
 }

@@ -2,25 +2,10 @@
 
 use std::ops::Range;
 
-use super::embedding::{Embedding, Filling, Hole, HoleKind, Knowledge};
+use crate::syntax::embedding::{Embedding, Filling, Hole, HoleKind};
 use crate::syntax::masks::FILLER;
-use crate::syntax::tree::{Gap, merged};
+use crate::syntax::tree::{Gap, Part, merged};
 use crate::syntax::{Node, NodeId, PositionMap, Style, TextEdit, Tree, content_end, lines};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Part {
-    /// Edits are made on this tree, so that they carry the holes along as they are written.
-    pub tree: Tree,
-    pub(super) embedding: Embedding,
-    /// From the tree's text to the host file.
-    pub(super) map: PositionMap,
-    /// How many characters each line has lost.
-    pub(super) indent: usize,
-    /// With ranges in the tree's text.
-    pub(super) holes: Vec<Hole>,
-    /// What to add to a node's id here to get its id in the host's tree.
-    pub shift: NodeId,
-}
 
 /// A scalar's value once its holes are filled.
 pub(super) struct Filled {
@@ -50,15 +35,19 @@ impl Part {
         Self { tree, embedding, map, indent, holes, shift }
     }
 
-    pub(super) fn holes_in(&self, range: Range<usize>) -> &[Hole] {
-        let first = self.holes.partition_point(|hole| hole.range.start < range.start);
-        &self.holes
-            [first..first + self.holes[first..].partition_point(|it| it.range.start < range.end)]
+    /// Its bytes of the host file.
+    pub fn range(&self) -> &Range<usize> {
+        &self.embedding.range
+    }
+
+    pub(in crate::syntax) fn in_host(&self, offset: usize) -> usize {
+        self.map.to_outer(offset..offset).start
     }
 
     /// `None` for a scalar with no hole.
     pub(super) fn fill(&self, scalar: Node<'_>) -> Option<Filled> {
-        let holes = self.holes_in(scalar.range());
+        let index = |offset| self.holes.partition_point(|hole| hole.range.start < offset);
+        let holes = &self.holes[index(scalar.range().start)..index(scalar.range().end)];
         let written = scalar.text().filter(|_| !holes.is_empty())?;
         let (source, in_text) = (self.tree.text(), scalar.position_map());
         let header = scalar.tree().comments_in(scalar.range()).first();
@@ -130,13 +119,17 @@ impl Part {
             let start = text[..range.start].rfind('\n').map_or(0, |at| at + 1);
             start..text[range.end..].find('\n').map_or(text.len(), |at| range.end + at + 1)
         };
+        let host_line_start = |inner: usize| match inner {
+            0 => self.embedding.range.start,
+            _ => self.map.to_outer(inner - 1..inner).end,
+        };
         let on_same_lines =
             |a: &TextEdit, b: &TextEdit| whole_lines(&b.range).start < whole_lines(&a.range).end;
         let in_host = |group: &[TextEdit]| {
             let old = whole_lines(&(group[0].range.start..group[group.len() - 1].range.end));
             let local: Vec<_> = group.iter().map(|edit| edit.counted_from(old.start)).collect();
             let new = crate::syntax::apply(&text[old.clone()], &local);
-            let range = self.host_line_start(old.start)..self.host_line_start(old.end);
+            let range = host_line_start(old.start)..host_line_start(old.end);
             // A line that stays keeps its own mix of tabs and spaces.
             let mut olds = host[range.clone()].split_inclusive('\n');
             let (first, last) = (olds.next().unwrap_or_default(), olds.next_back());
@@ -149,14 +142,6 @@ impl Part {
             narrowed(host, range, indented.collect())
         };
         edits.chunk_by(on_same_lines).map(in_host).collect()
-    }
-
-    fn host_line_start(&self, inner: usize) -> usize {
-        if inner == 0 {
-            self.embedding.range.start
-        } else {
-            self.map.to_outer(inner - 1..inner).end
-        }
     }
 }
 
@@ -191,10 +176,8 @@ fn shared_indent(host: &str, embedding: &Embedding) -> usize {
     };
     let lines =
         host_lines(host, embedding).filter(|(at, it)| !it.trim().is_empty() && !is_in_hole(*at));
-    lines
-        .map(|(_, line)| line.chars().take_while(|it| it.is_whitespace()).count())
-        .min()
-        .unwrap_or(0)
+    let indents = lines.map(|(_, line)| line.chars().take_while(|it| it.is_whitespace()).count());
+    indents.min().unwrap_or(0)
 }
 
 /// What a line loses. A blank one stays as it is.
@@ -222,12 +205,10 @@ fn admitted(filling: &Filling, scalar: Node<'_>, is_first: bool, as_written: &st
                 }
             }
     };
-    match filling.knowledge {
-        Knowledge::Known if !is_text(&filling.text) => Filling::unknown(as_written),
-        _ => {
-            Filling { default: filling.default.clone().filter(|it| is_text(it)), ..filling.clone() }
-        }
+    if filling.literal().is_some_and(|text| !is_text(text)) {
+        return Filling::unknown(as_written);
     }
+    Filling { default: filling.default.clone().filter(|it| is_text(it)), ..filling.clone() }
 }
 
 /// A hole on a line of its own is a value if the text then parses, and else stands for whole lines.

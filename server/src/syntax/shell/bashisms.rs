@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::lexer::{Token, TokenKind};
+use itertools::Itertools;
+
+use super::lexer::{Token, TokenKind, last_command, token_text};
 use super::words::{is_name, name_length};
 use super::{Program, Span, SpanKind};
 
@@ -21,23 +23,18 @@ impl Program {
         let lists = self.lexed.lists.iter().map(|list| &list.tokens);
         let of_tokens = lists.flat_map(|it| (0..it.len()).filter_map(|at| self.of_token(it, at)));
         let of_spans = self.lexed.spans.iter().filter_map(|span| self.of_span(span));
-        let mut found: Vec<_> = of_tokens.chain(of_spans).collect();
-        found.sort_by_key(|it| it.range.start);
-        found
+        of_tokens.chain(of_spans).sorted_by_key(|it| it.range.start).collect()
     }
 
     fn of_token(&self, tokens: &[Token], index: usize) -> Option<Bashism> {
-        let at = |index: usize| tokens.get(index).map_or("", |it| &self.text[it.range.clone()]);
+        let at = |index| token_text(&self.text, tokens, index);
         let Token { kind, range } = tokens[index].clone();
         let quoted = |text| format!("`{text}`");
         let is_in_test = || {
             let earlier = (index.saturating_sub(3)..index).map(at);
             earlier.take(2).any(|word| matches!(word, "[" | "test" | "-a" | "-o"))
         };
-        let command = || {
-            let first = tokens[..index].iter().rposition(|it| it.kind == TokenKind::FirstWord);
-            first.map_or("", at)
-        };
+        let command = || last_command(&self.text, &tokens[..index]);
         let (name, is_in_busybox) = match (kind, at(index)) {
             // A pattern of a `case`, or a function that the script defines.
             (TokenKind::FirstWord, _)

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::SyntaxErrorKind::{Incomplete, Unclosed, Unexpected};
-use super::lexer::{Token, TokenKind};
+use super::lexer::{Token, TokenKind, token_text};
 use super::words::{assigned_name, is_redirection};
 use super::{MAX_DEPTH, Rejection};
 use crate::syntax::{indent_at, line_start};
@@ -94,9 +94,8 @@ impl<'t> Blocks<'t> {
         self.tokens[index].range.clone()
     }
 
-    /// Empty past the end.
     fn at(&self, index: usize) -> &'t str {
-        self.tokens.get(index).map_or("", |token| &self.text[token.range.clone()])
+        token_text(self.text, self.tokens, index)
     }
 
     fn is_word(&self, index: usize) -> bool {

@@ -104,10 +104,9 @@ impl Collector<'_> {
         match command {
             ast::Command::Simple(simple) => return self.simple(simple),
             ast::Command::Compound(compound, redirects) => {
-                redirects
-                    .iter()
-                    .flat_map(|it| &it.0)
-                    .for_each(|it| self.redirect(it, &mut lowered));
+                for redirect in redirects.iter().flat_map(|it| &it.0) {
+                    self.redirect(redirect, &mut lowered);
+                }
                 self.compound(compound, is_redirected || lowered.output_file.is_some());
             }
             ast::Command::Function(function) => self.compound(&function.body.0, true),
@@ -155,17 +154,14 @@ impl Collector<'_> {
             simple.word_or_name.iter().filter_map(range_of).chain(arguments).collect();
         let is_wrapper = |word| WRAPPERS.contains(&self.program.base_name(word));
         if words.first().is_some_and(is_wrapper) {
-            let is_name = |word| {
-                let text = &self.program.text()[Range::clone(word)];
-                !is_wrapper(word) && !text.starts_with('-') && assigned_name(text).is_none()
+            let text = |at: usize| &self.program.text()[words[at].clone()];
+            let is_name = |&at: &usize| {
+                // As in `sudo -u app`.
+                let is_value = matches!(text(at - 1), "-u" | "-g");
+                let is_setting = text(at).starts_with('-') || assigned_name(text(at)).is_some();
+                !is_wrapper(&words[at]) && !is_setting && !is_value
             };
-            // As in `sudo -u app`.
-            let takes_value =
-                |word| matches!(&self.program.text()[Range::clone(word)], "-u" | "-g");
-            let name =
-                (1..words.len()).find(|&at| is_name(&words[at]) && !takes_value(&words[at - 1]));
-            let name = name.unwrap_or(0);
-            words.drain(..name);
+            words.drain(..(1..words.len()).find(is_name).unwrap_or(0));
         }
         Command { assignments, words, ..command }
     }

@@ -45,6 +45,17 @@ pub(super) enum TokenKind {
     Arithmetic,
 }
 
+/// A token as it is written; empty past the end.
+pub(super) fn token_text<'t>(text: &'t str, tokens: &[Token], index: usize) -> &'t str {
+    tokens.get(index).map_or("", |token| &text[token.range.clone()])
+}
+
+/// The first word of the command that these tokens end in.
+pub(super) fn last_command<'t>(text: &'t str, tokens: &[Token]) -> &'t str {
+    let first = tokens.iter().rfind(|token| token.kind == TokenKind::FirstWord);
+    first.map_or("", |token| &text[token.range.clone()])
+}
+
 type Step = Result<(), Rejection>;
 
 struct Lexer<'t> {

@@ -23,7 +23,7 @@ use quick_cache::sync::Cache;
 pub use commands::{Command, Pipeline};
 use lexer::Lexed;
 pub use quoting::Quoting;
-pub use words::{assigned_name, is_name, name_length};
+pub use words::{assigned_name, is_name, name_length, parameter};
 
 /// Of quotes and substitutions, and again of compound commands. A deeper script is not read.
 const MAX_DEPTH: usize = 24;

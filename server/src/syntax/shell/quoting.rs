@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::lexer::TokenKind;
-use super::words::{assigned_name, name_length};
+use super::lexer::{last_command, token_text};
+use super::words::{assigned_name, parameter};
 use super::{Command, Program, Span, SpanKind};
 
 /// They run an argument as a program, here or on another machine.
@@ -47,9 +47,8 @@ pub enum Quoting {
 impl Program {
     /// `None` where a variable cannot be read, or where its value would be run as code all the same.
     pub fn quoting_at(&self, part: &Range<usize>) -> Option<Quoting> {
-        let holds = |range: &Range<usize>| range.start <= part.start && part.end <= range.end;
         let spans = self.spans_in(0..part.start + 1).iter();
-        let around: Vec<_> = spans.filter(|span| holds(&span.range)).collect();
+        let around: Vec<_> = spans.filter(|span| holds(&span.range, part)).collect();
         let is_readable = |kind| match kind {
             SpanKind::Heredoc { expands, .. } => expands,
             SpanKind::Parameter | SpanKind::Arithmetic | SpanKind::Comment => false,
@@ -77,42 +76,31 @@ impl Program {
 
     /// Whether it goes into a variable or a file that the script then runs.
     fn is_evaluated_later(&self, part: &Range<usize>) -> Option<bool> {
-        let holds = |range: &&Range<usize>| range.start <= part.start && part.end <= range.end;
         let pipelines = self.pipelines()?;
         let commands = || pipelines.iter().flat_map(|it| &it.commands);
         let words = commands().flat_map(|it| it.assignments.iter().chain(&it.words));
-        let names: Vec<_> =
-            words.filter(holds).filter_map(|it| assigned_name(&self.text[it.clone()])).collect();
+        let words = words.filter(|word| holds(word, part));
+        let names: Vec<_> = words.filter_map(|it| assigned_name(&self.text[it.clone()])).collect();
         let reads_it = |span: &&Span| {
-            let inner = self.text[span.range.clone()].trim_start_matches(['$', '{']);
-            span.kind == SpanKind::Parameter && names.contains(&&inner[..name_length(inner)])
+            let (name, _) = parameter(&self.text[span.range.clone()]);
+            span.kind == SpanKind::Parameter && names.contains(&name)
         };
         let mut reads =
             self.spans_in(part.end..self.text.len()).iter().filter(reads_it).take(MAX_READS);
-        let writers = pipelines.iter().filter(|pipeline| {
-            pipeline
-                .commands
-                .iter()
-                .any(|it| it.words.iter().chain(&it.inputs).any(|it| holds(&it)))
-        });
-        let files = writers.filter_map(|it| it.commands.last()?.output_file.as_ref());
+        let writers = pipelines.iter().filter(|it| it.commands.iter().any(|it| takes(it, part)));
+        let mut files = writers.filter_map(|it| it.commands.last()?.output_file.as_ref());
         let runs = |command: &Command, file: &str| {
             let name = self.name_of(command);
             let takes_file = matches!(name, "." | "source") || INTERPRETERS.contains(&name);
             name == file
                 || takes_file && command.arguments().iter().any(|it| self.base_name(it) == file)
         };
-        Some(
-            reads.any(|span| self.is_evaluated(&span.range) != Some(false))
-                || files
-                    .map(|it| self.base_name(it))
-                    .any(|file| commands().any(|it| runs(it, file))),
-        )
+        let is_run = |file| commands().any(|it| runs(it, self.base_name(file)));
+        Some(reads.any(|span| self.is_evaluated(&span.range) != Some(false)) || files.any(is_run))
     }
 
     /// `None` if the script cannot be read.
     fn is_evaluated(&self, part: &Range<usize>) -> Option<bool> {
-        let holds = |range: &Range<usize>| range.start <= part.start && part.end <= range.end;
         let name = |word: &Range<usize>| {
             self.base_name(word).trim_end_matches(|it: char| it.is_ascii_digit() || it == '.')
         };
@@ -131,28 +119,21 @@ impl Program {
             }
         };
         let in_pipeline = |commands: &[Command]| {
-            let Some(index) =
-                commands.iter().position(|it| it.words.iter().chain(&it.inputs).any(holds))
-            else {
-                return false;
-            };
+            let Some(index) = commands.iter().position(|it| takes(it, part)) else { return false };
             let command = &commands[index];
-            command.words.first().is_some_and(holds)
-                || runs(command, command.inputs.iter().any(holds))
+            command.words.first().is_some_and(|it| holds(it, part))
+                || runs(command, command.inputs.iter().any(|it| holds(it, part)))
                 || commands[index + 1..].iter().any(|later| runs(later, true))
         };
         let in_commands = self.pipelines()?.iter().any(|pipeline| in_pipeline(&pipeline.commands));
         let in_tokens = self.lexed.lists.iter().any(|list| {
-            let Some(index) = list.tokens.iter().position(|token| holds(&token.range)) else {
+            let Some(index) = list.tokens.iter().position(|token| holds(&token.range, part)) else {
                 return false;
             };
-            let at =
-                |index: usize| list.tokens.get(index).map_or("", |it| &self.text[it.range.clone()]);
-            let start =
-                list.tokens[..=index].iter().rposition(|it| it.kind == TokenKind::FirstWord);
+            let at = |index| token_text(&self.text, &list.tokens, index);
             let (previous, next) = (at(index.wrapping_sub(1)), at(index + 1));
             // `[[ ]]` evaluates numbers, and a pattern in quotes is no longer one.
-            let in_test = start.is_some_and(|start| at(start) == "[[")
+            let in_test = last_command(&self.text, &list.tokens[..=index]) == "[["
                 && [previous, next].iter().any(|it| NUMBER_COMPARISONS.contains(it));
             let before = &self.text[list.tokens[index].range.start..part.start];
             let is_in_name = assigned_name(at(index)).is_some() && !before.contains('=');
@@ -160,4 +141,13 @@ impl Program {
         });
         Some(in_commands || in_tokens)
     }
+}
+
+fn holds(range: &Range<usize>, part: &Range<usize>) -> bool {
+    range.start <= part.start && part.end <= range.end
+}
+
+/// Whether a part lies in a command's words or in its input.
+fn takes(command: &Command, part: &Range<usize>) -> bool {
+    command.words.iter().chain(&command.inputs).any(|it| holds(it, part))
 }

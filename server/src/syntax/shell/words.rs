@@ -17,6 +17,12 @@ pub fn assigned_name(word: &str) -> Option<&str> {
     (!name.is_empty() && (rest.starts_with('=') || rest.starts_with("+="))).then_some(name)
 }
 
+/// The name in `$NAME` or `${NAME...}`, and what follows it.
+pub fn parameter(text: &str) -> (&str, &str) {
+    let inner = text.trim_start_matches(['$', '{']);
+    inner.split_at(name_length(inner))
+}
+
 /// Whether a command may start right after this reserved word.
 pub(super) fn precedes_command(word: &str) -> bool {
     matches!(word, "if" | "then" | "elif" | "else" | "while" | "until" | "do" | "{" | "!" | "time")

@@ -1,6 +1,25 @@
 //! Where YAML stands in a file of another language, and the holes that that language fills in.
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use super::text::SyntaxError;
+
+/// What a reader of the host's language finds in a text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct HostText {
+    /// In order, and apart.
+    pub embeddings: Vec<Embedding>,
+    /// The host language's own.
+    pub comments: Vec<Range<usize>>,
+    /// With one, there are no embeddings.
+    pub error: Option<SyntaxError>,
+    /// The limit that the text is past.
+    pub refusal: Option<String>,
+}
+
+/// Reads an edited text as the first was read.
+pub type HostReader = Arc<dyn Fn(&str) -> HostText + Send + Sync + std::panic::RefUnwindSafe>;
 
 /// All ranges are bytes of the host file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
