@@ -1,6 +1,5 @@
 //! Writes the text edits that insert into, or remove from, a list or mapping.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -10,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::layout::{Ending, Layout, each_member, head};
 use super::render::{Renderer, Spread};
 use super::{Content, Op};
-use crate::syntax::{Node, NodeId, Style, TextEdit, indent_at, line_start};
+use crate::syntax::{Node, NodeId, TextEdit, indent_at, line_start};
 
 pub(super) struct CollectionEditor<'a> {
     layout: &'a Layout<'a>,
@@ -19,7 +18,7 @@ pub(super) struct CollectionEditor<'a> {
     /// The last insertion so far at each place.
     inserted: BTreeMap<usize, (String, Ending)>,
     /// Kept, because one collection may be the subject of thousands of operations.
-    members: RefCell<FxHashMap<NodeId, Rc<Members<'a>>>>,
+    members: FxHashMap<NodeId, Rc<Members<'a>>>,
 }
 
 struct Members<'a> {
@@ -48,16 +47,16 @@ impl<'a> CollectionEditor<'a> {
         last.map_or(Ending::Closed, |&(_, ending)| ending)
     }
 
-    fn members(&self, collection: Node<'_>) -> Rc<Members<'a>> {
+    fn members(&mut self, collection: Node<'_>) -> Rc<Members<'a>> {
         let list = || {
             let all: Vec<_> = each_member(self.layout.tree.node(collection.id())).collect();
             let staying = (0..all.len()).filter(|&at| !self.removed.contains(&all[at].id()));
             Rc::new(Members { staying: staying.collect(), all })
         };
-        self.members.borrow_mut().entry(collection.id()).or_insert_with(list).clone()
+        self.members.entry(collection.id()).or_insert_with(list).clone()
     }
 
-    pub fn remove(&self, member: Node<'_>) -> Option<TextEdit> {
+    pub fn remove(&mut self, member: Node<'_>) -> Option<TextEdit> {
         let layout = self.layout;
         let collection = member.parent()?;
         if collection.is_flow() {
@@ -94,12 +93,10 @@ impl<'a> CollectionEditor<'a> {
         Some(TextEdit { range: block.start.min(spacing.start)..block.end.max(spacing.end), text })
     }
 
-    fn remove_from_flow(&self, collection: Node<'_>, member: Node<'_>) -> Option<TextEdit> {
+    fn remove_from_flow(&mut self, collection: Node<'_>, member: Node<'_>) -> Option<TextEdit> {
         let layout = self.layout;
         let Members { all: siblings, staying } = &*self.members(collection);
         let index = siblings.binary_search_by_key(&member.id(), |sibling| sibling.id()).ok()?;
-        let comments_within =
-            |range: &Range<usize>| self.comments_left_by(range).collect::<Vec<_>>();
         let new_line = || {
             let start = line_start(&layout.text, head(member));
             let indent = " ".repeat(indent_at(&layout.text, start));
@@ -109,7 +106,7 @@ impl<'a> CollectionEditor<'a> {
         let tail = staying.last().map_or(0, |last| last + 1);
         if index < tail {
             let range = layout.commented_head(member)..layout.commented_head(siblings[index + 1]);
-            let left = comments_within(&range).into_iter();
+            let left = self.comments_left_by(&range);
             let mut text: String =
                 left.map(|it| layout.text[it].to_owned() + &new_line()).collect();
             if !text.is_empty() && !layout.text[..range.start].ends_with([' ', '\t']) {
@@ -125,7 +122,7 @@ impl<'a> CollectionEditor<'a> {
         let comma = index.checked_sub(1).map(|previous| siblings[previous].range().end);
         let mut range = comma.unwrap_or_else(|| layout.commented_head(member))..end;
         let mut text = String::new();
-        for comment in comments_within(&range) {
+        for comment in self.comments_left_by(&range) {
             let before = layout.text[..comment.start].trim_end_matches([' ', '\t']);
             match line_start(&layout.text, comment.start) <= range.start {
                 true => text += &layout.text[before.len().max(range.start)..comment.start],
@@ -154,30 +151,17 @@ impl<'a> CollectionEditor<'a> {
     pub fn insert_all(&mut self, ops: &[&Op]) -> Option<Vec<TextEdit>> {
         let mut edits = Vec::new();
         for op in ops {
-            if let Op::Insert { collection, position, key, content } = op {
-                let collection = self.layout.tree.node(*collection);
-                edits.push(self.insert(collection, *position, key.as_deref(), content)?);
-            }
+            let Op::Insert { collection, position, key, content } = op else { continue };
+            let (collection, key) = (self.layout.tree.node(*collection), key.as_deref());
+            let siblings = self.members(collection);
+            let (at, text) = match collection.style().is_bracketed() {
+                true => self.insert_in_flow(collection, &siblings, *position, key, content),
+                false => self.insert_in_block(&siblings.all, *position, key, content)?,
+            };
+            self.inserted.insert(at, (text.clone(), self.renderer.ending));
+            edits.push(TextEdit { range: at..at, text });
         }
         Some(edits)
-    }
-
-    fn insert(
-        &mut self,
-        collection: Node<'_>,
-        position: usize,
-        key: Option<&str>,
-        content: &Content,
-    ) -> Option<TextEdit> {
-        let siblings = self.members(collection);
-        let (at, text) = match collection.style() {
-            Style::FlowMapping | Style::FlowSequence => {
-                self.insert_in_flow(collection, &siblings, position, key, content)
-            }
-            _ => self.insert_in_block(&siblings.all, position, key, content)?,
-        };
-        self.inserted.insert(at, (text.clone(), self.renderer.ending));
-        Some(TextEdit { range: at..at, text })
     }
 
     fn insert_in_block(

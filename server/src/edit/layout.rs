@@ -42,8 +42,8 @@ impl<'a> Layout<'a> {
         let source = tree.text();
         let column = |at: usize| column(source, at);
         let indent_of = |style: Style| {
-            let nested = tree.nodes().take(SAMPLE).filter(|node| node.style() == style);
-            nested.into_iter().find_map(|node| {
+            let mut nested = tree.nodes().take(SAMPLE).filter(|node| node.style() == style);
+            nested.find_map(|node| {
                 column(node.range().start).checked_sub(column(node.key()?.range().start))
             })
         };

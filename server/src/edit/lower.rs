@@ -19,12 +19,8 @@ pub(super) fn unverified_edits(tree: &Tree, ops: &[Op]) -> Option<Vec<TextEdit>>
         return Some(scalar_edits);
     }
     let layout = Layout::around(tree, &collections);
-    let removed: Vec<_> = (ops.iter())
-        .filter_map(|op| match op {
-            Op::Remove { node } => Some(tree.node(*node)),
-            _ => None,
-        })
-        .collect();
+    let removals = ops.iter().filter(|op| matches!(op, Op::Remove { .. }));
+    let removed: Vec<_> = removals.map(|op| tree.node(op.node())).collect();
     let removed_ids: FxHashSet<_> = removed.iter().map(|node| node.id()).collect();
     let goes = |node: Node<'_>| node.ancestors().any(|it| removed_ids.contains(&it.id()));
     let (inner, outer): (Vec<_>, Vec<_>) = ops.iter().partition(|op| goes(op.subject(tree)));

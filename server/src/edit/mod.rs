@@ -26,7 +26,7 @@ pub use layout::Layout;
 pub use origins::Origins;
 pub use scalar::reads_as_string;
 pub use scalar::string as yaml_string;
-pub use verify::is_allowed;
+pub use verify::{is_allowed, keeps_tree};
 
 use crate::syntax::{Node, NodeId, TextEdit, Tree};
 
@@ -138,15 +138,21 @@ impl Op {
         }
     }
 
-    /// The node whose own text or children change.
-    pub fn subject<'a>(&self, tree: &'a Tree) -> Node<'a> {
+    /// The node that it names.
+    fn node(&self) -> NodeId {
         match *self {
             Self::Set { scalar: id, .. }
             | Self::Patch { scalar: id, .. }
             | Self::Comment { root: id, .. }
-            | Self::Insert { collection: id, .. } => tree.node(id),
-            Self::Remove { node } => tree.node(node).parent().unwrap_or(tree.node(node)),
+            | Self::Insert { collection: id, .. }
+            | Self::Remove { node: id } => id,
         }
+    }
+
+    /// The node whose own text or children change.
+    pub fn subject<'a>(&self, tree: &'a Tree) -> Node<'a> {
+        let node = tree.node(self.node());
+        if matches!(self, Self::Remove { .. }) { node.parent().unwrap_or(node) } else { node }
     }
 }
 
@@ -168,9 +174,4 @@ pub fn cost(tree: &Tree, ops: &[Op]) -> usize {
 fn cost_of<'a>(bytes: usize, nodes: impl Iterator<Item = Node<'a>>) -> usize {
     const BYTES_PER_NODE: usize = 16;
     bytes.max(nodes.size_hint().0 * BYTES_PER_NODE)
-}
-
-/// Whether edits to comments leave every node as it is.
-pub fn keeps_tree(tree: &Tree, edits: &[TextEdit]) -> bool {
-    verify::keeps_tree(tree, edits)
 }

@@ -19,7 +19,6 @@ pub(super) struct Renderer<'a> {
 }
 
 /// The indentation of a flow collection that has a member on each line.
-#[derive(Clone)]
 pub(super) struct Spread<'a> {
     pub indent: String,
     pub step: &'a str,
@@ -92,16 +91,12 @@ impl<'a> Renderer<'a> {
             return None;
         }
         let notes = self.source(above..start);
-        let notes = lines(notes.trim_end(), 0)
-            .map(|(_, it)| format!("{:column$}{}{line_break}", "", it.trim_start()));
+        let notes: String = lines(notes.trim_end(), 0)
+            .map(|(_, it)| format!("{:column$}{}{line_break}", "", it.trim_start()))
+            .collect();
         let text =
             indented(&(" ".repeat(from) + &self.source(start..end)), from, column + item_indent);
-        Some(format!(
-            "{}{:column$}-{}{line_break}",
-            notes.collect::<String>(),
-            "",
-            &text[column + 1..]
-        ))
+        Some(format!("{notes}{:column$}-{}{line_break}", "", &text[column + 1..]))
     }
 
     /// A flow collection's member.

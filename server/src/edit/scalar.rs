@@ -13,8 +13,8 @@ pub fn reads_as_string(text: &str) -> bool {
 
 fn is_number_or_date(text: &str) -> bool {
     let digits = text.trim_start_matches(['+', '-']).replace(['_', ':'], "").to_ascii_lowercase();
-    let is_prefixed = ["0x", "0o", "0b"].iter().filter_map(|prefix| digits.strip_prefix(prefix));
-    let is_prefixed = is_prefixed.into_iter().any(|it| u128::from_str_radix(it, 16).is_ok());
+    let mut unprefixed = ["0x", "0o", "0b"].iter().filter_map(|prefix| digits.strip_prefix(prefix));
+    let is_prefixed = unprefixed.any(|it| u128::from_str_radix(it, 16).is_ok());
     let date = text.split(['T', 't', ' ']).next().unwrap_or_default();
     let is_date = date.find('-') == Some(4)
         && date.split('-').map(|part| part.parse::<u16>().is_ok()).eq([true; 3]);

@@ -2,27 +2,13 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::hosted::{loses_hole, overwrites_hole};
-use super::intended::{IntendedTree, Member};
+use super::intended::IntendedTree;
 use super::region::Region;
 use super::{Content, Op};
-use crate::syntax::{Kind, Node, Style, TextEdit, Tree, apply, has_directive, may_be_masked};
-
-/// A value without its layout. A mapping holds its keys and values in turn.
-#[derive(PartialEq)]
-enum Value {
-    Scalar(String),
-    Sequence(Vec<Value>),
-    Mapping(Vec<Value>),
-    Alias(String),
-}
-
-/// Reads nodes as they will be once `ops` are carried out.
-struct Reader<'a> {
-    intended: IntendedTree<'a>,
-    /// Otherwise an alias reads as its name.
-    expands_aliases: bool,
-}
+use crate::syntax::{Node, TextEdit, Tree, apply, has_directive, may_be_masked};
 
 /// The part of the text check that needs no parse.
 pub fn is_allowed(tree: &Tree, ops: &[Op]) -> bool {
@@ -99,7 +85,7 @@ fn holds_in_region(region: &Region<'_>, ops: &[Op], edits: &[TextEdit]) -> Optio
     let edited = region.edited(edits).filter(|_| !region.node.has_gap())?;
     let items: Vec<_> = edited.documents().flat_map(Node::items).collect();
     let [stand_ins, result] = items[..] else { return None };
-    let read = |node, ops| Reader::new(ops, false).value(node);
+    let read = |node, ops| IntendedTree::read([node], ops, false).tokens;
     let holds = read(result, &[]) == read(region.node, ops)
         && result
             .descendants()
@@ -109,69 +95,20 @@ fn holds_in_region(region: &Region<'_>, ops: &[Op], edits: &[TextEdit]) -> Optio
     (holds || is_plain).then_some(holds)
 }
 
-pub(super) fn keeps_tree(tree: &Tree, edits: &[TextEdit]) -> bool {
+/// Whether edits to comments leave every node as it is.
+pub fn keeps_tree(tree: &Tree, edits: &[TextEdit]) -> bool {
     reads_as(&tree.reparse(apply(tree.text(), edits)), tree, &[])
 }
 
 fn reads_as(edited: &Tree, tree: &Tree, ops: &[Op]) -> bool {
-    let read = |node, ops| Reader::new(ops, true).value(node);
-    let intended = tree.documents().map(|root| read(root, ops));
+    let read = |tree, ops| IntendedTree::read(Tree::documents(tree), ops, true).tokens;
     edited.refusal().is_none()
         && edited.is_host_broken() == tree.is_host_broken()
         && edited.errors().len() == tree.errors().len()
         && edited.gaps().len() == tree.gaps().len()
-        && edited.documents().map(|root| read(root, &[])).eq(intended)
+        && read(edited, &[]) == read(tree, ops)
 }
 
 fn comments(tree: &Tree, within: Range<usize>) -> Vec<&str> {
-    let ranges = tree.comments_in(within).iter();
-    let mut comments: Vec<_> = ranges.map(|range| &tree.text()[range.clone()]).collect();
-    comments.sort_unstable();
-    comments
-}
-
-impl<'a> Reader<'a> {
-    fn new(ops: &'a [Op], expands_aliases: bool) -> Self {
-        Self { intended: IntendedTree::new(ops), expands_aliases }
-    }
-
-    fn value(&self, node: Node<'_>) -> Value {
-        if node.style() == Style::Alias && !self.expands_aliases {
-            return Value::Alias(node.tree().text()[node.range()].to_owned());
-        }
-        if node.kind() == Kind::Scalar {
-            return Value::Scalar(self.intended.text(node));
-        }
-        let mut children = Vec::new();
-        for member in self.intended.members(node) {
-            match member {
-                Member::Kept(member) => {
-                    children.extend(member.key().map(|key| self.value(key)));
-                    children.push(self.value(member));
-                }
-                Member::Inserted(key, content) => {
-                    children.extend(key.map(|key| Value::Scalar(key.to_owned())));
-                    children.push(self.content(content, node.tree()));
-                }
-            }
-        }
-        match node.kind() {
-            Kind::Mapping => Value::Mapping(children),
-            _ => Value::Sequence(children),
-        }
-    }
-
-    fn content(&self, content: &Content, tree: &Tree) -> Value {
-        let entry = |(key, value): &(String, Content)| {
-            [Value::Scalar(key.clone()), self.content(value, tree)]
-        };
-        match content {
-            Content::Text(text) | Content::Literal(text) => Value::Scalar(text.clone()),
-            Content::Sequence(items) => {
-                Value::Sequence(items.iter().map(|item| self.content(item, tree)).collect())
-            }
-            Content::Mapping(entries) => Value::Mapping(entries.iter().flat_map(entry).collect()),
-            Content::Moved(id) => self.value(tree.node(*id)),
-        }
-    }
+    tree.comments_in(within).iter().map(|it| &tree.text()[it.clone()]).sorted_unstable().collect()
 }
