@@ -50,7 +50,7 @@ impl Index {
     /// The overlays and triggers of a pipeline that name one of its input sets.
     pub fn users_of(&self, input_set: EntityId, pipeline: EntityId) -> Vec<EntityId> {
         let Some(identifier) = self.entity(input_set).identifier() else { return Vec::new() };
-        let role = |pipeline| Some(Role::User { pipeline, identifier: identifier.into() });
+        let role = |pipeline| Role::User { pipeline, identifier: identifier.into() };
         let users = self.input_sources_playing(pipeline, role).filter(|(id, user)| {
             *id != input_set && input_set_names(*user).any(|name| name.text() == Some(identifier))
         });
@@ -102,7 +102,7 @@ impl Index {
     pub fn input_set(&self, pipeline: EntityId, identifier: &str) -> Option<EntityId> {
         let named =
             |it: &Entity<'_>| it.kind != EntityKind::Trigger && it.identifier() == Some(identifier);
-        let role = |pipeline| Some(Role::Source { pipeline, identifier: identifier.into() });
+        let role = |pipeline| Role::Source { pipeline, identifier: identifier.into() };
         self.only(self.input_sources_playing(pipeline, role).filter(|(_, source)| named(source)))
             .or_else(|| self.only(self.named(Name::InputSet(identifier.into()))))
     }

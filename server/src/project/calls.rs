@@ -1,5 +1,7 @@
 //! Finds the template that a unit calls, and puts its definition in the place of the call.
 
+use itertools::Itertools;
+
 use super::expand::Expander;
 use super::template_use::Call;
 use super::{EntityId, OpenVersion, TemplateUse, Unit, UnitKind, Value, v0, v1};
@@ -78,7 +80,6 @@ impl<'a> Expander<'_, 'a> {
     fn common_type(&self, open: OpenVersion<'a>) -> Option<&'a str> {
         let versions = self.index.template_versions(open.template, self.run.scope);
         let mut types = versions.map(|(_, it)| it.body.at("spec.type").and_then(|it| it.text()));
-        let first = types.next()?.filter(|it| !it.contains("<+") && !has_placeholder(it))?;
-        types.all(|other| other == Some(first)).then_some(first)
+        types.all_equal_value().ok()?.filter(|it| !it.contains("<+") && !has_placeholder(it))
     }
 }

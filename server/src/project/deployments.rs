@@ -31,15 +31,12 @@ impl Index {
             };
             let keys: Vec<Key> = self.entities_in(file).filter_map(key).collect();
             let text = self.document(file).text().as_bytes();
-            let is_user = !keys.is_empty()
-                || ["serviceRef", "environmentRef"]
-                    .iter()
-                    .any(|key| memmem::find(text, key.as_bytes()).is_some());
+            let mentions = |key: &str| memmem::find(text, key.as_bytes()).is_some();
+            let is_user = !keys.is_empty() || mentions("serviceRef") || mentions("environmentRef");
             let Deployments { all, by_file, users } = &mut self.deployments;
-            if is_user {
-                users.insert(file)
-            } else {
-                users.remove(&file)
+            match is_user {
+                true => users.insert(file),
+                false => users.remove(&file),
             };
             for old in by_file.remove(&file).unwrap_or_default() {
                 has_changed |= all.remove(&old);

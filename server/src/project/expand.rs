@@ -1,5 +1,7 @@
 //! Builds an expansion's units, putting each template's definition in place of its call.
 
+use itertools::Itertools;
+
 use super::{Condition, EntityId, Expansion, Flow, Index, Spec, Unit, UnitKind, Value, View};
 use crate::model::{Action, EntityKind};
 
@@ -12,6 +14,12 @@ const MAX_EXPANDED_UNITS: usize = 20_000;
 pub struct Overflow<'a> {
     pub kind: OverflowKind,
     pub reference: Value<'a>,
+}
+
+impl Overflow<'_> {
+    pub(super) fn is_of_size(&self) -> bool {
+        matches!(self.kind, OverflowKind::Size { .. })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -138,7 +146,7 @@ impl<'r, 'a> Expander<'r, 'a> {
         let mut gaps = gaps.map(|it| it.range.start).peekable();
         for item in list.items() {
             let is_before = |start: &usize| *start < item.node().range().end;
-            if std::iter::from_fn(|| gaps.next_if(is_before)).count() > 0 {
+            if gaps.peeking_take_while(is_before).count() > 0 {
                 self.unknown(list.clone());
             }
             add(self, item);
@@ -149,8 +157,7 @@ impl<'r, 'a> Expander<'r, 'a> {
     }
 
     pub(super) fn may_enter(&mut self, template: EntityId, reference: Value<'a>) -> bool {
-        let is_too_large = |it: &Overflow<'_>| matches!(it.kind, OverflowKind::Size { .. });
-        let kind = if self.run.overflows.iter().any(is_too_large) {
+        let kind = if self.run.overflows.iter().any(Overflow::is_of_size) {
             return false;
         } else if let Some(first) = self.templates.iter().position(|&open| open == template) {
             OverflowKind::Cycle(self.templates[first..].to_vec())

@@ -1,6 +1,6 @@
 //! An entity with its templates expanded and one set of inputs applied: a tree of units.
 
-use super::expand::{Expander, Overflow, OverflowKind};
+use super::expand::{Expander, Overflow};
 use super::{
     AssumedVersions, Binding, Condition, EntityId, Index, Location, Unit, UnitKind, Value, View,
     v0, v1,
@@ -44,24 +44,16 @@ impl<'a> Expansion<'a> {
         let layers = overlaid.map(|binding| binding.layers.clone()).unwrap_or_default();
         let body = View::new(Value::new(id.file, entity.body), layers);
         let units = Vec::with_capacity(entity.body.descendants().size_hint().0 / NODES_PER_UNIT);
-        let mut run = Self {
-            id,
-            entity,
-            scope: entity.scope(),
-            binding,
-            assumed,
-            units,
-            overflows: Vec::new(),
-        };
+        let (scope, overflows) = (entity.scope(), Vec::new());
+        let mut run = Self { id, entity, scope, binding, assumed, units, overflows };
         let lower = |run: &mut Self| match entity.dialect {
             Dialect::V0 => v0::lower(&mut Expander::new(index, run, v0::settings), body.clone()),
             Dialect::V1 => v1::lower(&mut Expander::new(index, run, v1::settings), body.clone()),
         };
         lower(&mut run);
-        run.overflows.sort_by_key(|overflow| !matches!(overflow.kind, OverflowKind::Size { .. }));
-        if matches!(run.overflows.first(), Some(Overflow { kind: OverflowKind::Size { .. }, .. })) {
+        if run.overflows.iter().any(Overflow::is_of_size) {
             // Half an expansion says nothing reliable. This time no template is entered.
-            run.overflows.truncate(1);
+            run.overflows.retain(Overflow::is_of_size);
             run.units.clear();
             lower(&mut run);
         }

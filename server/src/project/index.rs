@@ -41,7 +41,7 @@ struct File {
     links: Arc<Links>,
 }
 
-#[derive(Default, PartialEq)]
+#[derive(Default)]
 struct Links {
     defines: Vec<Name>,
     mentions: Vec<Name>,
@@ -164,8 +164,7 @@ impl Index {
 
     /// The pipelines that a file feeds or chains, in any scope.
     pub fn pipelines_mentioned_by(&self, file: FileId) -> impl Iterator<Item = EntityId> {
-        let names =
-            self.file(file).links.mentions.iter().filter(|it| matches!(it, Name::Pipeline(_)));
+        let names = self.mentions(file).iter().filter(|it| matches!(it, Name::Pipeline(_)));
         names.flat_map(|name| self.named(name.clone())).map(|(id, _)| id)
     }
 
@@ -183,9 +182,7 @@ impl Index {
                 mentions,
             }
         });
-        let mut files = self.with_input_sources(&stale);
-        files.extend(self.templates_called_by(&stale));
-        files.extend(self.namesakes_of(&changed));
+        let mut files = self.affected(&changed, &stale);
         let mut has_other_templates = false;
         for (&file, links) in changed.iter().zip(links) {
             has_other_templates |= self.relink(file, links);
@@ -196,9 +193,7 @@ impl Index {
         stale.extend(self.reach(&changed));
         stale.extend(self.refresh_workspaces(&changed));
         files.extend(self.refresh_deployments(&changed));
-        files.extend(self.with_input_sources(&stale));
-        files.extend(self.templates_called_by(&stale));
-        files.extend(self.namesakes_of(&changed));
+        files.extend(self.affected(&changed, &stale));
         (stale.into_iter().collect(), files.into_iter().collect())
     }
 
@@ -233,7 +228,7 @@ impl Index {
         let mut files = self.with_callers(changed.iter().copied());
         // Twice, because a trigger starts a parent and with it the parent's child.
         for _ in 0..2 {
-            let fed = files.iter().flat_map(|&file| &self.file(file).links.mentions);
+            let fed = files.iter().flat_map(|&file| self.mentions(file));
             let fed = fed.filter(|name| matches!(name, Name::Pipeline(_)));
             let fed: Vec<_> = fed.flat_map(|name| listed(&self.definers, name)).collect();
             files.extend(fed);
@@ -241,23 +236,20 @@ impl Index {
         files
     }
 
-    /// The files that define, or give values under, a name that these do.
-    fn namesakes_of(&self, files: &[FileId]) -> Vec<FileId> {
-        let links = || files.iter().map(|&file| &self.file(file).links);
-        let names: FxHashSet<_> = links().flat_map(|it| &it.defines).collect();
-        let roles: FxHashSet<_> = links()
-            .flat_map(|it| &it.roles)
-            .filter(|it| matches!(it, Role::Source { .. }))
-            .collect();
-        let definers = names.into_iter().flat_map(|name| listed(&self.definers, name));
-        definers.chain(roles.into_iter().flat_map(|role| listed(&self.players, role))).collect()
-    }
-
-    /// Some findings in a template depend on what its callers hold.
-    fn templates_called_by(&self, files: &FxHashSet<FileId>) -> Vec<FileId> {
-        let names = files.iter().flat_map(|&file| &self.file(file).links.mentions);
-        let names: FxHashSet<_> = names.filter(|name| matches!(name, Name::Template(_))).collect();
-        names.into_iter().flat_map(|name| listed(&self.definers, name)).collect()
+    /// The files whose findings depend on the changed ones, or on the runs of the stale ones.
+    fn affected(&self, changed: &[FileId], stale: &FxHashSet<FileId>) -> FxHashSet<FileId> {
+        let links = || changed.iter().map(|&file| &self.file(file).links);
+        // Some findings in a template depend on what its callers hold.
+        let mentioned = stale.iter().flat_map(|&file| self.mentions(file));
+        let called = mentioned.filter(|name| matches!(name, Name::Template(_)));
+        // Other files may define the same names, or give values under them.
+        let names: FxHashSet<_> = called.chain(links().flat_map(|it| &it.defines)).collect();
+        let roles = links().flat_map(|it| &it.roles);
+        let sources: FxHashSet<_> = roles.filter(|it| matches!(it, Role::Source { .. })).collect();
+        let mut files = self.with_input_sources(stale);
+        files.extend(names.into_iter().flat_map(|name| listed(&self.definers, name)));
+        files.extend(sources.into_iter().flat_map(|role| listed(&self.players, role)));
+        files
     }
 
     /// These files and those that call their templates or name their input sets, however indirectly.

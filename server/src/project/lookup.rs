@@ -23,24 +23,21 @@ impl Index {
         version: Option<&str>,
         scope: Scope<'_>,
     ) -> Option<EntityId> {
+        let versions = || self.template_versions(reference, scope);
         let Some(label) = version else {
-            let versions = || self.template_versions(reference, scope);
             let stable = self.only(versions().filter(|(_, it)| it.is_stable()));
             return stable.or_else(|| self.only(versions()));
         };
         let (template, is_meant) = (Name::unscoped(reference), template_named(reference, scope));
-        let labelled =
-            self.playing(Some(Role::Version { template: template.into(), label: label.into() }));
-        self.only(labelled.filter(|(_, it)| {
+        let role = Role::Version { template: template.into(), label: label.into() };
+        let labelled = self.playing(Some(role)).filter(|(_, it)| {
             it.kind == EntityKind::Template
                 && (it.identifier(), it.version()) == (Some(template), version)
                 && is_meant(it)
-        }))
-        .or_else(|| {
-            let unlabelled = |it: &Entity<'_>| it.dialect == Dialect::V1 && it.version().is_none();
-            self.only(self.template_versions(reference, scope))
-                .filter(|&id| unlabelled(&self.entity(id)))
-        })
+        });
+        let is_unlabelled = |it: Entity<'_>| it.dialect == Dialect::V1 && it.version().is_none();
+        self.only(labelled)
+            .or_else(|| self.only(versions()).filter(|&id| is_unlabelled(self.entity(id))))
     }
 
     pub fn pipeline(&self, identifier: &str, scope: Scope<'_>) -> Option<EntityId> {
@@ -68,9 +65,9 @@ impl Index {
     pub(super) fn input_sources_playing(
         &self,
         pipeline: EntityId,
-        role: impl FnOnce(Box<str>) -> Option<Role>,
+        role: impl FnOnce(Box<str>) -> Role,
     ) -> impl Iterator<Item = (EntityId, Entity<'_>)> {
-        self.playing(self.pipeline_name(pipeline).and_then(role))
+        self.playing(self.pipeline_name(pipeline).map(role))
             .filter(move |(_, source)| self.target_of(*source) == Some(pipeline))
     }
 

@@ -39,14 +39,11 @@ impl Role {
                 roles.push(Self::Version { template, label: label.into() });
             }
             let Some(pipeline) = entity.target_name() else { continue };
-            let own = entity.identifier();
-            roles.extend(
-                own.map(|it| Self::Source { pipeline: pipeline.into(), identifier: it.into() }),
-            );
-            let used = input_set_names(entity).filter_map(|name| name.text());
-            roles.extend(
-                used.map(|it| Self::User { pipeline: pipeline.into(), identifier: it.into() }),
-            );
+            let source =
+                |it: &str| Self::Source { pipeline: pipeline.into(), identifier: it.into() };
+            let user = |it: &str| Self::User { pipeline: pipeline.into(), identifier: it.into() };
+            roles.extend(entity.identifier().map(source));
+            roles.extend(input_set_names(entity).filter_map(Node::text).map(user));
         }
         roles
     }

@@ -1,6 +1,6 @@
 //! One part of a run: the pipeline, a stage, a group, a step.
 
-use super::{Approvers, Chain, Infra, Outputs, Queue, Spec, StageType};
+use super::{Approvers, Chain, Infra, Outputs, Queue, RunsOn, Spec, StageType};
 use super::{FailureStrategies, Loop, TemplateUse, Value, Variable, View, When};
 use crate::model::Action;
 use crate::model::nearest::nearest;
@@ -34,6 +34,17 @@ pub enum Condition {
     Sometimes,
     OnFailure,
     Never,
+}
+
+impl Condition {
+    pub(super) fn of(status: RunsOn, text: Option<&str>) -> Self {
+        match (status, text) {
+            (_, Some("false")) => Self::Never,
+            (RunsOn::Failure, _) => Self::OnFailure,
+            (RunsOn::Success | RunsOn::Always, None | Some("true")) => Self::Always,
+            _ => Self::Sometimes,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,5 +1,6 @@
 //! Nodes as a run sees them: a definition with the values of its callers laid over it.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -51,6 +52,11 @@ impl<'a> Value<'a> {
 
     pub fn location(self) -> Location {
         Location { file: self.file, range: self.node.range() }
+    }
+
+    /// Where a part of a scalar's value stands.
+    pub fn location_of(self, part: Range<usize>) -> Location {
+        Location { file: self.file, range: self.node.source_range(part) }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use itertools::{Itertools, chain};
 use rustc_hash::FxHashSet;
 
 use super::{FileId, Index};
@@ -12,8 +13,8 @@ use crate::model::{Entity, EntityKind, Name, Scope};
 const OPERATIONS: [&str; 4] = ["plan", "apply", "destroy", "drift"];
 
 /// A workspace, or a project's default for the workspaces of one provisioner.
-#[derive(Clone, PartialEq)]
-struct Declared {
+#[derive(PartialEq)]
+pub(super) struct Declared {
     workspace: Option<String>,
     org: Option<String>,
     project: Option<String>,
@@ -24,8 +25,7 @@ struct Declared {
 }
 
 /// By the name of the file.
-#[derive(Clone, Default)]
-pub(super) struct Workspaces(BTreeMap<Arc<str>, Arc<[Declared]>>);
+pub(super) type Workspaces = BTreeMap<Arc<str>, Arc<[Declared]>>;
 
 impl Declared {
     fn of(resource: &Resource) -> Option<Self> {
@@ -67,9 +67,9 @@ impl Index {
         for &file in changed {
             let now: Arc<[_]> =
                 self.document(file).resources().iter().filter_map(Declared::of).collect();
-            let old = self.workspaces.0.get(self.name(file)).cloned().unwrap_or_default();
+            let old = self.workspaces.get(self.name(file)).cloned().unwrap_or_default();
             if old != now {
-                self.workspaces.0.insert(self.name(file).into(), now);
+                self.workspaces.insert(self.name(file).into(), now);
                 before.push(old);
             }
         }
@@ -82,15 +82,12 @@ impl Index {
         let triggers = self.entities().filter(|(_, it)| it.kind == EntityKind::Trigger);
         let names: FxHashSet<_> =
             defaults.chain(triggers.filter_map(|(_, it)| it.target()?.text())).collect();
-        names
-            .into_iter()
-            .flat_map(|name| self.named(Name::Pipeline(name.into())))
-            .map(|(id, _)| id.file)
-            .collect()
+        let pipelines = names.into_iter().flat_map(|name| self.named(Name::Pipeline(name.into())));
+        pipelines.map(|(id, _)| id.file).collect()
     }
 
     fn declared(&self) -> impl Iterator<Item = &Declared> {
-        self.workspaces.0.values().flat_map(|it| it.iter())
+        self.workspaces.values().flat_map(|it| it.iter())
     }
 
     /// The Git connector that every resource for a workspace gives it.
@@ -98,33 +95,26 @@ impl Index {
         let own = self.declared().filter(|it| {
             it.workspace.as_deref() == Some(workspace) && it.scope().agrees_with(scope)
         });
-        let mut connectors = own.map(|it| it.connector.as_deref());
-        connectors.next()?.filter(|&first| connectors.all(|other| other == Some(first)))
+        own.map(|it| it.connector.as_deref()).all_equal_value().ok()?
     }
 
     /// The workspaces that run a pipeline as a default: their own, or else their project's. Sorted.
     pub fn workspaces_defaulting_to(&self, pipeline: Entity<'_>) -> Vec<String> {
-        let near: Vec<_> =
-            self.declared().filter(|it| it.scope().agrees_with(pipeline.scope())).collect();
-        let of_projects: Vec<_> = near.iter().filter(|it| it.workspace.is_none()).collect();
-        let runs_it = |own: &&&Declared| {
-            (0..OPERATIONS.len()).any(|operation| {
-                let shared = of_projects.iter().filter(|it| {
-                    it.provisioner.is_some()
-                        && it.provisioner == own.provisioner
-                        && it.scope() == own.scope()
-                });
-                let default = [*own]
-                    .into_iter()
-                    .chain(shared.copied())
-                    .find_map(|it| it.pipelines[operation].as_deref());
-                default.is_some() && default == pipeline.identifier()
-            })
+        let near = self.declared().filter(|it| it.scope().agrees_with(pipeline.scope()));
+        let (workspaces, of_projects): (Vec<_>, Vec<_>) =
+            near.partition(|it| it.workspace.is_some());
+        let runs_it = |own: &&Declared| {
+            let shared = of_projects.iter().filter(|it| {
+                it.provisioner.is_some()
+                    && it.provisioner == own.provisioner
+                    && it.scope() == own.scope()
+            });
+            let default = |operation: usize| {
+                chain([own], shared.clone()).find_map(|it| it.pipelines[operation].as_deref())
+            };
+            (0..OPERATIONS.len()).filter_map(default).any(|it| Some(it) == pipeline.identifier())
         };
-        let mut names: Vec<_> =
-            near.iter().filter(runs_it).filter_map(|it| it.workspace.clone()).collect();
-        names.sort_unstable();
-        names.dedup();
-        names
+        let names = workspaces.into_iter().filter(runs_it).filter_map(|it| it.workspace.clone());
+        names.sorted_unstable().dedup().collect()
     }
 }

@@ -2,15 +2,13 @@
 
 use crate::project::{Container, Unit, UnitKind};
 
+const POD_PRIVILEGED: &str = "containerSecurityContext.privileged";
+
 pub fn container<'a>(unit: &Unit<'a>) -> Option<Container<'a>> {
     let (settings, privileged) = match unit.kind {
         UnitKind::Step => (unit.body.get("spec")?, "privileged"),
-        UnitKind::Stage => {
-            (unit.body.at("spec.infrastructure.spec")?, "containerSecurityContext.privileged")
-        }
-        UnitKind::Group => {
-            (unit.setting("stepGroupInfra")?.get("spec")?, "containerSecurityContext.privileged")
-        }
+        UnitKind::Stage => (unit.body.at("spec.infrastructure.spec")?, POD_PRIVILEGED),
+        UnitKind::Group => (unit.setting("stepGroupInfra")?.get("spec")?, POD_PRIVILEGED),
         _ => return None,
     };
     let of_host = settings.items_at("volumes").filter(|it| it.text_at("type") == Some("HostPath"));

@@ -1,5 +1,7 @@
 //! Lowers what a stage deploys, and where.
 
+use itertools::chain;
+
 use crate::project::{Deployment, Target, View};
 
 /// `None` for a stage that names neither a service nor an environment.
@@ -12,13 +14,11 @@ pub(super) fn deployment<'a>(spec: &View<'a>) -> Option<Box<Deployment<'a>>> {
         environments.push(Target::default());
         environments.extend(group.items_at("environments").map(|it| target(&it, keys)));
     }
-    (!services.is_empty() || !environments.is_empty()).then(|| {
-        Box::new(Deployment {
-            deployment_type: spec.value_at("deploymentType"),
-            services,
-            environments,
-        })
-    })
+    if services.is_empty() && environments.is_empty() {
+        return None;
+    }
+    let deployment_type = spec.value_at("deploymentType");
+    Some(Box::new(Deployment { deployment_type, services, environments }))
 }
 
 fn targets<'a>(spec: &View<'a>, [one, many]: [&str; 2], keys: [&str; 2]) -> Vec<Target<'a>> {
@@ -27,11 +27,7 @@ fn targets<'a>(spec: &View<'a>, [one, many]: [&str; 2], keys: [&str; 2]) -> Vec<
         let is_listed = !values.is_empty() && !holder.node().has_gap();
         values.into_iter().chain((!is_listed).then_some(holder))
     });
-    spec.get(one)
-        .into_iter()
-        .chain(several.into_iter().flatten())
-        .map(|it| target(&it, keys))
-        .collect()
+    chain(spec.get(one), several.into_iter().flatten()).map(|it| target(&it, keys)).collect()
 }
 
 fn target<'a>(view: &View<'a>, [reference, inputs]: [&str; 2]) -> Target<'a> {

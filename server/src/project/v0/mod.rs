@@ -167,7 +167,7 @@ fn step_spec<'a>(unit: &mut Unit<'a>, type_name: &str, body: &View<'a>) {
 }
 
 fn names_under<'a>(spec: &View<'a>, key: &str) -> Vec<Value<'a>> {
-    spec.get(key).map_or(Vec::new(), |list| list.items().filter_map(|it| it.own("name")).collect())
+    spec.items_at(key).filter_map(|it| it.own("name")).collect()
 }
 
 fn approvers<'a>(spec: &View<'a>) -> Spec<'a> {
@@ -220,13 +220,10 @@ fn stage_spec<'a>(stage: &Unit<'a>, body: &View<'a>, scope: Scope<'a>) -> StageS
         input_sets: spec.value_at("inputSetReferences"),
         outputs: spec.get("outputs"),
     };
-    let workspace = || spec.as_ref()?.value_at("workspace");
+    let workspace = || body.value_at("spec.workspace").or_else(|| body.value_at("workspace"));
     let has = |key| spec.as_ref().is_some_and(|spec| spec.node().get(key).is_some());
     StageSpec {
-        workspace: stage
-            .is_iacm_stage()
-            .then(|| workspace().or_else(|| body.value_at("workspace")))
-            .flatten(),
+        workspace: stage.is_iacm_stage().then(workspace).flatten(),
         chain: spec.as_ref().filter(|_| stage.is_chain()).map(chain).map(Box::new),
         deployment: spec.as_ref().and_then(deployment::deployment),
         deploys_many: ["services", "environments", "environmentGroup"].into_iter().any(has),
@@ -235,10 +232,11 @@ fn stage_spec<'a>(stage: &Unit<'a>, body: &View<'a>, scope: Scope<'a>) -> StageS
 
 fn stage<'a>(out: &mut Expander<'_, 'a>, body: &View<'a>) {
     typed(out, body);
-    let selected = out.run.binding.as_ref().map_or(&[][..], |binding| &binding.stages[..]).to_vec();
-    let scope = out.run.scope;
+    let (identifier, scope) = (out.current().identifier, out.run.scope);
+    let selected = out.run.binding.as_ref().map_or(&[][..], |binding| &binding.stages);
+    let is_skipped = !selected.is_empty() && identifier.is_some_and(|own| !selected.contains(&own));
     let unit = out.current();
-    if !selected.is_empty() && unit.identifier.is_some_and(|own| !selected.contains(&own)) {
+    if is_skipped {
         unit.condition = Condition::Never;
     }
     unit.spec = Spec::Stage(stage_spec(unit, body, scope));

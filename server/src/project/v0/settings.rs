@@ -10,9 +10,10 @@ pub fn settings(unit: &mut Unit<'_>) {
     let stated = |key| unit.setting(key).filter(|it| !it.node().is_null());
     let (when, strategy) = (stated("when").map(when), stated("strategy").map(strategy));
     let of_loop = strategy.as_ref().and_then(|it| it.condition?.text());
-    let of_when = when.map_or(Condition::Always, |it| condition(it.status, it.condition_text()));
+    let of_when =
+        when.map_or(Condition::Always, |it| Condition::of(it.status, it.condition_text()));
     unit.condition =
-        unit.condition.max(of_when).max(condition(RunsOn::Success, of_loop.map(str::trim)));
+        unit.condition.max(of_when).max(Condition::of(RunsOn::Success, of_loop.map(str::trim)));
     unit.when = when;
     unit.strategy = strategy.map(Box::new);
     unit.timeout = unit.setting("timeout").map(|it| it.value);
@@ -42,15 +43,6 @@ fn when(when: View<'_>) -> When<'_> {
         _ => RunsOn::Unknown,
     };
     When { value: when.value, status, status_value, condition: when.value_at("condition") }
-}
-
-fn condition(status: RunsOn, text: Option<&str>) -> Condition {
-    match (status, text) {
-        (_, Some("false")) => Condition::Never,
-        (RunsOn::Failure, _) => Condition::OnFailure,
-        (RunsOn::Success | RunsOn::Always, None | Some("true")) => Condition::Always,
-        _ => Condition::Sometimes,
-    }
 }
 
 fn strategy(strategy: View<'_>) -> Loop<'_> {

@@ -18,13 +18,8 @@ pub fn call<'a>(index: &Index, unit: &Unit<'a>) -> Option<Call<'a>> {
     // Under any other key, a name that is not here is one of Harness's own steps or an action.
     let is_template = unit.body.node().get("template") == Some(link.node())
         || index.named(Name::Template(Name::unscoped(name).into())).next().is_some();
-    (is_template && !matches!(unit.kind, UnitKind::Flow(_) | UnitKind::Unknown)).then_some(Call {
-        link,
-        reference,
-        name: Some(name),
-        version,
-        label: None,
-    })
+    let is_call = is_template && !matches!(unit.kind, UnitKind::Flow(_) | UnitKind::Unknown);
+    is_call.then_some(Call { link, reference, name: Some(name), version, label: None })
 }
 
 /// What a template holds, if that can stand where a unit of this kind does.

@@ -11,17 +11,13 @@ pub fn settings(unit: &mut Unit<'_>) {
     let value = |keys: &[&str]| setting(keys).map(|it| it.value);
     unit.identifier_value = unit.head.own("id").or_else(|| unit.body.own("id"));
     unit.identifier = unit.identifier_value.and_then(Value::text);
-    let written = value(&["if", "when"]);
-    unit.when = written.map(when);
-    unit.condition = unit.condition.max(match unit.when.map(|it| (it.status, it.condition)) {
+    unit.when = value(&["if", "when"]).map(when);
+    unit.condition = unit.condition.max(match unit.when {
         _ if value(&["disabled"]).and_then(Value::text) == Some("true") => Condition::Never,
-        Some((RunsOn::Failure, _)) => Condition::OnFailure,
-        None | Some((_, None)) => Condition::Always,
-        Some((_, Some(condition))) => match condition.node.text() {
-            Some("true") => Condition::Always,
-            Some("false") => Condition::Never,
-            _ => Condition::Sometimes,
-        },
+        Some(When { status, condition, .. }) => {
+            Condition::of(status, condition.map(|it| it.text().unwrap_or_default()))
+        }
+        None => Condition::Always,
     });
     let in_with =
         unit.body.value_at("approval.with.timeout").filter(|_| unit.kind == UnitKind::Step);

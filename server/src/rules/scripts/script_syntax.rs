@@ -1,11 +1,13 @@
 //! The rule `script-syntax`.
 
+use itertools::Itertools;
+
 use super::own_shell_scripts;
 use crate::analysis::Run;
 use crate::analysis::scripts::Shell;
 use crate::edit::Op;
 use crate::model::nearest::nearest;
-use crate::project::{Language, Location, Script};
+use crate::project::{Language, Script};
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 use crate::syntax::shell::{SyntaxError, SyntaxErrorKind};
 
@@ -99,10 +101,7 @@ fn syntax_error<'a>(
     let message = format!("{fault}, so step `{}` {outcome}", run.units[script.unit].label());
     let finding = report.at_part(script.value, error.range.clone(), message).help(help);
     if let SyntaxErrorKind::UnclosedHeredoc { near_miss: Some(line) } = &error.kind {
-        let place = Location {
-            file: script.value.file,
-            range: script.value.node.source_range(line.clone()),
-        };
+        let place = script.value.location_of(line.clone());
         finding.related_location(place, "this would end it, but for the blanks around it");
     }
 }
@@ -127,8 +126,7 @@ fn bashisms<'a>(run: &Run<'a>, script: &Script<'a>, shell: &Shell, report: &mut 
     let finding = report.at_part(script.value, first.range.clone(), message);
     finding.related(setting, "this asks for `sh`").help("use Bash, or write it as POSIX does");
     for other in all.iter().filter(|it| it.range != first.range).take(MAX_RELATED) {
-        let range = script.value.node.source_range(other.range.clone());
-        let place = Location { file: script.value.file, range };
+        let place = script.value.location_of(other.range.clone());
         finding.related_location(place, format!("{} is Bash's too", other.name));
     }
     if works_here {
@@ -147,9 +145,7 @@ fn unset_outputs<'a>(run: &Run<'a>, script: &Script<'a>, shell: &Shell, report: 
         let message = format!(
             "the script of step `{step}` never sets `{variable}`, so its output `{name}` has no value"
         );
-        let mut names = Vec::from_iter(shell.names());
-        names.sort_unstable();
-        let help = match nearest(variable, names).first() {
+        let help = match nearest(variable, shell.names().sorted_unstable()).first() {
             Some(near) => format!("did you mean `{near}`?"),
             None => format!("add `export {variable}=...` to the script, or remove the output"),
         };

@@ -1,5 +1,7 @@
 //! The fix of `script-injection`: expressions move from a step's scripts into its environment.
 
+use itertools::Itertools;
+
 use crate::analysis::Run;
 use crate::analysis::scripts::{Injection, Shell, read_from_environment};
 use crate::edit::{Content, Op};
@@ -28,8 +30,7 @@ impl EnvironmentFix {
     pub fn new<'a>(run: &Run<'a>, injections: &[Injection<'_, 'a>]) -> Option<Self> {
         let first = injections.first()?.script;
         let (settings, environment) = (first.settings(), first.environment()?);
-        let mut taken: Vec<_> =
-            run.environment_names(first)?.into_iter().map(String::from).collect();
+        let given = run.environment_names(first)?;
         let (mut ops, mut corrected, mut added) =
             (Vec::new(), Vec::new(), Vec::<(String, &str)>::new());
         let (mut names, scripts) = (Vec::new(), run.scripts_of(&run.units[first.unit]));
@@ -41,7 +42,9 @@ impl EnvironmentFix {
             let known =
                 known.or_else(|| Some(added.iter().find(|it| it.1 == expression)?.0.clone()));
             let is_free = |name: &String| {
-                !taken.contains(name) && scripts.iter().all(|it| !it.text.contains(&**name))
+                !given.contains(&&**name)
+                    && added.iter().all(|(other, _)| other != name)
+                    && scripts.iter().all(|it| !it.text.contains(&**name))
             };
             let name = known.clone().or_else(|| candidates(injection).find(is_free))?;
             let own = scripts.iter().position(|it| it.value.node == script.value.node)?;
@@ -51,17 +54,16 @@ impl EnvironmentFix {
             let Some((replaced, text)) = read.flatten() else { continue };
             ops.push(Op::patch(script.value.node, replaced, text));
             corrected.push(index);
-            names.extend((!names.contains(&name)).then(|| name.clone()));
+            names.push(name.clone());
             if known.is_none() {
-                taken.push(name.clone());
                 added.push((name, expression));
             }
         }
         ops.extend(declarations(first, &added)?);
-        let title = match &names[..] {
+        let title = match &names.into_iter().unique().collect_vec()[..] {
             [] => return None,
             [name] => format!("Pass it as the environment variable `{name}`"),
-            _ => format!("Pass {} values as environment variables", names.len()),
+            names => format!("Pass {} values as environment variables", names.len()),
         };
         Some(Self { title, change: Change::of(&[settings], ops)?, corrected })
     }
@@ -90,26 +92,21 @@ fn existing_name<'a>(environment: &[StepVariable<'a>], expression: &str) -> Opti
 
 /// `PR_TITLE` for `trigger.prTitle`, then `PR_TITLE_2` and so on.
 fn candidates(Injection { trace, .. }: &Injection<'_, '_>) -> impl Iterator<Item = String> + use<> {
-    let path = trace.source.split('(').next().unwrap_or_default();
-    let path = if path.len() < trace.source.len() {
-        path.rsplit_once('.').map_or(path, |it| it.0)
-    } else {
-        path
+    let path = match trace.source.split_once('(') {
+        Some((method, _)) => method.rsplit_once('.').map_or(method, |(path, _)| path),
+        None => &trace.source,
     };
     let last =
         path.rsplit(['.', '[']).find(|it| it.contains(char::is_alphabetic)).unwrap_or_default();
     let (mut stem, mut previous) = (String::new(), ' ');
     for character in trace.steps.first().map_or(last, |(name, _)| name).chars() {
-        stem.extend(
-            (previous.is_ascii_lowercase() && character.is_ascii_uppercase()).then_some('_'),
-        );
-        stem.push(if character.is_ascii_alphanumeric() {
-            character.to_ascii_uppercase()
-        } else {
-            '_'
-        });
+        if previous.is_ascii_lowercase() && character.is_ascii_uppercase() {
+            stem.push('_');
+        }
+        stem.push(character.to_ascii_uppercase());
         previous = character;
     }
+    let stem = stem.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
     let stem = stem.trim_matches('_');
     let is_reserved = RESERVED.split(' ').any(|word| stem.split('_').next() == Some(word));
     let stem =

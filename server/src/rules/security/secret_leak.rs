@@ -1,7 +1,6 @@
 //! The rule `secret-leak`.
 
 use crate::analysis::scripts::{Leak, LeakKind};
-use crate::project::Location;
 use crate::rules::scripts::scripts;
 use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
 
@@ -45,11 +44,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                 let is_one_command = printer.contains(&change.start);
                 let marked = if is_one_command { change.clone() } else { printer };
                 let finding = report.at_part(script.value, marked, message);
-                let range = script.value.node.source_range(change);
-                finding.related_location(
-                    Location { file: script.value.file, range },
-                    "it is changed here",
-                );
+                finding.related_location(script.value.location_of(change), "it is changed here");
                 finding.help("do not print it; send it to a file, or to the program that needs it")
             }
             LeakKind::Output(output) => {
