@@ -25,3 +25,4 @@ mod since;
 #[path = "../support/mod.rs"]
 mod support;
 mod terraform;
+mod unsafe_fixes;

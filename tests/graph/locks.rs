@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use crate::repo::*;
 
-fn report(repo: &Repo, path: &str) -> Value {
+pub fn report(repo: &Repo, path: &str) -> Value {
     serde_json::from_str(&repo.output(&format!("locks --format json {path}"))).unwrap()
 }
 
@@ -14,16 +14,16 @@ fn repo_of(pipelines: &[&[String]]) -> Repo {
 }
 
 /// A stage that takes these steps, then plans and applies the workspace `w`.
-fn applies(id: &str, first: &[String]) -> String {
+pub fn applies(id: &str, first: &[String]) -> String {
     iacm(id, "w", &[first, &[terraform("plan"), terraform("apply")]].concat())
 }
 
-fn locked(keys: &[&str]) -> [String; 1] {
+pub fn locked(keys: &[&str]) -> [String; 1] {
     [applies("s", &keys.iter().map(|key| queue(key, "Stage")).collect::<Vec<_>>())]
 }
 
 #[track_caller]
-fn judged(pipelines: &[&[String]], answer: &str, reason: &str) -> Value {
+pub fn judged(pipelines: &[&[String]], answer: &str, reason: &str) -> Value {
     let mut report = report(&repo_of(pipelines), ".");
     assert_eq!(report["workspaces"].as_array().unwrap().len(), 1, "{report:#}");
     let workspace = report["workspaces"][0].take();
@@ -329,52 +329,4 @@ fn a_missing_path_fails_after_the_rest_is_reported() {
     assert!(code == 2 && stdout.contains("db_prod") && stderr.contains("absent"), "{stderr}");
     let (code, stdout, stderr) = Repo::new().run("locks");
     assert_eq!((code, &*stdout, &*stderr), (0, "", "No Harness file was found.\n"));
-}
-
-#[test]
-fn a_long_stage_is_judged_to_its_last_step() {
-    let apply = |id: &str| step(id, "IACMTerraformPlugin", "command: apply");
-    let after_many = |last: String| {
-        let mut steps = vec![queue("k", "Stage"), terraform("plan")];
-        steps.extend((0..100).map(|at| apply(&format!("a{at}"))).chain([last]));
-        [iacm("s", "w", &steps)]
-    };
-    judged(&[&after_many(apply("x"))], "yes", "holds `k`");
-    judged(&[&after_many(parallel(&[apply("x"), apply("y")]))], "no", "in parallel steps");
-    judged(
-        &[&after_many(with_field(apply("x"), "when: {stageStatus: All}"))],
-        "no",
-        "without its lock",
-    );
-}
-
-#[test]
-fn parallel_stages_with_many_cases_are_not_called_exclusive() {
-    for (count, answer) in [(20, "no"), (100, "unknown")] {
-        let values: Vec<_> = (0..count).map(|at| format!("e{at}")).collect();
-        let variable = format!(
-            "{{name: e, type: String, value: '<+input>.allowedValues({})'}}",
-            values.join(",")
-        );
-        let stage = |id| applies(id, &[queue(&format!("{id}<+pipeline.variables.e>"), "Stage")]);
-        let stages =
-            [custom("first", &[queue("k", "Pipeline")]), parallel(&[stage("x"), stage("y")])];
-        let text = pipeline("a", &stages)
-            .replace("stages:", &format!("variables: [{variable}]\n  stages:"));
-        let report = report(&Repo::new().with("a.yaml", &text), ".");
-        assert_eq!(report["workspaces"][0]["exclusive"]["answer"], answer, "{count}");
-    }
-}
-
-#[test]
-fn a_failure_in_a_chained_or_absent_stage_may_skip_a_later_queue() {
-    let abort = "failureStrategies: [{onFailure: {errors: [AllErrors], action: {type: Abort}}}]";
-    let lock = custom("lock", &[with_field(queue("k", "Pipeline"), abort)]);
-    let always = with_field(applies("s", &[]), "when: {pipelineStatus: All}");
-    let after = |first: &str| {
-        [format!("{{stage: {{name: a, identifier: a, {first}}}}}"), lock.clone(), always.clone()]
-    };
-    let chain = "type: Pipeline, spec: {org: o, project: p, pipeline: p1}";
-    judged(&[&after(chain), &[custom("c", &[wait("w")])]], "no", "without its lock");
-    judged(&[&after("template: {templateRef: absent}")], "unknown", "can run without Queue");
 }

@@ -7,3 +7,4 @@ mod picture;
 mod repo;
 #[path = "../support/mod.rs"]
 mod support;
+mod verdicts;

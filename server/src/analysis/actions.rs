@@ -61,9 +61,9 @@ impl<'a> Run<'a> {
         let Some(step_type) = step.type_name else { return step.action };
         let command = step.command().map(|command| self.resolve_in(command, step, case));
         let image = step.infra().and_then(|infra| infra.image);
-        // A plugin whose image is given later is told by its workspace.
+        // A plugin whose image is given later is told by its workspace and its command.
         let has_workspace = step.infra().is_some_and(|it| it.workspace.is_some());
-        let is_terraform = has_workspace && image.is_some_and(has_expression);
+        let is_terraform = has_workspace && command.is_some() && image.is_some_and(has_expression);
         let step_type = if is_terraform { "IACMTerraformPlugin" } else { step_type };
         match model::classify(step_type, command.as_ref().and_then(|it| it.known()), image) {
             Action::Infra(Tool::Terraform, Operation::Plan) => {

@@ -40,6 +40,8 @@ pub(super) struct Item {
     pub node: Option<NodeId>,
     /// Its position in the list.
     pub index: usize,
+    /// Whether only a feature flag lets a run choose it.
+    pub needs_flag: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -102,6 +104,10 @@ impl Case {
     /// How many runtime inputs it has chosen a value for.
     pub(super) fn choices(&self) -> usize {
         self.picks.borrow().iter().filter(|it| !it.variation.is_loop).count()
+    }
+
+    pub(super) fn needs_flag(&self) -> bool {
+        self.picks.borrow().iter().any(|it| it.options[it.at].needs_flag)
     }
 
     /// Whether one run can hold both, which it cannot if they choose differently.

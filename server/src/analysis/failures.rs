@@ -36,12 +36,18 @@ impl<'a> Run<'a> {
         None
     }
 
-    /// Whether a failure strategy that is given at run time may handle a step's error.
+    /// Whether a failure strategy that is filled in later may handle a step's error.
     pub(super) fn is_handling_open(&self, step: &Unit<'a>, error: Failure) -> bool {
         let is_open = |it: &Unit<'a>| {
             it.failure_strategies.as_ref().is_some_and(|it| it.value.text().is_some())
         };
-        self.handling(step, error).is_none() && self.ancestors(step).any(is_open)
+        match self.outcome(step, error) {
+            Some((_, action)) => action
+                .value
+                .text()
+                .is_some_and(|it| has_placeholder(it) || input::has_expression(it)),
+            None => self.ancestors(step).any(is_open),
+        }
     }
 
     /// The unit that handles it with its last action, once retries and people have had their turn.
@@ -54,6 +60,14 @@ impl<'a> Run<'a> {
     pub fn ignored_by(&self, step: &Unit<'a>, error: Failure) -> Option<(&Unit<'a>, Value<'a>)> {
         let (owner, action) = self.outcome(step, error)?;
         matches!(action.reaction, Reaction::Continue).then_some((owner, action.value))
+    }
+
+    /// How many of the strategies around a step turn some error into success.
+    pub fn ignoring_strategies(&self, step: &Unit<'a>) -> usize {
+        let lists = self.ancestors(step).filter_map(|it| it.failure_strategies.as_ref());
+        let first = lists.flat_map(|it| &it.handlers).map(|it| it.action.as_ref());
+        let actions = first.flat_map(|it| std::iter::successors(it, |it| it.then.as_deref()));
+        actions.filter(|it| matches!(it.reaction, Reaction::Continue)).count()
     }
 
     /// Whether anything can start a stage's rollback: a strategy, or a person who is asked.

@@ -155,7 +155,7 @@ impl<'a> Run<'a> {
                     || node.target().descendants().filter(|it| !it.is_key()).filter_map(Node::text);
                 let text = node.text().map(str::to_owned);
                 let text = text.unwrap_or_else(|| fields().join("/"));
-                Item { text, node: Some(node.id()), index }
+                Item { text, node: Some(node.id()), index, needs_flag: false }
             };
             let is_whole = !list.node.has_gap();
             return is_whole.then(|| list.node.items().enumerate().map(item).collect());
@@ -172,7 +172,10 @@ impl<'a> Run<'a> {
 }
 
 pub(super) fn texts(texts: impl Iterator<Item = String>) -> Vec<Item> {
-    texts.enumerate().map(|(index, text)| Item { text, node: None, index }).collect()
+    texts
+        .enumerate()
+        .map(|(index, text)| Item { text, node: None, index, needs_flag: false })
+        .collect()
 }
 
 fn has_expression(node: Node<'_>) -> bool {

@@ -73,9 +73,7 @@ impl<'a> Run<'a> {
 
     fn lock_in_doubt(&self, own: &StageUse) -> Option<Unchecked<'a>> {
         let may_overlap = own.has_parallel_changes.is_none() || own.overlaps;
-        let is_open = |it: &&StageLock| {
-            it.effect == Effect::Unknown && it.is_resolved && own.is_unprotected()
-        };
+        let is_open = |it: &&StageLock| it.effect == Effect::Unknown && own.is_unprotected();
         let lock = own.locks.iter().find(is_open).or(own.locks.first().filter(|_| may_overlap))?;
         let (mark, reason) = (self.units[lock.step].mark, own.doubts.first()?.clone());
         Some(Unchecked { stage: own.stage, obstacle: Obstacle::UnknownLock, mark, reason })

@@ -136,6 +136,11 @@ impl<'a> Unit<'a> {
             || self.strategy.as_ref().is_some_and(|it| it.condition.is_some())
     }
 
+    /// Whether a v1 `disabled` is left to the run.
+    pub fn may_be_disabled(&self) -> bool {
+        self.head.text_at("disabled").is_some_and(crate::model::input::has_expression)
+    }
+
     /// The display name.
     pub fn name(&self) -> Option<&'a str> {
         self.head.text_at("name")

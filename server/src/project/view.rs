@@ -80,6 +80,7 @@ impl<'a> View<'a> {
         {
             let supplied = Value { is_supplied: true, ..overlays.remove(0) };
             let keeps_own = supplied.node.is_null()
+                || supplied.is_blank() && is_in_input_set(supplied.node)
                 || supplied.node.text().is_some_and(|text| {
                     input::is_input(text)
                         && (text == input::INPUT || input::default_of(own).is_some())
@@ -176,6 +177,12 @@ impl<'a> View<'a> {
         let own = ["identifier", "name", "key"].iter().find_map(|key| item.text_of(key));
         own.or_else(|| item.entries().next()?.1.text_of("identifier"))
     }
+}
+
+/// There, and in a trigger's `inputYaml`, `""` fills nothing.
+fn is_in_input_set(node: Node<'_>) -> bool {
+    let outermost = node.ancestors().filter_map(Node::key).last();
+    node.tree().host().is_some() || outermost.and_then(Node::text) == Some("inputSet")
 }
 
 fn index_items<'a>(list: Node<'a>, index: &mut FxHashMap<&'a str, Node<'a>>) {

@@ -7,13 +7,14 @@ use crate::syntax::Node;
 const SHORTEST_WORD: usize = 4;
 
 /// The keys that give a step more rights, let it delete, or let it skip a person.
-const PRIVILEGES: [&str; 17] = [
+const PRIVILEGES: [&str; 18] = [
     "allowPrivilegeEscalation",
     "allowStageExecutions",
     "autoApproval",
     "autoApprove",
     "automountServiceAccountToken",
     "capabilities",
+    "deployToAll",
     "executionRoleArn",
     "insecure",
     "privilege",
@@ -49,6 +50,7 @@ impl FindingBuilder<'_> {
                 && candidates.len() == 1
                 && is_slip(typo.written, meant)
                 && !grants_privilege(typo.node, meant)
+                && !destroys(typo.node, meant)
                 // The key that is meant may be there already.
                 && !(typo.node.is_key() && typo.node.parent().is_some_and(Node::may_gain_keys));
             self.fix_safe_if(is_safe, title, change(meant));
@@ -95,6 +97,13 @@ fn grants_privilege(node: Node<'_>, meant: &str) -> bool {
         Some(value) if says(value, &["false"]) => false,
         value => says(key, &PRIVILEGES) || value.is_some_and(|it| says(it, &["HostPath"])),
     })
+}
+
+/// Whether Harness would start to destroy or delete something, once `node` says `meant`.
+fn destroys(node: Node<'_>, meant: &str) -> bool {
+    let value = node.value().and_then(Node::text).filter(|it| !it.contains(' '));
+    let words = [meant, value.unwrap_or_default()].map(str::to_lowercase);
+    value != Some("false") && words.iter().any(|it| it.contains("destroy") || it.contains("delete"))
 }
 
 #[cfg(test)]

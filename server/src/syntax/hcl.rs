@@ -19,6 +19,9 @@ const LIMITS: [(&str, &str); 2] = [
     ("chained binary operators", "its HCL chains more than the limit of 128 operators"),
 ];
 
+/// Each costs one more parse.
+const MAX_JOINED_LINES: usize = 32;
+
 /// What an interpolation gives, where these names are bound by loops around it.
 pub type Evaluate<'e> = dyn Fn(&Expression, &[&str]) -> Option<Filling> + 'e;
 
@@ -77,13 +80,32 @@ fn parse<T>(
 ) -> Result<T, Box<HostText>> {
     let refused = |limit| Box::new(HostText { refusal: Some(limit), ..HostText::default() });
     check_size(text).map_err(refused)?;
-    parser(text).map_err(|error| {
+    let (mut joined, mut outcome) = (Cow::Borrowed(text), parser(text));
+    for _ in 0..MAX_JOINED_LINES {
+        let failure = outcome.as_ref().err().map(|error| error.location().offset());
+        let Some(blanks) = failure.and_then(|at| break_at_operator(&joined, at)) else { break };
+        joined.to_mut().replace_range(blanks.clone(), &" ".repeat(blanks.len()));
+        outcome = parser(&joined);
+    }
+    outcome.map_err(|error| {
         if let Some((_, limit)) = LIMITS.iter().find(|(words, _)| error.message().contains(words)) {
             return refused((*limit).into());
         }
         let error = stray_directive(text, &error).unwrap_or_else(|| syntax_error(text, &error));
         Box::new(HostText { error: Some(error), ..HostText::default() })
     })
+}
+
+/// hcl-edit refuses a line break beside an operator in an object's `for` and in a directive, where
+/// Terraform takes one. These are the blanks around such a break.
+fn break_at_operator(text: &str, at: usize) -> Option<Range<usize>> {
+    let (before, after) = text.split_at_checked(at)?;
+    let (before, after) = (before.trim_end(), after.trim_start());
+    let (blanks, line) = (before.len()..text.len() - after.len(), before.lines().next_back()?);
+    let is_beside = |sign: &&str| before.ends_with(sign) || after.starts_with(sign);
+    let has_operator = ["?", ":", "&&", "||", "==", "!=", "+"].iter().any(is_beside);
+    let has_comment = line.contains('#') || line.contains(" //");
+    (has_operator && !has_comment && text[blanks.clone()].contains('\n')).then_some(blanks)
 }
 
 fn syntax_error(text: &str, error: &hcl_edit::parser::Error) -> SyntaxError {

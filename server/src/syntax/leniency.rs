@@ -4,7 +4,8 @@ use super::cursor::{is_blank, quoted_end};
 use super::text::has_content;
 use super::{TextEdit, content_end, indent_at, line_end, lines};
 
-/// Indentation to add to quoted and flow values that continue no deeper than their key.
+/// Indentation to add to quoted and flow values that continue no deeper than their key, and a
+/// blank between such a value and its comment.
 pub(super) fn padding(text: &str) -> Vec<TextEdit> {
     let mut padding = Vec::new();
     let mut start = 0;
@@ -27,6 +28,11 @@ pub(super) fn padding(text: &str) -> Vec<TextEdit> {
                         });
                         let pad = |(at, _)| TextEdit { range: at..at, text: " ".repeat(owner + 2) };
                         padding.extend(shallow.map(pad));
+                        let has_tight_comment = text[end..].starts_with('#');
+                        padding.extend(
+                            has_tight_comment
+                                .then(|| TextEdit { range: end..end, text: " ".into() }),
+                        );
                         resume = end;
                     }
                     None => unclosed += 1,

@@ -32,7 +32,7 @@ impl RepairedText<'_> {
         let (mut indents, mut escapes) = (Vec::new(), Vec::new());
         while let Err(Failure::Syntax(stop)) = &outcome {
             let (reason, known) = (&stop.reason, indents.len() + escapes.len());
-            if reason.starts_with("invalid indentation") {
+            if reason.starts_with("invalid indentation") || reason.starts_with("comments must") {
                 indents = padding(&self.text);
             } else if reason.contains("invalid Unicode character escape") {
                 escapes = surrogate_pairs(&self.text);

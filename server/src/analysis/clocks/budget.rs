@@ -51,6 +51,20 @@ impl<'a> Run<'a> {
         if all > MAX_TIMEOUT { longest(Counted::Waits).max(MAX_TIMEOUT) } else { all }
     }
 
+    /// Whether something in a stage may wait for longer than `needed_time` counts.
+    pub fn may_need_more_time(&self, stage: &Unit<'a>) -> bool {
+        self.active_in(stage).any(|it| {
+            let is_open = match it.spec {
+                Spec::Wait(_) => self.wait_duration(it, &Case::none()).is_none(),
+                _ => self.stated_timeout(it).is_some() && self.longest_timeout(it).is_none(),
+            };
+            let asks = self
+                .handling(it, Failure::Any)
+                .is_some_and(|(_, it)| matches!(it.reaction, Reaction::Ask));
+            is_open || asks || it.is_unknown() || it.queue().is_some()
+        })
+    }
+
     /// How long a step or a group of steps may take, by the timeouts that they state.
     pub fn stated_time(&self, unit: &Unit<'a>) -> Duration {
         self.time_of_copies(unit, Counted::All, &Case::none())

@@ -203,9 +203,15 @@ impl<'r, 'a> TextWriter<'r, 'a> {
                 return self.run.default_workspaces(value, unit);
             };
             let values = choices.values();
-            let all = (self.is_split && choices.name != "selectOneFrom").then(|| values.join(","));
+            let all = (self.is_split && choices.name != "selectOneFrom").then(|| Item {
+                text: values.join(","),
+                node: None,
+                index: values.len(),
+                needs_flag: choices.name == "allowedValues",
+            });
             let is_left = input.call("default").is_some() && self.run.trigger().is_some();
-            (!is_left).then(|| loops::texts(values.into_iter().map(str::to_owned).chain(all)))
+            let single = loops::texts(values.into_iter().map(str::to_owned));
+            (!is_left).then(|| single.into_iter().chain(all).collect())
         })
     }
 

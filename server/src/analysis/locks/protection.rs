@@ -228,6 +228,7 @@ impl<'a> Run<'a> {
         } else if let Some((when, is_sure)) = self.runs_without(step, queue) {
             return is_sure.then_some(Some(Bypass::SkippedByFailure(step.id, when)));
         } else if self.is_handling_open(queue, Failure::Timeout)
+            || self.ancestors(queue).take_while(|it| !it.contains(step)).any(Unit::may_be_disabled)
             || self
                 .ancestors(queue)
                 .chain(self.ancestors(step))

@@ -341,7 +341,8 @@ impl<'a> Run<'a> {
         own.has_overridable_key &= !workspace.uses_default && self.trigger().is_none();
         let checks = |it: &Unit<'a>| it.action.operation() == Some(Operation::Check);
         let only_checks = access.is_none() && self.active_in(stage).any(checks);
-        own.is_certain = !own.uses_defaults && case.choices() == before_keys && !only_checks;
+        let is_chosen = case.choices() > before_keys || case.needs_flag();
+        own.is_certain = !own.uses_defaults && !is_chosen && !only_checks;
         // A condition may spare a run the Queue and the apply alike, while it still plans.
         let plans_alone = plans_alone.filter(|_| !plans.is_empty()).and_then(|blank| {
             let mut other = StageUse {

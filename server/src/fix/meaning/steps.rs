@@ -1,5 +1,7 @@
 //! Checks that each stage and step keeps its inputs, conditions, loops and container.
 
+use std::iter::zip;
+
 use super::pairing::{Origin, RunPair};
 use crate::analysis::Run;
 use crate::model::input::has_expression;
@@ -9,12 +11,17 @@ fn does_work(unit: &Unit<'_>) -> bool {
     matches!(unit.kind, UnitKind::Stage | UnitKind::Step)
 }
 
-/// Whether the run may go on after a step has failed or been rejected.
-fn ignores_failure<'a>(run: &Run<'a>, step: &Unit<'a>) -> bool {
-    match run.ancestors(step).any(Unit::lacks_template) {
-        true => run.ancestors(step).any(|it| it.failure_strategies.is_some()),
-        false => run.ignored_by(step, Failure::Rejection).is_some(),
-    }
+/// Some ways in which the run may go on after a step has failed or been rejected. None may grow.
+fn ignored_failures<'a>(run: &Run<'a>, step: &Unit<'a>) -> [usize; 4] {
+    let has_unseen = run.ancestors(step).any(Unit::lacks_template)
+        && run.ancestors(step).any(|it| it.failure_strategies.is_some());
+    let ignores = |error| usize::from(has_unseen || run.ignored_by(step, error).is_some());
+    [
+        ignores(Failure::Rejection),
+        ignores(Failure::Timeout),
+        ignores(Failure::Any),
+        run.ignoring_strategies(step),
+    ]
 }
 
 impl<'a> RunPair<'_, 'a> {
@@ -44,7 +51,8 @@ impl<'a> RunPair<'_, 'a> {
             && (self.old.ancestors(old).filter_map(status))
                 .zip(self.new.ancestors(new).filter_map(status))
                 .all(keeps_status)
-            && (!ignores_failure(self.new, new) || ignores_failure(self.old, old))
+            && zip(ignored_failures(self.new, new), ignored_failures(self.old, old))
+                .all(|(new, old)| new <= old)
             && !(self.is_moved[new.id] && self.may_read_anything(new))
     }
 

@@ -116,6 +116,22 @@ fn blanks_after_the_tag_of_a_heredoc_are_named() {
 }
 
 #[test]
+fn a_line_may_break_beside_an_operator() {
+    for value in
+        ["{ for k in var.l : k => k.a ?\n 1 :\n 2 }", "{ for k in var.l : k =>\n k.a\n && k.b\n}"]
+    {
+        let document = with_yaml(&format!(
+            "<<-EOT\n  pipeline: {{identifier: p, stages: []}}\n  EOT\n  tags = {value}"
+        ));
+        assert_eq!(
+            (document.tree().errors(), document.entities().count()),
+            (&[][..], 1),
+            "{value}"
+        );
+    }
+}
+
+#[test]
 fn only_real_comments_are_comments() {
     let document = read(
         "resource \"harness_platform_workspace\" \"#\" { # a\n  b = \"#${1 / 2}\" /* # */ // c\n}\n",

@@ -80,7 +80,7 @@ fn pipeline<'a>(out: &mut Expander<'_, 'a>, body: &View<'a>) {
             && names().all(is_plain),
         may_skip_stages: root
             .setting("allowStageExecutions")
-            .is_some_and(|it| it.value.text() == Some("true")),
+            .is_some_and(|it| it.value.text().is_some_and(|it| !it.eq_ignore_ascii_case("false"))),
     };
     if let Some(list) = body.get("stages") {
         out.list(&list, item);
@@ -187,13 +187,14 @@ fn approvers<'a>(spec: &View<'a>) -> Spec<'a> {
 fn infra<'a>(type_name: &str, spec: &View<'a>) -> Option<Spec<'a>> {
     let commands = command_paths(type_name)?;
     let first = |paths: &[&str]| paths.iter().find_map(|path| spec.value_at(path));
-    let environment = ["envVariables", "env"].map(|key| spec.get(key));
+    let environment = ["envVariables", "environmentVariables", "env"].map(|key| spec.get(key));
     let variable = |name| environment.iter().flatten().find_map(|it| it.value_at(name));
     let is_on = |name| variable(name).and_then(|it| it.text()).is_some_and(|it| it != "false");
     Some(Spec::Infra(Box::new(Infra {
         command: first(commands),
         image: spec.text_at("image"),
-        workspace: variable("PLUGIN_WORKSPACE"),
+        // A plugin gets each setting as such a variable.
+        workspace: variable("PLUGIN_WORKSPACE").or_else(|| spec.value_at("settings.workspace")),
         plans_as: (is_on("PLUGIN_PLAN_DESTROY").then_some(Operation::PlanDestroy))
             .or(is_on("PLUGIN_PLAN_REFRESH_ONLY").then_some(Operation::PlanRefresh)),
         has_targets: spec.value_at("target").is_some_and(|it| !it.is_blank()),

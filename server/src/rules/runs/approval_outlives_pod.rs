@@ -18,8 +18,8 @@ stage has a longer timeout and the account has the feature flag \
 when the configuration says that the flag is off. A stage timeout that is stated but too \
 short is reported by `stage-timeout-below-approval` alone.
 
-The safe fix adds the stage timeout. With the flag off, the unsafe fix lowers the approval \
-to 24 hours.",
+The fix adds the stage timeout. It is safe unless the stage has a Queue, a manual intervention or \
+a wait that is not known. With the flag off, the unsafe fix lowers the approval to 24 hours.",
     bad: &[(
         "pipeline.yaml",
         "\
@@ -80,14 +80,16 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
                 .help("lower the approval's timeout, move it out of the group, or ask Harness to turn the flag on")
                 .unsafe_fix(format!("Lower the approval's timeout to {POD_LIFETIME}"), approval.set(POD_LIFETIME));
         } else {
-            let needed = *needs.entry(stage.id).or_insert_with(|| run.needed_time(stage));
+            let (needed, is_enough) = *needs
+                .entry(stage.id)
+                .or_insert_with(|| (run.needed_time(stage), !run.may_need_more_time(stage)));
             let change =
                 add_timeout(stage, needed).and_then(|(value, op)| Change::of(&[value], [op]));
             finding
                 .help(format!(
                     "give the stage `timeout: {needed}`; with {FLAG} on, the pod then lives as long"
                 ))
-                .safe_fix(format!("Add `timeout: {needed}` to the stage"), change);
+                .fix_safe_if(is_enough, format!("Add `timeout: {needed}` to the stage"), change);
         }
     }
 }

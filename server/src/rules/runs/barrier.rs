@@ -231,10 +231,13 @@ fn report_undeclared<'a>(
     let declared = run.root().declared_barriers();
     let near = comparisons.nearest(name, || declared.iter().filter_map(|it| it.text()).collect());
     let near = near.first().copied().filter(|_| near.len() == 1);
-    // `sync2` beside `sync1` is more likely a barrier that was never declared.
+    // `sync2` or `syncB` beside `sync` is more likely a barrier that was never declared.
     // So is a name at which two steps meet.
     let uses = || run.units.iter().filter(|it| it.barrier().and_then(Value::text) == Some(name));
-    let is_typo = near.is_some_and(|near| !is_sibling(near, name) && uses().nth(1).is_none());
+    let stem = name.trim_end_matches(char::is_uppercase);
+    let is_typo = near.is_some_and(|near| {
+        !is_sibling(near, stem) && !is_sibling(near, name) && uses().nth(1).is_none()
+    });
     let (title, declaration) = (format!("Declare barrier `{name}`"), declare(run, name));
     let typo = Typo { node: reference.value.node, written: name, is_likely: is_typo };
     let correct = |near: &str| Change::overwrite(reference, near);

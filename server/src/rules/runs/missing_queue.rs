@@ -26,7 +26,7 @@ which no lock does. It is silent for stages that only plan, and when a parent pi
 or a template that is not in the project may hold a lock.
 
 The fix inserts a Queue at the start of the stage. It is safe when the workspace already has \
-exactly one key and no pipeline chains this one. Otherwise it is unsafe, and uses the most common key or the \
+exactly one key, which is no default, and no pipeline chains this one. Otherwise it is unsafe, and uses the most common key or the \
 org-project-workspace key. Where the workspace varies, the key is an expression. The Queue waits no \
 longer than its stage allows.",
     bad: &[
@@ -139,7 +139,10 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         let users = run.project.workspace_users(&own.workspace);
         // A parent may hold the key while it waits for this run.
         let has_parent = run.project.possible_parents(run.id).next().is_some();
-        let has_one_key = users.is_some_and(|it| it.digest().votes.len() == 1);
+        let has_one_key = users.map(|it| it.digest()).is_some_and(|it| {
+            it.votes.len() == 1
+                && !it.key_sets.iter().flatten().flat_map(|it| &it.locks).any(|it| it.is_default)
+        });
         finding.fix_safe_if(
             has_one_key && !has_parent && !workspace_varies(run, own),
             title,

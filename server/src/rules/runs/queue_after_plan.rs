@@ -22,7 +22,8 @@ The rule is silent when a lock is already held from before the plan (in a templa
 again after the Queue, and when a template that is not in the project may take a lock first. \
 Outside IaCM stages, a Queue after the apply guards other work and is fine. For the \
 Terraform steps of Continuous Delivery it is a warning, because Harness asks only for a \
-Queue before their apply.
+Queue before their apply. Where a stage only plans and other steps follow the Queue, it is a \
+warning with an unsafe fix, because the Queue may be there for them.
 
 The safe fix moves the Queue, with its comments, to the start of the stage, or to just after \
 the last step that it reads. It stays in a group whose condition, loop, container or failure strategy it has, if it can. A Queue stays in its group if another file gives it a value there.",
@@ -71,6 +72,12 @@ fn describe<'a>(
     let run = context.run;
     let queue = &run.units[lock.step];
     let mut changes = run.infra_steps(stage).filter(|step| step.action.changes()).peekable();
+    // In a stage that changes nothing, a Queue before other steps or stages may be there for those.
+    let is_other = |it: &Unit<'a>| {
+        it.kind == UnitKind::Step && it.action == Action::Other && run.is_before(queue, it)
+    };
+    let changes_nothing = changes.peek().is_none();
+    let guards_other_steps = changes_nothing && run.active_in(stage).any(is_other);
     let guards_later_stages = changes.peek().is_none() && lock.scope != LockScope::Stage;
     let done = changes
         .find(|change| !run.is_before(queue, change))
@@ -86,7 +93,7 @@ fn describe<'a>(
     let is_delivery = matches!(early.action, Action::Infra(Tool::Delivery, _));
     let finding = report.at(queue.mark, message);
     finding
-        .warning_unless(!is_delivery && !guards_later_stages)
+        .warning_unless(!is_delivery && !guards_later_stages && !guards_other_steps)
         .related(culprit.mark, format!("this {role} runs without the lock"))
         .help(format!(
             "move the Queue ahead of `{}`{}",
@@ -94,7 +101,7 @@ fn describe<'a>(
             collision_with_itself(run, queue)
         ));
     if let Some((title, change)) = fix(context, stage, lock, early) {
-        finding.safe_fix(title, Some(change));
+        finding.fix_safe_if(!guards_other_steps, title, Some(change));
     }
 }
 

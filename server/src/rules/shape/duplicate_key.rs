@@ -49,7 +49,7 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
 
 /// No fix drops a whole block unseen, which could drop a step or an approval.
 fn report_repeats(mapping: Node<'_>, dialect: Dialect, report: &mut Reporter<'_>) {
-    let mut latest = FxHashMap::default();
+    let (mut latest, mut repeats) = (FxHashMap::default(), Vec::new());
     for (key, value) in mapping.entries() {
         let Some(name) = key.text().filter(|name| !name.is_empty()) else { continue };
         // The last entry that gave a new value, so that all repeats can go in one round.
@@ -61,6 +61,11 @@ fn report_repeats(mapping: Node<'_>, dialect: Dialect, report: &mut Reporter<'_>
         if !is_echo {
             latest.insert(name, (key, value));
         }
+        repeats.push((name, (earlier_key, earlier), (key, value), is_echo));
+    }
+    // Where other values differ, two list items may have run together, and each needs its keys.
+    let is_one_item = repeats.iter().all(|(.., is_echo)| *is_echo);
+    for (name, (earlier_key, earlier), (key, value), is_echo) in repeats {
         let message =
             format!("the key {} is repeated, which Harness's YAML reader refuses", quoted(name));
         let finding = report.at_node(key, message);
@@ -69,9 +74,11 @@ fn report_repeats(mapping: Node<'_>, dialect: Dialect, report: &mut Reporter<'_>
             .warning_unless(dialect == Dialect::V0);
         let remove = |value| Change::here([Op::remove(value)]);
         if is_echo {
-            finding
-                .help("both have the same value; remove one")
-                .safe_fix("Remove the repeated key", remove(value));
+            finding.help("both have the same value; remove one").fix_safe_if(
+                is_one_item,
+                "Remove the repeated key",
+                remove(value),
+            );
         } else if value.kind() == Kind::Scalar {
             finding.help("keep one of the two values");
             let removal = remove(earlier).filter(|_| earlier.kind() == Kind::Scalar);

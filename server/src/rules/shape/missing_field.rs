@@ -169,7 +169,9 @@ fn unwrapped(item: Mapping<'_>, wrappers: &[Box<str>], report: &mut Reporter<'_>
     finding.help(format!("Harness reads only what is indented below `{wrapper}:`"));
     let change =
         (has("identifier") && wrapper != "parallel").then(|| wrap(node, wrapper)).flatten();
-    finding.safe_fix(format!("Put the keys inside `{wrapper}`"), change);
+    // A template may be a step or a group.
+    let is_sure = empty.is_some() || wrapper != "step" || !has("template");
+    finding.fix_safe_if(is_sure, format!("Put the keys inside `{wrapper}`"), change);
 }
 
 fn wrap(item: Node<'_>, wrapper: &str) -> Option<Change> {

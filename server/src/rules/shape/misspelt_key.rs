@@ -74,7 +74,9 @@ fn misspelt(
         finding.help(format!("it looks like `{}`, which is already set; keep one", words[0]));
         finding.related_node(twin, "the key that Harness reads");
     } else {
-        let is_sure = is_needed || !catalogue.has_key(unknown_key.name);
+        // `steps` beside an `identifier` is no `step`: the item lacks its wrapper.
+        let lacks_wrapper = owner.role().is_wrapper() && owner.node.get("identifier").is_some();
+        let is_sure = is_needed && !lacks_wrapper || !catalogue.has_key(unknown_key.name);
         finding.help(did_you_mean(&words)).offer_words(unknown_key.key, &words, is_sure);
     }
 }
@@ -97,11 +99,9 @@ fn misplaced(unknown_key: &UnknownKey<'_>, home: Mapping<'_>, report: &mut Repor
     finding.help(format!("move it one level {way}")).related_node(home.node, "it belongs in here");
     let change = relocation(unknown_key, home, is_outward);
     let title = format!("Move `{name}` one level {way}");
-    if is_needed || name == "timeout" {
-        finding.safe_fix(title, change);
-    } else {
-        finding.unsafe_fix(title, change);
-    }
+    // Beside a template, it may be meant for `templateInputs`.
+    let is_own_timeout = name == "timeout" && home.node.get("template").is_none();
+    finding.fix_safe_if(is_needed || is_own_timeout, title, change);
 }
 
 fn unwrapped(unknown_key: &UnknownKey<'_>, report: &mut Reporter<'_>) {

@@ -107,6 +107,7 @@ fn an_odd_space_is_named_where_it_indents_and_is_text_elsewhere() {
 fn what_harness_reads_is_no_error() {
     for (text, path, value) in [
         ("a:\tb\n", "a", "b"),
+        ("a: [b]# c\nd: 'e'# f\n", "d", "e"),
         (r#"{"a": "\ud83d\ude80 \\ud83d\\ude80"}"#, "a", r"🚀 \ud83d\ude80"),
         ("a: \"\\ud83d\\ude80\nx\"\nb: \\ud83d\\ude80\n", "b", r"\ud83d\ude80"),
         ("a:\tb\nc: |\n  d:\te\n", "c", "d:\te\n"),
