@@ -82,8 +82,7 @@ impl<'r, 'a, O: Origin> Tracer<'r, 'a, O> {
         let scalars = value.node.target().descendants().filter(|node| !node.is_key());
         scalars.into_iter().find_map(|node| {
             let (part, mut trace) = self.in_text(value.with(node), unit).into_iter().next()?;
-            let place = Location { file: value.file, range: node.source_range(part) };
-            trace.steps.insert(0, (name.to_owned(), place));
+            trace.steps.insert(0, (name.to_owned(), value.with(node).location_of(part)));
             Some(trace)
         })
     }

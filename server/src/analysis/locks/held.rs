@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 
 use super::MAX_LOCKS;
-use super::uses::StageUses;
+use super::stage_use::StageUses;
 use crate::analysis::infra::is_in_rollback;
 use crate::analysis::order::may_both_run;
 use crate::analysis::{Case, Order, Resolved, Run};

@@ -3,15 +3,13 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use itertools::Itertools;
-
-use super::{Lock, LockScope, MAX_LOCKS};
+use super::work::is_known_work;
+use super::{Bypass, Lock, LockScope, MAX_LOCKS};
 use crate::analysis::infra::is_in_rollback;
 use crate::analysis::order::may_both_run;
 use crate::analysis::unchecked::{why_unknown, why_unresolved};
-use crate::analysis::{Case, Order, Resolved, Run};
-use crate::model::{Name, Operation};
-use crate::project::{Condition, Failure, Spec, Unit, UnitKind, Value};
+use crate::analysis::{Case, Resolved, Run};
+use crate::project::{Spec, Unit};
 use crate::syntax::has_directive;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,22 +24,6 @@ pub enum Effect {
     Unknown,
 }
 
-/// What lets the work run without the lock.
-#[derive(Clone, Copy, Debug)]
-pub enum Bypass<'a> {
-    /// The action of this unit's failure strategy, which turns a timeout into success.
-    TimeoutIgnored(usize, Value<'a>),
-    /// The status with which this step runs after a failure too.
-    RunsAnyway(usize, Value<'a>),
-    /// The same, where the failure comes earlier and skips the Queue.
-    SkippedByFailure(usize, Value<'a>),
-    /// The Queue's condition, which can be false while this step runs.
-    Skipped(usize, Value<'a>),
-}
-
-/// A lock that a run can go on without, how, and the copy that shows it.
-type Bypassed<'r, 'a> = (&'r Lock<'a>, Bypass<'a>, Option<String>);
-
 /// One lock, or one copy of a looped one, as a stage has it in one case.
 pub(super) struct Guard<'r, 'a> {
     pub lock: &'r Lock<'a>,
@@ -52,23 +34,6 @@ pub(super) struct Guard<'r, 'a> {
 }
 
 impl<'a> Run<'a> {
-    /// The steps of a stage that work on its infrastructure, or may.
-    pub(super) fn work_in(
-        &self,
-        stage: &Unit<'a>,
-    ) -> impl Iterator<Item = &Unit<'a>> + Clone + use<'_, 'a> {
-        self.active_in(stage).filter(|step| {
-            let may_work = step.action.plans()
-                || step.action.changes()
-                || matches!(
-                    step.action.operation(),
-                    Some(Operation::DetectDrift | Operation::Unknown)
-                )
-                || step.may_hide(|step_type| step_type.ends_with("Plugin"));
-            may_work && !is_in_rollback(step)
-        })
-    }
-
     /// The locks that last from earlier stages, then its own; and whether there are more.
     pub(super) fn locks_around<'r>(&'r self, stage: &'r Unit<'a>) -> (Vec<&'r Lock<'a>>, bool) {
         let own =
@@ -219,37 +184,6 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// How a step can run without the lock of a Queue before it; `None` if that cannot be told.
-    fn bypass(&self, queue: &Unit<'a>, step: &Unit<'a>, case: &Case) -> Option<Option<Bypass<'a>>> {
-        if let Some((owner, action)) = self.ignored_by(queue, Failure::Timeout) {
-            return Some(Some(Bypass::TimeoutIgnored(owner.id, action)));
-        } else if let Some((when, is_sure)) = self.runs_despite(step, queue, Failure::Timeout) {
-            return is_sure.then_some(Some(Bypass::RunsAnyway(step.id, when)));
-        } else if let Some((when, is_sure)) = self.runs_without(step, queue) {
-            return is_sure.then_some(Some(Bypass::SkippedByFailure(step.id, when)));
-        } else if self.is_handling_open(queue, Failure::Timeout)
-            || self.ancestors(queue).take_while(|it| !it.contains(step)).any(Unit::may_be_disabled)
-            || self
-                .ancestors(queue)
-                .chain(self.ancestors(step))
-                .any(|it| it.head.node().may_gain_keys() || self.may_take_condition(it))
-        {
-            return None;
-        }
-        if let Some(condition) = self.conditions_apart(queue, step).next()
-            && self.is_possible(&[step], &[queue], case)?
-        {
-            return Some(Some(Bypass::Skipped(step.id, condition)));
-        }
-        let mut apart = self.ancestors(queue).take_while(|it| !it.contains(step));
-        let has_copy = |it| self.copies(it, &case.settled()).is_some_and(|count| count > 0);
-        // A stage can time out before its Queue does, or while it waits to be started by hand.
-        let may_expire = |it: &Unit<'a>| {
-            it.kind == UnitKind::Stage && self.ignored_by(it, Failure::Timeout).is_some()
-        };
-        apart.all(|it| (it.strategy.is_none() || has_copy(it)) && !may_expire(it)).then_some(None)
-    }
-
     /// Queues whose conditions leave no run without one are alternatives, and bypass nothing.
     fn settle_alternatives(
         &self,
@@ -284,172 +218,6 @@ impl<'a> Run<'a> {
             (guard.effect, guard.bypass) = (Err(format!("Queue `{name}` is conditional")), None);
         }
     }
-
-    pub fn bypassed_locks(&self) -> Vec<Bypassed<'_, 'a>> {
-        let mut found = Vec::new();
-        for lock in &self.locks {
-            let queue = &self.units[lock.step];
-            if queue.condition < Condition::OnFailure
-                && let Some((owner, action)) = self.ignored_by(queue, Failure::Timeout)
-            {
-                found.push((lock, Bypass::TimeoutIgnored(owner.id, action), None));
-            }
-        }
-        if self.locks.is_empty() || !self.units.iter().any(Unit::has_condition) {
-            return found;
-        }
-        for stage in self.stages().filter(|stage| self.first_change(stage).is_some()) {
-            self.cases(stage, |case| self.bypassed_in(stage, case))
-                .into_iter()
-                .flatten()
-                .for_each(|it| found.extend(it));
-        }
-        found.sort_by_key(|(lock, ..)| lock.step);
-        found.dedup_by_key(|(lock, ..)| lock.step);
-        found
-    }
-
-    fn bypassed_in<'r>(
-        &'r self,
-        stage: &'r Unit<'a>,
-        case: &Case,
-    ) -> Option<Vec<Bypassed<'r, 'a>>> {
-        let workspace = self.workspace_value(stage).map(|it| self.resolve_in(it, stage, case));
-        let copy = workspace.and_then(|_| case.describe());
-        let work: Vec<_> = self.infra_steps(stage).filter(|it| self.may_run(it, case)).collect();
-        work.iter().find(|it| it.action.changes())?;
-        let (guards, _) = self.guards(stage, &work, case);
-        let text = |it: &Guard<'_, 'a>| it.key.as_ref().map(|key| key.text.clone());
-        let held: Vec<_> =
-            guards.iter().filter(|it| it.effect == Ok(Effect::Protects)).map(text).collect();
-        let open = guards.iter().filter(|it| !held.contains(&text(it)));
-        Some(open.filter_map(|it| Some((it.lock, it.bypass?, copy.clone()))).collect())
-    }
-
-    /// The first Queue of a stage, or of its rollback, that comes too late for a step which holds
-    /// no other lock; and the first such step.
-    pub fn late_lock(&self, stage: &Unit<'a>) -> Option<(&Lock<'a>, &Unit<'a>)> {
-        let mut locks = self.locks_in(stage).iter().filter(|lock| {
-            let queue = &self.units[lock.step];
-            // What ran before an earlier Queue is that one's concern.
-            (stage.flow.is_some() || queue.condition < Condition::OnFailure)
-                && self.locks_at(queue).next().is_none()
-        });
-        let mut unlocked: Option<Vec<_>> = None;
-        locks.find_map(|lock| {
-            let queue = &self.units[lock.step];
-            let steps =
-                || self.infra_steps(stage).filter(|it| !self.may_hold_lock(it)).map(|it| it.id);
-            let unlocked = unlocked.get_or_insert_with(|| steps().collect());
-            let is_exposed = |step: &&Unit<'a>| {
-                self.may_run(step, &Case::none())
-                    && self.should_wait(step, queue, stage, true)
-                    && !self.every_caller_holds_lock(step)
-            };
-            let first = |order| self.running(unlocked, order, queue, stage).find(is_exposed);
-            let early = [Order::Before, Order::Beside].into_iter().filter_map(first);
-            Some((lock, early.min_by_key(|it| it.id)?))
-        })
-    }
-
-    /// Whether a step that does not follow a Queue needs its lock: for the sake of the stage's
-    /// changes, or else for its own.
-    fn should_wait(
-        &self,
-        step: &Unit<'a>,
-        queue: &Unit<'a>,
-        stage: &Unit<'a>,
-        for_changes: bool,
-    ) -> bool {
-        // Outside IaCM, a Queue after the apply guards other work.
-        let is_iacm = stage.is_iacm_stage()
-            || step.is_iacm_step()
-            || stage.kind == UnitKind::Stage && self.workspace_value(stage).is_some();
-        let after = |unit| {
-            self.infra_steps_running(Order::After, unit, stage)
-                .filter(|it| self.may_share_state(step, it))
-        };
-        let is_replaced = || {
-            self.is_planned_again(step, &after(queue).take(MAX_LOCKS).collect_vec(), for_changes)
-        };
-        match step.action.changes() {
-            true => is_iacm || !self.is_before(step, queue),
-            false if self.never_meet(queue, step) => false,
-            false if step.action.plans() && is_replaced() => false,
-            false => {
-                is_iacm || !after(step).any(|it| it.action.changes() && self.is_before(it, queue))
-            }
-        }
-    }
-
-    /// Whether one of the `later` steps makes a new plan: before each change in the folder of the
-    /// `early` plan, or else whenever that one runs.
-    fn is_planned_again(&self, early: &Unit<'a>, later: &[&Unit<'a>], for_changes: bool) -> bool {
-        let is_unavoidable = |plans: &[&Unit<'a>], running: &[&Unit<'a>]| {
-            let usual = running.iter().map(|it| it.condition).max();
-            match self.is_possible(running, plans, &Case::none()) {
-                Some(can_skip) => !can_skip && !plans.is_empty(),
-                None => plans.iter().any(|it| Some(it.condition) <= usual),
-            }
-        };
-        let plans = later.iter().copied().filter(|it| {
-            self.always_plans(it)
-                && self.is_before(early, it)
-                && it.condition <= early.condition.max(Condition::Sometimes)
-        });
-        let is_refresh = |it: &Unit<'a>| {
-            matches!(it.action.operation(), Some(Operation::PlanRefresh | Operation::ApplyRefresh))
-        };
-        let has_new_plan = |change: &&Unit<'a>| {
-            let own = plans.clone().filter(|it| {
-                self.is_before(it, change)
-                    && self.folder(it) == self.folder(change)
-                    && (!is_refresh(it) || is_refresh(change))
-            });
-            is_unavoidable(&own.collect_vec(), &[early, change])
-        };
-        let mut changes = later
-            .iter()
-            .filter(|it| it.action.changes() && self.folder(it) == self.folder(early))
-            .peekable();
-        match changes.peek().filter(|_| for_changes) {
-            Some(_) => changes.all(has_new_plan),
-            None => is_unavoidable(&plans.clone().collect_vec(), &[early]),
-        }
-    }
-
-    /// Whether only the server knows a template's version, and one of them has a condition.
-    fn may_take_condition(&self, unit: &Unit<'a>) -> bool {
-        let open = unit.template.iter().filter_map(|call| call.open_version);
-        let versions = open.flat_map(|it| self.project.template_versions(it.template, self.scope));
-        versions.flat_map(|(_, it)| it.body.descendants()).any(|it| it.get("when").is_some())
-    }
-
-    /// Whether their conditions keep two steps out of one run.
-    fn never_meet(&self, a: &Unit<'a>, b: &Unit<'a>) -> bool {
-        [a, b].iter().all(|it| it.condition == Condition::Sometimes)
-            && self.is_possible(&[a, b], &[], &Case::none()) == Some(false)
-    }
-
-    /// Whether any lock holds, or may, when a step starts.
-    pub fn may_hold_lock(&self, step: &Unit<'a>) -> bool {
-        self.locks_at(step).next().is_some() || self.may_hold_hidden_lock(step)
-    }
-
-    /// Whether the step is a template's, and the project uses that only under a lock.
-    fn every_caller_holds_lock(&self, step: &Unit<'a>) -> bool {
-        let project = self.project;
-        let name = Name::of(self.entity).filter(|name| matches!(name, Name::Template(_)));
-        let files = name.iter().flat_map(|name| project.files_mentioning(name));
-        let callers =
-            files.flat_map(|file| project.entities_in(file)).filter(|(id, _)| *id != self.id);
-        let mut verdicts = callers.flat_map(|(id, _)| {
-            let caller = Run::new(project, id, None);
-            let uses = caller.units.iter().filter(|it| it.head.node() == step.head.node());
-            uses.map(|it| caller.may_hold_lock(it)).collect::<Vec<_>>()
-        });
-        verdicts.all_equal_value().is_ok_and(|holds| holds)
-    }
 }
 
 /// A directive next to a step, rather than in it, hides nothing of it.
@@ -459,8 +227,4 @@ fn is_partly_unread(step: &Unit<'_>) -> bool {
         !node.range().contains(&range.start) && has_directive(&node.tree().text()[range.clone()])
     };
     node.gaps().iter().any(|gap| !is_beside(&gap.range))
-}
-
-pub(super) fn is_known_work(step: &Unit<'_>) -> bool {
-    !step.is_unknown() && step.action.operation() != Some(Operation::Unknown)
 }

@@ -5,167 +5,18 @@ use std::cell::LazyCell;
 
 use itertools::Itertools;
 
-use super::protection::{Guard, is_known_work};
-use super::{Effect, LockScope, MAX_LOCKS, exclusion};
+use super::protection::Guard;
+use super::stage_use::{StageUses, Unresolved};
+use super::work::{is_known_work, is_terraform};
+use super::{Access, Effect, LockScope, MAX_LOCKS, StageLock, StageUse, WorkspaceId, overlap};
 use crate::analysis::unchecked::{WHY_CONCURRENCY, why_too_many, why_unknown, why_unresolved};
 use crate::analysis::{Case, Certainty, Obstacle, Resolved, Run};
-use crate::model::{Action, Operation, Tool};
-use crate::project::{Condition, EntityId, Location, Unit, UnitKind};
+use crate::model::Operation;
+use crate::project::{Condition, Unit, UnitKind};
 use crate::syntax::has_placeholder;
-
-/// An org or project that the pipeline does not state is empty.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct WorkspaceId {
-    pub org: String,
-    pub project: String,
-    pub name: String,
-    /// The Terraform module whose unknowns the other parts hold, if they hold any.
-    pub module: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Access {
-    Plans,
-    Changes,
-    /// It may do either, or neither.
-    Unknown,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct StageLock {
-    /// The Queue's id in its run.
-    pub step: usize,
-    /// With the parts that could not be resolved as they are written.
-    pub key: String,
-    pub is_resolved: bool,
-    /// Whether the key rests on a default.
-    pub is_default: bool,
-    pub scope: LockScope,
-    pub effect: Effect,
-    /// Where the key is written, which may be a template.
-    pub written: Location,
-    /// Where the pipeline or its inputs decide it.
-    pub place: Location,
-}
-
-/// One stage's work on a workspace.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct StageUse {
-    pub workspace: WorkspaceId,
-    pub pipeline: EntityId,
-    pub pipeline_label: String,
-    pub stage: usize,
-    pub stage_label: String,
-    /// The loop's values and the choices, such as `ws = net_prod`.
-    pub copy: Option<String>,
-    /// The `workspace`.
-    pub place: Location,
-    /// `None` when no step of it works on the workspace.
-    pub access: Option<Access>,
-    /// Whether it changes the workspace, or something unknown in it may.
-    pub may_change: bool,
-    /// Those that last from earlier stages, then its own.
-    pub locks: Vec<StageLock>,
-    /// Whether the workspace or a key rests on the default of a runtime input.
-    pub uses_defaults: bool,
-    /// Whether it rests on no default, no key is a choice of its own, no parent may add a lock, and
-    /// it does more than validate.
-    pub is_certain: bool,
-    /// What could not be told about its steps and locks.
-    pub doubts: Vec<String>,
-    /// Whether it may be protected by more than its protecting keys.
-    pub may_hold_more: bool,
-    /// Whether one of those further keys is not known.
-    pub has_unknown_key: bool,
-    /// Whether it runs beside another such stage of its own run, with no Stage lock between them.
-    pub overlaps: bool,
-    /// The same, among the stages that change the workspace.
-    pub overlaps_a_change: bool,
-    /// Whether two of its steps, or two copies of one, change the workspace at once. They have one
-    /// owner, so no lock keeps them apart. `None` if that cannot be told.
-    pub has_parallel_changes: Option<bool>,
-    /// Whether a person who starts it can give it another key for the same workspace.
-    pub has_overridable_key: bool,
-}
-
-impl StageUse {
-    pub fn changes(&self) -> bool {
-        self.access == Some(Access::Changes)
-    }
-
-    /// Those that are held from before its first step that matters until after its last.
-    pub fn protecting_locks(&self) -> impl Iterator<Item = &StageLock> {
-        self.locks.iter().filter(|it| it.effect == Effect::Protects)
-    }
-
-    pub fn protecting_keys(&self) -> impl Iterator<Item = &str> {
-        self.protecting_locks().map(|it| it.key.as_str())
-    }
-
-    /// The known locks that are meant to protect it: those in time, or else the first.
-    pub fn intended_locks(&self) -> impl Iterator<Item = &StageLock> + Clone {
-        let is_late = self.locks.iter().all(|it| it.effect == Effect::Late);
-        let meant = self.locks.iter().take(if is_late { 1 } else { usize::MAX });
-        meant.filter(move |it| {
-            it.is_resolved && it.effect != Effect::PerRun && (is_late || it.effect != Effect::Late)
-        })
-    }
-
-    pub fn is_unprotected(&self) -> bool {
-        self.protecting_keys().next().is_none()
-    }
-
-    /// Such as "`fleet/provision` (ws = net_prod)".
-    pub fn describe(&self) -> String {
-        let copy = self.copy.as_ref().map(|copy| format!(" ({copy})")).unwrap_or_default();
-        format!("`{}/{}`{copy}", self.pipeline_label, self.stage_label)
-    }
-
-    pub(super) fn doubt(&mut self, reason: String) {
-        self.may_hold_more = true;
-        if !self.doubts.contains(&reason) {
-            self.doubts.push(reason);
-        }
-    }
-}
-
-/// A stage, or a part that stands for stages, that may work on any workspace.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Unresolved {
-    pub unit: usize,
-    pub obstacle: Obstacle,
-    pub reason: String,
-    /// What the workspace's name surely starts and ends with.
-    pub(super) affixes: (String, String),
-}
-
-impl Unresolved {
-    fn new(unit: &Unit<'_>, obstacle: Obstacle, reason: String) -> Self {
-        Self { unit: unit.id, obstacle, reason, affixes: Default::default() }
-    }
-}
 
 /// What a stage does in one case.
 type Outcome = Result<Vec<(StageUse, Case)>, Unresolved>;
-
-/// All of one run, in the order of its stages.
-#[derive(Default)]
-pub struct StageUses {
-    /// Each with the case in which its values resolve.
-    pub known: Vec<(StageUse, Case)>,
-    pub unresolved: Vec<Unresolved>,
-}
-
-impl StageUses {
-    pub fn of_stage(&self, stage: &Unit<'_>) -> &[(StageUse, Case)] {
-        let index = |id| self.known.partition_point(|(it, _)| it.stage < id);
-        &self.known[index(stage.id)..index(stage.id + 1)]
-    }
-
-    pub fn unresolved_in(&self, stage: &Unit<'_>) -> Option<&Unresolved> {
-        self.unresolved.get(self.unresolved.binary_search_by_key(&stage.id, |it| it.unit).ok()?)
-    }
-}
 
 impl<'a> Run<'a> {
     pub fn stage_uses(&self) -> &StageUses {
@@ -190,7 +41,7 @@ impl<'a> Run<'a> {
             uses.unresolved.extend(unresolved);
         }
         uses.known.iter_mut().for_each(|(it, _)| it.is_certain &= *is_real);
-        exclusion::mark_overlaps(self, &mut uses.known);
+        overlap::mark_overlaps(self, &mut uses.known);
         uses
     }
 
@@ -249,43 +100,19 @@ impl<'a> Run<'a> {
     fn uses_in(&self, stage: &Unit<'a>, case: &Case) -> Option<Outcome> {
         let workspace = self.resolve_in(self.workspace_value(stage)?, stage, case);
         let id = self.identify(&workspace);
-        let action = |step: &Unit<'a>| {
-            let picked = self.has_varying_command(step).then(|| self.action_in(step, case));
-            picked.filter(|it| it.operation() != Some(Operation::Unknown)).unwrap_or(step.action)
-        };
-        let mut work: Vec<_> = self
-            .work_in(stage)
-            .filter(|it| self.may_run(it, case))
-            .map(|it| (it, action(it)))
-            .collect();
+        let mut work = self.work_of(stage, case);
         // A choice that only a key reads may still switch steps off.
-        let (before_keys, has_work) = (case.choices(), !work.is_empty());
+        let (before_keys, has_work) = (case.choices(), work.access().is_some());
         let (locks, _) = self.locks_around(stage);
         for lock in locks.iter().filter(|it| id.is_ok() && it.likely_key().is_none()) {
             self.key_in(lock, case);
         }
-        work.retain(|it| self.may_run(it.0, case));
-        let is_unknown = |(step, action): &&(&Unit<'a>, Action)| {
-            step.is_unknown() || action.operation() == Some(Operation::Unknown)
-        };
-        let is_work = |it: &&(&Unit<'a>, Action)| {
-            it.1.plans() || it.1.changes() || it.1.operation() == Some(Operation::DetectDrift)
-        };
-        let unknown: Vec<_> = work.iter().filter(is_unknown).map(|it| it.0).collect();
-        let known: Vec<_> = work.iter().filter(is_work).map(|it| it.0).collect();
-        let changes: Vec<_> = work.iter().filter(|it| it.1.changes()).map(|it| it.0).collect();
-        let access = match (known.is_empty(), unknown.is_empty()) {
-            (true, true) => None,
-            (true, false) => Some(Access::Unknown),
-            _ if !changes.is_empty() => Some(Access::Changes),
-            _ => Some(Access::Plans),
-        };
+        if case.choices() > before_keys {
+            work = self.work_of(stage, case);
+        }
+        let access = work.access();
         let id = match id {
-            _ if !self.may_run(stage, case)
-                || has_work && work.is_empty() && case.choices() > before_keys =>
-            {
-                return None;
-            }
+            _ if !self.may_run(stage, case) || has_work && access.is_none() => return None,
             Ok(id) => id,
             Err(reason) => {
                 let (unit, obstacle) = (stage.id, self.workspace_obstacle(&workspace));
@@ -303,7 +130,7 @@ impl<'a> Run<'a> {
             copy: None,
             place: self.own_location(workspace.supplied.unwrap_or(workspace.value)),
             access,
-            may_change: access == Some(Access::Changes) || !unknown.is_empty(),
+            may_change: !work.changes.is_empty() || !work.unknown.is_empty(),
             locks: Vec::new(),
             uses_defaults: workspace.certainty == Certainty::Default,
             is_certain: true,
@@ -312,39 +139,30 @@ impl<'a> Run<'a> {
             has_unknown_key: false,
             overlaps: false,
             overlaps_a_change: false,
-            has_parallel_changes: self.change_at_once(&changes, stage, case),
+            has_parallel_changes: self.has_parallel_changes(&work, stage, case),
             has_overridable_key: false,
         };
-        own.doubts.extend(unknown.first().filter(|_| changes.is_empty()).map(|it| why_unknown(it)));
-        let may_change =
-            work.iter().filter(|it| it.1.changes() || it.1.operation() == Some(Operation::Unknown));
-        let may_change = may_change.map(|it| it.0).collect_vec();
-        if may_change.len() > changes.len()
-            && self.change_at_once(&may_change, stage, case) != Some(false)
-        {
-            own.has_parallel_changes.take_if(|it| !*it);
-        }
+        let unknown = work.unknown.first().filter(|_| work.changes.is_empty());
+        own.doubts.extend(unknown.map(|it| why_unknown(it)));
         if own.has_parallel_changes.is_none() {
             own.doubts.push("its steps may change the workspace at the same time".to_owned());
         }
-        let mut steps = [&known[..], &unknown].concat();
-        steps.sort_by_key(|it| it.id);
-        let plans =
-            work.iter().filter(|it| is_work(it) && !it.1.changes()).map(|it| it.0).collect_vec();
         let queues = locks.iter().map(|it| &self.units[it.step]);
         let has_condition = |it: &Unit<'a>| {
             self.ancestors(it).take_while(|it| !it.contains(stage)).any(Unit::has_condition)
         };
-        let may_differ = queues.chain(plans.iter().copied()).any(has_condition);
-        let plans_alone = (own.changes() && may_differ).then(|| own.clone());
-        self.add_locks(&mut own, &steps, case);
+        // A condition may spare a run the Queue and the apply alike, while it still plans.
+        let may_only_plan = own.changes()
+            && !work.plans.is_empty()
+            && queues.chain(work.plans.iter().copied()).any(has_condition);
+        let plans_alone = may_only_plan.then(|| own.clone());
+        self.add_locks(&mut own, &work.all(), case);
         own.has_overridable_key &= !workspace.uses_default && self.trigger().is_none();
         let checks = |it: &Unit<'a>| it.action.operation() == Some(Operation::Check);
         let only_checks = access.is_none() && self.active_in(stage).any(checks);
         let is_chosen = case.choices() > before_keys || case.needs_flag();
         own.is_certain = !own.uses_defaults && !is_chosen && !only_checks;
-        // A condition may spare a run the Queue and the apply alike, while it still plans.
-        let plans_alone = plans_alone.filter(|_| !plans.is_empty()).and_then(|blank| {
+        let plans_alone = plans_alone.and_then(|blank| {
             let mut other = StageUse {
                 access: Some(Access::Plans),
                 may_change: false,
@@ -352,7 +170,7 @@ impl<'a> Run<'a> {
                 has_parallel_changes: Some(false),
                 ..blank
             };
-            self.add_locks(&mut other, &plans, case);
+            self.add_locks(&mut other, &work.plans, case);
             (other.protecting_keys().count() < own.protecting_keys().count()).then_some(other)
         });
         let found = [own].into_iter().chain(plans_alone);
@@ -471,10 +289,6 @@ impl<'a> Run<'a> {
             own.doubt(format!("its parent pipeline `{parent}` may hold a lock for it"));
         }
     }
-}
-
-fn is_terraform(step: &Unit<'_>) -> bool {
-    matches!(step.action, Action::Infra(Tool::Terraform, _))
 }
 
 fn affixes(workspace: &Resolved<'_>) -> (String, String) {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exclusion::{Among, judge, may_lose_key};
-use super::uses::Unresolved;
+use super::stage_use::Unresolved;
 use super::{Exclusion, StageUse, WorkspaceId};
 use crate::analysis::Project;
 use crate::model::EntityKind;
