@@ -23,7 +23,7 @@ pub const KINDS: [CodeActionKind; 3] =
 pub const APPLY_EDIT: &str = "harnesslint.applyEdit";
 
 /// Each fix is verified by parsing, and editors ask whenever the selection changes.
-pub(super) const MAX_FINDINGS: usize = 50;
+const MAX_FINDINGS: usize = 50;
 /// An ignore comment is verified in the whole file.
 const MAX_IGNORED_LINES: usize = 8;
 
@@ -40,7 +40,9 @@ pub fn actions(session: &mut Session, params: &CodeActionParams) -> Vec<CodeActi
     let (path, mut actions) = (session.focus(uri), Vec::new());
     if is_wanted(context, &CodeActionKind::QUICKFIX) {
         actions = match (session.open_config(uri), &path) {
-            (Some(config), _) => configuration::quick_fixes(session, &config, params.range),
+            (Some(config), _) => {
+                configuration::quick_fixes(session, &config, params.range, MAX_FINDINGS)
+            }
             (_, Some(path)) => quick_fixes(session, path, params.range).unwrap_or_default(),
             _ => Vec::new(),
         };

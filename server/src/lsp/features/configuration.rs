@@ -2,14 +2,18 @@
 
 use tower_lsp::lsp_types::{CodeAction, CodeActionKind, Diagnostic, NumberOrString, Range};
 
-use super::actions::MAX_FINDINGS;
 use super::edits::workspace_edit;
 use crate::lsp::analysis::{OpenConfig, Session};
 use crate::rules::UNUSED_IGNORE;
 use crate::workspace::ConfigFix;
 
 /// For the diagnostics on the range's lines.
-pub(super) fn quick_fixes(session: &Session, config: &OpenConfig, range: Range) -> Vec<CodeAction> {
+pub(super) fn quick_fixes(
+    session: &Session,
+    config: &OpenConfig,
+    range: Range,
+    limit: usize,
+) -> Vec<CodeAction> {
     let OpenConfig { file, error, diagnostics } = config;
     let text = file.text.contents();
     let action = |diagnostic: &Diagnostic| {
@@ -28,5 +32,5 @@ pub(super) fn quick_fixes(session: &Session, config: &OpenConfig, range: Range) 
     };
     let is_asked =
         |it: &&Diagnostic| (range.start.line..=range.end.line).contains(&it.range.start.line);
-    diagnostics.iter().filter(is_asked).filter_map(action).take(MAX_FINDINGS).collect()
+    diagnostics.iter().filter(is_asked).filter_map(action).take(limit).collect()
 }
