@@ -155,3 +155,17 @@ fn the_baseline_can_hold_an_enforced_finding() {
     repo.run("check --write-baseline old.json").ends(0, "Recorded 1 finding");
     assert_eq!(repo.findings("--baseline old.json"), NONE);
 }
+
+#[test]
+fn a_pattern_keeps_its_start_through_a_second_extending_file() {
+    let repo = team("exclude: [legacy/**]", "").with(TEAM, "extends: ../.harnesslint.yaml");
+    let repo = repo.with(".harnesslint.yaml", "extends: ci/standard.yaml");
+    let repo =
+        repo.with("legacy/b.yaml", late_queue("b")).with("team/legacy/c.yaml", late_queue("c"));
+    assert_eq!(repo.findings(""), [LATE, "team/legacy/c.yaml queue-after-plan"]);
+}
+
+#[test]
+fn an_inherited_include_does_not_switch_off_the_folder_that_it_names() {
+    assert_eq!(team("include: [../team]", "").findings("team"), [LATE]);
+}

@@ -302,3 +302,23 @@ fn a_denial_can_be_ignored_enforced_and_recorded_like_any_finding() {
     let repo = repo.with(".harnesslint.yaml", "policies: rego\nenforce: policy");
     assert_eq!(repo.findings("--select policy"), ["p.yaml policy"]);
 }
+
+#[test]
+fn a_policy_that_picks_its_root_is_for_templates_too() {
+    let rule = r#"deny[m] { m := ["pipeline", "template"][_]; input[m].identifier }"#;
+    assert_eq!(with_policy(rule).findings("--select policies"), ["p.yaml policy", "t.yaml policy"]);
+}
+
+#[test]
+fn a_value_that_terraform_chooses_is_not_judged() {
+    let text = PIPELINE.replacen(
+        "pipeline:\n",
+        "pipeline:\n  allowStageExecutions: ${var.a ? true : false}\n",
+        1,
+    );
+    let module =
+        format!("resource \"harness_platform_pipeline\" \"p\" {{\n  yaml = <<E\n{text}E\n}}\n");
+    let repo = with_policy(r#"deny["no"] { input.pipeline.allowStageExecutions == true }"#);
+    let repo = repo.without("p.yaml").with("main.tf", module);
+    assert_eq!(repo.findings("--select policies"), ["main.tf policy-not-evaluated"]);
+}

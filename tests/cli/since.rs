@@ -158,3 +158,50 @@ fn a_revision_that_cannot_be_read_is_an_error() {
     let plain = Repo::without_git().with("a.yaml", clean("a"));
     plain.run("check --since HEAD").ends(2, "not in a Git repository");
 }
+
+#[test]
+fn a_file_that_leaves_an_excluded_folder_is_new() {
+    let repo = Repo::with_history().with(".harnesslint.yaml", "exclude: [drafts]");
+    let repo = repo.with("drafts/a.yaml", late_queue("a")).commit().git("mv drafts/a.yaml a.yaml");
+    assert_eq!(repo.findings(SINCE), ["a.yaml queue-after-plan"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_changes_with_its_file() {
+    let repo = Repo::with_history().with("x/a.yaml", late_queue("a")).with("y/b.yaml", clean("b"));
+    std::os::unix::fs::symlink("../x/a.yaml", repo.path("y/a.yaml")).unwrap();
+    let repo = repo.commit().with("x/a.yaml", late_queue("a") + "# More.\n");
+    assert_eq!(repo.findings("--since HEAD y"), NONE);
+    let repo = repo.with("x/a.yaml", clean("a")).commit().with("x/a.yaml", late_queue("a"));
+    assert_eq!(repo.findings("--since HEAD y"), ["y/a.yaml queue-after-plan"]);
+}
+
+#[test]
+fn a_configuration_changes_with_a_file_that_it_extends() {
+    let repo = (Repo::with_history().with(".harnesslint.yaml", "enforce: [queue-after-plan]"))
+        .with("x/.harnesslint.yaml", "extends: lint.yaml")
+        .with("x/lint.yaml", "extends: ../.harnesslint.yaml")
+        .with("x/a.yaml", clean("a"));
+    let repo = repo.commit().with("x/lint.yaml", "rules: {queue-after-plan: off}");
+    assert_eq!(repo.findings(SINCE), ["x/.harnesslint.yaml enforced-rule"]);
+}
+
+#[test]
+fn a_policy_that_could_not_be_evaluated_before_is_not_new() {
+    let policy = "package p\ndeny[m] { m := input.metadata.user.email }\n";
+    let repo = one_old_mistake().with(".harnesslint.yaml", "policies: [p.rego]");
+    let repo = repo.with("p.rego", policy).commit();
+    assert_eq!(repo.findings(SINCE), NONE);
+    let repo = repo.with("p.rego", policy.replace("email", "name"));
+    assert_eq!(repo.findings(SINCE), ["p.rego policy-not-evaluated"]);
+}
+
+#[test]
+fn an_included_copy_that_git_ignores_was_there_before() {
+    let repo = (Repo::with_history().with(".harnesslint.yaml", "include: [copy]"))
+        .with(".gitignore", "copy/")
+        .with("a.yaml", keyed("a", "one"))
+        .with("copy/b.yaml", keyed("b", "two"));
+    repo.commit().run("check --since HEAD").ends(0, "--since hides 1 finding.");
+}

@@ -166,3 +166,36 @@ fn a_queue_with_lines_filled_in_is_neither_moved_nor_proof() {
     assert_eq!(repo.read("main.tf"), with_hole(late_queue("a")));
     Repo::new().with("main.tf", with_hole(clean("a"))).run("locks").ends(0, "1 not known");
 }
+
+fn template(name: &str, identifier: &str) -> String {
+    let yaml = format!(
+        "template:\n  name: {name}\n  identifier: {name}\n  versionLabel: v1\n  type: Step\n  \
+         spec: {{type: Wait, spec: {{duration: 1m}}}}\n"
+    );
+    format!(
+        "resource \"harness_platform_template\" \"{name}\" {{\n  identifier = \"{identifier}\"\n  \
+         template_yaml = {}\n}}\n",
+        heredoc(&yaml)
+    )
+}
+
+#[test]
+fn a_mismatch_belongs_to_its_own_resource() {
+    let module = |b, c| template("a", "a") + &template("b", b) + &template("c", c);
+    let repo = Repo::with_history().with("main.tf", template("a", "a") + &template("c", "wrong"));
+    let repo = repo.commit().with("main.tf", module("b", "wrong"));
+    assert_eq!(repo.findings("--since HEAD"), NONE);
+    let repo = repo.with("main.tf", module("wrong", "c"));
+    assert_eq!(repo.findings("--since HEAD"), ["main.tf terraform-mismatch"]);
+    let overridden = "resource \"harness_platform_template\" \"b\" {\n  identifier = \"b\"\n}\n";
+    assert_eq!(repo.with("override.tf", overridden).findings(""), NONE);
+}
+
+#[test]
+fn findings_follow_a_renamed_template_file() {
+    let module = |path| resource(&format!("templatefile(\"{path}\", {{ id = \"a\" }})"));
+    let text = late_queue("a").replacen("identifier: a", "identifier: ${id}", 1);
+    let repo = Repo::with_history().with("main.tf", module("a.tftpl")).with("a.tftpl", text);
+    let repo = repo.commit().git("mv a.tftpl b.tftpl").with("main.tf", module("b.tftpl"));
+    repo.run("check --since HEAD").ends(0, "--since hides 1 finding.");
+}

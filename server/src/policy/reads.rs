@@ -74,7 +74,12 @@ impl Reads {
                     format!("it reads `input.{root}`, so it is not for pipelines or templates");
                 return Err(Refusal::at(expr.span(), reason));
             }
-            (false, false, None) => (true, !keys.contains("pipeline")),
+            (false, false, None) => {
+                // It may pick its root by a variable, or tell the two apart by their type.
+                let picks_root = inputs.iter().any(|(path, _)| path.keys.first() == Some(&None));
+                let is_for_both = picks_root && keys.contains("template") || has_root("metadata");
+                (true, is_for_both || !keys.contains("pipeline"))
+            }
             (pipelines, templates, _) => (pipelines, templates),
         };
         let called: Vec<_> = parts.calls().map(|(name, _)| name.dotted()).collect();

@@ -104,10 +104,15 @@ fn keys(mapping: Node<'_>) -> Vec<&str> {
     own.chain(mapping.merged().flat_map(keys)).collect()
 }
 
-/// A script has `${x}` of its own, but a name, a reference or one word in Terraform does not.
+/// A script has `${x}` of its own, but a name, a reference or a first word in Terraform does not.
 fn is_filled_in(node: Node<'_>) -> bool {
     let is_name = |key: &str| ["name", "dentifier", "Ref"].iter().any(|end| key.ends_with(end));
-    let is_word = |text: &str| node.tree().is_hosted() && !text.contains(char::is_whitespace);
+    let is_word = |text: &str| {
+        let start = text.split(char::is_whitespace).next().unwrap_or_default();
+        node.tree().is_hosted()
+            && !text.contains('\n')
+            && (start.contains("${") || start.contains("%{"))
+    };
     let text = node.text().filter(|text| has_placeholder(text));
     text.is_some_and(|text| is_word(text) || node.key().and_then(Node::text).is_some_and(is_name))
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::git::repository_of;
 use super::paths::name_below;
 use crate::model::secrets::masked;
+use crate::model::terraform::Resource;
 use crate::model::{DeploymentKind, Document, Entity, EntityKind};
 use crate::rules::{Finding, Rule};
 use crate::syntax::{Node, has_placeholder};
@@ -43,6 +44,11 @@ impl Identity {
         let entities: Vec<_> = document.entities().collect();
         let of = |finding: &Finding| {
             let offset = finding.range.start;
+            if let Some((resource, key)) = attribute_at(document, offset) {
+                let entry =
+                    Entry { rule: finding.rule.name.into(), key: key.into(), ..Entry::default() };
+                return Self { entity: resource_name(resource), entry };
+            }
             let after = entities.partition_point(|it| it.root.range().start <= offset);
             let entity = entities.get(after.saturating_sub(1)).copied();
             let (within, key) = entity.map(|it| position(it, offset)).unwrap_or_default();
@@ -96,7 +102,21 @@ fn hint(finding: &Finding, document: &Document, key: String) -> String {
 
 /// Every name under which the findings of a file can be known.
 pub fn entity_names(document: &Document, file: &str) -> BTreeSet<String> {
-    document.entities().filter_map(entity_name).chain([file_name(file)]).collect()
+    let resources = document.resources().iter().map(resource_name);
+    document.entities().filter_map(entity_name).chain(resources).chain([file_name(file)]).collect()
+}
+
+/// The Terraform resource that has an offset outside its YAML, and the attribute there.
+fn attribute_at(document: &Document, offset: usize) -> Option<(&Resource, &str)> {
+    document.resources().iter().find_map(|resource| {
+        let own = resource.attributes.iter().map(|it| (&it.range, &*it.name));
+        let mut all = own.chain(resource.yaml_key.iter().map(|range| (range, "yaml")));
+        Some((resource, all.find(|(range, _)| range.contains(&offset))?.1))
+    })
+}
+
+fn resource_name(resource: &Resource) -> String {
+    format!("resource {}.{}", resource.kind, resource.label)
 }
 
 fn file_name(file: &str) -> String {
@@ -119,9 +139,9 @@ pub fn entity_name(entity: Entity<'_>) -> Option<String> {
         entity.target().and_then(Node::text).or(entity.owner(DeploymentKind::Environment));
     let parts = [scope.org, scope.project, pipeline, Some(identifier)];
     // What a templating tool calls an unknown is no part of the identity.
-    let path =
-        parts.into_iter().flatten().map(|it| if has_placeholder(it) { "*" } else { it }).join("/");
-    let version = entity.version().map(|version| format!("@{version}")).unwrap_or_default();
+    let fixed = |it| if has_placeholder(it) { "*" } else { it };
+    let path = parts.into_iter().flatten().map(fixed).join("/");
+    let version = entity.version().map(|it| format!("@{}", fixed(it))).unwrap_or_default();
     Some(format!("{kind} {path}{version}"))
 }
 

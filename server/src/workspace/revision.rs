@@ -14,7 +14,7 @@ use super::encoding::Source;
 use super::file;
 use super::git::{Commit, Listing};
 use super::identity::{Identity, Item, entity_name, entity_names, pair};
-use super::walk::is_source;
+use super::walk::{is_source, real_path};
 use crate::analysis::Project;
 use crate::model::Document;
 use crate::project::FileId;
@@ -25,7 +25,7 @@ pub(super) struct Difference {
     listing: Listing,
     /// From the path then to the path now.
     changes: FxHashMap<PathBuf, PathBuf>,
-    /// What the changed source files held, by their paths now.
+    /// What the changed source files held, by their paths then.
     pub contents: Vec<(PathBuf, Option<Source>)>,
 }
 
@@ -45,11 +45,30 @@ impl Difference {
             .filter(|(then, now)| {
                 is_source(then) || used.contains(now.as_path()) || unsaved.contains(&then.as_path())
             })
-            .filter_map(|(then, now)| Some((now.clone(), listing.files.get(then)?.as_str())))
+            .filter_map(|(then, _)| Some((then.clone(), listing.files.get(then)?.as_str())))
             .unzip();
         let parse = |bytes: Vec<u8>| file::read_from(&bytes[..]).ok();
         let contents = paths.into_par_iter().zip(commit.read(&objects)?.into_par_iter().map(parse));
         Ok(Self { contents: contents.collect(), listing, changes })
+    }
+
+    /// A link has changed if the file that it leads to has.
+    pub fn follow_link(&mut self, link: &Path) {
+        let target = real_path(link);
+        let old = self.contents.iter().find(|(path, _)| *path == target).map(|(_, it)| it.clone());
+        if self.is_unchanged(link) && self.changes.contains_key(&target) {
+            self.changes.insert(link.to_owned(), link.to_owned());
+            self.contents.push((link.to_owned(), old.flatten()));
+        }
+    }
+
+    pub fn path_now<'p>(&'p self, then: &'p Path) -> &'p Path {
+        self.changes.get(then).map_or(then, PathBuf::as_path)
+    }
+
+    /// For a file that is there now.
+    pub fn is_tracked(&self, path: &Path) -> bool {
+        self.listing.files.contains_key(path) || self.changes.values().any(|it| it == path)
     }
 
     pub fn is_unchanged(&self, path: &Path) -> bool {

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::config::Config;
 use super::content::Content;
 use super::encoding::Source;
 use super::git::{Commit, repository_of};
@@ -27,7 +28,7 @@ impl Workspace {
         targets: &[Arc<Path>],
         unsaved: &[&Path],
     ) -> Result<(), String> {
-        let (home, mut differences) = (repository_of(working_folder), Vec::new());
+        let home = repository_of(working_folder);
         let used = self.modules.users.keys().cloned().collect();
         let checked: FxHashSet<_> =
             targets.iter().filter_map(|it| self.root_of(it)).cloned().collect();
@@ -44,19 +45,23 @@ impl Workspace {
             // A repository that the one around it did not have is new as a whole.
             let Some(commit) = Commit::meant_by(revision, &root, home)? else { continue };
             let mut difference = Difference::read(&commit, unsaved, &used)?;
+            let links = self.projects[&root].paths.values().filter(|it| it.is_symlink());
+            links.for_each(|link| difference.follow_link(link));
             let earlier = self.earlier_project(&root, &mut difference);
             self.earlier.insert(root.clone(), earlier);
-            differences.push(difference);
+            self.differences.push(difference);
         }
-        let is_unchanged = |path: &Path| differences.iter().any(|it| it.is_unchanged(path));
-        let configs = self.config_paths().map(|it| &**it).chain([self.configs.base.path()]);
-        self.unchanged_configs = configs.filter(|it| is_unchanged(it)).map(Arc::from).collect();
         Ok(())
     }
 
     /// Whether a configuration is as it was at the revision, so that its own findings are not new.
-    pub fn is_unchanged_config(&self, path: &Path) -> bool {
-        self.unchanged_configs.contains(path)
+    /// For one about a policy, that policy must be too.
+    pub fn is_unchanged_config(&self, config: &Config, policy: Option<&Path>) -> bool {
+        let is_unchanged = |path| self.differences.iter().any(|it| it.is_unchanged(path));
+        let is_elsewhere =
+            |path| repository_of(path).is_none_or(|it| !self.earlier.contains_key(it));
+        is_unchanged(config.path())
+            && config.extended_files().chain(policy).all(|it| is_unchanged(it) || is_elsewhere(it))
     }
 
     /// Today's project, with each file that differs put back as it was.
@@ -68,7 +73,10 @@ impl Workspace {
             if difference.is_unchanged(path) {
                 let (config, name) = (self.files[path].config.clone(), self.name_from_root(path));
                 earlier.files.insert(path.clone(), EarlierFile { id, config, name });
-            } else if self.root_of(path).is_some_and(is_compared) {
+            } else if self.root_of(path).is_some_and(is_compared)
+                // A copy that Git does not track was as it is, for all that can be told.
+                && (!self.is_read_only(path) || difference.is_tracked(path))
+            {
                 earlier.project.remove(id);
             }
         }
@@ -79,9 +87,10 @@ impl Workspace {
                 earlier.project.insert(&name_in_project(path), document);
             }
         }
-        for (path, content) in self.earlier_contents(root, difference) {
+        for (old_path, content) in self.earlier_contents(root, difference) {
+            let path = Arc::<Path>::from(difference.path_now(&old_path));
             let (config, _) = self.config_for(&path);
-            let Some(document) = content.document().filter(|_| !config.excludes(&path)) else {
+            let Some(document) = content.document().filter(|_| !config.excludes(&old_path)) else {
                 continue;
             };
             let id = earlier.project.insert(&name_in_project(&path), document.clone());
@@ -93,7 +102,8 @@ impl Workspace {
         earlier
     }
 
-    /// The files that differ, and the Terraform that may read differently because they do. Sorted.
+    /// The files that differ, and the Terraform that may read differently because they do, sorted
+    /// by the paths that they had.
     fn earlier_contents(
         &self,
         root: &Arc<Path>,

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::config::{Config, ConfigError};
 use super::configs::{ConfigFile, ConfigOverrides, Configs, is_config};
@@ -43,7 +43,7 @@ pub struct Workspace {
     pub(super) projects: BTreeMap<Arc<Path>, ProjectFiles>,
     /// The projects at the revision that findings are compared with, by root.
     pub(super) earlier: FxHashMap<Arc<Path>, EarlierProject>,
-    pub(super) unchanged_configs: FxHashSet<Arc<Path>>,
+    pub(super) differences: Vec<super::revision::Difference>,
     /// The files that were added, removed or given another project or configuration.
     pub(super) changed: Vec<Arc<Path>>,
     /// Those, and the files with a new text, until the projects that include them have been told.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::pasted::is_pasted;
 use super::{Member, Read, Site};
 use crate::analysis::Run;
-use crate::model::expression::{Path, runtime_input};
+use crate::model::expression::{self, Path, runtime_input};
 use crate::model::input;
 use crate::project::{FileId, Location, LoopKind, Unit, Value};
 
@@ -33,6 +33,8 @@ pub struct Trace<O> {
     pub source: String,
     /// The expressions on the way, nearest first: each with the name of what holds it.
     pub steps: Vec<(String, Location)>,
+    /// What those values hold besides their expressions, which is pasted along with them.
+    pub other_text: String,
 }
 
 /// Remembers each value that it has followed.
@@ -83,6 +85,11 @@ impl<'r, 'a, O: Origin> Tracer<'r, 'a, O> {
         scalars.into_iter().find_map(|node| {
             let (part, mut trace) = self.in_text(value.with(node), unit).into_iter().next()?;
             trace.steps.insert(0, (name.to_owned(), value.with(node).location_of(part)));
+            let (text, mut copied) = (node.text()?, 0);
+            for span in expression::all_outermost(text) {
+                trace.other_text += &text[std::mem::replace(&mut copied, span.end)..span.start];
+            }
+            trace.other_text += &text[copied..];
             Some(trace)
         })
     }
@@ -92,7 +99,7 @@ impl<'r, 'a, O: Origin> Tracer<'r, 'a, O> {
         let read = run.read(site, path);
         if let Some(origin) = O::of(run, path, read) {
             let source = site.text[path.range()].to_owned();
-            return Some(Trace { origin, source, steps: Vec::new() });
+            return Some(Trace { origin, source, steps: Vec::new(), other_text: String::new() });
         }
         let (name, value, unit) = match read {
             Read::Variable(member) if !run.takes_any_text(member) => return None,

@@ -23,46 +23,13 @@ pub enum Outsider {
 }
 
 /// The last names of a Git provider's payload that give a number, a hash, a time or a fixed word.
-const HARMLESS_FIELDS: [&str; 23] = [
-    "id",
-    "iid",
-    "number",
-    "sha",
-    "hash",
-    "after",
-    "before",
-    "uuid",
-    "action",
-    "state",
-    "type",
-    "merged",
-    "draft",
-    "fork",
-    "private",
-    "created",
-    "deleted",
-    "forced",
-    "login",
-    "url",
-    "timestamp",
-    "object_kind",
-    "eventType",
-];
-const HARMLESS_ENDINGS: [&str; 7] = ["_id", "Id", "_sha", "_at", "_on", "_count", "_url"];
+const HARMLESS_FIELDS: &str = "id iid number sha hash after before uuid action state type merged draft \
+    fork private created deleted forced login url href timestamp object_kind eventType event_name \
+    ref_type merge_status changed_files additions deletions latestCommit";
+const HARMLESS_ENDINGS: [&str; 8] = ["_id", "Id", "_sha", "Hash", "_at", "_on", "_count", "_url"];
 /// Parts of such a payload that describe the repository itself, or what was pushed to it.
-const INSIDERS_FIELDS: [&str; 11] = [
-    "repository",
-    "project",
-    "organization",
-    "installation",
-    "ref",
-    "base_ref",
-    "release",
-    "base",
-    "destination",
-    "target",
-    "target_branch",
-];
+const INSIDERS_FIELDS: &str = "repository repo project organization installation ref base_ref \
+    release base destination target target_branch toRef";
 const MULTILINE_FIELDS: [&str; 7] =
     ["message", "body", "description", "note", "raw", "text", "content"];
 
@@ -97,17 +64,25 @@ fn in_payload(run: &Run<'_>, segments: &[Segment<'_>]) -> Option<Outsider> {
     }
     let names: Vec<_> = fields.map(|field| field.name).collect();
     let is_harmless = |name: &&str| {
-        HARMLESS_FIELDS.contains(name) || HARMLESS_ENDINGS.iter().any(|end| name.ends_with(end))
+        HARMLESS_FIELDS.split(' ').any(|it| it == *name)
+            || HARMLESS_ENDINGS.iter().any(|end| name.ends_with(end))
     };
     let is_insiders = match names[..] {
-        ["pull_request" | "pullrequest" | "object_attributes", part, ..] | [part, ..] => {
-            INSIDERS_FIELDS.contains(&part)
-        }
+        [
+            "pull_request" | "pullrequest" | "pullRequest" | "pull_req" | "object_attributes",
+            part,
+            ..,
+        ]
+        | [part, ..] => INSIDERS_FIELDS.split(' ').any(|it| it == part),
         [] => false,
     };
     match names.last() {
         // The caller of a custom webhook writes the whole payload.
         _ if run.trigger().is_some_and(|trigger| trigger.is_custom) => Some(Outsider::Webhook),
+        // Bitbucket Server's names for the source branch.
+        _ if matches!(names[..], [.., "fromRef", "id" | "displayId"]) => {
+            Some(Outsider::WebhookLine)
+        }
         last if is_insiders || last.is_some_and(is_harmless) => None,
         Some(last) if MULTILINE_FIELDS.contains(last) => Some(Outsider::Webhook),
         _ => Some(Outsider::WebhookLine),

@@ -143,7 +143,10 @@ fn may_leak(shell: &Shell) -> bool {
 
 /// Whether an expression takes a part of a text, or changes its case.
 fn is_sliced(expression: &str) -> bool {
-    [">.substring(", ">.toUpperCase(", ">.toLowerCase("].iter().any(|it| expression.contains(it))
+    let methods = [">.substring(", ">.toUpperCase(", ">.toLowerCase("];
+    // Inside `getValue`, they make the secret's name.
+    !expression.starts_with("<+secrets.getValue(")
+        && methods.iter().any(|it| expression.contains(it))
 }
 
 /// Whether what follows a name in `${ }` takes a part of its value, or changes its case.

@@ -8,14 +8,18 @@ use crate::project::{Language, Script};
 use crate::syntax::shell::Quoting;
 
 /// The bytes of the script to replace, and with what. `None` where no quoting would be right.
+/// `other_text` comes with the expression's value, and the script has read that as code so far.
 pub fn read_from_environment(
     script: &Script<'_>,
     shell: Option<&Shell>,
     part: &Range<usize>,
     name: &str,
+    other_text: &str,
 ) -> Option<(Range<usize>, String)> {
+    let is_one_word = !other_text.contains(|c: char| c.is_whitespace() || "*?[~;&|<>(".contains(c));
     match script.language {
-        Language::Sh | Language::Bash => in_shell(script, shell?, part, name),
+        _ if other_text.contains(['$', '`', '\\', '"', '\'']) => None,
+        Language::Sh | Language::Bash => in_shell(script, shell?, part, name, is_one_word),
         Language::PowerShell => in_powershell(script.text, part, name),
         Language::Python => in_python(script.text, part, name),
         Language::Unknown => None,
@@ -27,6 +31,7 @@ fn in_shell(
     shell: &Shell,
     part: &Range<usize>,
     name: &str,
+    is_one_word: bool,
 ) -> Option<(Range<usize>, String)> {
     // Another expression may follow, or a part that Terraform fills in, and give letters.
     let (rest, tree) = (&script.text[part.end..], script.value.node.tree());
@@ -38,6 +43,7 @@ fn in_shell(
     let may_be_template =
         script.text.contains(ESCAPED_BRACE) || tree.text().match_indices("${").any(is_filled_in);
     Some(match shell.program.quoting_at(part)? {
+        Quoting::Bare if !is_one_word => return None,
         Quoting::Bare => (part.clone(), format!("\"${name}\"")),
         Quoting::Double | Quoting::Heredoc if !runs_on => (part.clone(), format!("${name}")),
         Quoting::Double if may_be_template => (part.clone(), format!("${name}\"\"")),

@@ -109,14 +109,15 @@ pub fn result<'a>(
             findings.extend(loaded.workspace.unused_ignores(config, &ignore_use));
         }
         for it in findings.into_iter().filter(|it| args.reports(it.rule)) {
+            let policy = it.policy.as_ref().map(|(policy, _)| &*policy.path);
+            if loaded.workspace.is_unchanged_config(config, policy) {
+                hidden.at_revision += 1;
+                continue;
+            }
             let (path, range) = match &it.policy {
                 // Many configurations may have the policy.
                 Some((policy, _)) if !refused_policies.insert(policy.path.clone()) => continue,
                 Some((policy, range)) => (&*policy.path, range.clone()),
-                None if loaded.workspace.is_unchanged_config(config.path()) => {
-                    hidden.at_revision += 1;
-                    continue;
-                }
                 None => (config.path(), it.range),
             };
             let identity = has_fingerprints.then(|| Identity::in_file(path, it.rule));

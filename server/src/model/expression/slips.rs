@@ -26,7 +26,9 @@ pub fn lacking_plus(text: &str) -> impl Iterator<Item = FalseOpening> {
         // Maven's `<project.name>x</project.name>`, or a blank that `sed` fills in.
         let is_tag = || {
             text[end..].split('<').nth(1).is_some_and(|it| it.starts_with('/'))
-                || ["'s/", "\"s/", "s|", "s#"].iter().any(|it| text[..at].ends_with(it))
+                || ["'s/", "\"s/", " s/", "s|", "s#", "s@"]
+                    .iter()
+                    .any(|it| text[..at].ends_with(it))
         };
         let opening = if text[..at].ends_with('+') { at - 1 } else { at };
         (is_meant && !is_tag())
@@ -145,6 +147,7 @@ pub fn misuses(text: &str, is_script: bool) -> impl Iterator<Item = (Range<usize
         let is_data = || {
             let before = text[..range.start].trim_end_matches(['"', '\'', '\\', ' ']);
             [":", "==", "!=", " ="].iter().any(|it| before.ends_with(it))
+                || is_script && is_in_pattern(text, &range)
         };
         let is_embedded = || !text[..range.start].trim().is_empty() && !text.starts_with(INPUT);
         let misuse = match expression {
@@ -157,9 +160,27 @@ pub fn misuses(text: &str, is_script: bool) -> impl Iterator<Item = (Range<usize
     })
 }
 
+/// Whether a part of a script stands in a comment, or in what `sed`, `grep` or a `case` looks for.
+fn is_in_pattern(script: &str, part: &Range<usize>) -> bool {
+    let line = script[..part.start].rsplit('\n').next().unwrap_or_default();
+    let after = script[part.end..].trim_start_matches(['"', '\'']);
+    line.trim_start().starts_with('#')
+        || line.split(' ').any(|word| matches!(word, "sed" | "grep" | "case"))
+        || line.trim_start_matches([' ', '"', '\'']).is_empty() && after.starts_with([')', '|'])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_input_that_a_script_looks_for_is_data() {
+        let count = |text| misuses(text, true).count();
+        assert_eq!(count("docker push app:v<+input>"), 1);
+        for text in ["sed s/<+input>/a/", "ls\n# from <+input>", "case $A in\n  '<+input>') ;;"] {
+            assert_eq!(count(text), 0, "{text}");
+        }
+    }
 
     #[test]
     fn a_missing_plus_is_told_from_a_tag() {

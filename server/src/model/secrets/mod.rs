@@ -33,13 +33,20 @@ pub fn find(text: &str) -> Vec<Secret> {
             .build(SHAPES.iter().map(|shape| shape.prefix))
             .expect("the prefixes are few and short")
     });
-    let (mut found, mut end) = (Vec::new(), 0);
+    let mut found = Vec::<Secret>::new();
     for prefix in PREFIXES.find_iter(text) {
-        if prefix.start() >= end
+        let last = found
+            .last()
+            .map_or(0..0, |it| it.range.start..it.hidden.last().unwrap_or(&it.range).end);
+        // A URL's user, which comes before its password, may be a token.
+        if !last.contains(&prefix.start())
             && let Some(secret) = SHAPES[prefix.pattern()].read(text, prefix.range())
         {
-            end = secret.hidden.last().map_or(secret.range.end, |part| part.end);
-            found.push(secret);
+            if secret.range.start >= last.end {
+                found.push(secret);
+            } else if secret.range.end <= last.start {
+                found.insert(found.len() - 1, secret);
+            }
         }
     }
     found

@@ -54,6 +54,9 @@ pub(super) static SHAPES: &[Shape] = &[
     shape("ASIA", "an AWS access key", Body::Token("", 16..=16)),
     shape("SECRET_ACCESS_KEY", "an AWS secret key", Body::AwsSecretKey),
     shape("secret_access_key", "an AWS secret key", Body::AwsSecretKey),
+    shape("AWS_SECRET_KEY", "an AWS secret key", Body::AwsSecretKey),
+    shape("aws_secret_key", "an AWS secret key", Body::AwsSecretKey),
+    shape("SecretAccessKey", "an AWS secret key", Body::AwsSecretKey),
     shape("AccountKey=", "an Azure storage key", Body::Token("+/=", 88..=88)),
     shape("AIza", "a Google API key", Body::Token("-_", 35..=35)),
     shape("GOCSPX-", "a Google client secret", Body::Token("-_", 28..=28)),
@@ -78,6 +81,7 @@ pub(super) static SHAPES: &[Shape] = &[
     shape("-----BEGIN ", "a private key", Body::PrivateKey),
     shape("://", "the password of a URL", Body::UrlPassword),
     shape("?password=", "the password of a URL", Body::QueryPassword),
+    shape(";password=", "the password of a URL", Body::QueryPassword),
     shape("&password=", "the password of a URL", Body::QueryPassword),
 ];
 

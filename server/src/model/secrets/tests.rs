@@ -58,6 +58,8 @@ fn a_password_is_masked_and_the_rest_of_its_url_stays() {
     assert_eq!(masked("redis://a:Zq8?9,Rk@cache/0"), "redis://a:********@cache/0");
     let text = format!("https://oauth2:ghp_{}@host", random(36));
     assert_eq!(find(&text).len(), 1);
+    let text = format!("https://ghp_{}:x-oauth@host", random(36));
+    assert_eq!(masked(&text), format!("https://ghp_{}:*******@host", "*".repeat(36)));
 }
 
 #[test]
@@ -65,6 +67,7 @@ fn a_password_is_found_after_an_expression_and_in_a_query() {
     for text in [
         "https://<+secrets.getValue(\"user\")>:Zq8vT2mL@host/a",
         "https://${{ inputs.user }}:Zq8vT2mL@host https://${ var.user }:Zq8vT2mL@host",
+        "jdbc:sqlserver://db:1433;user=b;password=Zq8vT2mL;encrypt=true",
         "jdbc:postgresql://db:5432/a?user=b&password=Zq8vT2mL&ssl=true",
     ] {
         assert_eq!(masked(text), text.replace("Zq8vT2mL", "********"));

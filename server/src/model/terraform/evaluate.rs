@@ -67,6 +67,12 @@ impl<'m> Evaluator<'m> {
         Self { locals, blocks, budget: Cell::new(0) }
     }
 
+    /// Whether another file, such as an override, has a resource of this type and name too.
+    pub fn is_defined_twice(&self, resource: &'m Block) -> bool {
+        let name = resource.labels.iter().map(|it| it.as_str()).collect_vec();
+        matches!(self.blocks.get(&name), Some(None))
+    }
+
     /// The expression that a reference to a local or to a Harness resource's attribute stands for.
     pub fn definition(&self, written: Written<'m>) -> Written<'m> {
         self.budget.set(BUDGET);
@@ -179,7 +185,9 @@ impl<'m> Evaluator<'m> {
 
 /// An unknown value, called by its source.
 fn named(source: &str) -> Filling {
-    let varies = VARYING.iter().any(|sign| source.contains(sign));
+    let starts_name =
+        |(at, _)| !source[..at].ends_with(|c: char| c.is_alphanumeric() || "_-.".contains(c));
+    let varies = VARYING.iter().any(|sign| source.match_indices(sign).any(starts_name));
     let knowledge = if varies { Knowledge::Unknown } else { Knowledge::Named };
     // YAML must read it as part of one value, as it will what it stands for.
     let source = source.split_whitespace().join(" ");

@@ -120,6 +120,9 @@ impl<'m> Reader<'m> {
                 _ => add(name.into(), self.evaluator.text(written), hcl::span(&attribute.value)),
             }
         }
+        if self.evaluator.is_defined_twice(block) {
+            attributes.clear();
+        }
         let mut resource = Resource {
             kind: kind.into(),
             label: label.as_str().into(),

@@ -58,6 +58,7 @@ fn what_the_module_settles_is_known() {
 
 #[test]
 fn an_unknown_has_one_name_and_perhaps_a_default() {
+    assert_eq!(value("${var.account.id}").knowledge, Knowledge::Named);
     let named = |text: &str, default: Option<&str>| Filling {
         text: text.into(),
         knowledge: Knowledge::Named,

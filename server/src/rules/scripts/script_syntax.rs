@@ -24,7 +24,8 @@ checked.
 
 `shell: Sh` runs the image's `sh`, even if the script starts with `#!/bin/bash`. On Debian and \
 Ubuntu that is dash, which has no arrays, `[[` or `source`. Alpine's `sh` has some of these, so \
-on an Alpine image those get an `info`. The unsafe fix sets `shell: Bash`, which the image must have.
+on an Alpine image those get an `info`. Images whose `sh` is Bash, such as Amazon Linux, get nothing. \
+The unsafe fix sets `shell: Bash`, which the image must have.
 
 An output variable is reported when the script never names it, and sources and evaluates nothing.",
     bad: &[(
@@ -45,6 +46,27 @@ An output variable is reported when the script never names it, and sources and e
     check: Check::Run(check),
 };
 
+/// Parts of the names of images that are built on Alpine.
+const ALPINE: [&str; 7] = [
+    "alpine",
+    "busybox",
+    "docker:",
+    "hashicorp/terraform",
+    "opentofu/opentofu",
+    "curlimages/curl",
+    "aquasec/trivy",
+];
+/// The same for those whose `sh` is Bash.
+const SH_IS_BASH: [&str; 8] = [
+    "amazonlinux",
+    "amazon/aws-cli",
+    "/ubi8",
+    "/ubi9",
+    "centos",
+    "fedora",
+    "rockylinux",
+    "almalinux",
+];
 const MAX_RELATED: usize = 10;
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
@@ -115,7 +137,10 @@ fn bashisms<'a>(run: &Run<'a>, script: &Script<'a>, shell: &Shell, report: &mut 
     let Some(first) = all.iter().min_by_key(|it| it.is_in_busybox) else { return };
     let step = &run.units[script.unit];
     let image = script.image().map(|image| run.resolve(image, step).text).unwrap_or_default();
-    let is_alpine = ["alpine", "busybox"].iter().any(|name| image.contains(name));
+    let is_alpine = ALPINE.iter().any(|name| image.contains(name));
+    if SH_IS_BASH.iter().any(|name| image.contains(name)) {
+        return;
+    }
     let works_here = is_alpine && first.is_in_busybox;
     let outcome = match works_here {
         true => "it works only while the image is Alpine",

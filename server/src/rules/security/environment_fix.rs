@@ -36,9 +36,12 @@ impl EnvironmentFix {
         let (mut names, scripts) = (Vec::new(), run.scripts_of(&run.units[first.unit]));
         let shells: Vec<_> = scripts.iter().map(Shell::of).collect();
         for (index, injection) in injections.iter().enumerate().take(MAX_EXPRESSIONS) {
-            let Injection { script, part, .. } = injection;
+            let Injection { script, part, trace } = injection;
             let expression = &script.text[part.clone()];
-            let known = existing_name(&environment, expression).map(String::from);
+            let known = existing_name(&environment, expression);
+            let known = known
+                .filter(|name| scripts.iter().all(|it| only_reads(it.text, name)))
+                .map(String::from);
             let known =
                 known.or_else(|| Some(added.iter().find(|it| it.1 == expression)?.0.clone()));
             let is_free = |name: &String| {
@@ -49,8 +52,8 @@ impl EnvironmentFix {
             let name = known.clone().or_else(|| candidates(injection).find(is_free))?;
             let own = scripts.iter().position(|it| it.value.node == script.value.node)?;
             let shell = shells[own].as_ref();
-            let read =
-                is_editable(run, script).then(|| read_from_environment(script, shell, part, &name));
+            let read = is_editable(run, script)
+                .then(|| read_from_environment(script, shell, part, &name, &trace.other_text));
             let Some((replaced, text)) = read.flatten() else { continue };
             ops.push(Op::patch(script.value.node, replaced, text));
             corrected.push(index);
@@ -87,6 +90,16 @@ fn existing_name<'a>(environment: &[StepVariable<'a>], expression: &str) -> Opti
             .iter()
             .any(|key| expression == format!("<+spec.{key}.{name}>"));
         (reads_it || variable.value.text() == Some(expression)).then_some(name)
+    })
+}
+
+/// Whether a script leaves a variable as the step gave it.
+fn only_reads(script: &str, name: &str) -> bool {
+    let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
+    script.match_indices(name).all(|(at, _)| {
+        let (before, after) = (&script[..at], &script[at + name.len()..]);
+        let is_other = before.ends_with(is_in_name) || after.starts_with(is_in_name);
+        is_other || before.ends_with(['$', '{', '.', ':', '"', '\'']) && !after.starts_with('=')
     })
 }
 

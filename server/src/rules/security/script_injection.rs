@@ -24,7 +24,7 @@ input with `allowedValues` or `regex`.
 
 The unsafe fix passes the value as an environment variable, and reads that with the quoting of the \
 script's language. There is none where the script would run the value all the same, as with `eval`, \
-or could not read it, as in a quoted here-document.",
+could not read it, as in a quoted here-document, or would read it otherwise, as in the list of a `for`.",
     bad: &[(
         "steps.yaml",
         "\

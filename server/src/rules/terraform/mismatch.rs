@@ -103,7 +103,7 @@ fn compare<'a>(
     // A reference may carry its scope on one side only.
     let is_reference = path.ends_with("Ref");
     let plain = |text| if is_reference { crate::model::Name::unscoped(text) } else { text };
-    if plain(own) == plain(&other) {
+    if plain(own.trim()) == plain(other.trim()) {
         return None;
     }
     let is_refused = matches!(

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lexer::{last_command, token_text};
+use super::lexer::{TokenKind, last_command, token_text};
 use super::words::{assigned_name, parameter};
 use super::{Command, Program, Span, SpanKind};
 
@@ -61,17 +61,29 @@ impl Program {
         {
             return None;
         }
-        let Some(span) = around.last() else { return Some(Quoting::Bare) };
+        let bare = || (!self.is_in_list(part)).then_some(Quoting::Bare);
+        let Some(span) = around.last() else { return bare() };
         match span.kind {
             // What backquotes hold is parsed twice.
-            SpanKind::Substitution => {
-                (!self.text[span.range.clone()].starts_with('`')).then_some(Quoting::Bare)
-            }
+            SpanKind::Substitution if self.text[span.range.clone()].starts_with('`') => None,
+            SpanKind::Substitution => bare(),
             SpanKind::SingleQuotes => (span.range.len() == part.len() + 2)
                 .then(|| Quoting::WholeSingle(span.range.clone())),
             SpanKind::Heredoc { .. } => Some(Quoting::Heredoc),
             _ => Some(Quoting::Double),
         }
+    }
+
+    /// Whether it stands among the words of a `for` or an array, where it is meant to give several.
+    fn is_in_list(&self, part: &Range<usize>) -> bool {
+        self.lexed.lists.iter().any(|list| {
+            let index = list.tokens.iter().position(|token| holds(&token.range, part));
+            let before = &list.tokens[..index.unwrap_or(0)];
+            let start = before.iter().rposition(|it| it.kind == TokenKind::Operator);
+            let mut words = before[start.map_or(0, |at| at + 1)..].iter();
+            words.any(|it| &self.text[it.range.clone()] == "for")
+                || start.is_some_and(|at| self.text[..before[at].range.end].ends_with("=("))
+        })
     }
 
     /// Whether it goes into a variable or a file that the script then runs.

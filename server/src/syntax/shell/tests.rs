@@ -195,6 +195,7 @@ fn quoting_is_told_only_where_a_variable_stays_text() {
         "echo \"$(echo ___)\"",
         "python3 run.py ___",
         "[[ ___ == a ]]",
+        "for a in b; do c ___; done",
     ] {
         assert_eq!(quoting(script), Some(Quoting::Bare), "{script}");
     }
@@ -205,6 +206,8 @@ fn quoting_is_told_only_where_a_variable_stays_text() {
     assert_eq!(quoting("echo '___'"), Some(Quoting::WholeSingle(5..10)));
     for script in [
         "echo 'a ___'",
+        "for a in b ___; do c; done",
+        "a=(b ___)",
         "cat <<'E'\n___\nE\n",
         "# ___",
         "echo $((___))",

@@ -67,7 +67,7 @@ impl Config {
         let Some(path) = above.find(|path| path.is_file() || unsaved(path).is_some()) else {
             return self;
         };
-        if self.inputs.iter().any(|input| input.path == path) {
+        if self.extended_files().any(|it| it == path) {
             return self;
         }
         self.inputs.push(Input::of(&path));

@@ -24,9 +24,17 @@ impl Include {
             return Err("it is not a folder".into());
         }
         path.read_dir().map_err(|error| reason(&error))?;
-        let folder: Arc<Path> = absolute(&path).into();
-        let base = absolute(base);
-        let is_other_checkout = repository_of(&folder) != repository_of(&base);
-        Ok(Self { holds_includer: base.starts_with(&folder), is_other_checkout, folder })
+        Ok(Self::seen_from(absolute(&path).into(), &absolute(base)))
+    }
+
+    /// For a configuration in the folder `base` that extends the one with this.
+    pub(super) fn inherited_in(self, base: &Path) -> Self {
+        let own = Self::seen_from(self.folder, base);
+        Self { holds_includer: own.holds_includer || self.holds_includer, ..own }
+    }
+
+    fn seen_from(folder: Arc<Path>, base: &Path) -> Self {
+        let is_other_checkout = repository_of(&folder) != repository_of(base);
+        Self { holds_includer: base.starts_with(&folder), is_other_checkout, folder }
     }
 }

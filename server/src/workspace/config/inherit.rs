@@ -67,9 +67,11 @@ impl Config {
         self.baseline_path =
             self.baseline_path.take().or(parent.baseline_path.map(|(path, _)| (path, range)));
         self.excludes.extend(parent.excludes);
-        self.include.extend(parent.include);
+        let folder = self.path.parent().unwrap_or(&self.path);
+        self.include.extend(parent.include.into_iter().map(|it| it.inherited_in(folder)));
         self.ignores.extend(parent.ignores);
-        self.extended += 1 + parent.extended;
+        self.extended.push((parent.path, self.path.clone()));
+        self.extended.extend(parent.extended);
         self.inputs.extend(parent.inputs);
     }
 

@@ -58,8 +58,8 @@ pub struct Config {
     policy_places: Vec<Range<usize>>,
     /// The files besides its own that it was made from.
     pub(super) inputs: Vec<Input>,
-    /// How many files it extends, directly or not.
-    extended: usize,
+    /// The files that it extends, directly or not, each with the one that names it.
+    extended: Vec<(PathBuf, PathBuf)>,
 }
 
 /// The `exclude` of one configuration file.
@@ -201,6 +201,10 @@ impl Config {
         &self.path
     }
 
+    pub(super) fn extended_files(&self) -> impl Iterator<Item = &Path> {
+        self.extended.iter().map(|(path, _)| &**path)
+    }
+
     /// The folder whose files it is meant for.
     pub(super) fn scope(&self) -> &Path {
         let around = self.fallback_base.as_deref().filter(|base| self.path.starts_with(base));
@@ -288,8 +292,9 @@ impl Config {
 
     /// A file's path from where the patterns of the configuration at `origin` start.
     fn relative<'p>(&self, file: &'p Path, origin: &Path) -> Option<&'p Path> {
-        let bases = [origin.parent(), self.path.parent(), self.fallback_base.as_deref()];
-        bases.into_iter().flatten().find_map(|base| file.strip_prefix(base).ok())
+        let extender = |path: &&Path| Some(&*self.extended.iter().find(|it| it.0 == *path)?.1);
+        let folders = std::iter::successors(Some(origin), extender).filter_map(Path::parent);
+        folders.chain(self.fallback_base.as_deref()).find_map(|base| file.strip_prefix(base).ok())
     }
 }
 

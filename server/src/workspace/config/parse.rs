@@ -192,7 +192,7 @@ fn parents(
         let mut config = parse(&path, &text, &chain, unsaved).map_err(|error| {
             item.problem(format!("in {name}:{}:{}: {}", error.line, error.column, error.message))
         })?;
-        count += config.extended;
+        count += config.extended.len();
         config.inputs.push(input);
         parents.push(Parent { config, name: name.to_owned(), range: item.range() });
     }
