@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::{Rule, Severity};
 use crate::model::catalogue::Catalogue;
 use crate::policy::Policy;
@@ -10,7 +12,7 @@ use crate::policy::Policy;
 #[derive(Clone, Default)]
 pub struct Settings {
     /// By rule name; `None` turns the rule off. A level holds for each finding of its rule.
-    pub levels: HashMap<&'static str, Option<Severity>>,
+    pub levels: FxHashMap<&'static str, Option<Severity>>,
     /// Rules that run although they are off by default, at their own severities.
     pub enabled: Vec<&'static str>,
     /// Rules that no ignore silences.

@@ -37,9 +37,8 @@ impl<'a> Run<'a> {
                 return false;
             }
             // `expression.isResolved(...)` and the like are there for a name that may be absent.
-            _ if site.text[..segment.range.start]
-                .rsplit_once("<+expression.")
-                .is_some_and(|it| !it.1.contains(')')) =>
+            _ if (site.text[..segment.range.start].rsplit(')').next())
+                .is_some_and(|it| it.contains("<+expression.")) =>
             {
                 return false;
             }
