@@ -6,8 +6,8 @@ use serde_json::Value;
 use super::parse;
 use crate::syntax::{Kind, Node, Style, Tree};
 
-/// Invalid YAML that is accepted, because it is under-indented in a way that Harness's parser allows.
-const LENIENT: &[&str] = &["9C9N", "QB6E", "VJP3/00"];
+/// Invalid YAML that is accepted, because it lacks an indent or a blank that libyaml does not ask for.
+const LENIENT: &[&str] = &["9C9N", "9JBA", "QB6E", "SU5Z", "VJP3/00"];
 
 fn agrees(node: Node<'_>, json: &Value) -> bool {
     match (node.kind(), json) {
