@@ -15,9 +15,14 @@ fn outline(text: &str) -> String {
 #[test]
 fn the_pages_show_real_output() {
     let repo = Repo::shop();
-    for (page, command) in [(GRAPH, "graph .harness/network.yaml"), (LOCKS, "locks")] {
+    let pages = [
+        (GRAPH, "graph .harness/network.yaml", "```text"),
+        (LOCKS, "locks", "$ harnesslint locks"),
+    ];
+    for (page, command, opening) in pages {
         let output = repo.output(command);
-        assert!(outline(page).contains(&outline(&output)), "`{command}` now prints:\n{output}");
+        let shown = format!("{opening}\n{}\n```", outline(&output));
+        assert!(outline(page).contains(&shown), "`{command}` now prints:\n{output}");
     }
 }
 

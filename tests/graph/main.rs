@@ -1,6 +1,7 @@
 //! `harnesslint graph` and `harnesslint locks`, driven as a user would.
 
 mod docs;
+mod findings;
 mod locks;
 mod names;
 mod picture;

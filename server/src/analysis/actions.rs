@@ -60,11 +60,14 @@ impl<'a> Run<'a> {
     pub(super) fn action_in(&self, step: &Unit<'a>, case: &Case) -> Action {
         let Some(step_type) = step.type_name else { return step.action };
         let command = step.command().map(|command| self.resolve_in(command, step, case));
-        let image = step.infra().and_then(|infra| infra.image);
-        // A plugin whose image is given later is told by its workspace and its command.
-        let has_workspace = step.infra().is_some_and(|it| it.workspace.is_some());
-        let is_terraform = has_workspace && command.is_some() && image.is_some_and(has_expression);
+        let image = step.infra().and_then(|it| Some(self.resolve_in(it.image?, step, case)));
+        // A plugin whose image is given later is told by its command, and its workspace or stage.
+        let has_workspace = step.infra().is_some_and(|it| it.workspace.is_some())
+            || self.stage_of(step).is_some_and(Unit::is_iacm_stage);
+        let is_open = image.as_ref().is_some_and(|it| it.likely().is_none());
+        let is_terraform = is_open && has_workspace && command.is_some();
         let step_type = if is_terraform { "IACMTerraformPlugin" } else { step_type };
+        let image = image.as_ref().map(|it| &*it.text);
         match model::classify(step_type, command.as_ref().and_then(|it| it.known()), image) {
             Action::Infra(Tool::Terraform, Operation::Plan) => {
                 let kind = step.infra().and_then(|infra| infra.plans_as);

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::expressions::{Certainty, Trace};
-use super::locks::HeldKey;
+use super::locks::{HeldKey, Lock};
 use super::scripts::{Outsider, ParentRuns};
 use super::{Case, Project, Run};
 use crate::model::input::{has_expression, is_input};
@@ -137,9 +137,14 @@ impl<'a> Run<'a> {
         let mut inputs = given_inputs(stage);
         // What the parent's templates hold has no place in the child's run to be reported at.
         inputs.truncate(inputs.iter().take_while(|layer| layer.is_own()).count());
+        let is_taken = |it: &&Lock<'a>| !self.never_meet(&self.units[it.step], stage);
         let mut locks = self.locks_at(stage).rev();
-        let mut keys: Vec<_> =
-            locks.by_ref().take(MAX_LOCKS).map(|lock| self.held_key(lock, case)).collect();
+        let mut keys: Vec<_> = locks
+            .by_ref()
+            .take(MAX_LOCKS)
+            .filter(is_taken)
+            .map(|lock| self.held_key(lock, case))
+            .collect();
         keys.reverse();
         keys.extend((locks.next().is_some() || self.may_hold_hidden_lock(stage)).then_some(None));
         let values = inputs.iter().flat_map(|it| it.node.descendants().map(|node| it.with(node)));

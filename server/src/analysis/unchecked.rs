@@ -7,7 +7,7 @@ use super::cases::MAX_CASES;
 use super::expressions::{Read, Site};
 use super::locks::{Effect, StageLock, StageUse};
 use super::{Resolved, Run};
-use crate::model::{Operation, input};
+use crate::model::{Action, Approval, Operation, input};
 use crate::project::{Condition, Unit, UnitKind, Value};
 use crate::syntax::has_placeholder;
 
@@ -53,7 +53,9 @@ impl<'a> Run<'a> {
                 UnitKind::Stage => (self.unknown_workspace(unit))
                     .or_else(|| self.absent_child(unit))
                     .or_else(|| self.unproven_concurrency(unit)),
-                _ if unit.action.is_approval() => self.unknown_timeout(unit),
+                _ if unit.action.is_approval() => {
+                    self.unknown_container(unit).or_else(|| self.unknown_timeout(unit))
+                }
                 _ => self.unknown_key(unit),
             };
             let stage = unit.stage.unwrap_or(unit.id);
@@ -77,6 +79,20 @@ impl<'a> Run<'a> {
         let lock = own.locks.iter().find(is_open).or(own.locks.first().filter(|_| may_overlap))?;
         let (mark, reason) = (self.units[lock.step].mark, own.doubts.first()?.clone());
         Some(Unchecked { stage: own.stage, obstacle: Obstacle::UnknownLock, mark, reason })
+    }
+
+    fn unknown_container(&self, approval: &Unit<'a>) -> Option<(Obstacle, Value<'a>, String)> {
+        let is_picky =
+            !matches!(approval.action, Action::Approval(Approval::Harness | Approval::Iacm));
+        let mut groups =
+            self.ancestors(approval).filter(|_| is_picky && approval.container.is_none());
+        let group = groups.find(|it| it.may_be_container_group())?;
+        let reason = format!(
+            "it is not known whether `{}` is a container group, which cannot run `{}`",
+            group.label(),
+            approval.label()
+        );
+        Some((Obstacle::UnknownStep, approval.mark, reason))
     }
 
     /// It matters only under a clock that is set.
@@ -189,6 +205,9 @@ pub(super) fn why_unknown(unit: &Unit<'_>) -> String {
         Some(call) if unit.lacks_template() => {
             let name = call.reference.text().unwrap_or_default();
             match call.definition {
+                None if call.is_on_other_branch => {
+                    format!("template `{name}` is on another branch")
+                }
                 None => format!("template `{name}` is absent, or its version cannot be told"),
                 Some(_) => format!("template `{name}` could not be expanded"),
             }

@@ -32,6 +32,7 @@ impl<'a> Expander<'_, 'a> {
                 header,
                 is_expanded: false,
                 open_version,
+                is_on_other_branch: call.is_on_other_branch,
                 inputs: Vec::new(),
             });
             (used.is_expanded, used.open_version) = (body.is_some(), open_version);
@@ -47,7 +48,9 @@ impl<'a> Expander<'_, 'a> {
     /// The template, or else what the server would choose its version by.
     fn find(&self, call: &Call<'a>) -> (Option<EntityId>, Option<OpenVersion<'a>>) {
         let (index, scope) = (self.index, self.run.scope);
-        let Some(name) = call.name else { return (None, None) };
+        let Some(name) = call.name.filter(|_| !call.is_on_other_branch) else {
+            return (None, None);
+        };
         let named = index.template(name, call.version, scope);
         if has_placeholder(name) {
             return (named.filter(|&found| index.is_named_in(call.reference, found)), None);

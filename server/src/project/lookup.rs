@@ -78,6 +78,12 @@ impl Index {
             .map(|(id, _)| id)
     }
 
+    /// The same as a question, which a stage that does not spell out its pipeline leaves open.
+    pub fn may_have_parent(&self, pipeline: EntityId) -> bool {
+        self.possible_parents(pipeline).next().is_some()
+            || self.playing(Some(Role::ParentOfAny)).any(|(id, _)| id != pipeline)
+    }
+
     fn pipeline_name(&self, id: EntityId) -> Option<Box<str>> {
         let entity = self.entity(id);
         entity.identifier().filter(|_| entity.kind == EntityKind::Pipeline).map(Box::from)

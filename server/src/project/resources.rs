@@ -24,6 +24,19 @@ impl Index {
         (entity.kind != EntityKind::Fragment).then_some((file, entity))
     }
 
+    /// The first source of a resource's YAML that gives no text to check.
+    pub fn unread_source<'r>(
+        &self,
+        file: FileId,
+        resource: &'r Resource,
+    ) -> Option<&'r YamlSource> {
+        resource.sources.iter().find(|source| match source {
+            YamlSource::Heredoc(_) => false,
+            YamlSource::File { path, .. } => self.file_read_by(file, path).is_none(),
+            YamlSource::Encoded | YamlSource::Computed => true,
+        })
+    }
+
     /// Whether each unknown of a value has a name, and one that means the same in an entity, because
     /// one Terraform module holds both.
     pub fn is_named_in(&self, value: Value<'_>, entity: EntityId) -> bool {

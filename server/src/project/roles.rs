@@ -1,8 +1,9 @@
 //! The parts that files play for one pipeline or template. With thousands of input sets, parents or
 //! versions, finding one of them must not take a pass over all.
 
+use crate::model::input::has_expression;
 use crate::model::{Entity, EntityKind, Name};
-use crate::syntax::Node;
+use crate::syntax::{Node, has_placeholder};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Role {
@@ -10,6 +11,8 @@ pub(super) enum Role {
     Parent {
         pipeline: Box<str>,
     },
+    /// May chain any pipeline, since it does not spell out which.
+    ParentOfAny,
     /// An input set, an overlay or a trigger.
     Source {
         pipeline: Box<str>,
@@ -29,8 +32,13 @@ pub(super) enum Role {
 impl Role {
     pub fn all_of(entities: &[Entity<'_>], mentions: &[Name]) -> Vec<Self> {
         let mut roles = Vec::new();
+        let pipelines = mentions.iter().filter(|name| matches!(name, Name::Pipeline(_)));
+        let is_open = |name: &Name| has_expression(name.text()) || has_placeholder(name.text());
+        if entities.iter().any(|it| matches!(it.kind, EntityKind::Pipeline | EntityKind::Template))
+        {
+            roles.extend(pipelines.clone().any(is_open).then_some(Self::ParentOfAny));
+        }
         if entities.iter().any(|entity| entity.kind == EntityKind::Pipeline) {
-            let pipelines = mentions.iter().filter(|name| matches!(name, Name::Pipeline(_)));
             roles.extend(pipelines.map(|name| Self::Parent { pipeline: name.text().into() }));
         }
         for &entity in entities {

@@ -119,7 +119,7 @@ pub struct Infra<'a> {
     /// The word that says what it does.
     pub command: Option<Value<'a>>,
     /// A generic Plugin step's image.
-    pub image: Option<&'a str>,
+    pub image: Option<Value<'a>>,
     /// The workspace that a generic Plugin step names for itself.
     pub workspace: Option<Value<'a>>,
     /// What its environment turns `plan` into.

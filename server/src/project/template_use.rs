@@ -31,6 +31,8 @@ pub struct TemplateUse<'a> {
     pub is_expanded: bool,
     /// Set when the project has the template, but only the server knows which version is meant.
     pub open_version: Option<OpenVersion<'a>>,
+    /// Whether `gitBranch` takes it from elsewhere than the checkout.
+    pub is_on_other_branch: bool,
     /// A v1 template's inputs, with the values of this call.
     pub inputs: Vec<Variable<'a>>,
 }
@@ -71,4 +73,5 @@ pub(super) struct Call<'a> {
     pub name: Option<&'a str>,
     pub version: Option<&'a str>,
     pub label: Option<&'a str>,
+    pub is_on_other_branch: bool,
 }

@@ -138,7 +138,8 @@ impl<'a> Unit<'a> {
 
     /// Whether a v1 `disabled` is left to the run.
     pub fn may_be_disabled(&self) -> bool {
-        self.head.text_at("disabled").is_some_and(crate::model::input::has_expression)
+        let paths = ["disabled", "group.disabled", "parallel.disabled"];
+        paths.iter().filter_map(|it| self.head.text_at(it)).any(crate::model::input::has_expression)
     }
 
     /// The display name.

@@ -28,16 +28,20 @@ impl Clock<'_, '_> {
 }
 
 impl<'a> Run<'a> {
+    /// Only v1 gives a group a timeout.
+    pub fn is_timed_group(&self, unit: &Unit<'a>) -> bool {
+        matches!(unit.kind, UnitKind::Group | UnitKind::Parallel)
+            && self.is_v1()
+            && self.stated_timeout(unit).is_some()
+    }
+
     /// Outermost first. `flag` says whether a pod follows its stage's timeout.
     pub fn clocks_around(&self, unit: &Unit<'a>, flag: Option<bool>) -> Vec<Clock<'_, 'a>> {
         let mut clocks = Vec::new();
         for level in self.ancestors(unit) {
             let has_clock = match level.kind {
                 UnitKind::Root | UnitKind::Stage | UnitKind::Step => !level.is_implied(),
-                UnitKind::Group | UnitKind::Parallel => {
-                    self.is_v1() && self.stated_timeout(level).is_some()
-                }
-                _ => false,
+                _ => self.is_timed_group(level),
             };
             if has_clock {
                 let duration = self.timeout(level).map(|it| it.duration);

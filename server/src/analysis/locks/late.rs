@@ -15,13 +15,14 @@ impl<'a> Run<'a> {
             let queue = &self.units[lock.step];
             // What ran before an earlier Queue is that one's concern.
             (stage.flow.is_some() || queue.condition < Condition::OnFailure)
-                && self.locks_at(queue).next().is_none()
+                && self.can_skip_locks_before(queue)
         });
         let mut unlocked: Option<Vec<_>> = None;
         locks.find_map(|lock| {
             let queue = &self.units[lock.step];
-            let steps =
-                || self.infra_steps(stage).filter(|it| !self.may_hold_lock(it)).map(|it| it.id);
+            let is_unlocked =
+                |it: &&Unit<'a>| self.can_skip_locks_before(it) && !self.may_hold_hidden_lock(it);
+            let steps = || self.infra_steps(stage).filter(is_unlocked).map(|it| it.id);
             let unlocked = unlocked.get_or_insert_with(|| steps().collect());
             let is_exposed = |step: &&Unit<'a>| {
                 self.may_run(step, &Case::none())
@@ -32,6 +33,16 @@ impl<'a> Run<'a> {
             let early = [Order::Before, Order::Beside].into_iter().filter_map(first);
             Some((lock, early.min_by_key(|it| it.id)?))
         })
+    }
+
+    /// Whether some run surely reaches a step without having passed a Queue.
+    fn can_skip_locks_before(&self, step: &Unit<'a>) -> bool {
+        let queues = self.locks_at(step).map(|it| &self.units[it.step]);
+        let queues = queues.take(MAX_LOCKS + 1).collect_vec();
+        queues.is_empty()
+            || queues.len() <= MAX_LOCKS
+                && queues.iter().all(|it| it.condition == Condition::Sometimes)
+                && self.is_possible(&[step], &queues, &Case::none()) == Some(true)
     }
 
     /// Whether a step that does not follow a Queue needs its lock: for the sake of the stage's
@@ -101,7 +112,7 @@ impl<'a> Run<'a> {
     }
 
     /// Whether their conditions keep two steps out of one run.
-    pub(super) fn never_meet(&self, a: &Unit<'a>, b: &Unit<'a>) -> bool {
+    pub fn never_meet(&self, a: &Unit<'a>, b: &Unit<'a>) -> bool {
         [a, b].iter().all(|it| it.condition == Condition::Sometimes)
             && self.is_possible(&[a, b], &[], &Case::none()) == Some(false)
     }

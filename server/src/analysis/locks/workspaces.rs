@@ -73,7 +73,8 @@ impl WorkspaceList {
         let found: Vec<_> = pipelines.par_iter().map(|&id| stages_of(project, id)).collect();
 
         let mut by_workspace: BTreeMap<WorkspaceId, Vec<ListedStage>> = BTreeMap::new();
-        let mut unresolved = Vec::new();
+        let mut unresolved =
+            project.files().flat_map(|it| unread_pipelines(project, it)).collect_vec();
         for (origin, outcome) in found.into_iter().flatten() {
             match outcome {
                 Ok(work) => by_workspace
@@ -120,6 +121,24 @@ impl WorkspaceList {
         unresolved.retain(|it| is_asked(&it.origin));
         Self { workspaces, unresolved }
     }
+}
+
+/// The pipelines that a Terraform file defines with YAML that cannot be read.
+fn unread_pipelines(project: &Project, file: FileId) -> impl Iterator<Item = UnresolvedStage> {
+    let pipelines = project.document(file).resources().iter().filter(|it| it.kind == "pipeline");
+    pipelines.filter_map(move |resource| {
+        project.unread_source(file, resource)?;
+        let origin = Origin {
+            pipeline: resource.literal("identifier").unwrap_or(&resource.label).to_owned(),
+            stage: None,
+            place: Location { file, range: resource.yaml_key.clone()? },
+            inputs: Vec::new(),
+            templates: Arc::default(),
+            scope: ["org_id", "project_id"].map(|it| resource.literal(it).map(str::to_owned)),
+        };
+        let reason = "its YAML is computed, or is in a file that was not read".to_owned();
+        Some(UnresolvedStage { origin, reason, affixes: Default::default() })
+    })
 }
 
 /// One stage may be listed for several copies or inputs.

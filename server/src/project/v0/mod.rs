@@ -131,7 +131,10 @@ pub(super) fn call<'a>(unit: &Unit<'a>) -> Option<Call<'a>> {
     let link = unit.body.get("template")?;
     let reference = link.value_at("templateRef")?;
     let (version, label) = (link.text_at("versionLabel"), link.text_at("label"));
-    Some(Call { reference, name: reference.text(), version, label, link })
+    // The checkout stands for the main branch. Another may hold anything.
+    let is_on_other_branch =
+        link.text_at("gitBranch").is_some_and(|it| !matches!(it, "main" | "master"));
+    Some(Call { reference, name: reference.text(), version, label, is_on_other_branch, link })
 }
 
 pub(super) fn template_body<'a>(header: Value<'a>, link: &View<'a>) -> Option<View<'a>> {
@@ -192,7 +195,7 @@ fn infra<'a>(type_name: &str, spec: &View<'a>) -> Option<Spec<'a>> {
     let is_on = |name| variable(name).and_then(|it| it.text()).is_some_and(|it| it != "false");
     Some(Spec::Infra(Box::new(Infra {
         command: first(commands),
-        image: spec.text_at("image"),
+        image: spec.value_at("image"),
         // A plugin gets each setting as such a variable.
         workspace: variable("PLUGIN_WORKSPACE").or_else(|| spec.value_at("settings.workspace")),
         plans_as: (is_on("PLUGIN_PLAN_DESTROY").then_some(Operation::PlanDestroy))

@@ -19,7 +19,14 @@ pub fn call<'a>(index: &Index, unit: &Unit<'a>) -> Option<Call<'a>> {
     let is_template = unit.body.node().get("template") == Some(link.node())
         || index.named(Name::Template(Name::unscoped(name).into())).next().is_some();
     let is_call = is_template && !matches!(unit.kind, UnitKind::Flow(_) | UnitKind::Unknown);
-    is_call.then_some(Call { link, reference, name: Some(name), version, label: None })
+    is_call.then_some(Call {
+        link,
+        reference,
+        name: Some(name),
+        version,
+        label: None,
+        is_on_other_branch: false,
+    })
 }
 
 /// What a template holds, if that can stand where a unit of this kind does.

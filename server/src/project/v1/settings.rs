@@ -5,11 +5,14 @@ use crate::project::{LoopKind, Reaction, RunsOn, Unit, UnitKind, Value, View, Wh
 
 pub fn settings(unit: &mut Unit<'_>) {
     let (head, body) = (unit.head.clone(), unit.body.clone());
-    // The schema's spelling, or the documentation's. A caller's wins over its template's.
-    let setting =
-        |keys: &[&str]| keys.iter().find_map(|key| head.get(key).or_else(|| body.get(key)));
+    // The schema has a group's settings inside it, the documentation beside it.
+    let inner = body.get("group").or_else(|| body.get("parallel"));
+    let inner = inner.filter(|_| unit.kind != UnitKind::Root);
+    // A caller's wins over its template's.
+    let holders = || [&head, &body].into_iter().chain(&inner);
+    let setting = |keys: &[&str]| keys.iter().find_map(|key| holders().find_map(|it| it.get(key)));
     let value = |keys: &[&str]| setting(keys).map(|it| it.value);
-    unit.identifier_value = unit.head.own("id").or_else(|| unit.body.own("id"));
+    unit.identifier_value = holders().find_map(|it| it.own("id"));
     unit.identifier = unit.identifier_value.and_then(Value::text);
     unit.when = value(&["if", "when"]).map(when);
     unit.condition = unit.condition.max(match unit.when {

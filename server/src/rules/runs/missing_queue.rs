@@ -138,7 +138,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             (format!("Insert a Queue with the key `{key}`"), insert_queue(context, stage, &key));
         let users = run.project.workspace_users(&own.workspace);
         // A parent may hold the key while it waits for this run.
-        let has_parent = run.project.possible_parents(run.id).next().is_some();
+        let has_parent = run.project.may_have_parent(run.id);
         let has_one_key = users.map(|it| it.digest()).is_some_and(|it| {
             it.votes.len() == 1
                 && !it.key_sets.iter().flatten().flat_map(|it| &it.locks).any(|it| it.is_default)

@@ -73,18 +73,13 @@ fn check_resources<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) 
     const WRITE_IT_OUT: &str =
         "write it as a heredoc, or in a file for `file()` or `templatefile()`";
     for resource in context.document.resources() {
-        let obstacle = resource.sources.iter().find_map(|source| match source {
-            YamlSource::Heredoc(_) => None,
-            YamlSource::Encoded => Some(("is built by `yamlencode`".to_owned(), WRITE_IT_OUT)),
-            YamlSource::Computed => Some(("is computed".to_owned(), WRITE_IT_OUT)),
-            YamlSource::File { path, .. } => {
-                context.project.file_read_by(context.file, path).is_none().then(|| {
-                    (
-                        format!("is in `{path}`, which was not read"),
-                        "keep the file in the project, and do not exclude it",
-                    )
-                })
-            }
+        let obstacle = context.project.unread_source(context.file, resource).map(|it| match it {
+            YamlSource::Encoded => ("is built by `yamlencode`".to_owned(), WRITE_IT_OUT),
+            YamlSource::File { path, .. } => (
+                format!("is in `{path}`, which was not read"),
+                "keep the file in the project, and do not exclude it",
+            ),
+            _ => ("is computed".to_owned(), WRITE_IT_OUT),
         });
         if let Some(((reason, help), range)) = obstacle.zip(resource.yaml_key.clone()) {
             let message = format!("this is not checked: the YAML of `{}` {reason}", resource.label);

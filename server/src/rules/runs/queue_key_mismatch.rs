@@ -23,7 +23,7 @@ time.
 A workspace is its org, project and identifier. The stages that use the less common key are \
 reported, and on a tie all of them. A key or a workspace that the files do not determine \
 gives no finding. Each copy of a loop and each of a runtime input's allowed values counts. It is a warning when one of the two stages only plans, when a `.default(...)` or a choice of key decides, when two pipelines \
-state no project, or when a pipeline that chains this one holds the other key.
+state no project, or when a pipeline that chains this one holds one of the keys.
 
 The unsafe fixes adopt one of the other keys. `--unsafe-fixes` takes the most used key, and \
 on a tie the first in byte order, so that all stages end on the same one.",
@@ -81,7 +81,25 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         for (stage, case) in stages.iter().filter(|it| !it.0.has_unknown_key) {
             check_stage(run, (stage, case), digest, parent_may_hold, report);
         }
+        stages.iter().for_each(|(stage, _)| _ = check_parent(run, stage, report));
     }
+}
+
+fn check_parent<'a>(run: &Run<'a>, own: &StageUse, report: &mut Reporter<'a>) -> Option<()> {
+    let (rival, theirs) = run.rival_of_parent(own)?;
+    let parent = run.project.entity(run.binding.as_ref()?.source).label();
+    let held = run.parent.keys.last()?.as_ref()?;
+    let message = format!(
+        "workspace `{}` is locked with key `{}` by parent pipeline `{parent}` but with `{}` in pipeline `{rival}`, so their runs can collide",
+        own.workspace.name, held.key, theirs.key,
+    );
+    report
+        .at(run.workspace_value(&run.units[own.stage])?, message)
+        .severity(Severity::Warning)
+        .related_location(held.place.clone(), format!("pipeline `{parent}` uses `{}`", held.key))
+        .related_location(theirs.place, format!("pipeline `{rival}` uses `{}`", theirs.key))
+        .help("use one key for this workspace everywhere, as Harness compares keys exactly");
+    Some(())
 }
 
 fn check_stage<'a>(

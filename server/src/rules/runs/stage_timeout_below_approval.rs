@@ -3,6 +3,7 @@
 use super::support::timeouts::{Nested, Timed, longest, outlasting_approvals};
 use crate::analysis::Run;
 use crate::model::duration::Duration;
+use crate::project::UnitKind;
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
 pub static RULE: Rule = Rule {
@@ -14,7 +15,7 @@ pub static RULE: Rule = Rule {
 An approval does not pause the stage's clock. When the stage expires, the run fails, the \
 approval can no longer be granted, and rollback does not run. Equal timeouts are fine. An \
 IACMApproval with no timeout waits 60 minutes, and any other approval at least 10 hours. It \
-is a warning when a `.default(...)` decides.
+is a warning when a `.default(...)` decides, and for the timeout of a v1 group.
 
 The safe fix raises the stage's timeout to cover the approval and the stated timeouts of the \
 other steps, with an hour more if a later step states none. The unsafe fix lowers the approval's instead. Neither overwrites an \
@@ -42,11 +43,14 @@ stage:
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
-    for stage in run.stages() {
+    for stage in run.units.iter().filter(|it| it.kind == UnitKind::Stage || run.is_timed_group(it))
+    {
         let too_long = || outlasting_approvals(run, stage);
         let Some(Nested { outer: stage, inner: approval }) = longest(too_long()) else { continue };
+        let is_stage = stage.unit.kind == UnitKind::Stage;
+        let (noun, effect) = if is_stage { ("stage", ", with no rollback") } else { ("group", "") };
         let message = format!(
-            "stage `{}` times out after {}, but approval `{}` may wait {}; the stage fails first, with no rollback",
+            "{noun} `{}` times out after {}, but approval `{}` may wait {}; the {noun} fails first{effect}",
             stage.unit.label(),
             stage.timeout,
             approval.unit.label(),
@@ -56,10 +60,10 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         let finding = stage.report(report, message);
         approval.blame(finding);
         finding
-            .warning_unless(stage.timeout.is_certain() && approval.timeout.is_certain())
+            .warning_unless(is_stage && stage.timeout.is_certain() && approval.timeout.is_certain())
             .related(approval.mark(), format!("this approval may wait {}", approval.timeout))
-            .help(format!("raise the stage's timeout to {needed}, or lower the approval's"))
-            .safe_fix(format!("Raise the stage's timeout to {needed}"), stage.set(needed));
+            .help(format!("raise the {noun}'s timeout to {needed}, or lower the approval's"))
+            .safe_fix(format!("Raise the {noun}'s timeout to {needed}"), stage.set(needed));
         let edits: Option<Vec<_>> =
             too_long().map(|it| it.inner.edit(time_left(run, &stage, &it.inner))).collect();
         let (values, ops): (Vec<_>, Vec<_>) = edits.into_iter().flatten().unzip();

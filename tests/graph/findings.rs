@@ -1,0 +1,188 @@
+//! `check` reports the collisions that `locks` sees, and no others.
+
+use crate::locks::{applies, locked, report};
+use crate::repo::*;
+
+const RULES: &str = "queue-after-plan,queue-bypassed,queue-key-mismatch,queue-deadlock,not-checked";
+
+/// Each as its rule and its message.
+fn findings(repo: &Repo) -> Vec<String> {
+    let (_, output, _) = repo.run(&format!("check --format concise --select {RULES}"));
+    output.lines().map(|it| it.split_once('[').unwrap().1.replace("]:", "")).collect()
+}
+
+#[track_caller]
+fn finds(repo: &Repo, starts: &[&str]) {
+    let found = findings(repo);
+    let agrees = found.iter().zip(starts).all(|(it, start)| it.starts_with(start));
+    assert!(agrees && found.len() == starts.len(), "{found:#?}");
+}
+
+/// With a variable `e`.
+fn with_variable(value: &str, stages: &[String]) -> Repo {
+    let variables = format!("variables: [{{name: e, type: String, value: '{value}'}}]\n  stages:");
+    Repo::new().with("a.yaml", &pipeline("a", stages).replace("stages:", &variables))
+}
+
+fn with_choice(stages: &[String]) -> Repo {
+    with_variable("<+input>.allowedValues(x,y)", stages)
+}
+
+fn only_for(choice: &str, item: String) -> String {
+    let status = if item.starts_with("{stage") { "pipelineStatus" } else { "stageStatus" };
+    let condition = format!("<+pipeline.variables.e> == \"{choice}\"");
+    with_field(item, &format!("when: {{{status}: Success, condition: '{condition}'}}"))
+}
+
+fn chain(child: &str) -> String {
+    let spec = format!("{{org: o, project: p, pipeline: '{child}'}}");
+    format!("{{stage: {{name: chain, identifier: chain, type: Pipeline, spec: {spec}}}}}")
+}
+
+fn parent(id: &str, key: &str, child: &str) -> String {
+    pipeline(id, &[custom("lock", &[queue(key, "Pipeline")]), chain(child)])
+}
+
+#[test]
+fn the_queue_of_an_optional_stage_counts_only_where_it_is_needed() {
+    let optional = only_for("x", custom("first", &[queue("j", "Pipeline")]));
+    let before = |stage| with_choice(&[optional.clone(), stage]);
+    let own = || applies("s", &[queue("k", "Stage")]);
+    finds(&before(own()), &[]);
+    finds(&before(own()).with("b.yaml", &pipeline("b", &locked(&["k"]))), &[]);
+    finds(&before(own()).with("b.yaml", &pipeline("b", &locked(&["j"]))), &["queue-bypassed"]);
+    finds(&before(applies("s", &[])), &["queue-bypassed"]);
+    let late = iacm("s", "w", &[terraform("plan"), queue("k", "Stage"), terraform("apply")]);
+    finds(&before(late), &["queue-after-plan"]);
+}
+
+#[test]
+fn a_late_queue_is_found_in_one_of_two_branches() {
+    let branch = |choice, steps: [String; 3]| {
+        let steps = steps.join(", ");
+        let group = format!("{{name: {choice}, identifier: {choice}, steps: [{steps}]}}");
+        only_for(choice, format!("{{stepGroup: {group}}}"))
+    };
+    let sound = branch("x", [queue("k", "Stage"), terraform("plan"), terraform("apply")]);
+    let late = branch("y", [terraform("plan-destroy"), queue("k", "Stage"), terraform("destroy")]);
+    finds(
+        &with_choice(&[iacm("s", "w", &[sound, late])]),
+        &["queue-after-plan Queue `queue_k` runs after plan `plan_destroy`"],
+    );
+}
+
+#[test]
+fn a_plugin_is_known_by_the_image_that_a_variable_gives() {
+    let plugin = |command| {
+        let spec = format!("image: <+pipeline.variables.e>, settings: {{command: {command}}}");
+        step(command, "Plugin", &spec)
+    };
+    let stages = [iacm("s", "w", &[plugin("plan"), queue("k", "Stage"), plugin("apply")])];
+    finds(&with_variable("plugins/harness_terraform:1", &stages), &["queue-after-plan"]);
+    finds(&with_variable("<+input>", &stages), &["queue-after-plan"]);
+    finds(&with_variable("alpine", &stages), &[]);
+}
+
+#[test]
+fn a_parent_holds_only_the_keys_of_the_runs_that_start_the_child() {
+    let of = |choice| {
+        let lock = only_for("x", custom("lock", &[queue("k", "Pipeline")]));
+        with_choice(&[lock, only_for(choice, chain("c"))])
+            .with("c.yaml", &pipeline("c", &locked(&["k"])))
+    };
+    finds(&of("x"), &["queue-deadlock"]);
+    finds(&of("y"), &[]);
+}
+
+#[test]
+fn a_parent_that_locks_for_its_child_is_compared_with_others() {
+    let beside = |other: String| {
+        let child = Repo::new().with("c.yaml", &pipeline("c", &locked(&[])));
+        child.with("a.yaml", &parent("a", "k", "c")).with("b.yaml", &other)
+    };
+    finds(&beside(parent("b", "k", "c")), &[]);
+    finds(&beside(pipeline("b", &locked(&["k"]))), &[]);
+    finds(&beside(parent("b", "j", "c")), &["queue-key-mismatch"]);
+    finds(&beside(pipeline("b", &locked(&["j"]))), &["queue-key-mismatch"]);
+}
+
+#[test]
+fn no_safe_fix_adds_a_queue_to_a_pipeline_that_may_have_a_parent() {
+    let is_fixed = |child| {
+        let repo = Repo::new().with("c.yaml", &pipeline("c", &locked(&[])));
+        let repo = repo.with("b.yaml", &pipeline("b", &locked(&["k"])));
+        let repo = repo.with("a.yaml", &parent("a", "k", child));
+        !repo.run("check --diff --select missing-queue").1.is_empty()
+    };
+    assert_eq!(["other", "<+input>"].map(is_fixed), [true, false]);
+}
+
+#[test]
+fn a_template_on_another_branch_is_not_the_one_that_is_here() {
+    let template = "template:\n  name: t\n  identifier: t\n  versionLabel: v1\n  type: Step\n  \
+        orgIdentifier: o\n  projectIdentifier: p\n  spec: {type: Queue, spec: {key: k, scope: Stage}}\n";
+    let from = |branch| {
+        let late = call("q", &format!("t, versionLabel: v1, gitBranch: {branch}"));
+        let stage = iacm("s", "w", &[terraform("plan"), late, terraform("apply")]);
+        Repo::new().with("t.yaml", template).with("a.yaml", &pipeline("a", &[stage]))
+    };
+    finds(&from("main"), &["queue-after-plan"]);
+    finds(&from("next"), &["not-checked this is not checked: template `t` is on another branch"]);
+}
+
+#[test]
+fn an_approval_in_a_group_that_may_be_a_container_is_not_checked() {
+    let of = |approval, infra| {
+        let approval = step("gate", approval, "");
+        let group = format!("name: g, identifier: g, stepGroupInfra: {infra}, steps: [{approval}]");
+        let stage = custom("s", &[format!("{{stepGroup: {{{group}}}}}")]);
+        Repo::new().with("a.yaml", &pipeline("a", &[stage]))
+    };
+    finds(&of("JiraApproval", "<+input>"), &["not-checked"]);
+    finds(&of("JiraApproval", "{type: Delegate}"), &[]);
+    finds(&of("HarnessApproval", "<+input>"), &[]);
+}
+
+#[test]
+fn a_pipeline_that_terraform_computes_may_reach_any_workspace_of_its_project() {
+    let unresolved = |project| {
+        let resource = format!(
+            "resource \"harness_platform_pipeline\" \"b\" {{\n  org_id = \"o\"\n  \
+             project_id = \"{project}\"\n  yaml = yamlencode(local.b)\n}}\n"
+        );
+        let repo = Repo::new().with("a.yaml", &pipeline("a", &locked(&["k"])));
+        report(&repo.with("main.tf", &resource), ".")["workspaces"][0]["unresolved_stages"].clone()
+    };
+    assert_eq!(["p", "other"].map(unresolved), [1, 0]);
+}
+
+fn v1(steps: &str) -> Repo {
+    let steps = ["plan", "apply"].iter().fold(steps.to_owned(), |steps, command| {
+        let call = format!("{{uses: terraformStep@1.0.0, with: {{command: {command}}}}}");
+        steps.replace(&command.to_uppercase(), &format!("{{id: {command}, template: {call}}}"))
+    });
+    let stage = format!("{{id: s, workspace: w, steps: [{steps}]}}");
+    let text =
+        format!("pipeline:\n  id: a\n  inputs: {{go: {{type: boolean}}}}\n  stages: [{stage}]\n");
+    Repo::new().with("a.yaml", &text)
+}
+
+#[test]
+fn a_v1_group_has_its_settings_inside_or_beside_it() {
+    let steps = "steps: [{id: q, queue: {key: k, scope: Stage}}]";
+    for setting in ["if: '${{ inputs.go }}'", "on-failure: {errors: all, action: ignore}"] {
+        for group in
+            [format!("group: {{{setting}, {steps}}}"), format!("{setting}, group: {{{steps}}}")]
+        {
+            finds(&v1(&format!("{{{group}}}, PLAN, APPLY")), &["queue-bypassed"]);
+        }
+    }
+    finds(&v1(&format!("{{group: {{{steps}}}}}, PLAN, APPLY")), &[]);
+}
+
+#[test]
+fn a_v1_queue_with_needs_may_run_later_than_it_stands() {
+    let queue = "{id: q, needs: [plan], queue: {key: k, scope: Stage}}";
+    finds(&v1(&format!("{queue}, PLAN, APPLY")), &["not-checked"]);
+    assert_eq!(v1(&format!("PLAN, {queue}, APPLY")).run("check --diff").1, "");
+}
