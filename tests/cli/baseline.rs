@@ -177,3 +177,13 @@ fn a_baseline_that_cannot_be_used_is_an_error_and_is_not_overwritten() {
     repo.run("check").ends(2, "it has version 2");
     repo.with("old.json", "{\n<<<<<<< HEAD\n").run("check").ends(2, "line 2 has a merge conflict");
 }
+
+#[test]
+fn writing_names_a_file_whose_configuration_lacks_the_baseline() {
+    let repo = Repo::new().with(".harnesslint.yaml", "baseline: old.json");
+    let repo =
+        repo.with("team/a.yaml", late_queue("a")).with("team/.harnesslint.yaml", "rules: {}");
+    repo.run("check --write-baseline old.json").ends(0, "team/a.yaml does not name this baseline");
+    let repo = repo.with("team/.harnesslint.yaml", "extends: ../.harnesslint.yaml");
+    assert!(!repo.run("check --write-baseline old.json").stderr.contains("does not name"));
+}

@@ -61,3 +61,18 @@ fn including_a_folder_of_ones_own_hides_no_enforced_rule() {
     );
     assert_eq!(repo.with("app/vendor/.git", "").findings("app --select queue-after-plan"), NONE);
 }
+
+#[test]
+fn an_included_folder_stays_read_only_with_a_configuration_of_its_own() {
+    let repo = checkouts("app/vendor").with("app/.harnesslint.yaml", "include: [vendor]");
+    let repo = repo.with("app/vendor/.harnesslint.yaml", "enforce: [queue-after-plan]");
+    assert_eq!(
+        repo.findings("app --select queue-after-plan"),
+        ["app/vendor/c.yaml queue-after-plan"]
+    );
+    let repo = repo.with("app/vendor/.harnesslint.yaml", "rules: {}");
+    assert_eq!(repo.findings("app"), ["app/a.yaml queue-key-mismatch"]);
+    let repo = repo.with("app/vendor/.git/HEAD", "");
+    assert_eq!(repo.findings("app"), ["app/a.yaml queue-key-mismatch"]);
+    assert_eq!(repo.findings("app/vendor"), ["app/vendor/c.yaml queue-after-plan"]);
+}

@@ -23,6 +23,8 @@ fn one_run_feeds_the_log_and_several_reports() {
     assert_eq!(repo.read("log"), repo.run("check").stdout);
 
     repo.run("check --output json=x").ends(2, "error: cannot write x: ");
+    repo.run("check y --output json=x/a.yaml").ends(2, "would overwrite x/a.yaml");
+    assert_eq!(repo.read("x/a.yaml"), late_queue("a"));
     repo.run("check --output report.json").ends(2, "as in `sarif=report.sarif`");
     repo.run("check --output xml=a").ends(2, "must be one of full, concise, json");
 }

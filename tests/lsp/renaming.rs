@@ -99,3 +99,20 @@ fn terraforms_own_text_is_named_and_not_edited() {
     let refusal = client.refusal("textDocument/rename", params).to_string();
     assert!(refusal.contains("Terraform fills in the name at main.tf:6"), "{refusal}");
 }
+
+#[test]
+fn a_broken_reference_and_a_service_that_reads_the_name_are_listed() {
+    let template = lock_template("k");
+    let broken = caller("a").replace("templateRef: lock", "templateRef: \"lock");
+    let repo = Repo::new(&[("lock.yaml", &template), ("a.yaml", &broken)]);
+    let uri = repo.uri("lock.yaml");
+    let (_, warnings) = rename(&mut Client::at(&repo), &uri, &template, "lock\n  version", "guard");
+    assert!(warnings.contains("a.yaml:") && warnings.contains("not valid YAML"), "{warnings}");
+
+    let text = "pipeline:\n  name: p\n  identifier: p\n  variables: [{name: tier, type: String, value: a}]\n  stages: []\n";
+    let service = "service:\n  name: s\n  identifier: s\n  serviceDefinition:\n    type: Kubernetes\n    \
+        spec:\n      variables: [{name: v, type: String, value: <+pipeline.variables.tier>}]\n";
+    let repo = Repo::new(&[("p.yaml", text), ("s.yaml", service)]);
+    let (_, warnings) = rename(&mut Client::at(&repo), &repo.uri("p.yaml"), text, "tier", "level");
+    assert!(warnings.contains("s.yaml:7"), "{warnings}");
+}

@@ -128,9 +128,6 @@ pub const REQUIREMENTS: &[Requirement] = &[
     Requirement { subject: Steps(&["Policy"]), given: &[Is(Own, "spec.type", "Custom")], needs: (Own, &["spec.policySpec.payload"]),
         because: "judges a payload of its own", help: "give the JSON that the policies read" },
 
-    Requirement { subject: Group, given: &[Is(Own, "stepGroupInfra.type", "KubernetesDirect"), Has(Own, "stepGroupInfra.spec")],
-        needs: (Own, &["stepGroupInfra.spec.namespace"]),
-        because: "runs on Kubernetes", help: "name the namespace for its pod" },
     Requirement { subject: Group, given: &[Is(Own, "stepGroupInfra.type", "VM"), Has(Own, "stepGroupInfra.spec")],
         needs: (Own, &["stepGroupInfra.spec.spec.poolName stepGroupInfra.spec.spec.identifier"]),
         because: "runs in a pool of VMs", help: "name the pool, as the runner's `pool.yml` does" },

@@ -89,7 +89,7 @@ impl Workspace {
             let own = &file.config;
             match checked.get(path) {
                 Some(positions) => used.extend(own.offsets_in(config, positions.iter().copied())),
-                None if own.excludes(path) || own.makes_read_only(path) => {}
+                None if own.excludes(path) || self.is_read_only(path) => {}
                 None if matches!(file.content, Content::Terraform(..)) => {}
                 None => used.extend(own.offsets_in(config, own.ignores_for(path))),
             }

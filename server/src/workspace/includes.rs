@@ -7,6 +7,7 @@ use std::mem::take;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::config::CONFIG_FILE;
 use super::state::{File, ProjectFiles, Workspace, name_in_project};
 use crate::project::FileId;
 
@@ -22,6 +23,18 @@ impl Workspace {
 
     pub fn is_read_only(&self, path: &Path) -> bool {
         self.config_of(path).is_some_and(|config| config.makes_read_only(path))
+            || self.configs.files.len() > 1 && self.is_included_from_above(path)
+    }
+
+    /// An included folder may have a configuration of its own.
+    fn is_included_from_above(&self, path: &Path) -> bool {
+        let above = path.ancestors().filter_map(|it| self.config_file(&it.join(CONFIG_FILE)));
+        let enforces = self.config_of(path).is_some_and(|it| !it.settings().enforced.is_empty());
+        let is_context = |files: &ProjectFiles| {
+            files.included.files.contains_key(path) || !enforces && files.included.holds(path)
+        };
+        above.filter_map(|it| it.last_valid.as_ref()).any(|it| it.makes_read_only(path))
+            && self.projects().any(is_context)
     }
 
     /// Whether a file of this project is only there to be read.
@@ -54,6 +67,8 @@ impl Workspace {
                 }
             }
             self.have_includes_changed |= has_other_folders;
+            // Those under another configuration may have become read-only, or ceased to be.
+            self.changed.extend(self.files.keys().filter(|_| has_other_folders).cloned());
         }
     }
 }

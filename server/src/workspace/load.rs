@@ -242,7 +242,7 @@ impl Loader<'_> {
         });
         named.problems.retain(|problem| match problem {
             LoadProblem::PastLimit(path, _) | LoadProblem::Unreadable(path, _) => {
-                !workspace.config_for(path).0.makes_read_only(path)
+                !workspace.config_for(path).0.makes_read_only(path) && !workspace.is_read_only(path)
             }
             _ => true,
         });

@@ -9,7 +9,7 @@ use super::args::Args;
 use crate::cli::inputs::{Failure, Loaded};
 use crate::cli::output::count;
 use crate::rules;
-use crate::workspace::{self, Baseline, BaselineChoice, FileCheck, Identity};
+use crate::workspace::{self, Baseline, BaselineChoice, Config, FileCheck, Identity};
 
 pub fn choice(args: &Args) -> Result<BaselineChoice, String> {
     let (path, read): (_, fn(&Path) -> _) = match (&args.baseline, &args.write_baseline) {
@@ -21,6 +21,21 @@ pub fn choice(args: &Args) -> Result<BaselineChoice, String> {
     let baseline = read(&workspace::absolute(path))
         .map_err(|why| format!("cannot use the baseline {}: {why}", path.display()))?;
     Ok(BaselineChoice::Given(Some(Arc::new(baseline))))
+}
+
+/// A note on a file with findings whose configuration lacks the baseline that others name.
+fn not_covered(loaded: &Loaded, checks: &[FileCheck], baseline: &Path) -> Option<String> {
+    let workspace = &loaded.workspace;
+    let is_named_by = |config: &Arc<Config>| config.named_baseline() == Some(baseline);
+    let names_it = |file: &Path| workspace.config_of(file).is_some_and(is_named_by);
+    let files = workspace.config_paths().filter_map(|path| workspace.config_file(path));
+    files.filter_map(|it| it.last_valid.as_ref()).find(|it| is_named_by(it))?;
+    let mut recorded = loaded.targets.iter().zip(checks).filter(|it| !it.1.identities.is_empty());
+    let (file, _) = recorded.find(|(file, _)| !names_it(file))?;
+    Some(format!(
+        "The configuration of {} does not name this baseline; give it `extends` or `baseline`.",
+        loaded.shown(file)
+    ))
 }
 
 /// Writes or prunes on request. Gives the number of stale entries left, and what was done.
@@ -55,7 +70,8 @@ pub fn update(loaded: &mut Loaded, checks: &mut [FileCheck], args: &Args) -> (us
         match if is_written || size < before { new.save() } else { Ok(()) } {
             Err(why) => failures.push(Failure::new("write", &path, why)),
             Ok(()) if is_written => {
-                notes.push(format!("Recorded {} in {path}.", count(size, "finding")))
+                notes.push(format!("Recorded {} in {path}.", count(size, "finding")));
+                notes.extend(not_covered(loaded, checks, &new.path));
             }
             Ok(()) => {
                 notes.push(format!("Pruned {} of {before} entries from {path}.", before - size))

@@ -75,6 +75,12 @@ fn load(
     let include = &args.context.include;
     let mut loaded =
         inputs::load(&Request { paths, stdin, config, enable, baseline, include }, progress)?;
+    for Output { path, .. } in &args.output {
+        let resolved = loaded.workspace.resolve(&workspace::absolute(path));
+        if loaded.workspace.document(&resolved).is_some() || workspace::is_config(&resolved) {
+            return Err(format!("--output would overwrite {}, which is an input", path.display()));
+        }
+    }
     if let Some(revision) = &args.since {
         let unsaved: Vec<_> = stdin.iter().map(|it| &*it.path).collect();
         let Loaded { workspace, working_folder, targets, .. } = &mut loaded;

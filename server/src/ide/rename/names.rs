@@ -13,7 +13,7 @@ use crate::ide::locate::locate;
 use crate::ide::navigation::{Doubt, Mention, Role, Search, Spot, has_word, in_order};
 use crate::model::{Dialect, Document, EntityKind, Name};
 use crate::project::{FileId, Location, View};
-use crate::syntax::{Kind, TextEdit, apply};
+use crate::syntax::{Kind, Node, TextEdit, apply};
 
 pub fn rename(project: &Project, here: &[Mention], new: &str) -> Result<Renaming, String> {
     let Mention { sort, name: old, target, .. } = &here[0];
@@ -41,12 +41,15 @@ pub fn rename(project: &Project, here: &[Mention], new: &str) -> Result<Renaming
 
     let is_relevant = |it: &&Doubt| it.target.as_ref().is_none_or(|it| targets.contains(it));
     let mut doubts: Vec<_> = search.found.doubts.iter().filter(is_relevant).cloned().collect();
-    doubts.extend(search.files.iter().flat_map(|&file| unread(project, file, old)));
     let note = if sort.is_entity() {
+        // The line that would tie a file to the entity may be the one that is broken.
+        doubts.extend(project.files().flat_map(|file| unread(project, file, old)));
         doubts.extend(entities::doubts(project, *sort, old));
         doubts.extend(entities::in_terraform(project, old));
         Some(entities::warning(*sort, old, new))
     } else {
+        doubts.extend(search.files.iter().flat_map(|&file| unread(project, file, old)));
+        doubts.extend(in_deployments(project, old));
         doubts.extend(targets.iter().flat_map(|target| namesakes(project, target, old)));
         also_renamed(project, &targets, here)
     };
@@ -204,6 +207,28 @@ fn namesakes(project: &Project, target: &Spot, name: &str) -> Vec<Doubt> {
         _ => "it defines the same pipeline, so input sets and triggers may mean either",
     };
     others.map(|(id, it)| Doubt::new(id.file, it.root.range(), why)).collect()
+}
+
+/// Services, environments and the like are read by whichever pipeline deploys them.
+fn in_deployments(project: &Project, name: &str) -> Vec<Doubt> {
+    let reads_it = |node: &Node<'_>| {
+        let text = node.text().unwrap_or_default();
+        let mut paths = text.split("<+").skip(1).filter_map(|it| it.split('>').next());
+        paths.any(|it| {
+            ["pipeline.", "stage.", "execution."].iter().any(|root| it.starts_with(root))
+                && has_word(it, name)
+        })
+    };
+    let deployed = project.entities().filter(|(_, it)| it.deployment_kind().is_some());
+    let found = deployed.flat_map(|(id, entity)| {
+        let why = "any pipeline may deploy it, so it is not edited";
+        entity
+            .root
+            .descendants()
+            .filter(reads_it)
+            .map(move |it| Doubt::new(id.file, it.range(), why))
+    });
+    found.collect()
 }
 
 fn also_renamed(project: &Project, targets: &FxHashSet<Spot>, here: &[Mention]) -> Option<String> {

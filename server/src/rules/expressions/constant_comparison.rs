@@ -23,7 +23,7 @@ A path is compared with a value that it never has. The values are known for a st
 its choices. Case matters.
 
 The rule also reports a word that lacks its quotes, which JEXL reads as an undefined variable; \
-text such as `yes` compared with a boolean, which is true for any text but `false`; and one path \
+text such as `yes` compared with a boolean, which is true for any text but `false`; a pattern such as `\"/^main$/\"`, whose slashes are text; and one path \
 that has to equal two values, or to differ from either. The fixes are unsafe.",
     bad: &[(
         "steps.yaml",
@@ -80,6 +80,7 @@ impl<'a> Comparisons<'_, 'a> {
                 if let [path, Term { kind: TermKind::List(items), .. }] = &**sides {
                     items.iter().take(MAX_TERMS).for_each(|item| self.pair(path, item));
                 }
+                self.pattern(&sides[1]);
             }
             TermKind::And(terms) => self.contradiction(terms, Comparator::Equal),
             TermKind::Or(terms) => self.contradiction(terms, Comparator::NotEqual),
@@ -127,6 +128,19 @@ impl<'a> Comparisons<'_, 'a> {
                     .help(format!("compare it with {}, in quotes", one_of(&possible.shown())));
             }
             _ => {}
+        }
+    }
+
+    fn pattern(&mut self, term: &Term<'_>) {
+        if let TermKind::Literal(Literal::Text(text)) = term.kind
+            && let Some(inner) = text.strip_prefix('/').and_then(|it| it.strip_suffix('/'))
+            && (inner.starts_with('^') || inner.ends_with('$') && !inner.ends_with("\\$"))
+            && !inner.contains('|')
+        {
+            let message = format!("the slashes are part of {}, so it never matches", quoted(text));
+            let (scalar, part) = (self.site.node, self.part(term.range.clone()));
+            let finding = self.at(term, message).help(format!("write {}", quoted(inner)));
+            finding.offer_part(scalar, part.start + 1..part.end - 1, inner);
         }
     }
 

@@ -35,6 +35,7 @@ template:
       infrastructure:
         type: KubernetesDirect
         spec: {connectorRef: account.cluster}
+      execution: {steps: <+input>}
 ",
     )],
     correction: &[("account.cluster}", "account.cluster, namespace: builds}")],

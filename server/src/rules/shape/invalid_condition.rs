@@ -69,6 +69,11 @@ pub fn report_error<'r, 'a>(
         ForeignOperator(_) if written == "=" => ("`=` assigns, and compares nothing".into(), ""),
         ForeignOperator(_) => (format!("JEXL has no operator {shown}"), ""),
         MissingOperand => (format!("{shown} lacks a value on one side"), "add one, or remove it"),
+        MissingOperator
+            if matches!(written, "startsWith" | "endsWith" | "contains" | "matches") =>
+        {
+            (format!("{shown} is no operator"), "call it as a method, as in `<+x>.contains(\"y\")`")
+        }
         MissingOperator => {
             (format!("no operator stands before {shown}"), "add one such as `==` or `&&`")
         }

@@ -171,6 +171,11 @@ impl Config {
         Ok(self.with_baseline(Some(baseline)))
     }
 
+    /// Whatever the command line puts in its place.
+    pub fn named_baseline(&self) -> Option<&Path> {
+        self.baseline_path.as_ref().map(|(path, _)| &**path)
+    }
+
     pub fn baseline(&self) -> Option<&Baseline> {
         self.baseline.as_deref()
     }
