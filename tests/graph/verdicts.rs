@@ -196,3 +196,15 @@ fn a_text_may_contain_a_literal_and_not_equal_it() {
         [when(queue("k", "Stage"), " == \"a\""), when(terraform("apply"), ".contains(\"a\")")];
     assert_eq!(verdict("<+input>", &[iacm("s", "w", &steps)]), "no no 0");
 }
+
+#[test]
+fn the_position_of_an_item_that_a_run_picks_is_not_known() {
+    let of = |items| {
+        let work = [queue("k<+strategy.iteration>", "Stage"), terraform("apply")];
+        let strategy = format!("strategy: {{repeat: {{items: {items}}}}}");
+        let stage = with_field(iacm("s", "<+repeat.item>", &work), &strategy);
+        let report = report(&Repo::new().with("a.yaml", &pipeline("a", &[stage])), ".");
+        report["workspaces"][0]["exclusive"]["answer"].clone()
+    };
+    assert_eq!(["[a, b]", "'<+input>.selectManyFrom(a,b)'"].map(of), ["yes", "unknown"]);
+}

@@ -124,6 +124,15 @@ fn what_git_ignores_is_left_out() {
         json!({"changes": [{"uri": repo.uri("sub/c.yaml"), "type": 1}]}),
     );
     assert_eq!(client.settle()["files"], 1);
+    let config = repo.uri("sub/.harnesslint.yaml");
+    repo.write("sub/.harnesslint.yaml", "unknown: key\n");
+    client.notify(
+        "workspace/didChangeWatchedFiles",
+        json!({"changes": [{"uri": config, "type": 1}]}),
+    );
+    client.settle();
+    assert!(client.diagnostics.get(&config).is_none_or(Vec::is_empty));
+    repo.write("sub/.harnesslint.yaml", "");
 
     repo.write(".gitignore", "");
     client.wait_for_rules(&a, &[MISMATCH]);

@@ -362,6 +362,12 @@ impl<'r, 'a> TextWriter<'r, 'a> {
             (["repeat", "item", fields @ ..], LoopKind::Repeat { items: Some(list), .. }) => {
                 self.item(item()?, *list, fields, owner)
             }
+            // Where a run picks the items, it also decides their positions.
+            (["iteration"], LoopKind::Repeat { items: Some(list), .. })
+                if list.text().is_some() =>
+            {
+                None
+            }
             (["iteration"], _) => {
                 let number = item()?.index.to_string();
                 self.out.varies = true;

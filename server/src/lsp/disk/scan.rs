@@ -95,8 +95,11 @@ impl Scanner {
             let gone =
                 below.take_while(|path| path.starts_with(top)).filter(|path| !seen.contains(*path));
             for path in gone.chain([top]).cloned().collect::<BTreeSet<_>>() {
-                self.known.remove(&path);
-                self.tell(path, Content::Absent);
+                match self.known.remove(&path) {
+                    // One that Git ignores counts only where it applies to a file.
+                    None if is_config(&path) => (self.report)(DiskEvent::LayoutChanged),
+                    _ => self.tell(path, Content::Absent),
+                }
             }
         }
     }

@@ -54,9 +54,8 @@ type Correction = (String, EntityId);
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
     for unit in run.units.iter().filter(|unit| unit.head.value.is_own() && !run.is_v1()) {
-        let absent = |call: &&TemplateUse<'a>| {
-            call.definition.is_none() && call.open_version.is_none() && !call.is_on_other_branch
-        };
+        let absent =
+            |call: &&TemplateUse<'a>| call.definition.is_none() && call.open_version.is_none();
         let Some(reference) = unit.template.as_ref().filter(absent).map(|it| it.reference) else {
             continue;
         };
