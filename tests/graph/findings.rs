@@ -54,6 +54,14 @@ fn the_queue_of_an_optional_stage_counts_only_where_it_is_needed() {
     finds(&before(applies("s", &[])), &["queue-bypassed"]);
     let late = iacm("s", "w", &[terraform("plan"), queue("k", "Stage"), terraform("apply")]);
     finds(&before(late), &["queue-after-plan"]);
+    let [j, k] = ["j", "k"].map(|key| queue(key, "Stage"));
+    let crossed = [
+        applies("s", &[j.clone(), only_for("x", k.clone())]),
+        applies("t", &[only_for("y", j.clone()), k]),
+    ];
+    finds(&with_choice(&crossed), &["queue-bypassed", "queue-bypassed"]);
+    let afterwards = [only_for("x", j), terraform("apply"), queue("tests", "Stage"), wait("w")];
+    finds(&with_choice(&[iacm("s", "w", &afterwards)]), &["queue-bypassed"]);
 }
 
 #[test]
@@ -64,6 +72,11 @@ fn a_late_queue_is_found_in_one_of_two_branches() {
         only_for(choice, format!("{{stepGroup: {group}}}"))
     };
     let sound = branch("x", [queue("k", "Stage"), terraform("plan"), terraform("apply")]);
+    let also_sound = [queue("k", "Stage"), terraform("plan-destroy"), terraform("destroy")];
+    let preview = step("preview", "IACMTerraformPlugin", "command: plan");
+    let both = with_choice(&[iacm("s", "w", &[preview, sound.clone(), branch("y", also_sound)])]);
+    finds(&both, &[]);
+    assert_eq!(report(&both, ".")["workspaces"][0]["changes_exclusive"]["answer"], "yes");
     let late = branch("y", [terraform("plan-destroy"), queue("k", "Stage"), terraform("destroy")]);
     finds(
         &with_choice(&[iacm("s", "w", &[sound, late])]),
@@ -79,7 +92,8 @@ fn a_plugin_is_known_by_the_image_that_a_variable_gives() {
     };
     let stages = [iacm("s", "w", &[plugin("plan"), queue("k", "Stage"), plugin("apply")])];
     finds(&with_variable("plugins/harness_terraform:1", &stages), &["queue-after-plan"]);
-    finds(&with_variable("<+input>", &stages), &["queue-after-plan"]);
+    finds(&with_variable("<+input>", &stages), &["not-checked", "not-checked"]);
+    finds(&with_variable("acme/kubectl:<+trigger.tag>", &stages), &[]);
     finds(&with_variable("alpine", &stages), &[]);
 }
 
@@ -108,17 +122,19 @@ fn a_parent_that_locks_for_its_child_is_compared_with_others() {
 
 #[test]
 fn no_safe_fix_adds_a_queue_to_a_pipeline_that_may_have_a_parent() {
-    let is_fixed = |child| {
+    let is_fixed = |caller: String| {
         let repo = Repo::new().with("c.yaml", &pipeline("c", &locked(&[])));
         let repo = repo.with("b.yaml", &pipeline("b", &locked(&["k"])));
-        let repo = repo.with("a.yaml", &parent("a", "k", child));
+        let repo = repo.with("a.yaml", &caller);
         !repo.run("check --diff --select missing-queue").1.is_empty()
     };
-    assert_eq!(["other", "<+input>"].map(is_fixed), [true, false]);
+    assert_eq!(["other", "<+input>"].map(|it| is_fixed(parent("a", "k", it))), [true, false]);
+    let header = "name: t, identifier: t, versionLabel: v1, type: Pipeline";
+    assert!(!is_fixed(format!("template: {{{header}, spec: {{stages: [{}]}}}}", chain("c"))));
 }
 
 #[test]
-fn a_template_on_another_branch_is_not_the_one_that_is_here() {
+fn a_template_on_another_branch_may_differ_from_the_one_that_is_here() {
     let template = "template:\n  name: t\n  identifier: t\n  versionLabel: v1\n  type: Step\n  \
         orgIdentifier: o\n  projectIdentifier: p\n  spec: {type: Queue, spec: {key: k, scope: Stage}}\n";
     let from = |branch| {
@@ -127,7 +143,11 @@ fn a_template_on_another_branch_is_not_the_one_that_is_here() {
         Repo::new().with("t.yaml", template).with("a.yaml", &pipeline("a", &[stage]))
     };
     finds(&from("main"), &["queue-after-plan"]);
-    finds(&from("next"), &["not-checked this is not checked: template `t` is on another branch"]);
+    finds(&from("next"), &["not-checked", "queue-after-plan"]);
+    let is_fixed =
+        |branch| !from(branch).run("check --diff --select queue-after-plan").1.is_empty();
+    assert_eq!(["main", "next"].map(is_fixed), [true, false]);
+    assert_eq!(from("next").run("check --select queue-after-plan --fail-on error").0, 0);
 }
 
 #[test]

@@ -7,7 +7,8 @@ use crate::model::catalogue::{Catalogue, Shape};
 use crate::model::input::has_expression;
 use crate::model::nearest::nearest;
 use crate::model::{self, Action, Operation, Tool};
-use crate::project::{Condition, Unit, UnitKind};
+use crate::project::{Condition, Unit, UnitKind, Value};
+use crate::syntax::has_placeholder;
 
 /// The ids of the steps that are asked about again and again.
 #[derive(Default)]
@@ -60,15 +61,26 @@ impl<'a> Run<'a> {
     pub(super) fn action_in(&self, step: &Unit<'a>, case: &Case) -> Action {
         let Some(step_type) = step.type_name else { return step.action };
         let command = step.command().map(|command| self.resolve_in(command, step, case));
-        let image = step.infra().and_then(|it| Some(self.resolve_in(it.image?, step, case)));
-        // A plugin whose image is given later is told by its command, and its workspace or stage.
-        let has_workspace = step.infra().is_some_and(|it| it.workspace.is_some())
-            || self.stage_of(step).is_some_and(Unit::is_iacm_stage);
-        let is_open = image.as_ref().is_some_and(|it| it.likely().is_none());
-        let is_terraform = is_open && has_workspace && command.is_some();
+        let written = step.infra().and_then(|it| it.image);
+        // A plugin whose image is given later is told by its workspace and its command.
+        let has_workspace = step.infra().is_some_and(|it| it.workspace.is_some());
+        let is_given_later = written.and_then(Value::text).is_some_and(has_expression);
+        let is_terraform = has_workspace && command.is_some() && is_given_later;
         let step_type = if is_terraform { "IACMTerraformPlugin" } else { step_type };
-        let image = image.as_ref().map(|it| &*it.text);
-        match model::classify(step_type, command.as_ref().and_then(|it| it.known()), image) {
+        let image = written.map(|it| self.resolve_in(it, step, case).text);
+        let may_be_terraform = || {
+            command.is_some()
+                && image.as_deref().is_some_and(has_open_name)
+                && self.stage_of(step).is_some_and(Unit::is_iacm_stage)
+        };
+        match model::classify(
+            step_type,
+            command.as_ref().and_then(|it| it.known()),
+            image.as_deref(),
+        ) {
+            Action::Other if may_be_terraform() => {
+                Action::Infra(Tool::Terraform, Operation::Unknown)
+            }
             Action::Infra(Tool::Terraform, Operation::Plan) => {
                 let kind = step.infra().and_then(|infra| infra.plans_as);
                 Action::Infra(Tool::Terraform, kind.unwrap_or(Operation::Plan))
@@ -76,6 +88,12 @@ impl<'a> Run<'a> {
             action => action,
         }
     }
+}
+
+/// Whether the files leave open an image's own name, apart from its registry and tag.
+fn has_open_name(image: &str) -> bool {
+    let name = image.rsplit('/').next().and_then(|it| it.split(':').next()).unwrap_or(image);
+    has_expression(name) || has_placeholder(name)
 }
 
 /// Of two things that one step may do, what needs more protection.

@@ -15,6 +15,8 @@ use crate::syntax::NodeId;
 
 /// Each child gets a copy of them. Those before the last so many count as one that is not known.
 const MAX_LOCKS: usize = 256;
+/// Of so many of the latest, the conditions are compared with the stage's.
+const MAX_CONDITIONS: usize = 16;
 /// Each copy of a looped stage is a run of the child. With more, its inputs count as not known.
 const MAX_STARTS: usize = 256;
 
@@ -137,14 +139,13 @@ impl<'a> Run<'a> {
         let mut inputs = given_inputs(stage);
         // What the parent's templates hold has no place in the child's run to be reported at.
         inputs.truncate(inputs.iter().take_while(|layer| layer.is_own()).count());
-        let is_taken = |it: &&Lock<'a>| !self.never_meet(&self.units[it.step], stage);
+        let is_taken = |(age, lock): (usize, &Lock<'a>)| {
+            let is_skipped = age < MAX_CONDITIONS && self.never_meet(&self.units[lock.step], stage);
+            (!is_skipped).then(|| self.held_key(lock, case))
+        };
         let mut locks = self.locks_at(stage).rev();
-        let mut keys: Vec<_> = locks
-            .by_ref()
-            .take(MAX_LOCKS)
-            .filter(is_taken)
-            .map(|lock| self.held_key(lock, case))
-            .collect();
+        let mut keys: Vec<_> =
+            locks.by_ref().take(MAX_LOCKS).enumerate().filter_map(is_taken).collect();
         keys.reverse();
         keys.extend((locks.next().is_some() || self.may_hold_hidden_lock(stage)).then_some(None));
         let values = inputs.iter().flat_map(|it| it.node.descendants().map(|node| it.with(node)));

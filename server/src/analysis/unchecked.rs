@@ -14,6 +14,7 @@ use crate::syntax::has_placeholder;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Obstacle {
     AbsentTemplate,
+    OtherBranch,
     AbsentPipeline,
     RuntimeWorkspace,
     UnknownWorkspace,
@@ -46,6 +47,7 @@ impl<'a> Run<'a> {
             let obstacle = match unit.kind {
                 _ if unit.is_unknown()
                     || unit.lacks_template()
+                    || unit.is_from_other_branch()
                     || unit.action.operation() == Some(Operation::Unknown) =>
                 {
                     self.unknown_unit(unit)
@@ -115,6 +117,7 @@ impl<'a> Run<'a> {
     fn unknown_unit(&self, unit: &Unit<'a>) -> Option<(Obstacle, Value<'a>, String)> {
         let (obstacle, mark) = match &unit.template {
             Some(call) if unit.lacks_template() => (Obstacle::AbsentTemplate, call.reference),
+            Some(call) if unit.is_from_other_branch() => (Obstacle::OtherBranch, call.reference),
             _ if self.has_varying_command(unit) => return None,
             // A stage of a type that has no steps hides none.
             _ if unit.kind == UnitKind::Unknown
@@ -205,12 +208,13 @@ pub(super) fn why_unknown(unit: &Unit<'_>) -> String {
         Some(call) if unit.lacks_template() => {
             let name = call.reference.text().unwrap_or_default();
             match call.definition {
-                None if call.is_on_other_branch => {
-                    format!("template `{name}` is on another branch")
-                }
                 None => format!("template `{name}` is absent, or its version cannot be told"),
                 Some(_) => format!("template `{name}` could not be expanded"),
             }
+        }
+        Some(call) if unit.is_from_other_branch() => {
+            let name = call.reference.text().unwrap_or_default();
+            format!("template `{name}` is read from another branch, where it may differ")
         }
         _ if unit.kind == UnitKind::Step => {
             format!("what step `{}` does is not known", unit.label())

@@ -48,7 +48,7 @@ impl<'a> Expander<'_, 'a> {
     /// The template, or else what the server would choose its version by.
     fn find(&self, call: &Call<'a>) -> (Option<EntityId>, Option<OpenVersion<'a>>) {
         let (index, scope) = (self.index, self.run.scope);
-        let Some(name) = call.name.filter(|_| !call.is_on_other_branch) else {
+        let Some(name) = call.name else {
             return (None, None);
         };
         let named = index.template(name, call.version, scope);

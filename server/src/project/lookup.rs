@@ -78,10 +78,12 @@ impl Index {
             .map(|(id, _)| id)
     }
 
-    /// The same as a question, which a stage that does not spell out its pipeline leaves open.
+    /// Whether one of those does, or a template, or a stage that does not spell out its pipeline.
     pub fn may_have_parent(&self, pipeline: EntityId) -> bool {
-        self.possible_parents(pipeline).next().is_some()
-            || self.playing(Some(Role::ParentOfAny)).any(|(id, _)| id != pipeline)
+        let by_name = self.pipeline_name(pipeline).map(|pipeline| Role::Parent { pipeline });
+        self.playing(by_name)
+            .chain(self.playing(Some(Role::ParentOfAny)))
+            .any(|(id, _)| id != pipeline)
     }
 
     fn pipeline_name(&self, id: EntityId) -> Option<Box<str>> {

@@ -32,14 +32,16 @@ pub(super) enum Role {
 impl Role {
     pub fn all_of(entities: &[Entity<'_>], mentions: &[Name]) -> Vec<Self> {
         let mut roles = Vec::new();
-        let pipelines = mentions.iter().filter(|name| matches!(name, Name::Pipeline(_)));
-        let is_open = |name: &Name| has_expression(name.text()) || has_placeholder(name.text());
-        if entities.iter().any(|it| matches!(it.kind, EntityKind::Pipeline | EntityKind::Template))
-        {
-            roles.extend(pipelines.clone().any(is_open).then_some(Self::ParentOfAny));
-        }
-        if entities.iter().any(|entity| entity.kind == EntityKind::Pipeline) {
-            roles.extend(pipelines.map(|name| Self::Parent { pipeline: name.text().into() }));
+        let may_chain =
+            |it: &Entity<'_>| matches!(it.kind, EntityKind::Pipeline | EntityKind::Template);
+        if entities.iter().any(may_chain) {
+            let pipelines = mentions.iter().filter(|name| matches!(name, Name::Pipeline(_)));
+            roles.extend(pipelines.map(Name::text).map(|name| {
+                match has_expression(name) || has_placeholder(name) {
+                    true => Self::ParentOfAny,
+                    false => Self::Parent { pipeline: name.into() },
+                }
+            }));
         }
         for &entity in entities {
             if let Some((Name::Template(template), label)) = Name::of(entity).zip(entity.version())

@@ -31,7 +31,7 @@ pub struct TemplateUse<'a> {
     pub is_expanded: bool,
     /// Set when the project has the template, but only the server knows which version is meant.
     pub open_version: Option<OpenVersion<'a>>,
-    /// Whether `gitBranch` takes it from elsewhere than the checkout.
+    /// Whether `gitBranch` may take it from elsewhere than the checkout, whose copy stands in.
     pub is_on_other_branch: bool,
     /// A v1 template's inputs, with the values of this call.
     pub inputs: Vec<Variable<'a>>,

@@ -121,6 +121,11 @@ impl<'a> Unit<'a> {
         self.template.as_ref().is_some_and(|call| !call.is_expanded)
     }
 
+    /// Whether it has the contents of the template that is here, but Harness reads another branch.
+    pub fn is_from_other_branch(&self) -> bool {
+        self.template.as_ref().is_some_and(|call| call.is_expanded && call.is_on_other_branch)
+    }
+
     /// The name for messages.
     pub fn label(&self) -> &'a str {
         self.identifier

@@ -18,6 +18,7 @@ pub(super) fn in_every_version(
     check: &mut dyn FnMut(&Run<'_>) -> Vec<Finding>,
 ) -> Vec<Finding> {
     let mut findings = check(run);
+    doubt_other_branches(run, &mut findings, settings);
     let Some((open, mut runs)) = run.by_version() else { return findings };
     let known: FxHashSet<_> = findings.iter().map(key).collect();
     let mut next = || Some(in_every_version(&runs.next()?, settings, check));
@@ -45,6 +46,21 @@ pub(super) fn in_every_version(
     }
     findings.append(&mut common);
     findings
+}
+
+/// A template that is here only stands in for the one on another branch.
+fn doubt_other_branches(run: &Run<'_>, findings: &mut [Finding], settings: &Settings) {
+    let calls = run.units.iter().filter(|it| it.is_from_other_branch());
+    let files: FxHashSet<_> =
+        calls.filter_map(|it| Some(it.template.as_ref()?.definition?.file)).collect();
+    for finding in findings {
+        if finding.related.iter().any(|it| files.contains(&it.file)) {
+            finding.fixes.iter_mut().for_each(|fix| fix.safe = false);
+            if !settings.levels.contains_key(finding.rule.name) {
+                finding.severity = finding.severity.min(Severity::Warning);
+            }
+        }
+    }
 }
 
 const NOTE: &str = " (with every version of its template that is here)";

@@ -1,5 +1,7 @@
 //! How a step can run without the lock of a Queue before it.
 
+use itertools::Itertools;
+
 use super::protection::Guard;
 use super::{Effect, Lock};
 use crate::analysis::{Case, Run};
@@ -37,8 +39,6 @@ impl<'a> Run<'a> {
             return is_sure.then_some(Some(Bypass::SkippedByFailure(step.id, when)));
         } else if self.is_handling_open(queue, Failure::Timeout)
             || self.ancestors(queue).take_while(|it| !it.contains(step)).any(Unit::may_be_disabled)
-            // A v1 step's `needs` may set another order than the one written.
-            || queue.stage == step.stage && [queue, step].iter().any(|it| it.depends_on.is_some())
             || self
                 .ancestors(queue)
                 .chain(self.ancestors(step))
@@ -102,30 +102,29 @@ impl<'a> Run<'a> {
         work.iter().find(|it| it.action.changes())?;
         let (guards, _) = self.guards(stage, &work, case);
         let text = |it: &Guard<'_, 'a>| it.key.as_ref().map(|key| key.text.clone());
+        if guards.iter().all(|it| it.bypass.is_none())
+            || guards.iter().any(|it| it.effect == Ok(Effect::Late))
+                && self.late_lock(stage).is_some()
+        {
+            return None;
+        }
         let held: Vec<_> =
-            guards.iter().filter(|it| it.effect == Ok(Effect::Protects)).map(text).collect();
+            guards.iter().filter(|it| it.effect == Ok(Effect::Protects)).filter_map(text).collect();
         // Another lock stands in for a bypassed one, unless some rival has only that one.
-        let stands_in = |it: &Guard<'_, 'a>| match it.effect {
-            Ok(Effect::Protects) => true,
-            Ok(Effect::Late) => self.late_lock(stage).is_some(),
-            Ok(_) => false,
-            Err(_) => stage.contains(&self.units[it.lock.step]),
+        let is_needed = |key: String| {
+            held.is_empty() || !held.contains(&key) && self.is_only_link(stage, &key, &held)
         };
-        let others: Vec<_> = guards.iter().filter(|it| stands_in(it)).filter_map(text).collect();
-        let is_needed = |key: String| others.is_empty() || self.is_only_link(stage, &key, &others);
-        let open = guards.iter().filter(|it| it.bypass.is_some() && !held.contains(&text(it)));
-        let open = open.filter(|it| text(it).is_none_or(is_needed));
+        let open = guards.iter().filter(|it| it.bypass.is_some() && text(it).is_none_or(is_needed));
         Some(open.filter_map(|it| Some((it.lock, it.bypass?, copy.clone()))).collect())
     }
 
-    /// Whether another stage on this one's workspace takes `key`, and none of the `others`.
-    fn is_only_link(&self, stage: &Unit<'a>, key: &str, others: &[String]) -> bool {
-        let uses = self.stage_uses().of_stage(stage).iter();
+    /// Whether a stage on this one's workspace takes `key`, and may lack all that are `held`.
+    fn is_only_link(&self, stage: &Unit<'a>, key: &str, held: &[String]) -> bool {
+        let uses = self.stage_uses().of_stage(stage).iter().unique_by(|(it, _)| &it.workspace);
         let users = uses.filter_map(|(it, _)| self.project.workspace_users(&it.workspace));
-        let rivals = users.flat_map(|it| it.digest().key_sets.iter().flatten());
-        rivals.filter(|it| (it.pipeline, it.stage) != (self.id, stage.id)).any(|rival| {
-            let mut locks = rival.intended_locks();
-            locks.clone().any(|it| it.key == key) && !locks.any(|it| others.contains(&it.key))
+        users.flat_map(|it| it.digest().key_sets.iter().flatten()).any(|rival| {
+            rival.intended_locks().any(|it| it.key == key)
+                && !rival.protecting_locks().any(|it| held.contains(&it.key))
         })
     }
 }

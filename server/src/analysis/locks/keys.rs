@@ -1,8 +1,7 @@
 //! Who takes a key, what else they hold then, and how long they may keep it.
 
 use super::MAX_LOCKS;
-use super::{HeldKey, Lock, LockScope, StageUse};
-use crate::analysis::chains::Start;
+use super::{Lock, LockScope};
 use crate::analysis::{Case, Resolved, Run};
 use crate::model::duration::Duration;
 use crate::project::{EntityId, Location};
@@ -54,49 +53,6 @@ impl<'a> Run<'a> {
                 .then_some((key, holders))
         });
         shared?.into_iter().next()
-    }
-
-    /// For a stage that only its parent locks for: a pipeline that works on the workspace under
-    /// none of the parent's keys, and a key that it holds instead.
-    pub fn rival_of_parent(&self, own: &StageUse) -> Option<(String, HeldKey)> {
-        let keys: Vec<_> = self.parent.keys.iter().map(Option::as_ref).collect::<Option<_>>()?;
-        let stage = &self.units[own.stage];
-        let may_lock =
-            !own.locks.is_empty() || self.may_hold_hidden_lock(self.guarded_step(stage)?);
-        if keys.is_empty() || may_lock || !own.changes() {
-            return None;
-        }
-        let is_shared = |key: &str| keys.iter().any(|it| it.key == key);
-        let sets = &self.project.workspace_users(&own.workspace)?.digest().key_sets;
-        let mut strangers = sets.iter().flatten().filter(|it| {
-            it.is_certain
-                && it.pipeline != self.id
-                && !it.intended_locks().any(|it| is_shared(&it.key))
-        });
-        let stranger = strangers.find_map(|it| {
-            let lock = it.intended_locks().next()?;
-            Some((
-                it.pipeline_label.clone(),
-                HeldKey { key: lock.key.clone(), place: lock.place.clone() },
-            ))
-        });
-        stranger.or_else(|| {
-            self.project.starts_by_parents(self.id).take(MAX_LOCKS).find_map(|start| {
-                let theirs: Vec<_> = start.parent.keys.into_iter().collect::<Option<_>>()?;
-                let first =
-                    theirs.first().filter(|_| !theirs.iter().any(|it| is_shared(&it.key)))?;
-                let run =
-                    self.project.started(self.id, Start { parent: Default::default(), ..start });
-                run.stage_uses()
-                    .known
-                    .iter()
-                    .find(|(it, _)| it.workspace == own.workspace && it.changes())?;
-                Some((
-                    self.project.entity(run.binding.as_ref()?.source).label().to_owned(),
-                    first.clone(),
-                ))
-            })
-        })
     }
 
     fn key_use(&self, lock: &Lock<'a>, case: &Case) -> Option<KeyUse> {

@@ -13,9 +13,13 @@ impl<'a> Run<'a> {
     pub fn late_lock(&self, stage: &Unit<'a>) -> Option<(&Lock<'a>, &Unit<'a>)> {
         let mut locks = self.locks_in(stage).iter().filter(|lock| {
             let queue = &self.units[lock.step];
-            // What ran before an earlier Queue is that one's concern.
+            let guards_change = || {
+                self.infra_steps_running(Order::After, queue, stage).any(|it| it.action.changes())
+            };
+            // What ran before an earlier Queue is that one's concern, unless a run can skip it.
             (stage.flow.is_some() || queue.condition < Condition::OnFailure)
-                && self.can_skip_locks_before(queue)
+                && (self.locks_at(queue).next().is_none()
+                    || guards_change() && self.can_skip_locks_before(queue))
         });
         let mut unlocked: Option<Vec<_>> = None;
         locks.find_map(|lock| {
@@ -36,7 +40,7 @@ impl<'a> Run<'a> {
     }
 
     /// Whether some run surely reaches a step without having passed a Queue.
-    fn can_skip_locks_before(&self, step: &Unit<'a>) -> bool {
+    pub fn can_skip_locks_before(&self, step: &Unit<'a>) -> bool {
         let queues = self.locks_at(step).map(|it| &self.units[it.step]);
         let queues = queues.take(MAX_LOCKS + 1).collect_vec();
         queues.is_empty()

@@ -99,9 +99,22 @@ impl<'a> Run<'a> {
                 self.precedes(&self.units[it.lock.step], step)
                     && self.effect(stage, &[step], &mut alone, case) == Ok(Effect::Protects)
             };
+            // A plan that no change applies is judged apart, as a run that only plans.
+            let is_spare = |step: &Unit<'a>| {
+                let waits = |it: &&Guard<'_, 'a>| {
+                    let queue = &self.units[it.lock.step];
+                    self.precedes(queue, step) && !self.never_meet(queue, step)
+                        || self.should_wait(step, queue, stage, true)
+                };
+                step.action.plans()
+                    && work.iter().any(|it| it.action.changes())
+                    && !holders.iter().any(waits)
+            };
             if holders.len() > 1
                 && holders.iter().all(is_open)
-                && work.iter().all(|step| holders.iter().any(|it| protects(it, step)))
+                && work
+                    .iter()
+                    .all(|step| holders.iter().any(|it| protects(it, step)) || is_spare(step))
             {
                 for guard in guards.iter_mut().filter(|it| has_key(it)) {
                     (guard.effect, guard.bypass) = (Ok(Effect::Protects), None);
@@ -142,7 +155,12 @@ impl<'a> Run<'a> {
         let mut doubt = apart
             .any(is_optional)
             .then(|| format!("Terraform may leave out Queue `{name}`"))
-            .or_else(|| queue.lacks_template().then(|| why_unknown(queue)));
+            .or_else(|| queue.lacks_template().then(|| why_unknown(queue)))
+            .or_else(|| self.ancestors(queue).find(|it| it.is_from_other_branch()).map(why_unknown))
+            .or_else(|| {
+                let is_open = is_own && self.has_steps_with_needs(stage);
+                is_open.then(|| "`needs` may give its steps another order".to_owned())
+            });
         let decisive = work.iter().filter(|it| {
             (it.action.changes() == has_change || !is_known_work(it))
                 && (self.precedes(queue, it) || self.never_meet(queue, it))
@@ -182,6 +200,11 @@ impl<'a> Run<'a> {
         } else {
             doubt.map_or(Ok(Effect::Protects), Err)
         }
+    }
+
+    /// Then the order in which they are written may not be the one in which they run.
+    pub fn has_steps_with_needs(&self, stage: &Unit<'a>) -> bool {
+        self.is_v1() && self.descendants(stage).iter().any(|it| it.depends_on.is_some())
     }
 
     /// Queues whose conditions leave no run without one are alternatives, and bypass nothing.

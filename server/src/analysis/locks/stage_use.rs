@@ -1,6 +1,6 @@
 //! One stage's work on a workspace, with its locks: what the verdicts and the rules compare.
 
-use super::{Effect, LockScope};
+use super::{Effect, HeldKey, LockScope};
 use crate::analysis::{Case, Obstacle};
 use crate::project::{EntityId, Location, Unit};
 
@@ -77,6 +77,21 @@ pub struct StageUse {
     pub has_parallel_changes: Option<bool>,
     /// Whether a person who starts it can give it another key for the same workspace.
     pub has_overridable_key: bool,
+    /// Set when it changes the workspace under no lock but the known ones of a parent.
+    pub parent: Option<ParentLocks>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ParentLocks {
+    pub pipeline_label: String,
+    /// Never empty.
+    pub keys: Vec<HeldKey>,
+}
+
+impl ParentLocks {
+    pub fn holds(&self, key: &str) -> bool {
+        self.keys.iter().any(|it| it.key == key)
+    }
 }
 
 impl StageUse {

@@ -8,7 +8,8 @@ use std::sync::{Arc, OnceLock};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{KeyUse, StageUse, WorkspaceId};
+use super::stage_use::ParentLocks;
+use super::{HeldKey, KeyUse, StageLock, StageUse, WorkspaceId};
 use crate::analysis::{Obstacle, Project, Run};
 use crate::project::FileId;
 
@@ -101,6 +102,8 @@ pub struct WorkspaceDigest {
     pub key_sets: Vec<Vec<StageUse>>,
     /// Some stages that change the workspace, each of another pipeline.
     pub changers: Vec<StageUse>,
+    /// Some of the different sets of keys under which parents have it changed.
+    parents: Vec<ParentLocks>,
 }
 
 impl WorkspaceUsers {
@@ -119,11 +122,38 @@ impl WorkspaceDigest {
         keys.find(|key| commonest.is_none_or(|held| held.intended_locks().any(|it| it.key == *key)))
     }
 
+    /// For a stage that only its parent locks for: a pipeline that works on the workspace under
+    /// none of the parent's keys, and a key that it holds instead.
+    pub fn rival_of_parent(&self, own: &StageUse) -> Option<(&str, HeldKey)> {
+        let parent = own.parent.as_ref()?;
+        let is_stranger = |it: &&StageUse| {
+            it.is_certain
+                && it.pipeline != own.pipeline
+                && !it.protecting_keys().any(|it| parent.holds(it))
+        };
+        let mut strangers = self.key_sets.iter().flatten().filter(is_stranger);
+        let stranger = strangers.find_map(|it| {
+            let StageLock { key, place, .. } = it.protecting_locks().next()?.clone();
+            Some((&*it.pipeline_label, HeldKey { key, place }))
+        });
+        stranger.or_else(|| {
+            let other =
+                self.parents.iter().find(|it| !it.keys.iter().any(|it| parent.holds(&it.key)))?;
+            Some((&*other.pipeline_label, other.keys.last()?.clone()))
+        })
+    }
+
     pub fn of<'s>(stages: impl Iterator<Item = &'s StageUse>) -> Self {
         let mut voters: BTreeMap<&str, FxHashSet<_>> = BTreeMap::new();
         let mut sets: BTreeMap<BTreeSet<&str>, (usize, Vec<StageUse>)> = BTreeMap::new();
         let mut changers: Vec<StageUse> = Vec::new();
+        let mut parents: Vec<ParentLocks> = Vec::new();
         for stage in stages {
+            if let Some(own) = stage.parent.as_ref().filter(|_| parents.len() < SAMPLES)
+                && !parents.iter().any(|it| it.keys.iter().all(|held| own.holds(&held.key)))
+            {
+                parents.push(own.clone());
+            }
             for held in stage.intended_locks() {
                 voters.entry(&held.key).or_default().insert((stage.pipeline, stage.stage));
             }
@@ -143,7 +173,12 @@ impl WorkspaceDigest {
         let votes = voters.into_iter().map(|(key, voters)| (key.to_owned(), voters.len()));
         let votes = votes.sorted_by_key(|(_, count)| Reverse(*count)).collect();
         let sets = sets.into_values().sorted_by_key(|(count, _)| Reverse(*count));
-        WorkspaceDigest { votes, key_sets: sets.map(|(_, samples)| samples).collect(), changers }
+        WorkspaceDigest {
+            votes,
+            key_sets: sets.map(|(_, samples)| samples).collect(),
+            changers,
+            parents,
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::cell::LazyCell;
 use itertools::Itertools;
 
 use super::protection::Guard;
-use super::stage_use::{StageUses, Unresolved};
+use super::stage_use::{ParentLocks, StageUses, Unresolved};
 use super::work::{is_known_work, is_terraform};
 use super::{Access, Effect, LockScope, MAX_LOCKS, StageLock, StageUse, WorkspaceId, overlap};
 use crate::analysis::unchecked::{WHY_CONCURRENCY, why_too_many, why_unknown, why_unresolved};
@@ -141,6 +141,7 @@ impl<'a> Run<'a> {
             overlaps_a_change: false,
             has_parallel_changes: self.has_parallel_changes(&work, stage, case),
             has_overridable_key: false,
+            parent: None,
         };
         let unknown = work.unknown.first().filter(|_| work.changes.is_empty());
         own.doubts.extend(unknown.map(|it| why_unknown(it)));
@@ -285,6 +286,9 @@ impl<'a> Run<'a> {
         }
         if let Some(binding) = self.binding.as_ref().filter(|_| !self.parent.keys.is_empty()) {
             let parent = self.project.entity(binding.source).label();
+            let is_only_guard = own.changes() && own.locks.is_empty() && !own.has_unknown_key;
+            let keys = is_only_guard.then(|| self.parent.keys.iter().cloned().collect()).flatten();
+            own.parent = keys.map(|keys| ParentLocks { pipeline_label: parent.to_owned(), keys });
             own.has_unknown_key = true;
             own.doubt(format!("its parent pipeline `{parent}` may hold a lock for it"));
         }

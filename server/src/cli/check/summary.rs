@@ -47,6 +47,7 @@ fn not_checked(obstacles: &[Obstacle]) -> Option<String> {
     let part = |(number, obstacle): (usize, &Obstacle)| {
         let (noun, rest) = match obstacle {
             Obstacle::AbsentTemplate => ("absent template", ""),
+            Obstacle::OtherBranch => ("template", " on another branch"),
             Obstacle::AbsentPipeline => ("absent chained pipeline", ""),
             Obstacle::RuntimeWorkspace => ("workspace", " given at run time"),
             Obstacle::UnknownWorkspace => ("unknown workspace", ""),

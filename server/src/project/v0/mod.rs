@@ -131,7 +131,7 @@ pub(super) fn call<'a>(unit: &Unit<'a>) -> Option<Call<'a>> {
     let link = unit.body.get("template")?;
     let reference = link.value_at("templateRef")?;
     let (version, label) = (link.text_at("versionLabel"), link.text_at("label"));
-    // The checkout stands for the main branch. Another may hold anything.
+    // The checkout is taken for the main branch.
     let is_on_other_branch =
         link.text_at("gitBranch").is_some_and(|it| !matches!(it, "main" | "master"));
     Some(Call { reference, name: reference.text(), version, label, is_on_other_branch, link })

@@ -48,6 +48,7 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
             Obstacle::AbsentTemplate => {
                 "add the template's file to the project, and name its `versionLabel`"
             }
+            Obstacle::OtherBranch => "merge that branch, and remove `gitBranch`",
             Obstacle::AbsentPipeline => "add the pipeline's file to the project",
             Obstacle::RuntimeWorkspace => "list the workspaces with `.allowedValues(...)`",
             Obstacle::UnknownWorkspace => {

@@ -80,7 +80,11 @@ fn describe<'a>(
     let guards_other_steps = changes_nothing && run.active_in(stage).any(is_other);
     let guards_later_stages = changes.peek().is_none() && lock.scope != LockScope::Stage;
     let done = changes
-        .find(|change| !run.is_before(queue, change) && !run.never_meet(queue, change))
+        .find(|change| {
+            !run.is_before(queue, change)
+                && !run.never_meet(queue, change)
+                && run.can_skip_locks_before(change)
+        })
         .filter(|_| stage.is_iacm_stage() || early.is_iacm_step());
     let culprit = done.unwrap_or(early);
     let place = if run.is_before(culprit, queue) { "after" } else { "beside" };
@@ -101,7 +105,11 @@ fn describe<'a>(
             collision_with_itself(run, queue)
         ));
     if let Some((title, change)) = fix(context, stage, lock, early) {
-        finding.fix_safe_if(!guards_other_steps && queue.depends_on.is_none(), title, Some(change));
+        finding.fix_safe_if(
+            !guards_other_steps && !run.has_steps_with_needs(stage),
+            title,
+            Some(change),
+        );
     }
 }
 

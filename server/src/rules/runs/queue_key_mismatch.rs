@@ -81,16 +81,26 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         for (stage, case) in stages.iter().filter(|it| !it.0.has_unknown_key) {
             check_stage(run, (stage, case), digest, parent_may_hold, report);
         }
-        stages.iter().for_each(|(stage, _)| _ = check_parent(run, stage, report));
+        stages.iter().for_each(|(stage, _)| _ = check_parent(run, stage, digest, report));
     }
 }
 
-fn check_parent<'a>(run: &Run<'a>, own: &StageUse, report: &mut Reporter<'a>) -> Option<()> {
-    let (rival, theirs) = run.rival_of_parent(own)?;
-    let parent = run.project.entity(run.binding.as_ref()?.source).label();
-    let held = run.parent.keys.last()?.as_ref()?;
+fn check_parent<'a>(
+    run: &Run<'a>,
+    own: &StageUse,
+    digest: &WorkspaceDigest,
+    report: &mut Reporter<'a>,
+) -> Option<()> {
+    let (rival, theirs) = digest.rival_of_parent(own)?;
+    let (parent, held) =
+        own.parent.as_ref().and_then(|it| Some((&it.pipeline_label, it.keys.last()?)))?;
+    let place = if rival == parent {
+        "another run of it".to_owned()
+    } else {
+        format!("pipeline `{rival}`")
+    };
     let message = format!(
-        "workspace `{}` is locked with key `{}` by parent pipeline `{parent}` but with `{}` in pipeline `{rival}`, so their runs can collide",
+        "workspace `{}` is locked with key `{}` by parent pipeline `{parent}` but with `{}` in {place}, so their runs can collide",
         own.workspace.name, held.key, theirs.key,
     );
     report
