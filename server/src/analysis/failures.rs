@@ -158,9 +158,10 @@ impl<'a> Run<'a> {
                 .is_some_and(|it| input::is_input(it) || !self.is_v1() && has_placeholder(it))
         };
         let goes_on = |it| is_input(it) || matches!(it.1.status, RunsOn::Always | RunsOn::Failure);
+        let (_, first) = stated.first().filter(|_| stated.iter().all(goes_on))?;
         let is_sure = stop.is_none()
             && !is_in_plain_group
             && !stated.iter().any(|it| is_input(it) || asks_outcome(it));
-        stated.iter().all(goes_on).then_some((status(&stated.first()?.1), is_sure))
+        Some((status(first), is_sure))
     }
 }
