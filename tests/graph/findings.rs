@@ -54,6 +54,8 @@ fn the_queue_of_an_optional_stage_counts_only_where_it_is_needed() {
     finds(&before(applies("s", &[])), &["queue-bypassed"]);
     let late = iacm("s", "w", &[terraform("plan"), queue("k", "Stage"), terraform("apply")]);
     finds(&before(late), &["queue-after-plan"]);
+    let covered = [terraform("plan"), queue("k", "Stage"), only_for("x", terraform("apply"))];
+    finds(&before(iacm("s", "w", &covered)), &[]);
     let [j, k] = ["j", "k"].map(|key| queue(key, "Stage"));
     let crossed = [
         applies("s", &[j.clone(), only_for("x", k.clone())]),

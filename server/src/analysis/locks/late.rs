@@ -14,18 +14,20 @@ impl<'a> Run<'a> {
         let mut locks = self.locks_in(stage).iter().filter(|lock| {
             let queue = &self.units[lock.step];
             let guards_change = || {
-                self.infra_steps_running(Order::After, queue, stage).any(|it| it.action.changes())
+                let later = self.infra_steps_running(Order::After, queue, stage);
+                let mut changes = later.filter(|it| it.action.changes()).take(MAX_LOCKS);
+                changes.any(|change| self.can_skip_locks_before(&[queue, change]))
             };
             // What ran before an earlier Queue is that one's concern, unless a run can skip it.
             (stage.flow.is_some() || queue.condition < Condition::OnFailure)
-                && (self.locks_at(queue).next().is_none()
-                    || guards_change() && self.can_skip_locks_before(queue))
+                && (self.locks_at(queue).next().is_none() || guards_change())
         });
         let mut unlocked: Option<Vec<_>> = None;
         locks.find_map(|lock| {
             let queue = &self.units[lock.step];
-            let is_unlocked =
-                |it: &&Unit<'a>| self.can_skip_locks_before(it) && !self.may_hold_hidden_lock(it);
+            let is_unlocked = |it: &&Unit<'a>| {
+                self.can_skip_locks_before(&[it]) && !self.may_hold_hidden_lock(it)
+            };
             let steps = || self.infra_steps(stage).filter(is_unlocked).map(|it| it.id);
             let unlocked = unlocked.get_or_insert_with(|| steps().collect());
             let is_exposed = |step: &&Unit<'a>| {
@@ -39,14 +41,14 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// Whether some run surely reaches a step without having passed a Queue.
-    pub fn can_skip_locks_before(&self, step: &Unit<'a>) -> bool {
-        let queues = self.locks_at(step).map(|it| &self.units[it.step]);
+    /// Whether some run surely takes these steps, and comes to the first with no Queue passed.
+    pub fn can_skip_locks_before(&self, steps: &[&Unit<'a>]) -> bool {
+        let queues = self.locks_at(steps[0]).map(|it| &self.units[it.step]);
         let queues = queues.take(MAX_LOCKS + 1).collect_vec();
         queues.is_empty()
             || queues.len() <= MAX_LOCKS
                 && queues.iter().all(|it| it.condition == Condition::Sometimes)
-                && self.is_possible(&[step], &queues, &Case::none()) == Some(true)
+                && self.is_possible(steps, &queues, &Case::none()) == Some(true)
     }
 
     /// Whether a step that does not follow a Queue needs its lock: for the sake of the stage's

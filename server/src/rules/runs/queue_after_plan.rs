@@ -83,7 +83,7 @@ fn describe<'a>(
         .find(|change| {
             !run.is_before(queue, change)
                 && !run.never_meet(queue, change)
-                && run.can_skip_locks_before(change)
+                && run.can_skip_locks_before(&[change])
         })
         .filter(|_| stage.is_iacm_stage() || early.is_iacm_step());
     let culprit = done.unwrap_or(early);
