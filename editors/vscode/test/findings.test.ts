@@ -49,6 +49,8 @@ for (const { file, rule, at, fix, left } of HEADLINES) {
     const row = page.locator(".markers-panel .monaco-list-row", { hasText: rule }).last();
     const squiggle = page.locator(`.monaco-editor.focused[data-uri$="${file}"] .squiggly-error`);
     await eventually(async () => {
+      // A tooltip opens where the pointer rests, and may cover the row.
+      await page.mouse.move(0, 0);
       await row.dblclick(BRIEFLY);
       await squiggle.waitFor(BRIEFLY);
     });
