@@ -178,6 +178,120 @@ fn a_pipeline_that_terraform_computes_may_reach_any_workspace_of_its_project() {
     assert_eq!(["p", "other"].map(unresolved), [1, 0]);
 }
 
+#[test]
+fn a_queue_that_is_skipped_waits_for_nothing() {
+    let skipped = with_variable("y", &[only_for("x", custom("s", &[queue("k", "Stage")]))]);
+    finds(&skipped.with("b.yaml", &parent("b", "k", "a")), &[]);
+    let opposite = pipeline("b", &[custom("s", &[queue("k", "Stage"), queue("j", "Stage")])]);
+    let of = |choice| {
+        let first = only_for("x", custom("s", &[queue("j", "Pipeline")]));
+        let second = only_for(choice, custom("t", &[queue("k", "Stage")]));
+        with_choice(&[first, second]).with("b.yaml", &opposite)
+    };
+    finds(&of("x"), &["queue-deadlock", "queue-deadlock"]);
+    finds(&of("y"), &[]);
+}
+
+fn lacks_queue(repo: &Repo) -> Vec<String> {
+    let (_, output, _) = repo.run("check --format concise --select missing-queue");
+    output.lines().map(|it| it.split_once(':').unwrap().0.to_owned()).collect()
+}
+
+#[test]
+fn a_parent_does_not_keep_its_children_apart() {
+    let lock = || custom("lock", &[queue("j", "Pipeline")]);
+    let of = |stages: &[String], keys| {
+        lacks_queue(&with_choice(stages).with("c.yaml", &pipeline("c", &locked(keys))))
+    };
+    let again = || chain("c").replace(": chain", ": again");
+    let twice = || parallel(&[chain("c"), again()]);
+    assert_eq!(of(&[lock(), twice()], &[]), ["a.yaml"]);
+    assert_eq!(of(&[twice()], &[]), ["a.yaml"]);
+    assert_eq!(of(&[lock(), parallel(&[chain("c"), applies("own", &[])])], &[]), ["a.yaml"]);
+    let looped = |limit| {
+        let strategy = format!("strategy: {{matrix: {{r: [eu, us], maxConcurrency: {limit}}}}}");
+        of(&[lock(), with_field(chain("c"), &strategy)], &[])
+    };
+    assert_eq!([2, 1].map(|it| looped(it).len()), [1, 0]);
+    assert!(of(&[lock(), twice()], &["k"]).is_empty());
+    assert!(of(&[lock(), chain("c"), again()], &[]).is_empty());
+    let either = parallel(&[only_for("x", chain("c")), only_for("y", again())]);
+    assert!(of(&[lock(), either], &[]).is_empty());
+}
+
+#[test]
+fn a_parent_that_can_skip_its_queue_does_not_lock_for_its_child() {
+    let of = |start| {
+        let lock = only_for("x", custom("lock", &[queue("k", "Pipeline")]));
+        let repo = with_choice(&[lock, start]).with("c.yaml", &pipeline("c", &locked(&[])));
+        lacks_queue(&repo.with("b.yaml", &pipeline("b", &locked(&["k"]))))
+    };
+    assert_eq!(of(chain("c")), ["c.yaml"]);
+    assert!(of(only_for("x", chain("c"))).is_empty());
+}
+
+#[test]
+fn copies_that_a_choice_selects_need_not_run_together() {
+    let when = "when: {pipelineStatus: Success, condition: <+matrix.r> == <+pipeline.variables.e>}";
+    let of = |fields: &str| {
+        let matrix = |more| format!("{fields}strategy: {{matrix: {{r: [x, y]{more}}}}}");
+        let lock = custom("lock", &[queue("k", "Pipeline")]);
+        let overlaps =
+            lacks_queue(&with_choice(&[lock, with_field(applies("s", &[]), &matrix(""))]));
+        let waits = custom("s", &[step("w", "Wait", "duration: 2h")]);
+        let stages = [with_field(waits, &matrix(", maxConcurrency: 1"))];
+        let variable = "variables: [{name: e, type: String, value: <+input>}]";
+        let text = pipeline("a", &stages)
+            .replace("stages:", &format!("timeout: 3h\n  {variable}\n  stages:"));
+        let (_, output, _) = Repo::new().with("a.yaml", &text).run("check --select timeout-budget");
+        [!overlaps.is_empty(), !output.is_empty()]
+    };
+    assert_eq!(of(""), [true, true]);
+    assert_eq!(of(&format!("{when}, ")), [false, false]);
+}
+
+/// The identifiers of the steps after the safe fixes of a rule.
+fn fixed_order(repo: &Repo, rule: &str) -> String {
+    repo.run(&format!("check --fix --select {rule}"));
+    let text = repo.output("expand a.yaml --format json");
+    let all: serde_json::Value = serde_json::from_str(&text).unwrap();
+    let steps = all["pipeline"]["stages"][0]["stage"]["spec"]["execution"]["steps"].as_array();
+    let names = steps.unwrap().iter().map(|it| it["step"]["identifier"].as_str().unwrap());
+    names.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn no_safe_fix_holds_a_lock_through_a_barrier_or_an_approval_before_the_plan() {
+    let [plan, apply, lock] = [terraform("plan"), terraform("apply"), queue("k", "Stage")];
+    let gate = step("gate", "JiraApproval", "issueKey: A-1");
+    let meet = step("meet", "Barrier", "barrierRef: b");
+    let of = |steps: &[&String], rule| {
+        let steps: Vec<_> = steps.iter().map(|it| it.to_string()).collect();
+        let repo = Repo::new().with("a.yaml", &pipeline("a", &[iacm("s", "w", &steps)]));
+        fixed_order(&repo.with("b.yaml", &pipeline("b", &locked(&["k"]))), rule)
+    };
+    assert_eq!(of(&[&gate, &plan, &lock, &apply], "queue-after-plan"), "gate queue_k plan apply");
+    assert_eq!(of(&[&plan, &gate, &lock, &apply], "queue-after-plan"), "queue_k plan gate apply");
+    assert_eq!(of(&[&meet, &plan, &lock, &apply], "queue-after-plan"), "meet queue_k plan apply");
+    assert_eq!(of(&[&plan, &meet, &lock, &apply], "queue-after-plan"), "plan meet queue_k apply");
+    assert_eq!(of(&[&gate, &plan, &apply], "missing-queue"), "gate queue plan apply");
+    assert_eq!(of(&[&plan, &meet, &apply], "missing-queue"), "plan meet apply");
+}
+
+#[test]
+fn no_safe_fix_gives_an_approval_the_time_to_expire_into_success() {
+    let is_fixed = |action| {
+        let strategy =
+            format!("[{{onFailure: {{errors: [Timeout], action: {{type: {action}}}}}}}]");
+        let gate = step("gate", "JiraApproval", "issueKey: A-1");
+        let gate = with_field(gate, &format!("timeout: 1d, failureStrategies: {strategy}"));
+        let stage = with_field(custom("s", &[gate, wait("w")]), "timeout: 2h");
+        let repo = Repo::new().with("a.yaml", &pipeline("a", &[stage]));
+        !repo.run("check --diff --select stage-timeout-below-approval").1.is_empty()
+    };
+    assert_eq!(["Abort", "Ignore"].map(is_fixed), [true, false]);
+}
+
 fn v1(steps: &str) -> Repo {
     let steps = ["plan", "apply"].iter().fold(steps.to_owned(), |steps, command| {
         let call = format!("{{uses: terraformStep@1.0.0, with: {{command: {command}}}}}");

@@ -11,7 +11,7 @@ use super::scripts::{Outsider, ParentRuns};
 use super::{Case, Project, Run};
 use crate::model::input::{has_expression, is_input};
 use crate::project::{Binding, EntityId, FileId, Location, Unit, Value};
-use crate::syntax::NodeId;
+use crate::syntax::{Node, NodeId};
 
 /// Each child gets a copy of them. Those before the last so many count as one that is not known.
 const MAX_LOCKS: usize = 256;
@@ -124,8 +124,12 @@ impl<'a> Run<'a> {
 
     /// The child's run, with the values that the stage gives it.
     pub fn chained_run(&self, stage: &Unit<'a>) -> Option<Run<'a>> {
+        self.chained_run_in(stage, &Case::none())
+    }
+
+    pub(super) fn chained_run_in(&self, stage: &Unit<'a>, case: &Case) -> Option<Run<'a>> {
         let child = self.chained_pipeline(stage)?;
-        let given = self.handover(stage, &Case::none());
+        let given = self.handover(stage, case);
         Some(self.project.started(child, self.project.chained_start(self.id, child, given)))
     }
 
@@ -140,7 +144,9 @@ impl<'a> Run<'a> {
         // What the parent's templates hold has no place in the child's run to be reported at.
         inputs.truncate(inputs.iter().take_while(|layer| layer.is_own()).count());
         let is_taken = |(age, lock): (usize, &Lock<'a>)| {
-            let is_skipped = age < MAX_CONDITIONS && self.never_meet(&self.units[lock.step], stage);
+            let queue = &self.units[lock.step];
+            let is_skipped = age < MAX_CONDITIONS
+                && (self.never_meet(queue, stage) || !self.may_run(queue, &Case::none()));
             (!is_skipped).then(|| self.held_key(lock, case))
         };
         let mut locks = self.locks_at(stage).rev();
@@ -160,6 +166,20 @@ impl<'a> Run<'a> {
         Handover { stage: stage.id, inputs, input_sets, parent }
     }
 
+    /// For a run that skips all its Queues. An expression in the inputs may tell the child so.
+    fn handover_without_locks(&self, stage: &Unit<'a>) -> Option<Handover<Value<'a>>> {
+        self.locks_at(stage).next()?;
+        let inputs = given_inputs(stage);
+        let mut texts = inputs.iter().flat_map(|it| it.node.descendants().filter_map(Node::text));
+        let is_possible = !texts.any(|it| has_expression(it) && !is_input(it))
+            && !self.may_hold_hidden_lock(stage)
+            && self.can_skip_locks_before(&[stage]);
+        is_possible.then(|| Handover {
+            parent: FromParent::default(),
+            ..self.handover(stage, &Case::none())
+        })
+    }
+
     fn handovers(&self) -> ByChild {
         let store = |Value { file, node, is_supplied, .. }| StoredValue {
             file,
@@ -175,6 +195,7 @@ impl<'a> Run<'a> {
             });
             let copies = copies.filter(|it| !it.is_empty() && it.len() <= MAX_STARTS);
             let mut copies = copies.unwrap_or_else(|| vec![self.handover(stage, &Case::none())]);
+            copies.extend(self.handover_without_locks(stage));
             copies.dedup_by(|a, b| a.parent == b.parent);
             let outsider_texts = parent_runs.outsider_texts(stage, &given_inputs(stage));
             copies.iter_mut().for_each(|it| it.parent.outsider_texts.clone_from(&outsider_texts));

@@ -85,6 +85,17 @@ impl<'a> Run<'a> {
         })
     }
 
+    /// Whether it is open which copies of a unit run, as when a runtime input selects one.
+    pub(super) fn may_skip_copies(&self, unit: &Unit<'a>, case: &Case) -> bool {
+        let reads_copy = |clause: Clause<'_, 'a>| {
+            self.site_in(clause.value.node, clause.unit).is_some_and(|site| {
+                self.reads(&site).any(|(_, read)| matches!(read, Read::Axis(_) | Read::Loop(_)))
+            })
+        };
+        self.conditions_hold(unit, case).is_none()
+            && self.ancestors(unit).flat_map(Clause::of).any(reads_copy)
+    }
+
     /// Whether one run can run all of `running` and skip all of `skipped`; `None` if that cannot be
     /// told. A value that the files leave open can be anything.
     pub fn is_possible(

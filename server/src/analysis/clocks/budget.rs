@@ -91,6 +91,9 @@ impl<'a> Run<'a> {
             false => case.for_each_copy(parent, |case| Some(one(case))),
         };
         let each = each.filter(|it| !it.is_empty()).unwrap_or_else(|| vec![one(case)]);
+        if counted == Counted::Waits && self.may_wait_in_one_copy(unit, parent, case) {
+            return each.into_iter().max().unwrap_or_default();
+        }
         // The least time in which the copies can take their turns.
         let (turns, shortest) =
             (self.turns(unit, case), each.iter().min().map_or(0, |it| it.seconds));
@@ -101,6 +104,15 @@ impl<'a> Run<'a> {
         });
         let in_turns = Duration { seconds: shortest.saturating_mul(turns as u64).max(spread) };
         each.into_iter().fold(in_turns, Duration::max)
+    }
+
+    /// Whether a condition that is still open picks the copies of a loop in which its waits run.
+    fn may_wait_in_one_copy(&self, looped: &Unit<'a>, parent: &Unit<'a>, case: &Case) -> bool {
+        let is_open = |case: &Case| {
+            let mut waits = self.active_in(looped).chain([looped]).filter(|it| is_wait(it));
+            waits.any(|it| self.may_skip_copies(it, case)).then_some(())
+        };
+        case.for_each_copy(parent, is_open).is_some_and(|open| !open.is_empty())
     }
 
     fn time_of_one(&self, unit: &Unit<'a>, counted: Counted, case: &Case) -> Duration {

@@ -65,8 +65,13 @@ impl<'a> Run<'a> {
         let held = self
             .locks_at(step)
             .filter(surely_held)
+            .take(MAX_LOCKS)
+            .filter(|it| {
+                let queue = &self.units[it.step];
+                self.may_run(queue, &settled) && !self.never_meet(queue, step)
+            })
             .filter_map(|it| Some(self.key_in(it, &settled)?.likely()?.to_owned()));
-        let mut held: Vec<_> = held.take(MAX_LOCKS).collect();
+        let mut held: Vec<_> = held.collect();
         if held.iter().any(|other| other == text) {
             // The run has the key already, so it does not wait here.
             held.clear();

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Lock, MAX_LOCKS};
 use crate::analysis::{Case, Order, Run};
-use crate::model::{Name, Operation};
+use crate::model::{Action, Name, Operation};
 use crate::project::{Condition, Unit, UnitKind};
 
 impl<'a> Run<'a> {
@@ -39,6 +39,15 @@ impl<'a> Run<'a> {
             let early = [Order::Before, Order::Beside].into_iter().filter_map(first);
             Some((lock, early.min_by_key(|it| it.id)?))
         })
+    }
+
+    /// The last approval or Barrier of a stage before `step`, unless work comes before that. A lock
+    /// that is taken ahead of it keeps other runs out for nothing.
+    pub fn last_wait_before(&self, step: &Unit<'a>, stage: &Unit<'a>) -> Option<&Unit<'a>> {
+        let is_work = |it: &Unit<'a>| it.action.plans() || it.action.changes() || it.is_unknown();
+        let earlier = self.active_in(stage).take_while(|it| it.id < step.id && !is_work(it));
+        let waits = earlier.filter(|it| it.action.is_approval() || it.action == Action::Barrier);
+        waits.filter(|it| it.flow == step.flow && self.is_before(it, step)).last()
     }
 
     /// Whether some run surely takes these steps, and comes to the first with no Queue passed.

@@ -4,6 +4,7 @@
 //! that to a workspace. `table` and `workspaces` put the uses of all pipelines side by side.
 
 mod bypass;
+mod children;
 mod collision;
 mod exclusion;
 mod held;

@@ -69,7 +69,7 @@ fn take_turns(a: &StageUse, b: &StageUse) -> Option<bool> {
 }
 
 /// Whether two stages of one run, or two copies of one, can work at once, locks aside; `None` if not known.
-fn run_together(
+pub(super) fn run_together(
     run: &Run<'_>,
     (a, case): &(StageUse, Case),
     (b, other): &(StageUse, Case),
@@ -93,5 +93,7 @@ fn run_together(
         return (!run.is_repeated_in_parallel(first, run.root())).then_some(false);
     };
     let has_copies = a.copy != b.copy || run.copies(looped, case).is_none_or(|copies| copies > 1);
-    if has_copies { run.runs_copies_at_once(looped, case) } else { Some(false) }
+    let at_once = if has_copies { run.runs_copies_at_once(looped, case) } else { Some(false) };
+    let step = run.first_change(first).unwrap_or(first);
+    at_once.filter(|it| !it || !run.may_skip_copies(step, case))
 }

@@ -1,9 +1,11 @@
-//! Checks that each stage and step keeps its inputs, conditions, loops and container.
+//! Checks that each stage and step keeps its inputs, conditions, loops and container, and that no
+//! wait ends otherwise.
 
 use std::iter::zip;
 
 use super::pairing::{Origin, RunPair};
 use crate::analysis::Run;
+use crate::model::Action;
 use crate::model::input::has_expression;
 use crate::project::{Condition, Failure, LoopKind, RunsOn, Unit, UnitKind, Value, When};
 
@@ -54,6 +56,24 @@ impl<'a> RunPair<'_, 'a> {
             && zip(ignored_failures(self.new, new), ignored_failures(self.old, old))
                 .all(|(new, old)| new <= old)
             && !(self.is_moved[new.id] && self.may_read_anything(new))
+            && self.waits_alike(old, new)
+    }
+
+    fn waits_alike(&self, old: &Unit<'a>, new: &Unit<'a>) -> bool {
+        let clocks = |run: &Run<'a>, step: &Unit<'a>| {
+            let around = run.ancestors(step).skip(1);
+            around.filter_map(|it| Some(run.longest_timeout(it)?.duration)).collect::<Vec<_>>()
+        };
+        match new.action {
+            // Only a clock around it may have ended the run before it expires and lets the run go on.
+            Action::Approval(_) | Action::Queue => {
+                self.new.ignored_by(new, Failure::Timeout).is_none()
+                    || clocks(self.old, old) == clocks(self.new, new)
+            }
+            // What it waits for may be waiting for the lock, in this run or behind another.
+            Action::Barrier => self.new.locks_at(new).count() <= self.old.locks_at(old).count(),
+            _ => true,
+        }
     }
 
     /// An absent template may, and so may a v1 condition that is written without `${{ }}`.

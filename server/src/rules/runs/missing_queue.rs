@@ -21,11 +21,11 @@ pub static RULE: Rule = Rule {
 Without a Queue, two runs can plan from the same state and then both apply. The rule fires \
 when another pipeline in the project changes the same workspace, or when a webhook or cron \
 trigger starts this one or its parent. It also fires for parallel stages or copies of one run on one \
-workspace, which only a Stage-scope lock keeps apart, and for parallel changes within one stage, \
-which no lock does. It is silent for stages that only plan, and when a parent pipeline \
+workspace, which only a Stage-scope lock keeps apart, for parallel changes within one stage, \
+which no lock does, and for chained pipelines in parallel, which their parent's lock does not. It is silent for stages that only plan, and when a parent pipeline \
 or a template that is not in the project may hold a lock.
 
-The fix inserts a Queue at the start of the stage. It is safe when the workspace already has \
+The fix inserts a Queue at the start of the stage, or after an approval or Barrier that comes before the plan. It is safe when the workspace already has \
 exactly one key, which is no default, and no pipeline chains this one. Otherwise it is unsafe, and uses the most common key or the \
 org-project-workspace key. Where the workspace varies, the key is an expression. The Queue waits no \
 longer than its stage allows.",
@@ -87,6 +87,7 @@ pipeline:
 
 fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let run = context.run;
+    report_overlapping_children(run, report);
     let trigger = LazyCell::new(|| run.triggers().find(|it| it.can_overlap));
     let is_locked_by_parent = LazyCell::new(|| match run.binding {
         Some(_) => !run.parent.keys.is_empty(),
@@ -151,6 +152,32 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     }
 }
 
+fn report_overlapping_children<'a>(run: &Run<'a>, report: &mut Reporter<'a>) {
+    for (own, rival) in run.overlapping_children() {
+        let (stage, other) = (&run.units[own.stage], &run.units[rival.stage]);
+        let is_triggered =
+            || run.chained_run(stage).is_some_and(|it| it.triggers().any(|it| it.can_overlap));
+        // Then the child has the finding.
+        if !run.may_hold_lock(stage) && (own.pipeline != rival.pipeline || is_triggered()) {
+            continue;
+        }
+        let who = match own.stage == rival.stage {
+            true => "another copy".to_owned(),
+            false => format!("stage `{}`", other.label()),
+        };
+        let message = format!(
+            "stage `{}`{} has pipeline `{}` change workspace `{}` with no lock of its own, and {who} changes it at the same time",
+            stage.label(),
+            with_copy(own.copy.as_deref()),
+            own.pipeline_label,
+            own.workspace.name,
+        );
+        report.at(stage.mark, message).related_location(own.place, "it is changed here").help(
+            "run them one after another, or give each a Queue with one key that this run does not hold",
+        );
+    }
+}
+
 fn report_parallel_changes<'a>(
     run: &Run<'a>,
     stage: &Unit<'a>,
@@ -202,9 +229,15 @@ fn insert_queue<'a>(context: &RunContext<'a>, stage: &Unit<'a>, key: &str) -> Op
     };
     // A chained pipeline would wait for ever on its parent's key.
     let is_allowed = is_allowed && run.project.keys_of_parents(run.id).next().is_none();
-    let slot = Slot::Before(
-        run.descendants(stage).iter().find(|unit| unit.item.is_some()).filter(|_| is_allowed)?,
-    );
+    let first =
+        run.descendants(stage).iter().find(|unit| unit.item.is_some()).filter(|_| is_allowed)?;
+    let work = run.infra_steps(stage).next();
+    let wait = work.and_then(|work| run.last_wait_before(work, stage));
+    let holder = wait.and_then(|it| run.ancestors(it).find(|it| it.parent == first.parent));
+    let slot = match holder.filter(|it| work.is_some_and(|work| !it.contains(work))) {
+        Some(holder) => Slot::After(holder),
+        None => Slot::Before(first),
+    };
     // A stage that this run skips may hold the key to the end, and a mix of scopes would deadlock.
     let lasts =
         |lock: &Lock<'_>| lock.scope == LockScope::Pipeline && lock.likely_key() == Some(key);

@@ -26,7 +26,7 @@ Queue before their apply. Where a stage only plans and other steps follow the Qu
 warning with an unsafe fix, because the Queue may be there for them.
 
 The safe fix moves the Queue, with its comments, to the start of the stage, or to just after \
-the last step that it reads. It stays in a group whose condition, loop, container or failure strategy it has, if it can. A Queue stays in its group if another file gives it a value there.",
+the last step that it reads and any approval or Barrier before the plan. It stays in a group whose condition, loop, container or failure strategy it has, if it can. A Queue stays in its group if another file gives it a value there.",
     bad: &[(
         "pipeline.yaml",
         "\
@@ -125,6 +125,7 @@ fn fix<'a>(
     let read = sources.iter().flat_map(|it| &it.units).map(|&id| &run.units[id]);
     let needed = read
         .filter(|it| stage.contains(it) && it.id != stage.id && !it.contains(queue))
+        .chain(run.last_wait_before(early, stage))
         .max_by_key(|it| it.id);
     // Outside this group, the Queue's expressions would read something else.
     let home = sources.iter().flat_map(|it| &it.within).max().map(|&id| &run.units[id]);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::Run;
 use crate::analysis::locks::{Lock, LockScope};
-use crate::analysis::{Certainty, Resolved};
+use crate::analysis::{Case, Certainty, Resolved};
 use crate::project::Condition;
 use crate::rules::{Change, Check, Reporter, Rule, RunContext, Severity};
 
@@ -42,6 +42,9 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
     let mut latest: Vec<&Lock<'a>> = Vec::new();
     for lock in run.stages_in_order().into_iter().flat_map(|stage| run.locks_in(stage)) {
         let (Some(key), step) = (&lock.key, &run.units[lock.step]) else { continue };
+        if !run.may_run(step, &Case::none()) {
+            continue;
+        }
         let may_hold = |it: &&Lock<'a>| {
             it.scope == LockScope::Pipeline || run.units[it.step].stage == step.stage
         };

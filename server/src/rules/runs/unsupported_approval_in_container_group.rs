@@ -21,7 +21,7 @@ inside.
 
 The fixes are unsafe. An approval that is first or last moves out of the group. One in the \
 middle splits the group in two, and each half gets its own pod, so files do not carry over. \
-The approval takes the group's `when` and failure strategies along, references to moved \
+The approval takes the group's condition along, and its failure strategies unless it has its own. References to moved \
 steps are rewritten, and no empty group is left. The other choice turns it into a \
 HarnessApproval whose approvers are asked for at run time.",
     bad: &[(

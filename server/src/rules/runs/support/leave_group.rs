@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 use super::repoint::{Relocation, repoint};
 use super::steps::{Slot, with_emptied_parents};
 use crate::edit::{Content, Op};
-use crate::project::{Unit, UnitKind, Value};
+use crate::model::input::is_input;
+use crate::project::{RunsOn, Unit, UnitKind, Value, When};
 use crate::rules::{Change, RunContext};
 
 /// What a group gives its steps, and a step that leaves has to take along.
@@ -59,7 +60,7 @@ pub fn leave_group<'a>(
         groups: Vec::new(),
     });
     edit.insert(slot, Content::moved(step.item?.node))?;
-    edit.ops.extend(inherit(step, &owners));
+    edit.ops.extend(inherit(step, &owners)?);
     if !matches!(exit, Exit::Split) {
         edit.remove(with_emptied_parents(run, step))?;
         return Some((exit, edit.finish(context)));
@@ -123,8 +124,14 @@ impl<'a> Edit<'a> {
 }
 
 /// Gives the step the condition and the failure strategies that it had from its groups.
-fn inherit<'a>(step: &Unit<'a>, owners: &[&Unit<'a>]) -> Vec<Op> {
+fn inherit<'a>(step: &Unit<'a>, owners: &[&Unit<'a>]) -> Option<Vec<Op>> {
+    let groups: Vec<_> =
+        owners.iter().rev().filter_map(|it| it.when).filter(|it| !it.is_default()).collect();
+    let levels = owners.iter().copied().chain([step]).filter(|it| it.when.is_some()).count();
+    let is_joined = levels > 1 && !groups.is_empty();
+    let joined = if is_joined { join_conditions(step, &groups)? } else { Vec::new() };
     let lacking = INHERITED.iter().filter(|key| step.setting(key).is_none());
+    let lacking = lacking.filter(|key| !is_joined || **key != "when");
     let inherited = lacking.filter_map(|key| {
         let mut settings =
             owners.iter().filter(|it| it.kind == UnitKind::Group).filter_map(|it| it.setting(key));
@@ -132,7 +139,36 @@ fn inherit<'a>(step: &Unit<'a>, owners: &[&Unit<'a>]) -> Vec<Op> {
             .find(|it| it.node().children().next().is_some() || it.value.text().is_some())?;
         Some(Op::insert_entry(step.head.node(), "", key, Content::copy(setting.node())))
     });
-    inherited.collect()
+    Some(inherited.chain(joined).collect())
+}
+
+/// `None` where one `when` cannot say what all of them do.
+fn join_conditions<'a>(step: &Unit<'a>, groups: &[When<'a>]) -> Option<Vec<Op>> {
+    let is_plain =
+        |it: &When<'a>| it.status == RunsOn::Success && !it.condition_text().is_some_and(is_input);
+    if !groups.iter().chain(&step.when).all(is_plain) {
+        return None;
+    }
+    let outer = groups.iter().filter_map(When::condition_text).map(|it| format!("({it})"));
+    let outer = outer.collect::<Vec<_>>().join(" && ");
+    let Some(own) = step.when else {
+        let entries =
+            [("stageStatus", Content::text("Success")), ("condition", Content::text(outer))];
+        return Some(vec![Op::insert_entry(
+            step.head.node(),
+            "",
+            "when",
+            Content::mapping(entries),
+        )]);
+    };
+    Some(match own.condition {
+        None => vec![Op::insert_entry(own.value.node, "", "condition", Content::text(outer))],
+        Some(condition) => {
+            let end = condition.text()?.trim_end().len();
+            let start = Op::patch(condition.node, 0..0, format!("{outer} && ("));
+            vec![start, Op::patch(condition.node, end..end, ")")]
+        }
+    })
 }
 
 fn second_half(group: &Unit<'_>, steps: Vec<Content>, identifier: Option<&str>) -> Content {
