@@ -1,6 +1,6 @@
 //! No output prints a secret that a file holds, and the groups of rules.
 
-use crate::pipelines::{clean, late_queue};
+use crate::pipelines::{clean, keyed, late_queue};
 use crate::repo::{NONE, Repo};
 
 /// Made up. Its prefix is added apart, so that no scanner takes this file for a leak.
@@ -37,6 +37,30 @@ fn no_format_prints_a_secret() {
     for command in ["graph net.yaml", "expand net.yaml", "expand net.yaml --format json"] {
         assert_hidden(&repo.run(command).ends(0, "").stdout);
     }
+}
+
+#[test]
+fn locks_does_not_print_a_secret_in_a_key() {
+    let repo = Repo::new().with("a.yaml", keyed("a", &format!("ghp_{BODY}")));
+    for command in ["locks", "locks --format json"] {
+        let output = repo.run(command).stdout;
+        assert!(output.contains("ghp_***"), "{output}");
+        assert_hidden(&output);
+    }
+}
+
+#[test]
+fn a_secret_counts_after_an_escape_and_where_terraform_writes_it() {
+    let repo = Repo::new().with("a.yaml", format!("# a%3Dghp_{BODY}\n{}", clean("a")));
+    assert_eq!(repo.findings(""), ["a.yaml secret-in-plain-text"]);
+    let text = clean("a").replacen("pipeline:\n", "pipeline:\n  description: ${local.t}\n", 1);
+    let module = format!(
+        "locals {{ t = \"ghp_{BODY}\" }}\n\
+         resource \"harness_platform_pipeline\" \"p\" {{\n  yaml = <<E\n{text}E\n}}\n"
+    );
+    let repo = Repo::new().with("main.tf", module);
+    assert_eq!(repo.findings(""), ["main.tf secret-in-plain-text"]);
+    assert_hidden(&repo.run("check").stdout);
 }
 
 #[test]

@@ -50,7 +50,7 @@ pub fn run(args: &Args) -> Result<(), String> {
     }
     for document in &mut documents {
         let text = document.to_string();
-        mask_strings(document, &Mask::of([&*text]));
+        output::mask_strings(document, &Mask::of([&*text]));
     }
     output::print(|out| match args.format {
         Format::Json => documents.iter().try_for_each(|it| output::write_json(out, it)),
@@ -62,15 +62,6 @@ pub fn run(args: &Args) -> Result<(), String> {
             out.write_all(text.as_bytes())
         }
     })
-}
-
-fn mask_strings(value: &mut Value, mask: &Mask<'_>) {
-    match value {
-        Value::String(text) => *text = mask.apply(text).into_owned(),
-        Value::Array(items) => items.iter_mut().for_each(|it| mask_strings(it, mask)),
-        Value::Object(entries) => entries.values_mut().for_each(|it| mask_strings(it, mask)),
-        _ => {}
-    }
 }
 
 /// Warns of what is left as it is written.

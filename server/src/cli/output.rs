@@ -7,8 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
+use serde_json::Value;
 
 use super::Outcome;
+use crate::model::secrets::Mask;
 use crate::rules::Severity;
 use crate::syntax::is_hidden;
 use crate::workspace::reason;
@@ -119,6 +121,15 @@ pub fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Res
     let json = serde_json::to_string_pretty(value)?;
     let as_unit = |c, out: &mut String| write!(out, "\\u{:04x}", u32::from(c)).unwrap_or(());
     writeln!(out, "{}", escape(&json, |c, _| c != '\n' && is_hidden(c), as_unit))
+}
+
+pub fn mask_strings(value: &mut Value, mask: &Mask<'_>) {
+    match value {
+        Value::String(text) => *text = mask.apply(text).into_owned(),
+        Value::Array(items) => items.iter_mut().for_each(|it| mask_strings(it, mask)),
+        Value::Object(entries) => entries.values_mut().for_each(|it| mask_strings(it, mask)),
+        _ => {}
+    }
 }
 
 fn spell_out(c: char, out: &mut String) {

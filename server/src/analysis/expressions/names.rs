@@ -173,8 +173,14 @@ impl<'a> Run<'a> {
 
     /// The variable that a member is, with its type.
     pub fn variable(&self, member: Member<'a>) -> Option<&Variable<'a>> {
-        let at = self.names.positions.get(&(Listing::Variables(member.unit), member.name))?;
-        self.units[member.unit].variables.get(*at).filter(|_| member.noun == Noun::Variable)
+        let unit = &self.units[member.unit];
+        let is_it =
+            |it: &&Variable<'a>| it.name.is_some_and(|it| it.node == member.definition.node);
+        let of_v1_template = unit.template.iter().flat_map(|call| &call.inputs).find(is_it);
+        of_v1_template.or_else(|| {
+            let at = self.names.positions.get(&(Listing::Variables(unit.id), member.name))?;
+            unit.variables.get(*at).filter(|_| member.noun == Noun::Variable)
+        })
     }
 
     /// In the order written.

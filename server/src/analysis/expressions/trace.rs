@@ -104,7 +104,7 @@ impl<'r, 'a, O: Origin> Tracer<'r, 'a, O> {
         let (name, value, unit) = match read {
             Read::Variable(member) if !run.takes_any_text(member) => return None,
             Read::Variable(member) | Read::Axis(member) => {
-                let is_unfilled = member.value?.text() == Some(input::INPUT);
+                let is_unfilled = member.value.is_none_or(|it| it.text() == Some(input::INPUT));
                 let default = || run.variable(member).filter(|_| is_unfilled)?.item.own("default");
                 (member.name, default().or(member.value)?, member.unit)
             }
@@ -147,6 +147,7 @@ impl<'a> Run<'a> {
             let mut inputs =
                 layers.filter_map(|it| runtime_input::parse(it.node.text_of("value")?));
             variable.is_text()
+                && !["enum", "options", "pattern"].iter().any(|it| variable.item.get(it).is_some())
                 && !inputs.any(|input| input.choices().is_some() || input.call("regex").is_some())
         })
     }

@@ -6,6 +6,8 @@ use super::report::{Report, access_name, scope_name};
 use crate::analysis::locks::{
     Answer, Effect, Exclusion, ListedStage, Origin, StageLock, UnresolvedStage, WorkspaceVerdict,
 };
+use crate::cli::output::mask_strings;
+use crate::model::secrets::Mask;
 
 pub fn of(reports: &[Report]) -> Value {
     let (mut workspaces, mut unresolved) = (Vec::new(), Vec::new());
@@ -13,7 +15,9 @@ pub fn of(reports: &[Report]) -> Value {
         workspaces.extend(report.list.workspaces.iter().map(|it| workspace(it, report)));
         unresolved.extend(report.list.unresolved.iter().map(|it| unresolved_stage(it, report)));
     }
-    json!({"version": 1, "workspaces": workspaces, "unresolved": unresolved})
+    let mut all = json!({"version": 1, "workspaces": workspaces, "unresolved": unresolved});
+    mask_strings(&mut all, &Mask::default());
+    all
 }
 
 fn workspace(workspace: &WorkspaceVerdict, report: &Report) -> Value {

@@ -10,6 +10,7 @@ use crate::analysis::locks::{
     Access, Answer, Effect, Exclusion, ListedStage, Origin, StageLock, WorkspaceVerdict,
 };
 use crate::cli::output::{self, count, printable};
+use crate::model::secrets::masked;
 use crate::project::Location;
 use crate::rules::Severity;
 
@@ -73,7 +74,7 @@ impl Page<'_> {
     fn line(&mut self, parts: &[(Style, &str)]) -> io::Result<()> {
         for &(style, text) in parts {
             let style = output::styled(style, self.color && !text.is_empty());
-            write!(self.out, "{style}{}{style:#}", printable(text))?;
+            write!(self.out, "{style}{}{style:#}", printable(&masked(text)))?;
         }
         writeln!(self.out)
     }

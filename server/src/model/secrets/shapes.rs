@@ -114,10 +114,10 @@ impl Shape {
     }
 }
 
-/// An escape such as `\n` ends a word, and so does an option such as `-p`.
+/// An escape such as `\n` or `%3D` ends a word, and so does an option such as `-p`.
 fn ends_in_word(text: &str) -> bool {
     match text.as_bytes() {
-        [.., b'\\', _] | [.., b' ', b'-', _] => false,
+        [.., b'\\', _] | [.., b' ', b'-', _] | [.., b'%', b'2'..=b'7', _] => false,
         [.., last] => last.is_ascii_alphanumeric(),
         [] => false,
     }

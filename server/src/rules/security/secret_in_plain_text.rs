@@ -13,7 +13,7 @@ Anyone who can read the repository or the pipeline can use it, and Harness masks
 what it knows as a secret. Revoke it, because Git's history keeps it, and store the new one as a \
 Harness secret.
 
-Secrets are told by their shape, in values and in comments: the tokens of Harness, GitHub, GitLab, \
+Secrets are told by their shape, in values, in comments and in what Terraform fills in: the tokens of Harness, GitHub, GitLab, \
 Atlassian, AWS, Azure Storage, Google, Slack, Stripe, npm, PyPI, Docker Hub, JFrog, Vault, \
 Terraform Cloud, SonarQube, Anthropic and OpenAI, JSON Web Tokens, and PEM private keys. A \
 password is found only in a URL, and not if the host is `localhost` or the password is a variable \
@@ -37,6 +37,9 @@ or a stand-in such as `password`.
     check: Check::File(check),
 };
 
+const HELP: &str =
+    "revoke it, store the new one as a Harness secret, and write `<+secrets.getValue(\"ID\")>`";
+
 fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
     let is_in_yaml = |offset| context.document.tree().is_yaml_at(offset);
     for secret in
@@ -46,8 +49,15 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
             "{} is written in this file, so anyone who can read the file can use it",
             secret.kind
         );
-        report.at_range(secret.range, message).help(
-            "revoke it, store the new one as a Harness secret, and write `<+secrets.getValue(\"ID\")>`",
-        );
+        report.at_range(secret.range, message).help(HELP);
+    }
+    for (range, value) in context.document.tree().interpolations() {
+        if let Some(secret) = secrets::find(value.likely().unwrap_or(&value.text)).first() {
+            let message = format!(
+                "Terraform writes {} here, so anyone who can read the module or the pipeline can use it",
+                secret.kind
+            );
+            report.at_range(range.clone(), message).help(HELP);
+        }
     }
 }

@@ -95,6 +95,14 @@ impl Tree {
             || self.part_at(offset).is_some_and(|it| !it.embedding.holes.iter().any(holds))
     }
 
+    /// Each interpolation of the host, with what it gives.
+    pub fn interpolations(&self) -> impl Iterator<Item = (&Range<usize>, &Filling)> {
+        self.parts().iter().flat_map(|it| &it.embedding.holes).filter_map(|hole| match &hole.kind {
+            HoleKind::Value(value) => Some((&hole.range, value)),
+            _ => None,
+        })
+    }
+
     /// Whether the YAML at a position has one form only, with no lines that the host adds or drops.
     pub fn is_static_at(&self, offset: usize) -> bool {
         self.part_at(offset).is_none_or(|it| !it.tree.gaps.iter().any(|gap| gap.is_placeholder))

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::lexer::{TokenKind, last_command, token_text};
-use super::words::{assigned_name, parameter};
-use super::{Command, Program, Span, SpanKind};
+use super::words::{assigned_name, is_name, parameter};
+use super::{Command, Pipeline, Program, Span, SpanKind};
 
 /// They run an argument as a program, here or on another machine.
 const RUN_ARGUMENTS: [&str; 14] = [
@@ -108,7 +110,62 @@ impl Program {
                 || takes_file && command.arguments().iter().any(|it| self.base_name(it) == file)
         };
         let is_run = |file| commands().any(|it| runs(it, self.base_name(file)));
-        Some(reads.any(|span| self.is_evaluated(&span.range) != Some(false)) || files.any(is_run))
+        Some(
+            reads.any(|span| self.is_evaluated(&span.range) != Some(false))
+                || files.any(is_run)
+                || names.iter().any(|name| self.is_number(name, pipelines))
+                || self.is_passed_to_code(part, pipelines),
+        )
+    }
+
+    /// Whether a variable is used in arithmetic, which runs what a subscript in its value holds.
+    fn is_number(&self, name: &str, pipelines: &[Pipeline]) -> bool {
+        let mentions = |text: &str| {
+            text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_').any(|it| it == name)
+        };
+        let in_span = |span: &Span| {
+            let text = &self.text[span.range.clone()];
+            let (_, rest) = parameter(text);
+            let has_index = rest.starts_with('[')
+                || rest.starts_with(':') && !rest[1..].starts_with(['-', '=', '+', '?']);
+            span.kind == SpanKind::Arithmetic && mentions(text)
+                || span.kind == SpanKind::Parameter && has_index && mentions(rest)
+        };
+        let in_command = |command: &Command| {
+            let mut words = command.arguments().iter().map(|it| &self.text[it.clone()]);
+            let is_integer = |word: &str| word.starts_with('-') && word.contains('i');
+            let is_numeric = match self.name_of(command) {
+                "declare" | "local" | "typeset" => words.clone().any(is_integer),
+                name => name == "let",
+            };
+            is_numeric && words.any(mentions)
+        };
+        let in_line = |line: &str| {
+            let is_compared = NUMBER_COMPARISONS.iter().any(|it| line.split(' ').contains(it));
+            line.split("((").skip(1).any(|it| mentions(it.split("))").next().unwrap_or(it)))
+                || is_compared && line.contains("[[") && line.split(' ').contains(&name)
+        };
+        self.lexed.spans.iter().any(in_span)
+            || pipelines.iter().flat_map(|it| &it.commands).any(in_command)
+            || self.text.lines().any(in_line)
+    }
+
+    /// Whether it is an argument of one of the script's functions, and any of those runs one.
+    fn is_passed_to_code(&self, part: &Range<usize>, pipelines: &[Pipeline]) -> bool {
+        let is_defined = |name: &str| {
+            self.text.match_indices(name).any(|(at, _)| {
+                self.text[at + name.len()..].trim_start().starts_with("()")
+                    || self.text[..at].trim_end().ends_with("function")
+            })
+        };
+        let mut takers = pipelines.iter().flat_map(|it| &it.commands).filter(|it| takes(it, part));
+        let is_argument = |&(at, _): &(usize, &str)| {
+            let inner = self.text[at + 1..].trim_start_matches('{');
+            inner.starts_with(|it| matches!(it, '1'..='9' | '@' | '*'))
+        };
+        let mut arguments = self.text.match_indices('$').filter(is_argument).take(MAX_READS);
+        takers.any(|it| is_name(self.name_of(it)) && is_defined(self.name_of(it)))
+            && arguments.any(|(at, _)| self.is_evaluated(&(at..at + 2)) != Some(false))
     }
 
     /// `None` if the script cannot be read.

@@ -196,6 +196,8 @@ fn quoting_is_told_only_where_a_variable_stays_text() {
         "python3 run.py ___",
         "[[ ___ == a ]]",
         "for a in b; do c ___; done",
+        "n=___; echo $((m + 1)) ${m:-n}",
+        "f() { echo \"$1\"; }; f ___",
     ] {
         assert_eq!(quoting(script), Some(Quoting::Bare), "{script}");
     }
@@ -225,6 +227,13 @@ fn quoting_is_told_only_where_a_variable_stays_text() {
         "echo ___ \"",
         "eval \"$(echo ___)\"",
         "CMD=\"echo ___\"; eval \"$CMD\"",
+        "n=___; echo $((n + 1))",
+        "n=___; if (( n > 1 )); then :; fi",
+        "n=___; [[ n -gt 1 ]]",
+        "n=___; echo ${a[n]}",
+        "n=___; echo ${a:n}",
+        "declare -i n=___",
+        "f() { eval \"$1\"; }; f ___",
         "export CMD=___\nbash -c \"${CMD}\"",
         "echo \"export A=___\" >> env.sh; . ./env.sh",
         "cat > run.sh <<E\n___\nE\n./run.sh",
