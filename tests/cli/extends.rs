@@ -169,3 +169,15 @@ fn a_pattern_keeps_its_start_through_a_second_extending_file() {
 fn an_inherited_include_does_not_switch_off_the_folder_that_it_names() {
     assert_eq!(team("include: [../team]", "").findings("team"), [LATE]);
 }
+
+#[test]
+fn a_silenced_syntax_error_is_no_way_around_an_enforced_rule() {
+    let broken = |head: &str, own| {
+        let text = format!("{head}{}  tags: [\n", clean("a"));
+        levels(&team("enforce: [queue-after-plan]", own).with("team/a.yaml", text))
+    };
+    assert_eq!(broken("", ""), ["error yaml-syntax"]);
+    assert_eq!(broken("# harnesslint: ignore-file[yaml-syntax]\n", ""), ["warning enforced-rule"]);
+    assert_eq!(broken("", "rules: {yaml-syntax: off}"), ["warning enforced-rule"]);
+    assert_eq!(broken("", "exclude: [a.yaml]"), ["warning enforced-rule"]);
+}

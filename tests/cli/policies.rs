@@ -322,3 +322,16 @@ fn a_value_that_terraform_chooses_is_not_judged() {
     let repo = repo.without("p.yaml").with("main.tf", module);
     assert_eq!(repo.findings("--select policies"), ["main.tf policy-not-evaluated"]);
 }
+
+#[test]
+fn a_pipeline_that_terraform_computes_does_not_pass() {
+    let findings = |kind: &str| {
+        let module = format!(
+            "resource \"harness_platform_{kind}\" \"p\" {{\n  yaml = yamlencode(local.p)\n}}\n"
+        );
+        let repo = with_policy(r#"deny["no"] { input.pipeline.name }"#);
+        repo.without("p.yaml").with("main.tf", module).findings("--select policies")
+    };
+    assert_eq!(findings("pipeline"), ["main.tf policy-not-evaluated"]);
+    assert!(findings("service").is_empty());
+}

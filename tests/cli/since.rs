@@ -205,3 +205,15 @@ fn an_included_copy_that_git_ignores_was_there_before() {
         .with("copy/b.yaml", keyed("b", "two"));
     repo.commit().run("check --since HEAD").ends(0, "--since hides 1 finding.");
 }
+
+#[test]
+fn a_mistake_that_takes_the_place_of_another_is_new() {
+    let reading = |name: &str| {
+        let tag = format!("pipeline:\n  tags: {{a: 'x <+pipeline.variables.{name}>'}}\n");
+        clean("a").replacen("pipeline:\n", &tag, 1)
+    };
+    let repo = Repo::with_history().with("a.yaml", reading("one")).commit();
+    let repo = repo.with("a.yaml", reading("one").replace("'x ", "'y "));
+    repo.run("check --since HEAD").ends(0, "--since hides 1 finding.");
+    assert_eq!(repo.with("a.yaml", reading("two")).findings(SINCE), ["a.yaml undefined-reference"]);
+}

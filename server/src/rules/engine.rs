@@ -98,6 +98,23 @@ pub fn check(project: &Project, file: FileId, settings: &Settings) -> Vec<Findin
     findings
 }
 
+/// For a file whose syntax errors are silenced, if it has any: that they hide it from enforced rules.
+pub fn silenced_syntax_error(project: &Project, file: FileId, settings: &Settings) -> Vec<Finding> {
+    let (rules, all_on) = (&super::SYNTAX_RULES, &Settings::default());
+    let (findings, alone) = Default::default();
+    let mut engine = Engine { project, file, settings: all_on, rules, findings, alone };
+    if project.document(file).is_harness() {
+        engine.check_file();
+    }
+    let mut report = Reporter::default();
+    if let Some(error) = engine.findings.first() {
+        report
+            .at_range(error.range.clone(), "a syntax error keeps the enforced rules from this file")
+            .help(format!("correct it: {}", error.message));
+    }
+    Engine { settings, ..engine }.finish(&super::ENFORCED_RULE, report)
+}
+
 struct Engine<'p> {
     project: &'p Project,
     file: FileId,

@@ -245,7 +245,7 @@ fn can_ignore(document: &Document, finding: &Finding) -> bool {
         && serde_json::from_str::<serde::de::IgnoredAny>(document.text()).is_ok();
     !is_json
         && !matches!(finding.rule.check, Check::Engine)
-        && ![&super::yaml_syntax::RULE, &super::terraform::SYNTAX].contains(&finding.rule)
+        && !super::SYNTAX_RULES.contains(&finding.rule)
 }
 
 fn insertion(at: usize, text: String) -> Vec<TextEdit> {

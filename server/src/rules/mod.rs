@@ -24,7 +24,7 @@ mod yaml_syntax;
 
 pub use context::{FileContext, RunContext};
 pub use enforced_rule::{ATTEMPT_HELP, ENFORCED_RULE};
-pub use engine::check;
+pub use engine::{check, silenced_syntax_error};
 pub use finding::{Change, Finding, FindingBuilder, Fix, Related, Reporter};
 pub use ignores::{UNUSED_IGNORE, ignore_file, ignore_line};
 pub use policies::{POLICY, POLICY_NOT_EVALUATED, not_evaluated};
@@ -42,6 +42,9 @@ static GENERAL: &[&Rule] = &[
     &engine::TOO_MANY_FINDINGS,
     &engine::INTERNAL_ERROR,
 ];
+
+/// With a finding of these, no rule sees all of the file.
+pub static SYNTAX_RULES: [&Rule; 2] = [&yaml_syntax::RULE, &terraform::SYNTAX];
 
 /// Rules that `--select` and `--ignore` take by one name. Each rule is in one group.
 pub struct Group {

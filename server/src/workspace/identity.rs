@@ -174,13 +174,26 @@ pub type Item<'a> = (&'a str, &'a Entry, &'a str);
 /// Among equal identities, equal hints are paired first. A denial of the whole entity is also known by
 /// its message alone, since a new stage or step may bear a word of that as its name.
 pub fn pair<'a>(now: &[Item<'a>], before: &[Item<'a>]) -> Vec<Option<usize>> {
-    type Key = for<'a> fn(&Item<'a>) -> ([&'a str; 4], &'a str);
+    pair_by(now, before, |&(entity, entry, _)| (entry.parts(entity), ""))
+}
+
+/// The same, but one that marks another word of a value is another finding. That holds only where
+/// one version of harnesslint found both.
+pub fn pair_by_word<'a>(now: &[Item<'a>], before: &[Item<'a>]) -> Vec<Option<usize>> {
+    pair_by(now, before, |&(entity, entry, _)| {
+        let word = entry.key.split_once(' ').filter(|_| entry.policy.is_empty());
+        (entry.parts(entity), word.map_or("", |(_, word)| word))
+    })
+}
+
+type Key = for<'a> fn(&Item<'a>) -> ([&'a str; 4], &'a str);
+
+fn pair_by<'a>(now: &[Item<'a>], before: &[Item<'a>], without_hint: Key) -> Vec<Option<usize>> {
     let exact: Key = |&(entity, entry, hint)| (entry.parts(entity), hint);
     let of_entity: Key = |&(entity, entry, hint)| match entry.policy.is_empty() {
         true => (entry.parts(entity), hint),
         false => ([entity, "", &entry.rule, &entry.policy], hint),
     };
-    let without_hint: Key = |&(entity, entry, _)| (entry.parts(entity), "");
     let mut pairs = vec![None; now.len()];
     let mut is_taken = vec![false; before.len()];
     for (earlier_key, key) in [(exact, exact), (exact, of_entity), (without_hint, without_hint)] {

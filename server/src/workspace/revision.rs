@@ -13,7 +13,7 @@ use super::config::Config;
 use super::encoding::Source;
 use super::file;
 use super::git::{Commit, Listing};
-use super::identity::{Identity, Item, entity_name, entity_names, pair};
+use super::identity::{Identity, Item, entity_name, entity_names, pair_by_word};
 use super::walk::{is_source, real_path};
 use crate::analysis::Project;
 use crate::model::Document;
@@ -119,7 +119,8 @@ impl EarlierProject {
             old_identities.extend(Identity::of_each(&found, document, &file.name));
             old_findings.extend(found);
         }
-        let pairs = pair(&items(identities, findings), &items(&old_identities, &old_findings));
+        let pairs =
+            pair_by_word(&items(identities, findings), &items(&old_identities, &old_findings));
         let was_there = |(finding, old): (&Finding, Option<usize>)| {
             old.is_some_and(|old| old_findings[old].severity >= finding.severity)
         };

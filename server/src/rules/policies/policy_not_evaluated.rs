@@ -1,10 +1,11 @@
 //! The rule that reports a policy which gave no answer.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::verdicts::{entity_mark, verdicts};
 use crate::policy::Policy;
-use crate::rules::{Check, Reporter, Rule, RunContext, Severity};
+use crate::rules::{Check, FileContext, Reporter, Rule, RunContext, Severity};
 
 const HELP: &str = "this is neither a pass nor a denial; Harness still evaluates it on save";
 
@@ -18,11 +19,11 @@ what only Harness's server knows is reported once, on its own line. Leave it out
 a `!` pattern if that is expected.
 
 A policy that fails on one pipeline, runs past its time limit there, or needs a template that is \
-not in the repository is reported on that pipeline. Make this rule an `error` if no pipeline may \
+not in the repository is reported on that pipeline, and so is one whose YAML Terraform computes. Make this rule an `error` if no pipeline may \
 go unchecked.",
     bad: &[],
     correction: &[],
-    check: Check::Entity(check),
+    check: Check::EntityAndFile(check, check_resources),
 };
 
 /// The message and the help for a policy that can be evaluated on nothing, and the line at fault.
@@ -44,6 +45,25 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         let finding = report.at_range(place.range, message(&names, reason)).help(HELP);
         if at.is_none() {
             finding.policy(policies[0]);
+        }
+    }
+}
+
+fn check_resources<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
+    for resource in context.document.resources() {
+        let is_meant = |policy: &&Arc<Policy>| match (&*resource.kind, policy.reads()) {
+            ("pipeline", Ok(reads)) => reads.pipelines,
+            ("template", Ok(reads)) => reads.templates,
+            _ => false,
+        };
+        let policies = context.settings.policies.iter().filter(is_meant);
+        let names: Vec<_> = policies.map(|policy| policy.name.as_str()).collect();
+        if !names.is_empty()
+            && context.project.unread_source(context.file, resource).is_some()
+            && let Some(range) = resource.yaml_key.clone()
+        {
+            let reason = "its YAML is computed, or is in a file that was not read";
+            report.at_range(range, message(&names, reason)).help(HELP);
         }
     }
 }

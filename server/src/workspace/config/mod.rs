@@ -246,6 +246,22 @@ impl Config {
         file: FileId,
         path: &Path,
     ) -> (Vec<Finding>, Vec<usize>) {
+        let (mut findings, used) = self.unsilenced(project, file, path);
+        if !self.settings.enforced.is_empty()
+            && !findings.iter().any(|it| rules::SYNTAX_RULES.contains(&it.rule))
+        {
+            findings.extend(rules::silenced_syntax_error(project, file, &self.settings));
+            findings.sort_by_key(|it| it.range.start);
+        }
+        (findings, used)
+    }
+
+    fn unsilenced(
+        &self,
+        project: &Project,
+        file: FileId,
+        path: &Path,
+    ) -> (Vec<Finding>, Vec<usize>) {
         let mut findings = rules::check(project, file, &self.settings);
         if self.exclusion(path).is_some() {
             findings.retain(|it| self.settings.is_enforced(it.rule) || it.rule.hides_findings());
