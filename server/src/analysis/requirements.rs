@@ -91,6 +91,10 @@ impl<'a> Run<'a> {
                     .items_at(list)
                     .find_map(|it| it.value_at(path).filter(|it| it.text() == Some(text)));
             }
+            Test::ItemSets(list, key) => {
+                let mut items = unit.body.node().get(list)?.items();
+                return items.find_map(|it| Some(unit.body.value.with(it.get(key)?)));
+            }
             Test::EndsIn(path, lines) => {
                 let last = self
                     .given_at(Place::Own, path, unit)?

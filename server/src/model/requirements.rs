@@ -35,6 +35,8 @@ pub enum Test {
     Shebang(&'static str, &'static str),
     /// An item of this list has this text at this path.
     ItemIs(&'static str, &'static str, &'static str),
+    /// An item of this list has a value for this key.
+    ItemSets(&'static str, &'static str),
     /// Its last line, not indented, is one of these.
     EndsIn(&'static str, &'static [&'static str]),
     /// The list is absent, or is written out and no item holds this text.
@@ -96,6 +98,9 @@ const SCANNERS: Subject = Steps(&[
     "Snyk",
     "Sonarqube",
 ]);
+const LISTS_CHOICES: Test = ItemSets("variables", "allowedValues");
+const ANY_VALUE: &str = "does not hold its variable to these values";
+const CHOICES: &str = "list them in its value, as in `<+input>.allowedValues(a,b)`";
 const IS_DIND: Test = Contains(Own, "spec.image", "dind");
 const CODEBASE: &str = "properties.ci.codebase";
 
@@ -156,9 +161,6 @@ pub const REQUIREMENTS: &[Requirement] = &[
             Lacks(Own, "spec.gitOpsEnabled spec.environment.gitOpsClusters spec.environment.filters spec.environment.infrastructureDefinition")],
         needs: (Own, &["spec.environment.infrastructureDefinitions"]),
         because: "does not deploy to all of its environment", help: "list where it deploys, or set `deployToAll: true`" },
-    Requirement { subject: Stages(&["Deployment"]), given: &[Is(Own, "spec.deploymentType", "CustomDeployment")],
-        needs: (Own, &["spec.customDeploymentRef"]),
-        because: "is a custom deployment", help: "name its deployment template" },
 
     Requirement { subject: Pipeline, given: &[Has(Own, CODEBASE)],
         needs: (Own, &["properties.ci.codebase.connectorRef properties.ci.codebase.repoName"]),
@@ -179,6 +181,14 @@ pub const CONFLICTS: &[Conflict] = &[
         effect: "does not get these variables", help: "this type takes them as a list under `environmentVariables`" },
     Conflict { subject: Steps(&["Run"]), given: &[Sets(&["spec"], &["script", "source"])],
         effect: "does not run this script", help: "this type takes its script under `command`" },
+    Conflict { subject: Steps(&["Run"]), given: &[Sets(&["spec"], &["entrypoint", "args"]), Lacks(Own, "spec.command")],
+        effect: "does not run this", help: "this type takes its script under `command`" },
+    Conflict { subject: Steps(&["HarnessApproval"]), given: &[Sets(&["spec", "approvers"], &["users"])],
+        effect: "does not ask these users", help: "approvers are groups; put the users in one, and name it under `userGroups`" },
+    Conflict { subject: Pipeline, given: &[Sets(&[], &["triggers", "trigger"])],
+        effect: "is not started by this", help: "a trigger is an entity of its own, with the root key `trigger`" },
+    Conflict { subject: Pipeline, given: &[LISTS_CHOICES], effect: ANY_VALUE, help: CHOICES },
+    Conflict { subject: Any, given: &[LISTS_CHOICES], effect: ANY_VALUE, help: CHOICES },
     Conflict { subject: Steps(&["IACMAwsCdkPlugin"]), given: &[Is(Own, "spec.command", "approval")],
         effect: "fails with this command", help: "use an IACMApproval step" },
     Conflict { subject: Steps(&["Command"]), given: &[Is(Own, "spec.onDelegate", "false"), Is(Stage, "type", "Custom")],

@@ -37,6 +37,9 @@ pub fn offers(cursor: &Cursor<'_>) -> Option<Vec<Offer>> {
         let offer = |name| method(name, about(name).unwrap_or_default());
         return Some(runtime_input::METHODS.into_iter().filter(is_free).map(offer).collect());
     }
+    if let Some(values) = compared_values(cursor.run, &site, before) {
+        return Some(values);
+    }
     let (earlier, probe) = site.expressions.paths.iter().find_map(|path| {
         let at = path.segments.iter().position(|it| it.name == PROBE)?;
         Some((&path.segments[..at], &path.segments[at]))
@@ -49,6 +52,16 @@ pub fn offers(cursor: &Cursor<'_>) -> Option<Vec<Offer>> {
         [] => paths.roots(before == "<+"),
         _ => paths.after(earlier),
     })
+}
+
+/// Inside the quotes of `PATH == "`, the values that the path can have.
+fn compared_values<'a>(run: &Run<'a>, site: &Site<'a>, before: &str) -> Option<Vec<Offer>> {
+    let before = before.strip_suffix(['"', '\''])?.trim_end();
+    let before = before.strip_suffix("==").or_else(|| before.strip_suffix("!="))?;
+    let end = before.trim_end_matches([' ', '>']).len();
+    let path = site.expressions.paths.iter().find(|it| it.range().end == end)?;
+    let possible = run.possible_values(site, path, &run.follow(site, &path.segments))?;
+    Some(possible.shown().iter().map(|it| Offer::word(it, CompletionKind::Value, "")).collect())
 }
 
 fn method(name: &str, detail: String) -> Offer {

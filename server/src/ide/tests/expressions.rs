@@ -114,3 +114,15 @@ fn a_template_is_offered_the_variables_of_its_callers() {
         assert_eq!(editor.labels(), expected);
     }
 }
+
+#[test]
+fn a_comparison_is_offered_the_values_that_can_occur() {
+    let of = |condition: &str| {
+        let step = format!("- step:\n    type: Wait\n    when:\n      condition: {condition}");
+        let variables = "variables: [{name: size, value: '<+input>.allowedValues(s,m)'}]";
+        labels(&pipeline("Custom", variables, &step))
+    };
+    assert_eq!(of("<+trigger.event> == \"‸\""), ["PR", "PUSH"]);
+    assert_eq!(of("<+stage.variables.size> != '‸'"), ["s", "m"]);
+    assert!(of("<+trigger.branch> == \"‸\"").is_empty());
+}

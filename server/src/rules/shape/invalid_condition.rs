@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
 These are warnings: `=` for `==`, another language's operator such as `OR` or `===`, an operator or \
 an operand that is missing, and a stray character such as a typographic quote.
 
-Scripts, and conditions that a templating tool fills in, are not read. Changing an operator is an \
+Scripts, v1's `if`, and conditions that a templating tool fills in are not read. Changing an operator is an \
 unsafe fix, because the step may then run where it did not.",
     bad: &[("steps.yaml", "\
 - step:

@@ -24,7 +24,7 @@ Secrets aside, a template may name only what is kept at its own level or above. 
 belongs to its organisation, and one with no `orgIdentifier` either belongs to the account. A \
 variable of type `Secret` takes the bare reference, not `<+secrets.getValue()>`.
 
-Whether the resource exists is not checked. Text that a templating tool fills in is left alone. \
+Whether the resource exists is not checked, nor is a v1 file. Text that a templating tool fills in is left alone. \
 Every fix is unsafe.",
     bad: &[("steps.yaml", "\
 - step:

@@ -46,7 +46,11 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
         let shape = mapping.form.shape;
         let has_unknown_key =
             mapping.node.entries().any(|(key, _)| key.text().is_some_and(is_hidden_key));
-        if (shape.is_v1() && !shape.certain) || has_unknown_key || is_partly_read(mapping.node) {
+        if (shape.is_v1() && !shape.certain)
+            || has_unknown_key
+            || is_partly_read(mapping.node)
+            || is_written_twice(mapping.node)
+        {
             continue;
         }
         let is_unexplained =
@@ -57,6 +61,13 @@ fn check<'a>(context: &'a FileContext<'a>, report: &mut Reporter<'a>) {
             _ => incomplete(mapping, &absent(mapping, scan), &choices, report),
         }
     }
+}
+
+/// Then the other copy may have the keys, and `duplicate-key` names the cause.
+fn is_written_twice(value: Node<'_>) -> bool {
+    let name = value.key().and_then(Node::text);
+    let siblings = value.parent().into_iter().flat_map(Node::children);
+    name.is_some() && siblings.filter(|it| it.is_key() && it.text() == name).nth(1).is_some()
 }
 
 /// A placeholder that may stand for any key; `<<` is no such thing, as it is followed.
