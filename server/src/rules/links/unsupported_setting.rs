@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     summary: "Harness ignores a setting, or cannot honour it where it stands.",
     explanation: "\
 Harness ignores a condition outside `when.condition`, such as a `skipCondition`; the keys by which \
-another type of step takes its script or its variables; and `TF_CLI_ARGS` on an IaCM step.
+another type of step takes its script or its variables; `TF_CLI_ARGS` on an IaCM step; a variable's \
+`allowedValues` key; `users` among approvers; and `triggers` inside a pipeline.
 
 These fail or do nothing:
 
