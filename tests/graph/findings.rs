@@ -217,6 +217,8 @@ fn a_parent_does_not_keep_its_children_apart() {
     assert!(of(&[lock(), chain("c"), again()], &[]).is_empty());
     let either = parallel(&[only_for("x", chain("c")), only_for("y", again())]);
     assert!(of(&[lock(), either], &[]).is_empty());
+    let by_default = pipeline("c", &[iacm("s", "<+input>.default(w)", &[terraform("apply")])]);
+    assert!(lacks_queue(&with_choice(&[lock(), twice()]).with("c.yaml", &by_default)).is_empty());
 }
 
 #[test]
@@ -228,13 +230,24 @@ fn a_parent_that_can_skip_its_queue_does_not_lock_for_its_child() {
     };
     assert_eq!(of(chain("c")), ["c.yaml"]);
     assert!(of(only_for("x", chain("c"))).is_empty());
+    let triggered = |choice| {
+        let trigger = format!(
+            "trigger:\n  name: t\n  identifier: t\n  orgIdentifier: o\n  projectIdentifier: p\n  \
+             pipelineIdentifier: a\n  source: {{type: Scheduled, spec: {{type: Cron, spec: {{expression: 0 2 * * *}}}}}}\n  \
+             inputYaml: 'pipeline: {{identifier: a, variables: [{{name: e, type: String, value: {choice}}}]}}'\n"
+        );
+        let lock = only_for("x", custom("lock", &[queue("k", "Pipeline")]));
+        let repo = with_choice(&[lock, chain("c")]).with("c.yaml", &pipeline("c", &locked(&[])));
+        lacks_queue(&repo.with("t.yaml", &trigger)).len()
+    };
+    assert_eq!(["x", "y"].map(triggered), [0, 1]);
 }
 
 #[test]
 fn copies_that_a_choice_selects_need_not_run_together() {
     let when = "when: {pipelineStatus: Success, condition: <+matrix.r> == <+pipeline.variables.e>}";
     let of = |fields: &str| {
-        let matrix = |more| format!("{fields}strategy: {{matrix: {{r: [x, y]{more}}}}}");
+        let matrix = |more| format!("{fields}strategy: {{matrix: {{r: [x, y, z]{more}}}}}");
         let lock = custom("lock", &[queue("k", "Pipeline")]);
         let overlaps =
             lacks_queue(&with_choice(&[lock, with_field(applies("s", &[]), &matrix(""))]));
@@ -248,6 +261,7 @@ fn copies_that_a_choice_selects_need_not_run_together() {
     };
     assert_eq!(of(""), [true, true]);
     assert_eq!(of(&format!("{when}, ")), [false, false]);
+    assert_eq!(of(&format!("{}, ", when.replace("==", "!="))), [true, true]);
 }
 
 /// The identifiers of the steps after the safe fixes of a rule.
@@ -256,7 +270,10 @@ fn fixed_order(repo: &Repo, rule: &str) -> String {
     let text = repo.output("expand a.yaml --format json");
     let all: serde_json::Value = serde_json::from_str(&text).unwrap();
     let steps = all["pipeline"]["stages"][0]["stage"]["spec"]["execution"]["steps"].as_array();
-    let names = steps.unwrap().iter().map(|it| it["step"]["identifier"].as_str().unwrap());
+    let names = steps
+        .unwrap()
+        .iter()
+        .map(|it| it.get("step").unwrap_or(&it["stepGroup"])["identifier"].as_str().unwrap());
     names.collect::<Vec<_>>().join(" ")
 }
 
@@ -276,6 +293,10 @@ fn no_safe_fix_holds_a_lock_through_a_barrier_or_an_approval_before_the_plan() {
     assert_eq!(of(&[&plan, &meet, &lock, &apply], "queue-after-plan"), "plan meet queue_k apply");
     assert_eq!(of(&[&gate, &plan, &apply], "missing-queue"), "gate queue plan apply");
     assert_eq!(of(&[&plan, &meet, &apply], "missing-queue"), "plan meet apply");
+    let other = terraform("taint");
+    assert_eq!(of(&[&other, &gate, &plan, &apply], "missing-queue"), "queue taint gate plan apply");
+    let group = format!("{{stepGroup: {{name: g, identifier: g, steps: [{gate}, {plan}]}}}}");
+    assert_eq!(of(&[&group, &lock, &apply], "queue-after-plan"), "queue_k g apply");
 }
 
 #[test]

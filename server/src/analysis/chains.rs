@@ -167,13 +167,23 @@ impl<'a> Run<'a> {
     }
 
     /// For a run that skips all its Queues. An expression in the inputs may tell the child so.
-    fn handover_without_locks(&self, stage: &Unit<'a>) -> Option<Handover<Value<'a>>> {
+    fn handover_without_locks(
+        &self,
+        stage: &Unit<'a>,
+        runs: &ParentRuns<'_, 'a>,
+    ) -> Option<Handover<Value<'a>>> {
         self.locks_at(stage).next()?;
         let inputs = given_inputs(stage);
         let mut texts = inputs.iter().flat_map(|it| it.node.descendants().filter_map(Node::text));
+        let can_skip = |run: &Run<'a>| {
+            let own = stage.identifier.and_then(|it| run.stage_named(it));
+            own.is_some_and(|it| run.can_skip_locks_before(&[it]))
+        };
         let is_possible = !texts.any(|it| has_expression(it) && !is_input(it))
             && !self.may_hold_hidden_lock(stage)
-            && self.can_skip_locks_before(&[stage]);
+            && can_skip(self)
+            // The child blames the triggers, so one of them has to.
+            && (runs.triggered().is_empty() || runs.triggered().iter().any(can_skip));
         is_possible.then(|| Handover {
             parent: FromParent::default(),
             ..self.handover(stage, &Case::none())
@@ -195,7 +205,7 @@ impl<'a> Run<'a> {
             });
             let copies = copies.filter(|it| !it.is_empty() && it.len() <= MAX_STARTS);
             let mut copies = copies.unwrap_or_else(|| vec![self.handover(stage, &Case::none())]);
-            copies.extend(self.handover_without_locks(stage));
+            copies.extend(self.handover_without_locks(stage, &parent_runs));
             copies.dedup_by(|a, b| a.parent == b.parent);
             let outsider_texts = parent_runs.outsider_texts(stage, &given_inputs(stage));
             copies.iter_mut().for_each(|it| it.parent.outsider_texts.clone_from(&outsider_texts));

@@ -85,15 +85,24 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// Whether it is open which copies of a unit run, as when a runtime input selects one.
-    pub(super) fn may_skip_copies(&self, unit: &Unit<'a>, case: &Case) -> bool {
-        let reads_copy = |clause: Clause<'_, 'a>| {
-            self.site_in(clause.value.node, clause.unit).is_some_and(|site| {
-                self.reads(&site).any(|(_, read)| matches!(read, Read::Axis(_) | Read::Loop(_)))
+    /// Whether a condition selects a copy by a value that is still open, as a runtime input's is.
+    pub(super) fn may_select_one_copy(&self, unit: &Unit<'a>, case: &Case) -> bool {
+        let selects = |clause: Clause<'_, 'a>| {
+            let read = |side: &Term<'a>| match &side.unwrapped().kind {
+                TermKind::Embedded(it) => Some(case.without_choices(|| {
+                    self.resolve_path(it.path, clause.value, clause.unit, case)
+                })),
+                _ => None,
+            };
+            clause.terms().any(|term| {
+                let TermKind::Comparison(Comparator::Equal, sides) = &term.kind else {
+                    return false;
+                };
+                let sides: Vec<_> = sides.iter().filter_map(read).collect();
+                sides.iter().any(|it| it.varies) && sides.iter().any(|it| it.known().is_none())
             })
         };
-        self.conditions_hold(unit, case).is_none()
-            && self.ancestors(unit).flat_map(Clause::of).any(reads_copy)
+        self.ancestors(unit).flat_map(Clause::of).any(selects)
     }
 
     /// Whether one run can run all of `running` and skip all of `skipped`; `None` if that cannot be

@@ -106,11 +106,11 @@ impl<'a> Run<'a> {
         each.into_iter().fold(in_turns, Duration::max)
     }
 
-    /// Whether a condition that is still open picks the copies of a loop in which its waits run.
+    /// Whether a condition that is still open picks the copy of a loop in which its waits run.
     fn may_wait_in_one_copy(&self, looped: &Unit<'a>, parent: &Unit<'a>, case: &Case) -> bool {
         let is_open = |case: &Case| {
             let mut waits = self.active_in(looped).chain([looped]).filter(|it| is_wait(it));
-            waits.any(|it| self.may_skip_copies(it, case)).then_some(())
+            waits.any(|it| self.may_select_one_copy(it, case)).then_some(())
         };
         case.for_each_copy(parent, is_open).is_some_and(|open| !open.is_empty())
     }

@@ -49,7 +49,7 @@ impl<'a> Run<'a> {
         let change = |(work, inner): &(StageUse, Case)| {
             let step = child.first_change(&child.units[work.stage])?;
             let is_sure = inner.choices() == 0 && child.conditions_hold(step, inner) == Some(true);
-            (work.changes() && is_sure).then(|| Change {
+            (work.changes() && !work.uses_defaults && is_sure).then(|| Change {
                 is_open: work.locks.is_empty() && !child.may_hold_hidden_lock(step),
                 work: (
                     StageUse { stage: stage.id, copy: case.describe(), ..work.clone() },

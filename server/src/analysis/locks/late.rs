@@ -41,13 +41,20 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// The last approval or Barrier of a stage before `step`, unless work comes before that. A lock
-    /// that is taken ahead of it keeps other runs out for nothing.
-    pub fn last_wait_before(&self, step: &Unit<'a>, stage: &Unit<'a>) -> Option<&Unit<'a>> {
-        let is_work = |it: &Unit<'a>| it.action.plans() || it.action.changes() || it.is_unknown();
-        let earlier = self.active_in(stage).take_while(|it| it.id < step.id && !is_work(it));
-        let waits = earlier.filter(|it| it.action.is_approval() || it.action == Action::Barrier);
-        waits.filter(|it| it.flow == step.flow && self.is_before(it, step)).last()
+    /// The approvals and Barriers of a stage before `step` and all other work, latest first. A lock
+    /// that is taken ahead of them keeps other runs out for nothing.
+    pub fn waits_before<'r>(
+        &'r self,
+        step: &'r Unit<'a>,
+        stage: &Unit<'a>,
+    ) -> impl Iterator<Item = &'r Unit<'a>> + use<'r, 'a> {
+        let end = self.work_in(stage).next().map_or(step.id, |work| work.id.min(step.id));
+        self.active_in(stage).rev().filter(move |it| {
+            (it.action.is_approval() || it.action == Action::Barrier)
+                && it.id < end
+                && it.flow == step.flow
+                && self.is_before(it, step)
+        })
     }
 
     /// Whether some run surely takes these steps, and comes to the first with no Queue passed.

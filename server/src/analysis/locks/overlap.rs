@@ -95,5 +95,5 @@ pub(super) fn run_together(
     let has_copies = a.copy != b.copy || run.copies(looped, case).is_none_or(|copies| copies > 1);
     let at_once = if has_copies { run.runs_copies_at_once(looped, case) } else { Some(false) };
     let step = run.first_change(first).unwrap_or(first);
-    at_once.filter(|it| !it || !run.may_skip_copies(step, case))
+    at_once.filter(|it| !it || !run.may_select_one_copy(step, case))
 }

@@ -148,7 +148,7 @@ impl<'r, 'a> ParentRuns<'r, 'a> {
         values.filter_map(trace).collect()
     }
 
-    fn triggered(&self) -> &[Run<'a>] {
+    pub fn triggered(&self) -> &[Run<'a>] {
         let (project, id) = (self.bare.project, self.bare.id);
         self.triggered.get_or_init(|| {
             let triggers =

@@ -231,13 +231,11 @@ fn insert_queue<'a>(context: &RunContext<'a>, stage: &Unit<'a>, key: &str) -> Op
     let is_allowed = is_allowed && run.project.keys_of_parents(run.id).next().is_none();
     let first =
         run.descendants(stage).iter().find(|unit| unit.item.is_some()).filter(|_| is_allowed)?;
-    let work = run.infra_steps(stage).next();
-    let wait = work.and_then(|work| run.last_wait_before(work, stage));
-    let holder = wait.and_then(|it| run.ancestors(it).find(|it| it.parent == first.parent));
-    let slot = match holder.filter(|it| work.is_some_and(|work| !it.contains(work))) {
-        Some(holder) => Slot::After(holder),
-        None => Slot::Before(first),
-    };
+    let wait = run.infra_steps(stage).next().and_then(|work| {
+        let holder = |it| run.ancestors(it).find(|it| it.parent == first.parent);
+        run.waits_before(work, stage).filter_map(holder).find(|it| !it.contains(work))
+    });
+    let slot = wait.map_or(Slot::Before(first), Slot::After);
     // A stage that this run skips may hold the key to the end, and a mix of scopes would deadlock.
     let lasts =
         |lock: &Lock<'_>| lock.scope == LockScope::Pipeline && lock.likely_key() == Some(key);

@@ -125,7 +125,10 @@ fn fix<'a>(
     let read = sources.iter().flat_map(|it| &it.units).map(|&id| &run.units[id]);
     let needed = read
         .filter(|it| stage.contains(it) && it.id != stage.id && !it.contains(queue))
-        .chain(run.last_wait_before(early, stage))
+        .chain(
+            run.waits_before(early, stage)
+                .find(|it| run.common_ancestor(it, early).contains(queue)),
+        )
         .max_by_key(|it| it.id);
     // Outside this group, the Queue's expressions would read something else.
     let home = sources.iter().flat_map(|it| &it.within).max().map(|&id| &run.units[id]);

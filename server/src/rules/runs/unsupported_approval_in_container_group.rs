@@ -23,7 +23,8 @@ The fixes are unsafe. An approval that is first or last moves out of the group. 
 middle splits the group in two, and each half gets its own pod, so files do not carry over. \
 The approval takes the group's condition along, and its failure strategies unless it has its own. References to moved \
 steps are rewritten, and no empty group is left. The other choice turns it into a \
-HarnessApproval whose approvers are asked for at run time.",
+HarnessApproval whose approvers are asked for at run time. Where the group's condition cannot go \
+along, `--unsafe-fixes` takes neither.",
     bad: &[(
         "pipeline.yaml",
         "\
@@ -62,7 +63,11 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         if let Some(infra) = group.container_type {
             finding.related(infra, "this makes it a container group");
         }
-        if let Some((exit, change)) = leave_group(context, step, group) {
+        let departure = leave_group(context, step, group);
+        // A person can still move it, and keep what it asks for.
+        let is_left_to_person = departure.is_none()
+            && run.ancestors(step).skip(1).any(|it| group.contains(it) && it.has_condition());
+        if let Some((exit, change)) = departure {
             let title = match exit {
                 Exit::Before => format!("Move `{name}` out, before the group"),
                 Exit::After => format!("Move `{name}` out, after the group"),
@@ -74,7 +79,11 @@ fn check<'a>(context: &'a RunContext<'a>, report: &mut Reporter<'a>) {
         }
         let conversion =
             convert(step).filter(|_| !step.lacks_template() && !outlives_pod(context, step));
-        finding.unsafe_fix(format!("Turn `{name}` into a HarnessApproval"), conversion);
+        let title = format!("Turn `{name}` into a HarnessApproval");
+        match is_left_to_person {
+            true => finding.manual_fix(title, conversion),
+            false => finding.unsafe_fix(title, conversion),
+        };
     }
 }
 

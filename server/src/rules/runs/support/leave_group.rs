@@ -27,8 +27,16 @@ pub fn leave_group<'a>(
     // From the step up to, and without, the group.
     let path: Vec<_> = run.ancestors(step).take_while(|unit| unit.id != group.id).collect();
     let owners: Vec<_> = path.iter().filter_map(|unit| run.parent(unit)).collect();
+    // A copy of such a condition would read nothing outside.
+    let reads_itself = |owner: &Unit<'a>| {
+        let site = owner.when.and_then(|it| run.site_in(it.condition?.node, owner));
+        site.is_some_and(|it| run.sources(&it).within.iter().any(|&id| id >= group.id))
+    };
     if owners.iter().any(|owner| {
-        owner.is_looped() || owner.template.is_some() || owner.kind == UnitKind::Insert
+        owner.is_looped()
+            || owner.template.is_some()
+            || owner.kind == UnitKind::Insert
+            || reads_itself(owner)
     }) {
         return None;
     }
@@ -144,8 +152,12 @@ fn inherit<'a>(step: &Unit<'a>, owners: &[&Unit<'a>]) -> Option<Vec<Op>> {
 
 /// `None` where one `when` cannot say what all of them do.
 fn join_conditions<'a>(step: &Unit<'a>, groups: &[When<'a>]) -> Option<Vec<Op>> {
+    // Statements and comments do not fit in brackets, nor these signs in every style of scalar.
+    let is_term = |text: &str| {
+        !is_input(text) && !["\n", ";", "//", "/*", "#", ": "].iter().any(|it| text.contains(it))
+    };
     let is_plain =
-        |it: &When<'a>| it.status == RunsOn::Success && !it.condition_text().is_some_and(is_input);
+        |it: &When<'a>| it.status == RunsOn::Success && it.condition_text().is_none_or(is_term);
     if !groups.iter().chain(&step.when).all(is_plain) {
         return None;
     }
@@ -163,6 +175,7 @@ fn join_conditions<'a>(step: &Unit<'a>, groups: &[When<'a>]) -> Option<Vec<Op>> 
     };
     Some(match own.condition {
         None => vec![Op::insert_entry(own.value.node, "", "condition", Content::text(outer))],
+        Some(empty) if empty.is_blank() => vec![Op::set(empty.node, outer)],
         Some(condition) => {
             let end = condition.text()?.trim_end().len();
             let start = Op::patch(condition.node, 0..0, format!("{outer} && ("));
