@@ -147,6 +147,8 @@ pub struct Variable<'a> {
     pub value: Option<Value<'a>>,
     /// `String`, `Number` or `Secret`.
     pub type_name: Option<&'a str>,
+    /// Whether Harness refuses a value outside a list or a pattern.
+    pub is_restricted: bool,
     /// The item that defines it, with the callers' items for it.
     pub item: View<'a>,
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::pasted::is_pasted;
 use super::{Member, Read, Site};
 use crate::analysis::Run;
-use crate::model::expression::{self, Path, runtime_input};
+use crate::model::expression::{self, Path};
 use crate::model::input;
 use crate::project::{FileId, Location, LoopKind, Unit, Value};
 
@@ -142,14 +142,7 @@ impl<'a> Run<'a> {
 
     /// Harness refuses a value that is not a number, or not among those that an input allows.
     fn takes_any_text(&self, member: Member<'a>) -> bool {
-        self.variable(member).is_some_and(|variable| {
-            let layers = variable.item.layers().into_iter();
-            let mut inputs =
-                layers.filter_map(|it| runtime_input::parse(it.node.text_of("value")?));
-            variable.is_text()
-                && !["enum", "options", "pattern"].iter().any(|it| variable.item.get(it).is_some())
-                && !inputs.any(|input| input.choices().is_some() || input.call("regex").is_some())
-        })
+        self.variable(member).is_some_and(|it| it.is_text() && !it.is_restricted)
     }
 
     /// What `spec.environmentVariables.NAME` reads, which is how a step template takes its inputs.

@@ -1,5 +1,6 @@
 //! Lowers the settings that any classic stage, group or step may have.
 
+use crate::model::expression::runtime_input;
 use crate::project::{Condition, Failure, FailureAction, FailureStrategies, Handler, Loop};
 use crate::project::{LoopKind, Reaction, RunsOn, Unit, UnitKind, Variable, View, When};
 
@@ -92,5 +93,9 @@ fn action(written: View<'_>) -> Option<FailureAction<'_>> {
 
 fn variable(item: View<'_>) -> Variable<'_> {
     let (name, value, type_name) = (item.own("name"), item.value_at("value"), item.text_at("type"));
-    Variable { name, value, type_name, item }
+    let is_restricted = item.layers().iter().any(|layer| {
+        let input = layer.node.text_of("value").and_then(runtime_input::parse);
+        input.is_some_and(|it| it.choices().is_some() || it.call("regex").is_some())
+    });
+    Variable { name, value, type_name, is_restricted, item }
 }

@@ -59,7 +59,8 @@ pub(super) fn inputs<'a>(owner: &View<'a>, given: &[Value<'a>]) -> Vec<Variable<
         let fixed = || item.value_at("value").filter(|it| it.text() != Some(input::INPUT));
         let value = values.find(|it| !it.node.is_null()).or_else(fixed);
         let type_name = item.text_at("type");
-        Some(Variable { name: Some(inputs.value.with(key)), value, type_name, item })
+        let is_restricted = ["enum", "options", "pattern"].iter().any(|it| item.get(it).is_some());
+        Some(Variable { name: Some(inputs.value.with(key)), value, type_name, is_restricted, item })
     };
     inputs.node().entries().filter_map(|(key, _)| input(key)).collect()
 }
