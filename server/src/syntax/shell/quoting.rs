@@ -142,8 +142,7 @@ impl Program {
         };
         let in_line = |line: &str| {
             let is_compared = NUMBER_COMPARISONS.iter().any(|it| line.split(' ').contains(it));
-            line.split("((").skip(1).any(|it| mentions(it.split("))").next().unwrap_or(it)))
-                || is_compared && line.contains("[[") && line.split(' ').contains(&name)
+            is_compared && line.contains("[[") && line.split(' ').contains(&name)
         };
         self.lexed.spans.iter().any(in_span)
             || pipelines.iter().flat_map(|it| &it.commands).any(in_command)

@@ -9,7 +9,7 @@ mod tests;
 
 use std::ops::Range;
 
-pub use parser::parse;
+pub use parser::{is_term, parse};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Term<'a> {

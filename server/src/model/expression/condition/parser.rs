@@ -106,6 +106,12 @@ pub fn parse(text: &str, is_v1: bool) -> Result<Term<'_>, ConditionError> {
     if parser.rest.is_empty() { Ok(term) } else { Err(parser.unexpected()) }
 }
 
+/// Whether a condition is one term, and so means the same in brackets. A script is not.
+pub fn is_term(text: &str) -> bool {
+    is_readable(text, &tokens(text, Syntax { is_condition: true, is_v1: false }))
+        && parse(text, false).is_ok()
+}
+
 fn is_readable(text: &str, tokens: &[Token]) -> bool {
     const STATEMENTS: [&str; 8] =
         ["var", "if", "else", "return", "new", "for", "while", "function"];

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::repoint::{Relocation, repoint};
 use super::steps::{Slot, with_emptied_parents};
 use crate::edit::{Content, Op};
+use crate::model::expression::condition;
 use crate::model::input::is_input;
 use crate::project::{RunsOn, Unit, UnitKind, Value, When};
 use crate::rules::{Change, RunContext};
@@ -152,9 +153,11 @@ fn inherit<'a>(step: &Unit<'a>, owners: &[&Unit<'a>]) -> Option<Vec<Op>> {
 
 /// `None` where one `when` cannot say what all of them do.
 fn join_conditions<'a>(step: &Unit<'a>, groups: &[When<'a>]) -> Option<Vec<Op>> {
-    // Statements and comments do not fit in brackets, nor these signs in every style of scalar.
+    // These signs do not fit in every style of scalar.
     let is_term = |text: &str| {
-        !is_input(text) && !["\n", ";", "//", "/*", "#", ": "].iter().any(|it| text.contains(it))
+        !is_input(text)
+            && condition::is_term(text)
+            && !["\n", "#", ": "].iter().any(|it| text.contains(it))
     };
     let is_plain =
         |it: &When<'a>| it.status == RunsOn::Success && it.condition_text().is_none_or(is_term);
